@@ -1,0 +1,28 @@
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+function(spall_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                       PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /fp:precise /utf-8)
+  else()
+    # Fused multiply-adds round differently, so they would make results depend on the processor.
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
+                                             -Wall -Wextra -Wno-missing-field-initializers)
+  endif()
+endfunction()
+
+# spall_module(NAME LIBRARIES...) builds src/NAME as the library spall_NAME.
+function(spall_module name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  if(NOT sources)
+    add_library(spall_${name} INTERFACE)
+    target_link_libraries(spall_${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(spall_${name} STATIC ${sources})
+  spall_compile_options(spall_${name})
+  target_link_libraries(spall_${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,38 @@
+// How a mesh is drawn. The simulation carries this along and never reads it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace spall {
+
+/// An image file's bytes, still encoded.
+struct Image {
+    std::string name;
+    std::string mime_type;
+    std::shared_ptr<const std::vector<std::uint8_t>> bytes;
+};
+
+/// One render material, in glTF's metallic-roughness model. Image indices are -1 for none.
+struct Surface {
+    std::string name;
+    std::array<float, 4> base_colour{0.8F, 0.8F, 0.8F, 1}; ///< Linear.
+    float metallic = 0;
+    float roughness = 0.9F;
+    bool double_sided = false;
+    int base_colour_image = -1;
+    int normal_image = -1;
+    int metallic_roughness_image = -1;
+    /// The source's whole glTF material, if it had one, so that it is written back untouched.
+    std::string gltf;
+};
+
+struct Appearance {
+    std::vector<Surface> surfaces;
+    std::vector<Image> images;
+};
+
+} // namespace spall

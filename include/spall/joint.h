@@ -1,0 +1,40 @@
+// Joints that a user places by hand, and the loads that joints and bonds report.
+#pragma once
+
+#include <spall/math.h>
+
+#include <cstdint>
+
+namespace spall {
+
+enum class JointKind : std::uint8_t { fixed, ball, hinge, slider, distance, spring };
+
+/// Drives a hinge (rad/s, N·m) or a slider (m/s, N).
+struct Motor {
+    double speed = 0;
+    double max_force = 0;
+};
+
+struct JointLaw {
+    JointKind kind = JointKind::fixed;
+    /// A hinge's angle or a slider's travel, from where it was made. For `distance`, the least and greatest length;
+    /// left unlimited, it keeps the length that it was made with.
+    double lower = -unlimited, upper = unlimited;
+    Motor motor;
+    double rest_length = -1; ///< Springs only; negative for the length that it was made with.
+    double stiffness = 0;    ///< Springs only, N/m.
+    double damping = 0;      ///< Springs only, N·s/m.
+    double break_force = unlimited;
+    double break_torque = unlimited;
+};
+
+/// What a bond or a joint exerts on its first body, in world axes. The second body gets the opposite.
+struct Load {
+    Vec3 force;
+    Vec3 torque; ///< About `point`.
+    Vec3 point;
+    double utilisation = 0; ///< Load over capacity: it breaks or yields at 1.
+    double bend = 0;        ///< Lasting bend, in radians.
+};
+
+} // namespace spall

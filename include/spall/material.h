@@ -1,0 +1,130 @@
+// What pieces and bonds are made of.
+#pragma once
+
+#include <spall/math.h>
+
+#include <cstdint>
+
+namespace spall {
+
+/// How a material looks and sounds. The simulation ignores it.
+enum class MaterialKind : std::uint8_t { stone, concrete, brick, mortar, wood, metal, glass, ceramic, tile, ice };
+
+/// Strengths and moduli are in pascals. A material cannot break in any way for which it gives no strength.
+struct Material {
+    MaterialKind kind = MaterialKind::stone;
+    double density = 2400;  ///< kg/m³
+    double friction = 0.6;  ///< A pair uses the geometric mean of its two values.
+    double restitution = 0; ///< A pair uses the larger of its two values.
+    double damping = 0;     ///< Share of a body's velocity lost per second.
+    double youngs_modulus = 30e9;
+    double poisson_ratio = 0.2;
+    double tensile_strength = unlimited;
+    double compressive_strength = unlimited;
+    double shear_strength = unlimited; ///< Cohesion; friction adds to it under compression.
+    /// Makes the material ductile: bonds yield at this stress, keep their bend, and tear at `break_bend`.
+    double yield_strength = unlimited;
+    double break_bend = unlimited; ///< radians
+    double fracture_energy = 0;    ///< J/m² of new crack; 0 puts no energy limit on cracking.
+    /// Stiffness and strength across a piece's grain, as shares of those along it.
+    double cross_grain_stiffness = 1;
+    double cross_grain_strength = 1;
+
+    friend constexpr bool operator==(const Material&, const Material&) = default;
+};
+
+/// Presets with real values; docs/materials.md gives their sources.
+namespace materials {
+
+inline constexpr Material stone{.kind = MaterialKind::stone,
+                                .density = 2640,
+                                .friction = 0.65,
+                                .youngs_modulus = 50e9,
+                                .tensile_strength = 9.6e6,
+                                .compressive_strength = 233e6,
+                                .shear_strength = 25e6,
+                                .fracture_energy = 16};
+inline constexpr Material concrete{.kind = MaterialKind::concrete,
+                                   .density = 2300,
+                                   .friction = 0.7,
+                                   .youngs_modulus = 30e9,
+                                   .tensile_strength = 2.9e6,
+                                   .compressive_strength = 38e6,
+                                   .shear_strength = 4e6,
+                                   .fracture_energy = 140};
+inline constexpr Material brick{.kind = MaterialKind::brick,
+                                .density = 1900,
+                                .friction = 0.7,
+                                .youngs_modulus = 15e9,
+                                .tensile_strength = 2e6,
+                                .compressive_strength = 30e6,
+                                .shear_strength = 3e6,
+                                .fracture_energy = 80};
+inline constexpr Material mortar{.kind = MaterialKind::mortar,
+                                 .density = 1900,
+                                 .friction = 0.75,
+                                 .youngs_modulus = 5e9,
+                                 .tensile_strength = 0.25e6,
+                                 .compressive_strength = 10e6,
+                                 .shear_strength = 0.35e6,
+                                 .fracture_energy = 18};
+inline constexpr Material wood{.kind = MaterialKind::wood,
+                               .density = 420,
+                               .friction = 0.5,
+                               .youngs_modulus = 11e9,
+                               .tensile_strength = 24e6,
+                               .compressive_strength = 21e6,
+                               .shear_strength = 4e6,
+                               .yield_strength = 16e6,
+                               .break_bend = 0.15,
+                               .fracture_energy = 10000,
+                               .cross_grain_stiffness = 0.034,
+                               .cross_grain_strength = 0.1};
+inline constexpr Material glass{.kind = MaterialKind::glass,
+                                .density = 2480,
+                                .friction = 0.6,
+                                .youngs_modulus = 70e9,
+                                .poisson_ratio = 0.22,
+                                .tensile_strength = 50e6,
+                                .compressive_strength = 1000e6,
+                                .shear_strength = 50e6,
+                                .fracture_energy = 8};
+inline constexpr Material ceramic{.kind = MaterialKind::ceramic,
+                                  .density = 3600,
+                                  .friction = 0.5,
+                                  .youngs_modulus = 147e9,
+                                  .tensile_strength = 56e6,
+                                  .compressive_strength = 560e6,
+                                  .shear_strength = 56e6,
+                                  .fracture_energy = 15};
+inline constexpr Material steel{.kind = MaterialKind::metal,
+                                .density = 7850,
+                                .friction = 0.6,
+                                .youngs_modulus = 200e9,
+                                .poisson_ratio = 0.3,
+                                .tensile_strength = 400e6,
+                                .shear_strength = 230e6,
+                                .yield_strength = 250e6,
+                                .break_bend = 1.0,
+                                .fracture_energy = 98000};
+inline constexpr Material iron{.kind = MaterialKind::metal,
+                               .density = 7200,
+                               .friction = 0.4,
+                               .youngs_modulus = 80e9,
+                               .poisson_ratio = 0.26,
+                               .tensile_strength = 145e6,
+                               .compressive_strength = 570e6,
+                               .shear_strength = 179e6,
+                               .fracture_energy = 2800};
+inline constexpr Material ice{.kind = MaterialKind::ice,
+                              .density = 917,
+                              .friction = 0.05,
+                              .youngs_modulus = 9e9,
+                              .poisson_ratio = 0.33,
+                              .tensile_strength = 1.4e6,
+                              .compressive_strength = 10e6,
+                              .shear_strength = 1e6,
+                              .fracture_energy = 1.1};
+
+} // namespace materials
+} // namespace spall

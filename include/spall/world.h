@@ -1,0 +1,264 @@
+// The simulation: bodies, bonds, joints, queries and events, on either back end.
+#pragma once
+
+#include <spall/asset.h>
+#include <spall/joint.h>
+#include <spall/result.h>
+#include <spall/tasks.h>
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace spall {
+
+/// A handle that goes stale when its object is removed. The default is null.
+template <class Tag> struct Id {
+    std::uint32_t index = 0;
+    std::uint32_t generation = 0;
+
+    explicit operator bool() const { return generation != 0; }
+    friend auto operator<=>(const Id&, const Id&) = default;
+};
+using BodyId = Id<struct BodyTag>;
+using BondId = Id<struct BondTag>;
+using JointId = Id<struct JointTag>;
+using InstanceId = Id<struct InstanceTag>;
+
+class Backend;
+
+struct WorldDef {
+    Vec3 gravity{0, -9.81, 0};
+    double dt = 1.0 / 60;
+    bool sleep = true;
+    bool ground = true; ///< A fixed plane at y = 0.
+    Material ground_material = materials::stone;
+    /// Multiplies the solver's iterations. It buys accuracy, and does not change what materials can bear.
+    double effort = 1;
+    int max_projectiles = 24;
+    int threads = 1;                   ///< For the default pool; 0 means one for each core.
+    std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
+    std::shared_ptr<Backend> backend;  ///< Null for the CPU; see <spall/gpu.h>. It serves one world.
+};
+
+enum class Motion : std::uint8_t { dynamic, fixed, kinematic };
+
+struct BodyDef {
+    Shape shape;
+    Vec3 position;
+    Quat rotation;
+    Vec3 velocity;
+    Vec3 angular_velocity;
+    Material material = materials::stone;
+    Motion motion = Motion::dynamic;
+    double linear_damping = 0; ///< Per second, on top of the material's.
+    double angular_damping = 0;
+    CollisionFilter filter;
+    Vec3 grain;
+    std::optional<MassProperties> mass;
+    std::shared_ptr<const Mesh> mesh;
+};
+
+struct BondDef {
+    BodyId a, b;
+    std::optional<Patch> patch; ///< In world coordinates. By default, the face that the two bodies share.
+    std::optional<Material> material;
+    std::optional<Weld> weld;
+};
+
+struct JointDef {
+    BodyId a, b;                  ///< A null `b` is the world.
+    Vec3 anchor;                  ///< In world coordinates.
+    std::optional<Vec3> anchor_b; ///< The far end of a distance joint or a spring.
+    Vec3 axis{0, 1, 0};
+    JointLaw law;
+};
+
+struct InstanceDef {
+    Vec3 position;
+    Quat rotation;
+    Vec3 velocity;
+    Vec3 angular_velocity;
+};
+
+struct ProjectileDef {
+    Vec3 from;
+    Vec3 velocity{0, 0, -55};
+    double radius = 0.12;
+    Material material = materials::iron;
+};
+
+struct BodyState {
+    Vec3 position;
+    Quat rotation;
+    Vec3 velocity; ///< Of the centre of mass.
+    Vec3 angular_velocity;
+    bool asleep = false;
+};
+
+/// What never changes about a body. The pointers last as long as the body.
+struct BodyInfo {
+    const Shape* shape = nullptr;
+    const Material* material = nullptr;
+    std::shared_ptr<const Mesh> mesh;
+    MassProperties mass;
+    Motion motion = Motion::dynamic;
+    Vec3 grain;
+    InstanceId instance;
+};
+
+struct BondState {
+    BodyId a, b;
+    bool broken = false;
+    Load load;
+};
+
+struct BreakEvent {
+    BondId bond;
+    BodyId a, b;
+    Vec3 point, normal;
+    MaterialKind material = MaterialKind::stone;
+    double size = 0;  ///< The width of the patch, m.
+    double force = 0; ///< What it carried as it broke, N.
+};
+
+/// Some pieces are no longer bonded to the rest of their island.
+struct SplitEvent {
+    BodyId body; ///< One of the pieces that came away.
+    std::uint32_t pieces = 0;
+    Vec3 point;
+    MaterialKind material = MaterialKind::stone;
+    double size = 0;
+    double mass = 0;
+};
+
+struct HitEvent {
+    BodyId a, b;
+    Vec3 point, normal;
+    MaterialKind material = MaterialKind::stone; ///< Of the smaller body.
+    double size = 0;                             ///< Of the smaller body, m.
+    double speed = 0;                            ///< Of approach, m/s.
+    double impulse = 0;                          ///< N·s
+};
+
+/// What happened in the last `step` or `update`, in a repeatable order.
+struct Events {
+    std::vector<BreakEvent> breaks;
+    std::vector<SplitEvent> splits;
+    std::vector<HitEvent> hits;
+    std::vector<JointId> broken_joints;
+    std::vector<BodyId> added, removed;
+};
+
+struct Ray {
+    Vec3 from;
+    Vec3 direction;
+    double max_distance = unlimited;
+    std::uint32_t mask = ~0U;
+};
+
+struct RayHit {
+    BodyId body;
+    Vec3 point, normal;
+    double distance = 0;
+};
+
+struct WorldStats {
+    std::uint64_t steps = 0;
+    std::size_t bodies = 0; ///< The ground does not count.
+    std::size_t awake_bodies = 0;
+    std::size_t bonds = 0; ///< Broken ones too.
+    std::size_t broken_bonds = 0;
+    std::size_t contacts = 0;
+};
+
+/// A world's whole state at one step. Cheap to copy.
+class Snapshot {
+    friend class World;
+    struct Data;
+    std::shared_ptr<const Data> data_;
+};
+
+/// Calls that fail leave the world as it was.
+class World {
+public:
+    /// A CPU world with the default settings.
+    World();
+    static Result<World> create(const WorldDef& def);
+    World(World&&) noexcept;
+    World& operator=(World&&) noexcept;
+    ~World();
+
+    Result<BodyId> add(const BodyDef& def);
+    Result<std::vector<BodyId>> add(std::span<const BodyDef> defs);
+    Result<InstanceId> add(const Asset& asset, const InstanceDef& def = {});
+    Result<BondId> add_bond(const BondDef& def);
+    Result<std::vector<BondId>> add_bonds(std::span<const BondDef> defs);
+    /// Bonds every two of `bodies` that share a face.
+    Result<std::vector<BondId>> auto_bond(std::span<const BodyId> bodies);
+    Result<JointId> add_joint(const JointDef& def);
+    Result<BodyId> fire(const ProjectileDef& def);
+
+    /// A body takes its bonds and joints with it.
+    Status remove(BodyId body);
+    Status remove(std::span<const BodyId> bodies);
+    Status remove(InstanceId instance);
+    Status remove(BondId bond);
+    Status remove(std::span<const BondId> bonds);
+    Status remove(JointId joint);
+    Status break_bond(BondId bond);
+
+    Status set_gravity(Vec3 gravity);
+    Status set_pose(BodyId body, const Pose& pose);
+    Status set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity = {});
+    Status set_motor(JointId joint, const Motor& motor);
+    /// Acts during the next step, at `point` or else at the centre of mass.
+    Status apply_force(BodyId body, Vec3 force, std::optional<Vec3> point = {});
+    Status apply_torque(BodyId body, Vec3 torque);
+    Status apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point = {});
+
+    /// Advances by `dt`.
+    Status step();
+    /// Takes as many steps as fit into the time that has passed, and returns their number.
+    Result<int> update(double elapsed);
+    const Events& events() const;
+
+    Result<BodyState> state(BodyId body) const;
+    /// The pose between the last two steps that matches the time given to `update`.
+    Result<Pose> interpolated_pose(BodyId body) const;
+    Result<BodyInfo> info(BodyId body) const;
+    Result<BondState> state(BondId bond) const;
+    Result<Load> load(JointId joint) const;
+    std::vector<BodyId> bodies() const;
+    /// In the asset's order.
+    Result<std::vector<BodyId>> bodies(InstanceId instance) const;
+    Result<std::vector<BondId>> bonds(InstanceId instance) const;
+    Result<std::vector<BondId>> bonds(BodyId body) const;
+    BodyId ground() const;
+
+    std::optional<RayHit> ray_cast(const Ray& ray) const;
+    std::vector<std::optional<RayHit>> ray_cast(std::span<const Ray> rays) const;
+    std::optional<RayHit> sphere_sweep(const Ray& ray, double radius) const;
+    Result<std::vector<BodyId>> overlap(const Shape& shape, const Pose& pose, std::uint32_t mask = ~0U) const;
+
+    Result<Snapshot> snapshot() const;
+    Status restore(const Snapshot& snapshot);
+
+    Vec3 gravity() const;
+    double dt() const;
+    std::string_view backend_name() const;
+    WorldStats stats() const;
+    /// Of every body's motion and every bond's state.
+    std::uint64_t state_hash() const;
+
+private:
+    struct Impl;
+    explicit World(std::unique_ptr<Impl> impl);
+    std::unique_ptr<Impl> impl_;
+};
+
+} // namespace spall

@@ -1,0 +1,146 @@
+// What a world needs of a solver. The world checks all input and chooses the slots; a back end only simulates.
+// Poses here are those of the centre of mass.
+#pragma once
+
+#include "collision/collision_shape.h"
+#include "solver/bond_law.h"
+
+#include <spall/world.h>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace spall {
+
+using Slot = std::uint32_t;
+inline constexpr Slot no_slot = ~Slot{0};
+
+struct BodyMotion {
+    Pose pose;
+    Vec3 velocity;
+    Vec3 angular_velocity;
+};
+
+struct BodySetup {
+    Slot slot = 0;
+    std::shared_ptr<const CollisionShape> shape;
+    BodyMotion motion;
+    Motion kind = Motion::dynamic;
+    double mass = 0; ///< Ignored, like `inertia`, unless the body is dynamic.
+    Mat3 inertia;    ///< In the body's axes.
+    double friction = 0, restitution = 0;
+    double linear_damping = 0, angular_damping = 0;
+    double youngs_modulus = 0;
+    double crush_strength = unlimited; ///< Pa: bounds the pressure of a hit.
+    CollisionFilter filter;
+};
+
+/// Bonded bodies do not collide with each other.
+struct BondSetup {
+    Slot slot = 0;
+    Slot a = 0, b = 0;
+    BondGeometry geometry;
+};
+
+/// The x axis of the two frames is the joint's axis. Lengths in `law` are resolved: no defaults are left.
+/// Jointed bodies do not collide with each other, except across a distance joint or a spring.
+struct JointSetup {
+    Slot slot = 0;
+    Slot a = 0, b = no_slot; ///< With no `b`, `frame_b` is in world coordinates.
+    Pose frame_a, frame_b;
+    JointLaw law;
+};
+
+/// A force and a torque, or an impulse and an angular impulse, about a body's centre of mass.
+struct BodyPush {
+    Slot slot = 0;
+    Vec3 linear, angular;
+};
+
+struct StepSettings {
+    Vec3 gravity;
+    double dt = 0;
+    double effort = 1;
+    bool sleep = true;
+    double hit_speed = 0.5; ///< Slower contacts are not reported.
+    TaskSystem* tasks = nullptr;
+};
+
+struct BreakRecord {
+    Slot slot = 0;
+    double force = 0;
+};
+
+struct HitRecord {
+    Slot a = 0, b = 0;
+    Vec3 point, normal; ///< The normal points from a to b.
+    double speed = 0, impulse = 0;
+};
+
+/// Each list is in a repeatable order.
+struct StepRecords {
+    std::vector<BreakRecord> broken_bonds;
+    std::vector<Slot> broken_joints;
+    std::vector<HitRecord> hits;
+    std::vector<Slot> failed_bodies; ///< Their motion stopped being finite; they are put back and at rest.
+    std::size_t awake_bodies = 0;
+    std::size_t contacts = 0;
+};
+
+struct BondReading {
+    BondVector load{}; ///< In the bond's frame on its first body.
+    double bend = 0;
+};
+
+class BackendState {
+public:
+    virtual ~BackendState() = default;
+};
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+    virtual std::string_view name() const = 0;
+
+    /// A batch that fails adds nothing.
+    virtual Status add_bodies(std::span<const BodySetup> bodies) = 0;
+    virtual Status add_bonds(std::span<const BondSetup> bonds) = 0;
+    virtual Status add_joints(std::span<const JointSetup> joints) = 0;
+    /// Their bonds and joints have been removed already. Whatever rested on them wakes.
+    virtual void remove_bodies(std::span<const Slot> slots) = 0;
+    virtual void remove_bonds(std::span<const Slot> slots) = 0;
+    virtual void remove_joints(std::span<const Slot> slots) = 0;
+    /// A broken bond or joint keeps its slot until it is removed. These breaks are not recorded.
+    virtual void break_bonds(std::span<const Slot> slots) = 0;
+    /// Changes strengths; the stiffness must stay the same.
+    virtual void set_bond_law(Slot slot, const BondLaw& law) = 0;
+    virtual void set_motor(Slot joint, const Motor& motor) = 0;
+
+    /// Whatever is bonded to a dynamic body moves with it.
+    virtual void set_motion(Slot body, const BodyMotion& motion) = 0;
+    /// Forces act during the next step. Impulses show in `motion` at once, and load the bonds in the next step.
+    virtual void apply_forces(std::span<const BodyPush> forces) = 0;
+    virtual void apply_impulses(std::span<const BodyPush> impulses) = 0;
+
+    /// Brings newly bonded structures into equilibrium, and breaks nothing. `step` does this too, if it is due.
+    virtual Status settle(const StepSettings& settings) = 0;
+    /// Fills `records`, which arrives empty. A change of gravity wakes everything.
+    virtual Status step(const StepSettings& settings, StepRecords& records) = 0;
+
+    /// A back end may fetch these lazily from its device, so the first read after a step is not thread-safe.
+    virtual BodyMotion motion(Slot body) const = 0;
+    virtual bool asleep(Slot body) const = 0;
+    virtual BondReading bond_reading(Slot bond) const = 0;
+    virtual Load joint_load(Slot joint) const = 0;
+    /// Every body that the last `step`, `settle` or `set_motion` may have moved.
+    virtual std::span<const Slot> moved_bodies() const = 0;
+
+    virtual Result<std::shared_ptr<const BackendState>> snapshot() const = 0;
+    /// Fails for another kind of back end's state.
+    virtual Status restore(const BackendState& state) = 0;
+};
+
+std::shared_ptr<Backend> make_cpu_backend();
+
+} // namespace spall
