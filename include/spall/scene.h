@@ -1,0 +1,122 @@
+// Scenes: what is in a world, and what happens to it when. Nothing here touches a file.
+#pragma once
+
+#include <spall/world.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spall {
+
+class ScenePlayer;
+
+/// Plain data, which can be played any number of times. `origin` says where an item was written, for messages.
+struct Scene {
+    struct Body {
+        std::string name;
+        BodyDef def;
+        std::string origin;
+    };
+    struct Instance {
+        std::string name;
+        std::shared_ptr<const Asset> asset;
+        InstanceDef def;
+        std::string origin;
+    };
+    struct Event {
+        std::uint64_t step = 0; ///< It acts before this step. The first step is 1; 0 is part of setting up.
+        std::function<Status(ScenePlayer&)> act;
+        std::string origin;
+    };
+
+    WorldDef world;
+    bool auto_bond = false; ///< Bonds all `bodies` that share a face.
+    std::vector<Body> bodies;
+    std::vector<Instance> instances;
+    std::vector<Event> events;
+};
+
+/// A model as it was read: a whole mesh, or pieces that were cut earlier.
+struct Model {
+    Mesh mesh;                          ///< In the file's world coordinates.
+    std::shared_ptr<const Asset> asset; ///< Null unless the file is a fractured GLB.
+};
+
+struct SceneOptions {
+    /// Reads the file that a `models` entry names. Without it, a scene cannot have models.
+    std::function<Result<Model>(const std::string& file)> read_model;
+    TaskSystem* tasks = nullptr;          ///< For cutting models.
+    std::function<void(double)> progress; ///< Of the cutting, from 0 to 1.
+};
+
+/// Reads the text of a scene file (docs/scene-files.md). `source` names it in messages.
+Result<Scene> parse_scene(std::string_view text, const std::string& source = "scene", const SceneOptions& options = {});
+
+std::vector<std::string> built_in_scene_names();
+Result<Scene> built_in_scene(std::string_view name);
+
+/// A scene in which `asset`, turned if need be, stands on the ground at the origin, under the name "model".
+Result<Scene> standing_scene(std::shared_ptr<const Asset> asset);
+
+/// A shot that suits the size, mass and material of a standing scene's model, and reaches it at the end of `flight`
+/// seconds. It travels along `direction`, to `target` or else to solid material near the model's middle.
+Result<ProjectileDef> aim_at_model(const Scene& standing, double flight, Vec3 direction = {0, 0, -1},
+                                   std::optional<Vec3> target = {});
+
+/// Owns a world, fills it from a scene, applies the scene's events on time, and knows things by name.
+class ScenePlayer {
+public:
+    /// Something with a name. The ids that do not apply are null.
+    struct Named {
+        BodyId body;
+        InstanceId instance;
+        JointId joint;
+        std::string section; ///< Where the report lists it, such as "bodies".
+        /// Its entry in the report, as JSON text; empty once it is gone.
+        std::function<std::string(const World&)> report;
+        std::function<Status(World&)> remove;
+    };
+
+    /// Set `scene.world.backend` and `scene.world.threads` first.
+    static Result<ScenePlayer> create(Scene scene);
+
+    /// Applies the events that are due, then steps. Events follow the world's step count, so they follow a restore too.
+    Status step();
+    /// Fires a ball that the report does not count as a piece.
+    Result<BodyId> fire(const ProjectileDef& def);
+
+    World& world() { return world_; }
+    const World& world() const { return world_; }
+    const Scene& scene() const { return scene_; }
+    /// In the order of `scene().instances`.
+    const std::vector<InstanceId>& instances() const { return instances_; }
+    bool is_projectile(BodyId body) const;
+
+    /// Null for an unknown name.
+    const Named* find(std::string_view name) const;
+    /// An empty name is ignored.
+    void name(const std::string& name, Named named);
+
+    /// The report of docs/formats.md, as JSON text.
+    std::string report() const;
+
+private:
+    ScenePlayer(Scene scene, World world);
+    Status set_up();
+    Status apply_events(std::uint64_t step);
+
+    Scene scene_;
+    World world_;
+    std::vector<InstanceId> instances_;
+    std::vector<BodyId> projectiles_;
+    std::map<std::string, Named, std::less<>> names_;
+    std::vector<float> step_milliseconds_;
+};
+
+} // namespace spall
