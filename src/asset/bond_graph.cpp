@@ -1,0 +1,174 @@
+#include "asset/bond_graph.h"
+
+#include "core/disjoint_sets.h"
+
+#include <algorithm>
+
+namespace spall {
+
+void BondGraph::add(Index link, Index a, Index b) {
+    if (link >= links_.size()) links_.resize(std::size_t{link} + 1);
+    if (std::max(a, b) >= nodes_.size()) nodes_.resize(std::size_t{std::max(a, b)} + 1);
+    links_[link] = {.ends = {a, b}, .next = {nodes_[a].first, nodes_[b].first}, .intact = true};
+    for (Index side = 0; side < 2; ++side) {
+        Index& first = nodes_[links_[link].ends[side]].first;
+        if (first != none) links_[first / 2].previous[first % 2] = 2 * link + side;
+        first = 2 * link + side;
+    }
+}
+
+void BondGraph::remove(Index link) {
+    const Link gone = links_[link];
+    for (Index side = 0; side < 2; ++side) {
+        const Index before = gone.previous[side];
+        const Index after = gone.next[side];
+        (before == none ? nodes_[gone.ends[side]].first : links_[before / 2].next[before % 2]) = after;
+        if (after != none) links_[after / 2].previous[after % 2] = before;
+    }
+    links_[link] = {};
+}
+
+void BondGraph::set_anchor(Index node, bool anchor) {
+    if (anchor && node >= nodes_.size()) nodes_.resize(std::size_t{node} + 1);
+    if (node < nodes_.size()) nodes_[node].anchor = anchor;
+}
+
+/// Breadth-first searches that take turns, and merge when they meet. Searches that a cut link separates are rivals:
+/// they were one island. Once a group of rivals has one search left, that one is the rest of the island and can stop.
+class PartSearch::Run {
+public:
+    using Index = BondGraph::Index;
+
+    Run(const BondGraph& graph, std::vector<std::uint32_t>& owner, std::span<const Index> seeds)
+        : graph_(graph), owner_(owner), merged_(seeds.size() + 1), rivals_(seeds.size() + 1),
+          searches_(seeds.size() + 1), open_rivals_(seeds.size() + 1, 1) {
+        std::size_t count = graph.node_count();
+        for (const Index seed : seeds) count = std::max(count, std::size_t{seed} + 1);
+        if (owner_.size() < count) owner_.resize(count, unreached);
+        for (Index i = 0; i < seeds.size(); ++i) reach(i + 1, seeds[i]);
+    }
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+    ~Run() {
+        for (const Index node : reached_) owner_[node] = unreached;
+    }
+
+    /// Seeds are numbered from 1.
+    void make_rivals(Index a, Index b) {
+        a = rivals_.root(a);
+        b = rivals_.root(b);
+        if (rivals_.join(a, b)) open_rivals_[std::min(a, b)] = open_rivals_[a] + open_rivals_[b];
+    }
+
+    std::vector<Part> finish() {
+        std::vector<Index> turns;
+        for (Index search = 1; search < searches_.size(); ++search) queue_turn(search, turns);
+        for (std::vector<Index> round; !turns.empty();) {
+            round.swap(turns);
+            turns.clear();
+            for (const Index search : round) {
+                searches_[search].queued = false;
+                if (merged_.root(search) != search || open_rivals_[rivals_.root(search)] < 2) continue;
+                advance(search);
+                queue_turn(merged_.root(search), turns);
+            }
+        }
+        return finished_parts();
+    }
+
+private:
+    static constexpr Index unreached = ~Index{0};
+    static constexpr Index anchored = 0; ///< The search that owns every anchor. It never advances and never ends.
+
+    struct Search {
+        std::vector<Index> frontier;
+        std::size_t next = 0;
+        bool queued = false;
+        bool ended = false;
+
+        std::size_t waiting() const { return frontier.size() - next; }
+    };
+
+    void queue_turn(Index search, std::vector<Index>& turns) {
+        Search& state = searches_[search];
+        if (search == anchored || state.queued || state.ended) return;
+        state.queued = true;
+        turns.push_back(search);
+    }
+
+    void advance(Index search) {
+        Search& state = searches_[search];
+        if (state.waiting() == 0) {
+            state.ended = true;
+            --open_rivals_[rivals_.root(search)];
+            return;
+        }
+        graph_.for_each_link(state.frontier[state.next++], [&](Index link, Index other) {
+            if (graph_.intact(link)) reach(search, other);
+        });
+    }
+
+    void reach(Index search, Index node) {
+        if (graph_.anchor(node)) return merge(search, anchored);
+        if (owner_[node] != unreached) return merge(search, owner_[node]);
+        owner_[node] = search;
+        reached_.push_back(node);
+        searches_[merged_.root(search)].frontier.push_back(node);
+    }
+
+    void merge(Index a, Index b) {
+        a = merged_.root(a);
+        b = merged_.root(b);
+        if (!merged_.join(a, b)) return;
+        make_rivals(a, b);
+        --open_rivals_[rivals_.root(a)];
+        Search& kept = searches_[std::min(a, b)];
+        Search& gone = searches_[std::max(a, b)];
+        if (kept.waiting() < gone.waiting()) {
+            kept.frontier.swap(gone.frontier);
+            std::swap(kept.next, gone.next);
+        }
+        kept.frontier.insert(kept.frontier.end(), gone.frontier.begin() + std::ptrdiff_t(gone.next),
+                             gone.frontier.end());
+        gone.frontier = {};
+        gone.next = 0;
+    }
+
+    std::vector<Part> finished_parts() {
+        std::vector<Part> parts(searches_.size());
+        for (const Index node : reached_) {
+            const Index search = merged_.root(owner_[node]);
+            if (searches_[search].ended) parts[search].push_back(node);
+        }
+        std::erase_if(parts, [](const Part& part) { return part.empty(); });
+        for (Part& part : parts) std::sort(part.begin(), part.end());
+        std::sort(parts.begin(), parts.end());
+        return parts;
+    }
+
+    const BondGraph& graph_;
+    std::vector<std::uint32_t>& owner_;
+    DisjointSets merged_, rivals_;
+    std::vector<Search> searches_;
+    std::vector<Index> open_rivals_; ///< For each group of rivals, how many of its searches have not ended.
+    std::vector<Index> reached_;
+};
+
+std::vector<PartSearch::Part> PartSearch::parts_set_free(const BondGraph& graph,
+                                                         std::span<const BondGraph::Index> cut_links) {
+    std::vector<BondGraph::Index> seeds;
+    for (const auto link : cut_links) seeds.insert(seeds.end(), graph.ends(link).begin(), graph.ends(link).end());
+    Run run(graph, owner_, seeds);
+    for (BondGraph::Index seed = 1; seed < seeds.size(); seed += 2) run.make_rivals(seed, seed + 1);
+    return run.finish();
+}
+
+std::vector<PartSearch::Part> PartSearch::unanchored_parts(const BondGraph& graph,
+                                                           std::span<const BondGraph::Index> nodes) {
+    Run run(graph, owner_, nodes);
+    // With the anchors as their rival, no search is ever the last one left.
+    for (BondGraph::Index seed = 1; seed <= nodes.size(); ++seed) run.make_rivals(0, seed);
+    return run.finish();
+}
+
+} // namespace spall

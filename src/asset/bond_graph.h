@@ -1,0 +1,74 @@
+// Which pieces are joined to which, and the one search that finds what comes away when joins are cut.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace spall {
+
+/// Nodes and links are numbered by the caller, and the graph grows to fit. It is plain data, so it can be copied.
+class BondGraph {
+public:
+    using Index = std::uint32_t;
+
+    /// `link` must be unused, and `a` and `b` must differ.
+    void add(Index link, Index a, Index b);
+    void remove(Index link);
+    /// A cut link is still listed at its ends, but holds nothing together.
+    void cut(Index link) { links_[link].intact = false; }
+    /// All anchors count as joined to each other, through the ground.
+    void set_anchor(Index node, bool anchor);
+
+    bool intact(Index link) const { return links_[link].intact; }
+    bool anchor(Index node) const { return node < nodes_.size() && nodes_[node].anchor; }
+    const std::array<Index, 2>& ends(Index link) const { return links_[link].ends; }
+    std::size_t node_count() const { return nodes_.size(); }
+
+    /// Calls `visit(link, other_node)` for the node's links, cut ones too, newest first. It may cut, but not remove.
+    template <class Visit> void for_each_link(Index node, const Visit& visit) const {
+        for (Index end = node < nodes_.size() ? nodes_[node].first : none; end != none; end = next(end)) {
+            visit(end / 2, links_[end / 2].ends[1 - end % 2]);
+        }
+    }
+
+private:
+    static constexpr Index none = ~Index{0};
+
+    /// Each node's link ends form a list. An end is numbered 2 * link + side.
+    struct Link {
+        std::array<Index, 2> ends{none, none}, next{none, none}, previous{none, none};
+        bool intact = false;
+    };
+    struct Node {
+        Index first = none;
+        bool anchor = false;
+    };
+
+    Index next(Index end) const { return links_[end / 2].next[end % 2]; }
+
+    std::vector<Link> links_;
+    std::vector<Node> nodes_;
+};
+
+/// Finds loose parts of a graph. It holds only scratch memory: results depend on the arguments alone.
+class PartSearch {
+public:
+    /// Nodes in rising order.
+    using Part = std::vector<BondGraph::Index>;
+
+    /// The parts that `cut_links`, already cut, set free, in order of their lowest nodes. From an anchored island that
+    /// is all that lost its path to an anchor; from a free island, all but one part, about the largest.
+    /// It searches outwards from both sides of every cut at once, so it costs about as much as the smaller sides.
+    std::vector<Part> parts_set_free(const BondGraph& graph, std::span<const BondGraph::Index> cut_links);
+
+    /// Every whole part that holds one of `nodes` and no anchor, in order of their lowest nodes.
+    std::vector<Part> unanchored_parts(const BondGraph& graph, std::span<const BondGraph::Index> nodes);
+
+private:
+    class Run;
+    std::vector<std::uint32_t> owner_; ///< The search that reached each node; cleared after every run.
+};
+
+} // namespace spall
