@@ -17,6 +17,7 @@
 namespace spall {
 
 /// A handle that goes stale when its object is removed. The default is null.
+/// Indices are small and reused, so they suit arrays. A body's is also its place in a GPU world's pose buffer.
 template <class Tag> struct Id {
     std::uint32_t index = 0;
     std::uint32_t generation = 0;
@@ -31,6 +32,14 @@ using InstanceId = Id<struct InstanceTag>;
 
 class Backend;
 
+/// Debris is any piece of an instance, or of a destructible body, that has come away. By default it stays for good.
+struct DebrisDef {
+    double lifetime = unlimited;   ///< Seconds from coming away to removal.
+    double fade = 1;               ///< The last seconds of that, in which `World::fading` lists it.
+    double smallest = 0;           ///< Debris shorter than this, in metres, is removed at once.
+    std::size_t budget = SIZE_MAX; ///< Past this many pieces, the oldest are removed at once.
+};
+
 struct WorldDef {
     Vec3 gravity{0, -9.81, 0};
     double dt = 1.0 / 60;
@@ -39,7 +48,8 @@ struct WorldDef {
     Material ground_material = materials::stone;
     /// Multiplies the solver's iterations. It buys accuracy, and does not change what materials can bear.
     double effort = 1;
-    int max_projectiles = 24;
+    int max_projectiles = 24; ///< Past this many, the oldest is removed.
+    DebrisDef debris;
     int threads = 1;                   ///< For the default pool; 0 means one for each core.
     std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
     std::shared_ptr<Backend> backend;  ///< Null for the CPU; see <spall/gpu.h>. It serves one world.
@@ -78,11 +88,20 @@ struct JointDef {
     JointLaw law;
 };
 
+/// Replaces real strengths, so that any structure stands: each bond holds its material's `standing_margin` times
+/// what it carries at rest.
+struct StandingStrength {
+    double least_g = 10; ///< No bond holds less than this many times the weight on Earth of its lighter piece.
+};
+
 struct InstanceDef {
     Vec3 position;
     Quat rotation;
-    Vec3 velocity;
+    Vec3 velocity; ///< Of the point at `position`.
     Vec3 angular_velocity;
+    std::optional<StandingStrength> standing_strength;
+    /// If false, its bonds neither break nor yield by themselves: another rule, or a server, decides.
+    bool breaks_under_load = true;
 };
 
 struct ProjectileDef {
@@ -90,6 +109,15 @@ struct ProjectileDef {
     Vec3 velocity{0, 0, -55};
     double radius = 0.12;
     Material material = materials::iron;
+};
+
+/// A push outwards from a point. A body gets the share of it that it blocks, so it falls off as 1 / distance².
+struct ExplosionDef {
+    Vec3 position;
+    double impulse = 20000; ///< N·s, summed over all directions.
+    double radius = 10;     ///< On top of that, it fades by 1 - (distance / radius)².
+    bool shielding = true;  ///< Whether a body shelters what lies behind it.
+    std::uint32_t mask = ~0U;
 };
 
 struct BodyState {
@@ -145,13 +173,22 @@ struct HitEvent {
     double impulse = 0;                          ///< N·s
 };
 
-/// What happened in the last `step` or `update`, in a repeatable order.
+/// What happened in the last `step` or `update`, and through your calls since the step before, in a repeatable order.
+/// An event may name a body that has since been removed.
 struct Events {
     std::vector<BreakEvent> breaks;
     std::vector<SplitEvent> splits;
     std::vector<HitEvent> hits;
     std::vector<JointId> broken_joints;
     std::vector<BodyId> added, removed;
+    std::vector<InstanceId> arrived; ///< From `add_gradually`.
+    std::vector<BodyId> fading;      ///< Debris that began to fade.
+    std::vector<BodyId> failed;      ///< Their motion stopped being finite, so they were put back, at rest.
+};
+
+struct FadingBody {
+    BodyId body;
+    double opacity = 1; ///< Falls to 0, when the body is removed.
 };
 
 struct Ray {
@@ -183,7 +220,7 @@ class Snapshot {
     std::shared_ptr<const Data> data_;
 };
 
-/// Calls that fail leave the world as it was.
+/// Calls that fail leave the world as it was. Use a world from one thread at a time.
 class World {
 public:
     /// A CPU world with the default settings.
@@ -196,6 +233,12 @@ public:
     Result<BodyId> add(const BodyDef& def);
     Result<std::vector<BodyId>> add(std::span<const BodyDef> defs);
     Result<InstanceId> add(const Asset& asset, const InstanceDef& def = {});
+    /// Prepares `pieces_per_step` pieces or bonds in each step, and adds them together once all are ready. Until it is
+    /// listed in `Events::arrived`, the instance is empty. A faulty piece fails the step that reaches it.
+    Result<InstanceId> add_gradually(std::shared_ptr<const Asset> asset, const InstanceDef& def = {},
+                                     int pieces_per_step = 500);
+    /// Puts an instance back as it was added, in one batch. Its bodies and bonds get new ids.
+    Status rebuild(InstanceId instance);
     Result<BondId> add_bond(const BondDef& def);
     Result<std::vector<BondId>> add_bonds(std::span<const BondDef> defs);
     /// Bonds every two of `bodies` that share a face.
@@ -210,7 +253,9 @@ public:
     Status remove(BondId bond);
     Status remove(std::span<const BondId> bonds);
     Status remove(JointId joint);
+    /// A broken bond stays readable until it is removed. Breaking it again does nothing.
     Status break_bond(BondId bond);
+    Status break_bonds(std::span<const BondId> bonds);
 
     Status set_gravity(Vec3 gravity);
     Status set_pose(BodyId body, const Pose& pose);
@@ -220,12 +265,14 @@ public:
     Status apply_force(BodyId body, Vec3 force, std::optional<Vec3> point = {});
     Status apply_torque(BodyId body, Vec3 torque);
     Status apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point = {});
+    Status explode(const ExplosionDef& def);
 
     /// Advances by `dt`.
     Status step();
     /// Takes as many steps as fit into the time that has passed, and returns their number.
     Result<int> update(double elapsed);
     const Events& events() const;
+    std::vector<FadingBody> fading() const;
 
     Result<BodyState> state(BodyId body) const;
     /// The pose between the last two steps that matches the time given to `update`.
@@ -233,13 +280,21 @@ public:
     Result<BodyInfo> info(BodyId body) const;
     Result<BondState> state(BondId bond) const;
     Result<Load> load(JointId joint) const;
+    /// The instance's bonds that cannot bear its own weight, worst first. Ask before the first step, which breaks them.
+    Result<std::vector<BondId>> overstressed_bonds(InstanceId instance);
+    /// By `BodyId::index`, the highest utilisation among each body's intact bonds.
+    std::vector<float> peak_utilisations() const;
+    bool contains(BodyId body) const;
+    /// All but the ground, by rising index.
     std::vector<BodyId> bodies() const;
-    /// In the asset's order.
+    /// In the asset's order; the ids of removed pieces stay in the list, stale.
     Result<std::vector<BodyId>> bodies(InstanceId instance) const;
     Result<std::vector<BondId>> bonds(InstanceId instance) const;
     Result<std::vector<BondId>> bonds(BodyId body) const;
+    /// Null in a world without one.
     BodyId ground() const;
 
+    /// A ray that is not finite, or has no direction, hits nothing.
     std::optional<RayHit> ray_cast(const Ray& ray) const;
     std::vector<std::optional<RayHit>> ray_cast(std::span<const Ray> rays) const;
     std::optional<RayHit> sphere_sweep(const Ray& ray, double radius) const;

@@ -60,6 +60,15 @@ public:
         if (rivals_.join(a, b)) open_rivals_[std::min(a, b)] = open_rivals_[a] + open_rivals_[b];
     }
 
+    /// `node` has no intact link.
+    void drop(Index node) {
+        if (node >= owner_.size() || owner_[node] == unreached) return;
+        const Index search = merged_.root(owner_[node]);
+        searches_[search].ended = true;
+        --open_rivals_[rivals_.root(search)];
+        owner_[node] = unreached;
+    }
+
     std::vector<Part> finish() {
         std::vector<Index> turns;
         for (Index search = 1; search < searches_.size(); ++search) queue_turn(search, turns);
@@ -137,6 +146,7 @@ private:
     std::vector<Part> finished_parts() {
         std::vector<Part> parts(searches_.size());
         for (const Index node : reached_) {
+            if (owner_[node] == unreached) continue;
             const Index search = merged_.root(owner_[node]);
             if (searches_[search].ended) parts[search].push_back(node);
         }
@@ -155,11 +165,13 @@ private:
 };
 
 std::vector<PartSearch::Part> PartSearch::parts_set_free(const BondGraph& graph,
-                                                         std::span<const BondGraph::Index> cut_links) {
+                                                         std::span<const BondGraph::Index> cut_links,
+                                                         std::span<const BondGraph::Index> leaving) {
     std::vector<BondGraph::Index> seeds;
     for (const auto link : cut_links) seeds.insert(seeds.end(), graph.ends(link).begin(), graph.ends(link).end());
     Run run(graph, owner_, seeds);
     for (BondGraph::Index seed = 1; seed < seeds.size(); seed += 2) run.make_rivals(seed, seed + 1);
+    for (const auto node : leaving) run.drop(node);
     return run.finish();
 }
 

@@ -61,7 +61,9 @@ public:
     /// The parts that `cut_links`, already cut, set free, in order of their lowest nodes. From an anchored island that
     /// is all that lost its path to an anchor; from a free island, all but one part, about the largest.
     /// It searches outwards from both sides of every cut at once, so it costs about as much as the smaller sides.
-    std::vector<Part> parts_set_free(const BondGraph& graph, std::span<const BondGraph::Index> cut_links);
+    /// Nodes that are `leaving` the graph, with all their links cut, belong to no part.
+    std::vector<Part> parts_set_free(const BondGraph& graph, std::span<const BondGraph::Index> cut_links,
+                                     std::span<const BondGraph::Index> leaving = {});
 
     /// Every whole part that holds one of `nodes` and no anchor, in order of their lowest nodes.
     std::vector<Part> unanchored_parts(const BondGraph& graph, std::span<const BondGraph::Index> nodes);

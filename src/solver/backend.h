@@ -139,6 +139,8 @@ public:
     virtual Result<std::shared_ptr<const BackendState>> snapshot() const = 0;
     /// Fails for another kind of back end's state.
     virtual Status restore(const BackendState& state) = 0;
+
+    bool claimed = false; ///< Set by the one world that it serves.
 };
 
 std::shared_ptr<Backend> make_cpu_backend();
