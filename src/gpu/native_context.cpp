@@ -1,0 +1,103 @@
+#include "gpu/native_context.h"
+
+#include "core/text.h"
+
+namespace spall {
+
+std::string from_wgpu(WGPUStringView text) {
+    if (text.data == nullptr) return {};
+    return text.length == WGPU_STRLEN ? std::string(text.data) : std::string(text.data, text.length);
+}
+
+Result<std::shared_ptr<NativeContext>> NativeContext::open() {
+    auto context = std::make_shared<NativeContext>();
+    if (const Status found = context->find_adapter(); !found) return found.error();
+    if (const Status opened = context->open_device(); !opened) return opened.error();
+    return context;
+}
+
+NativeContext::~NativeContext() {
+    if (queue != nullptr) wgpuQueueRelease(queue);
+    if (device != nullptr) wgpuDeviceRelease(device);
+    if (adapter != nullptr) wgpuAdapterRelease(adapter);
+    if (instance != nullptr) wgpuInstanceRelease(instance);
+}
+
+Status NativeContext::status() const {
+    if (failure_.empty()) return {};
+    return Error{failure_, ErrorKind::failed};
+}
+
+void NativeContext::fail(std::string message) {
+    if (failure_.empty()) failure_ = std::move(message);
+}
+
+Status NativeContext::find_adapter() {
+    WGPUInstanceExtras extras{};
+    extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
+    extras.backends = WGPUInstanceBackend_Primary;
+    // Any flag replaces the defaults, under which an indirect dispatch costs three times as much.
+    extras.flags = WGPUInstanceFlag_DiscardHalLabels;
+    const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+    instance = wgpuCreateInstance(&descriptor);
+    if (instance != nullptr) {
+        const WGPURequestAdapterOptions options{.featureLevel = WGPUFeatureLevel_Core,
+                                                .powerPreference = WGPUPowerPreference_HighPerformance};
+        // wgpu-native answers its requests before it returns.
+        wgpuInstanceRequestAdapter(
+            instance, &options,
+            {.mode = WGPUCallbackMode_AllowSpontaneous,
+             .callback = [](WGPURequestAdapterStatus, WGPUAdapter found, WGPUStringView, void* self,
+                            void*) { static_cast<NativeContext*>(self)->adapter = found; },
+             .userdata1 = this});
+    }
+    if (adapter == nullptr) {
+        return Error{"no GPU is available: WebGPU found no Vulkan, Metal or Direct3D 12 adapter. "
+                     "Install a graphics driver, or use the CPU back end",
+                     ErrorKind::unavailable};
+    }
+    WGPUAdapterInfo info{};
+    wgpuAdapterGetInfo(adapter, &info);
+    name = from_wgpu(info.device);
+    software = info.adapterType == WGPUAdapterType_CPU;
+    wgpuAdapterInfoFreeMembers(info);
+    wgpuAdapterGetLimits(adapter, &limits);
+    has_timer = wgpuAdapterHasFeature(adapter, WGPUFeatureName_TimestampQuery) != 0;
+    return {};
+}
+
+Status NativeContext::open_device() {
+    const WGPUFeatureName timer = WGPUFeatureName_TimestampQuery;
+    WGPUDeviceDescriptor descriptor{
+        .requiredFeatureCount = has_timer ? 1U : 0U, .requiredFeatures = &timer, .requiredLimits = &limits};
+    descriptor.deviceLostCallbackInfo = {
+        .mode = WGPUCallbackMode_AllowSpontaneous,
+        .callback =
+            [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* self, void*) {
+                static_cast<NativeContext*>(self)->fail(concat("the GPU was lost: ", from_wgpu(message)));
+            },
+        .userdata1 = this};
+    descriptor.uncapturedErrorCallbackInfo = {
+        .callback =
+            [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self, void*) {
+                static_cast<NativeContext*>(self)->fail(concat("the GPU reported an error: ", from_wgpu(message)));
+            },
+        .userdata1 = this};
+    wgpuAdapterRequestDevice(
+        adapter, &descriptor,
+        {.mode = WGPUCallbackMode_AllowSpontaneous,
+         .callback =
+             [](WGPURequestDeviceStatus, WGPUDevice opened, WGPUStringView message, void* self, void*) {
+                 auto& context = *static_cast<NativeContext*>(self);
+                 context.device = opened;
+                 if (opened == nullptr) context.fail(from_wgpu(message));
+             },
+         .userdata1 = this});
+    if (device == nullptr) {
+        return Error{concat("the GPU \"", name, "\" could not be opened: ", failure_), ErrorKind::unavailable};
+    }
+    queue = wgpuDeviceGetQueue(device);
+    return {};
+}
+
+} // namespace spall
