@@ -1,0 +1,102 @@
+#include "world/blueprint.h"
+
+#include "asset/checks.h"
+#include "core/algebra.h"
+#include "core/text.h"
+
+namespace spall {
+namespace {
+
+BondSide side_of(const BodyPlan& body) {
+    const Pose& pose = body.motion.pose;
+    return {pose, &body.type->material, pose.rotation * body.type->grain, !body.type->dynamic()};
+}
+
+const Material& weaker_material(const BodyType& a, const BodyType& b) {
+    if (a.dynamic() != b.dynamic()) return a.dynamic() ? a.material : b.material;
+    const auto strength = [](const Material& m) { return std::min(m.tensile_strength, m.yield_strength); };
+    return strength(b.material) < strength(a.material) ? b.material : a.material;
+}
+
+Result<BodyPlan> plan_piece(const Asset& asset, const Piece& piece, const InstanceDef& def, BodyPlanner& planner) {
+    if (piece.material >= asset.materials.size()) {
+        return Error{concat("it names material ", piece.material, ", but there are only ", asset.materials.size())};
+    }
+    if (const Status status = check_pose(piece.pose); !status) return status.error();
+    const Pose pose = Pose{def.position, def.rotation} * piece.pose;
+    auto plan = planner.plan({.shape = piece.shape,
+                              .position = pose.position,
+                              .rotation = pose.rotation,
+                              .material = asset.materials[piece.material],
+                              .motion = piece.fixed ? Motion::fixed : Motion::dynamic,
+                              .filter = piece.filter,
+                              .grain = piece.grain,
+                              .mass = piece.mass,
+                              .mesh = piece.mesh});
+    if (plan && !piece.fixed) {
+        BodyMotion& motion = plan->motion;
+        motion.velocity = def.velocity + cross(def.angular_velocity, motion.pose.position - def.position);
+        motion.angular_velocity = def.angular_velocity;
+    }
+    return plan;
+}
+
+} // namespace
+
+BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, const Material* joint, const Weld* weld) {
+    const Material& material = joint != nullptr ? *joint : weaker_material(*a.type, *b.type);
+    return {.geometry = make_bond(patch, side_of(a), side_of(b), joint, weld),
+            .area = patch.area,
+            .brittleness = static_cast<float>(material.brittleness),
+            .standing_margin = static_cast<float>(material.standing_margin),
+            .material = material.kind};
+}
+
+BondLaw unbreakable(const BondLaw& law) {
+    BondLaw strong{.stiffness = law.stiffness, .friction = law.friction, .half_y = law.half_y, .half_z = law.half_z};
+    strong.capacity.fill(unlimited);
+    return strong;
+}
+
+Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
+    const Status status =
+        first_failure({check_pose({def.position, def.rotation}), check_velocities(def.velocity, def.angular_velocity),
+                       check_positive("least_g", def.standing_strength.value_or(StandingStrength{}).least_g, 1e12),
+                       check_range("the number of pieces", double(asset.pieces.size()), 1, double(limits::bodies)),
+                       check_range("the number of bonds", double(asset.bonds.size()), 0, double(limits::bonds))});
+    if (!status) return status.error();
+    for (std::size_t i = 0; i < asset.materials.size(); ++i) {
+        if (const Status checked = check_material(asset.materials[i]); !checked) {
+            return in_place(concat("entry ", i, " of the asset's materials"), checked.error());
+        }
+    }
+    Blueprint blueprint{.def = def};
+    blueprint.def.rotation = normalized(def.rotation);
+    blueprint.bodies.reserve(asset.pieces.size());
+    blueprint.bonds.reserve(asset.bonds.size());
+    return blueprint;
+}
+
+Status Blueprint::extend(const Asset& asset, BodyPlanner& planner, std::size_t count) {
+    for (; count > 0 && bodies.size() < asset.pieces.size(); --count) {
+        auto plan = plan_piece(asset, asset.pieces[bodies.size()], def, planner);
+        if (!plan) return in_place(concat("piece ", bodies.size()), plan.error());
+        bodies.push_back(std::move(*plan));
+    }
+    for (; count > 0 && bonds.size() < asset.bonds.size(); --count) {
+        const Bond& bond = asset.bonds[bonds.size()];
+        if (const Status status = check_bond(asset, bond); !status) {
+            return in_place(concat("bond ", bonds.size()), status.error());
+        }
+        const Patch patch{bond.patch.area, Pose{def.position, def.rotation} * bond.patch.centroid,
+                          def.rotation * bond.patch.normal, rotated(bond.patch.second_moment, def.rotation)};
+        BondPlan& plan = bonds.emplace_back(plan_bond(bodies[bond.a], bodies[bond.b], patch,
+                                                      bond.material ? &asset.materials[*bond.material] : nullptr,
+                                                      bond.weld ? &*bond.weld : nullptr));
+        plan.a = bond.a;
+        plan.b = bond.b;
+    }
+    return {};
+}
+
+} // namespace spall

@@ -1,0 +1,203 @@
+// Adding, removing, pushing and reading bodies.
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+std::vector<Slot> links_at(const BondGraph& graph, std::span<const Slot> bodies, Slot node_offset) {
+    std::vector<Slot> links;
+    for (const Slot body : bodies) {
+        graph.for_each_link(body + node_offset, [&](Slot link, Slot /*other*/) { links.push_back(link); });
+    }
+    std::sort(links.begin(), links.end());
+    links.erase(std::unique(links.begin(), links.end()), links.end());
+    return links;
+}
+
+Status check_push(const BodyType& type, std::string_view name, Vec3 push, std::optional<Vec3> point) {
+    if (!type.dynamic()) return Error{concat("only a dynamic body can be given ", name)};
+    return first_failure(
+        {check_vector(name, push, limits::load), check_vector("point", point.value_or(Vec3{}), limits::coordinate)});
+}
+
+BodyPush push_at(const Backend& backend, Slot body, Vec3 push, std::optional<Vec3> point) {
+    return {body, push, point ? cross(*point - backend.motion(body).pose.position, push) : Vec3{}};
+}
+
+} // namespace
+
+Status World::Impl::submit_bodies(std::span<const BodyPlan> plans) {
+    if (state.bodies.size() + plans.size() > limits::bodies) {
+        return Error{concat("a world holds at most ", limits::bodies, " bodies")};
+    }
+    return submit_in_batches(
+        plans.size(), [&](std::size_t i) { return plans[i].setup(state.bodies.upcoming(i)); },
+        [&](std::span<const BodySetup> batch) { return backend->add_bodies(batch); },
+        [&](std::size_t count) { withdraw_bodies(count); });
+}
+
+void World::Impl::withdraw_bodies(std::size_t count) {
+    std::vector<Slot> slots(count);
+    for (std::size_t i = 0; i < count; ++i) slots[i] = state.bodies.upcoming(i);
+    backend->remove_bodies(slots);
+}
+
+std::vector<BodyId> World::Impl::record_bodies(std::span<const BodyPlan> plans, InstanceId instance) {
+    std::vector<BodyId> ids;
+    ids.reserve(plans.size());
+    for (const BodyPlan& plan : plans) {
+        const BodyId id = ids.emplace_back(state.bodies.add({plan.type, instance}));
+        state.bond_graph.set_anchor(id.index, !plan.type->dynamic());
+        note_placed(id.index);
+    }
+    std::vector<BodyId>& added = state.gathering.events.added;
+    added.insert(added.end(), ids.begin(), ids.end());
+    return ids;
+}
+
+void World::Impl::note_placed(Slot body) {
+    index.stale.mark(body);
+    history.stale.mark(body);
+    if (body < history.before.size()) history.before[body].reset();
+}
+
+void World::Impl::remove_bodies(std::span<const Slot> slots) {
+    if (slots.empty()) return;
+    place_events();
+    const std::vector<Slot> bonds = links_at(state.bond_graph, slots, 0);
+    cut_bonds(bonds, slots);
+    discard_bonds(bonds);
+    remove_joints(links_at(state.joint_graph, slots, 1));
+    backend->remove_bodies(slots);
+    // In falling order, so that the next batch gets these slots in rising order.
+    for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
+        state.gathering.events.removed.push_back(state.bodies.id(*slot));
+        if (state.bodies[*slot].debris) --state.debris_count;
+        state.bodies.remove(*slot);
+        index.stale.mark(*slot);
+    }
+}
+
+Result<BodyId> World::add(const BodyDef& def) {
+    const auto plan = impl_->planner.plan(def);
+    if (!plan) return plan.error();
+    if (const Status status = impl_->submit_bodies({&*plan, 1}); !status) return status.error();
+    return impl_->record_bodies({&*plan, 1}, {}).front();
+}
+
+Result<std::vector<BodyId>> World::add(std::span<const BodyDef> defs) {
+    if (defs.size() > limits::bodies) return Error{concat("a world holds at most ", limits::bodies, " bodies")};
+    std::vector<BodyPlan> plans;
+    plans.reserve(defs.size());
+    for (const BodyDef& def : defs) {
+        auto plan = impl_->planner.plan(def);
+        if (!plan) return in_place(concat("body ", plans.size()), plan.error());
+        plans.push_back(std::move(*plan));
+    }
+    if (const Status status = impl_->submit_bodies(plans); !status) return status.error();
+    return impl_->record_bodies(plans, {});
+}
+
+Result<BodyId> World::fire(const ProjectileDef& def) {
+    auto ball = add(
+        BodyDef{.shape = Sphere{def.radius}, .position = def.from, .velocity = def.velocity, .material = def.material});
+    if (!ball) return in_place("projectile", ball.error());
+    std::deque<BodyId>& projectiles = impl_->state.projectiles;
+    std::erase_if(projectiles, [&](BodyId old) { return !contains(old); });
+    projectiles.push_back(*ball);
+    if (projectiles.size() > impl_->state.max_projectiles) impl_->remove_bodies({&projectiles.front().index, 1});
+    return ball;
+}
+
+Status World::remove(BodyId body) { return remove(std::span<const BodyId>{&body, 1}); }
+
+Status World::remove(std::span<const BodyId> bodies) {
+    const auto slots = slots_of(impl_->state.bodies, bodies, "body");
+    if (!slots) return slots.error();
+    impl_->remove_bodies(*slots);
+    return {};
+}
+
+Status World::set_pose(BodyId body, const Pose& pose) {
+    if (Status status = first_failure({impl_->check(body), check_pose(pose)}); !status) return status;
+    impl_->place_events();
+    BodyMotion motion = impl_->backend->motion(body.index);
+    motion.pose = impl_->type(body.index).centre_pose({pose.position, normalized(pose.rotation)});
+    impl_->backend->set_motion(body.index, motion);
+    impl_->note_moved();
+    const bool dynamic = impl_->type(body.index).dynamic();
+    const auto carried = impl_->search.unanchored_parts(impl_->state.bond_graph, {&body.index, dynamic ? 1U : 0U});
+    for (const Slot slot : carried.empty() ? PartSearch::Part{body.index} : carried.front()) impl_->note_placed(slot);
+    return {};
+}
+
+Status World::set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity) {
+    if (Status status = first_failure({impl_->check(body), check_velocities(velocity, angular_velocity)}); !status) {
+        return status;
+    }
+    if (impl_->type(body.index).motion == Motion::fixed) {
+        return Error{"a fixed body cannot have a velocity; make it kinematic"};
+    }
+    impl_->backend->set_motion(body.index, {impl_->backend->motion(body.index).pose, velocity, angular_velocity});
+    return {};
+}
+
+Status World::apply_force(BodyId body, Vec3 force, std::optional<Vec3> point) {
+    if (Status status = impl_->check(body); !status) return status;
+    if (Status status = check_push(impl_->type(body.index), "a force", force, point); !status) return status;
+    const BodyPush push = push_at(*impl_->backend, body.index, force, point);
+    impl_->backend->apply_forces({&push, 1});
+    return {};
+}
+
+Status World::apply_torque(BodyId body, Vec3 torque) {
+    if (Status status = impl_->check(body); !status) return status;
+    if (Status status = check_push(impl_->type(body.index), "a torque", torque, {}); !status) return status;
+    const BodyPush push{.slot = body.index, .angular = torque};
+    impl_->backend->apply_forces({&push, 1});
+    return {};
+}
+
+Status World::apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point) {
+    if (Status status = impl_->check(body); !status) return status;
+    if (Status status = check_push(impl_->type(body.index), "an impulse", impulse, point); !status) return status;
+    const BodyPush push = push_at(*impl_->backend, body.index, impulse, point);
+    impl_->backend->apply_impulses({&push, 1});
+    return {};
+}
+
+Result<BodyState> World::state(BodyId body) const {
+    if (const Status status = impl_->check(body); !status) return status.error();
+    const BodyMotion motion = impl_->backend->motion(body.index);
+    const Pose frame = impl_->type(body.index).frame_pose(motion.pose);
+    return BodyState{frame.position, frame.rotation, motion.velocity, motion.angular_velocity,
+                     impl_->backend->asleep(body.index)};
+}
+
+Result<BodyInfo> World::info(BodyId body) const {
+    if (const Status status = impl_->check(body); !status) return status.error();
+    const BodyType& type = impl_->type(body.index);
+    return BodyInfo{&type.shape->shape,
+                    &type.material,
+                    type.mesh,
+                    type.mass,
+                    type.motion,
+                    type.grain,
+                    impl_->state.bodies[body.index].instance};
+}
+
+bool World::contains(BodyId body) const { return impl_->state.bodies.contains(body); }
+
+std::vector<BodyId> World::bodies() const {
+    const WorldState& state = impl_->state;
+    std::vector<BodyId> ids;
+    ids.reserve(state.bodies.size());
+    state.bodies.for_each([&](Slot slot) {
+        if (state.bodies.id(slot) != state.ground) ids.push_back(state.bodies.id(slot));
+    });
+    return ids;
+}
+
+BodyId World::ground() const { return contains(impl_->state.ground) ? impl_->state.ground : BodyId{}; }
+
+} // namespace spall

@@ -1,0 +1,200 @@
+// Adding, breaking, removing and reading bonds.
+#include "world/world_impl.h"
+
+#include "asset/shared_patch.h"
+
+namespace spall {
+namespace {
+
+Slot slot_of(std::uint32_t end, std::span<const Slot> body_slots) { return body_slots.empty() ? end : body_slots[end]; }
+
+Result<BondPlan> plan_between(const BodyPlan& a, const BodyPlan& b, const BondDef& def) {
+    const Status status = first_failure({def.patch ? check_patch(*def.patch) : Status{},
+                                         def.material ? check_material(*def.material) : Status{},
+                                         def.weld ? check_weld(*def.weld) : Status{}});
+    if (!status) return status.error();
+    if (def.a == def.b) return Error{"a bond needs two different bodies"};
+    const std::optional<Patch> patch =
+        def.patch ? def.patch : shared_patch(a.type->collision(), a.motion.pose, b.type->collision(), b.motion.pose);
+    if (!patch) return Error{"the two bodies share no face; give the bond a patch"};
+    BondPlan plan = plan_bond(a, b, *patch, def.material ? &*def.material : nullptr, def.weld ? &*def.weld : nullptr);
+    plan.a = def.a.index;
+    plan.b = def.b.index;
+    return plan;
+}
+
+bool bonded(const BondGraph& graph, Slot a, Slot b) {
+    // An anchor, such as the ground, may have very many bonds.
+    if (graph.anchor(a)) std::swap(a, b);
+    bool found = false;
+    graph.for_each_link(a, [&](Slot link, Slot other) { found = found || (other == b && graph.intact(link)); });
+    return found;
+}
+
+} // namespace
+
+Status World::Impl::submit_bonds(std::span<const BondPlan> plans, std::span<const Slot> body_slots, bool breakable) {
+    if (state.bonds.size() + plans.size() > limits::bonds) {
+        return Error{concat("a world holds at most ", limits::bonds, " bonds")};
+    }
+    const auto setup_of = [&](std::size_t i) {
+        const BondPlan& plan = plans[i];
+        BondSetup setup{state.bonds.upcoming(i), slot_of(plan.a, body_slots), slot_of(plan.b, body_slots),
+                        plan.geometry};
+        if (!breakable) setup.geometry.law = unbreakable(plan.geometry.law);
+        return setup;
+    };
+    const auto withdraw = [&](std::size_t count) {
+        std::vector<Slot> slots(count);
+        for (std::size_t i = 0; i < count; ++i) slots[i] = state.bonds.upcoming(i);
+        backend->remove_bonds(slots);
+    };
+    return submit_in_batches(
+        plans.size(), setup_of, [&](std::span<const BondSetup> batch) { return backend->add_bonds(batch); }, withdraw);
+}
+
+std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
+                                              std::span<const Slot> body_slots) {
+    std::vector<BondId> ids;
+    ids.reserve(plans->size());
+    for (const BondPlan& plan : *plans) {
+        const BondId id = ids.emplace_back(state.bonds.add({{plans, &plan}}));
+        state.bond_graph.add(id.index, slot_of(plan.a, body_slots), slot_of(plan.b, body_slots));
+    }
+    return ids;
+}
+
+Result<std::vector<BondId>> World::Impl::add_bonds(std::vector<BondPlan> plans) {
+    if (const Status status = submit_bonds(plans, {}, true); !status) return status.error();
+    return record_bonds(std::make_shared<const std::vector<BondPlan>>(std::move(plans)), {});
+}
+
+void World::Impl::break_bonds(std::span<const Slot> slots) {
+    std::vector<Slot> intact;
+    std::vector<BreakRecord> breaks;
+    for (const Slot slot : slots) {
+        if (!state.bond_graph.intact(slot)) continue;
+        const BondVector load = backend->bond_reading(slot).load;
+        intact.push_back(slot);
+        breaks.push_back({slot, length(Vec3{load[0], load[1], load[2]})});
+    }
+    if (!intact.empty()) backend->break_bonds(intact);
+    note_breaks(breaks);
+}
+
+void World::Impl::discard_bonds(std::span<const Slot> slots) {
+    if (slots.empty()) return;
+    backend->remove_bonds(slots);
+    state.broken_bonds -= slots.size();
+    for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
+        state.bond_graph.remove(*slot);
+        state.bonds.remove(*slot);
+    }
+}
+
+double World::Impl::bond_utilisation(Slot bond) const {
+    if (!state.bond_graph.intact(bond)) return 0;
+    return utilisation(state.bonds[bond].plan->geometry.law, backend->bond_reading(bond).load);
+}
+
+Load World::Impl::bond_load(Slot bond) const {
+    const Pose frame = backend->motion(state.bond_graph.ends(bond)[0]).pose * state.bonds[bond].plan->geometry.frame_a;
+    const BondReading reading = backend->bond_reading(bond);
+    const BondVector load = state.bond_graph.intact(bond) ? reading.load : BondVector{};
+    return {.force = frame.rotation * Vec3{load[0], load[1], load[2]},
+            .torque = frame.rotation * Vec3{load[3], load[4], load[5]},
+            .point = frame.position,
+            .utilisation = bond_utilisation(bond),
+            .bend = reading.bend};
+}
+
+Result<BondId> World::add_bond(const BondDef& def) {
+    const auto ids = add_bonds({&def, 1});
+    if (!ids) return ids.error();
+    return ids->front();
+}
+
+Result<std::vector<BondId>> World::add_bonds(std::span<const BondDef> defs) {
+    std::vector<BondPlan> plans;
+    plans.reserve(defs.size());
+    for (const BondDef& def : defs) {
+        const Status ends = first_failure({impl_->check(def.a), impl_->check(def.b)});
+        const Result<BondPlan> plan =
+            ends ? plan_between(impl_->plan_of(def.a.index), impl_->plan_of(def.b.index), def) : ends.error();
+        if (!plan) return defs.size() == 1 ? plan.error() : in_place(concat("bond ", plans.size()), plan.error());
+        plans.push_back(*plan);
+    }
+    return impl_->add_bonds(std::move(plans));
+}
+
+Result<std::vector<BondId>> World::auto_bond(std::span<const BodyId> bodies) {
+    const auto slots = slots_of(impl_->state.bodies, bodies, "body");
+    if (!slots) return slots.error();
+    std::vector<PosedShape> shapes;
+    shapes.reserve(slots->size());
+    for (const Slot slot : *slots)
+        shapes.push_back({&impl_->type(slot).collision(), impl_->backend->motion(slot).pose});
+
+    const std::vector<TouchingPair> pairs = touching_pairs(shapes);
+    std::vector<BondPlan> plans;
+    plans.reserve(pairs.size());
+    for (const TouchingPair& pair : pairs) {
+        const Slot a = (*slots)[pair.a];
+        const Slot b = (*slots)[pair.b];
+        if (bonded(impl_->state.bond_graph, a, b)) continue;
+        BondPlan& plan =
+            plans.emplace_back(plan_bond(impl_->plan_of(a), impl_->plan_of(b), pair.patch, nullptr, nullptr));
+        plan.a = a;
+        plan.b = b;
+    }
+    return impl_->add_bonds(std::move(plans));
+}
+
+Status World::remove(BondId bond) { return remove(std::span<const BondId>{&bond, 1}); }
+
+Status World::remove(std::span<const BondId> bonds) {
+    const auto slots = slots_of(impl_->state.bonds, bonds, "bond");
+    if (!slots) return slots.error();
+    impl_->place_events();
+    impl_->cut_bonds(*slots);
+    impl_->discard_bonds(*slots);
+    return {};
+}
+
+Status World::break_bond(BondId bond) { return break_bonds({&bond, 1}); }
+
+Status World::break_bonds(std::span<const BondId> bonds) {
+    const auto slots = slots_of(impl_->state.bonds, bonds, "bond");
+    if (!slots) return slots.error();
+    impl_->break_bonds(*slots);
+    return {};
+}
+
+Result<BondState> World::state(BondId bond) const {
+    if (const Status status = impl_->check(bond); !status) return status.error();
+    const WorldState& state = impl_->state;
+    const auto [a, b] = state.bond_graph.ends(bond.index);
+    return BondState{state.bodies.id(a), state.bodies.id(b), !state.bond_graph.intact(bond.index),
+                     impl_->bond_load(bond.index)};
+}
+
+Result<std::vector<BondId>> World::bonds(BodyId body) const {
+    if (const Status status = impl_->check(body); !status) return status.error();
+    const WorldState& state = impl_->state;
+    std::vector<BondId> ids;
+    state.bond_graph.for_each_link(body.index, [&](Slot link, Slot /*other*/) { ids.push_back(state.bonds.id(link)); });
+    std::sort(ids.begin(), ids.end());
+    return ids;
+}
+
+std::vector<float> World::peak_utilisations() const {
+    const WorldState& state = impl_->state;
+    std::vector<float> peaks(state.bodies.slot_count());
+    state.bonds.for_each([&](Slot bond) {
+        const auto used = static_cast<float>(impl_->bond_utilisation(bond));
+        for (const Slot body : state.bond_graph.ends(bond)) peaks[body] = std::max(peaks[body], used);
+    });
+    return peaks;
+}
+
+} // namespace spall

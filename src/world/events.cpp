@@ -1,0 +1,105 @@
+// Turns what a back end recorded into events, and finds what came away.
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+bool is_loose(const BondGraph& graph, Slot body) {
+    if (graph.anchor(body)) return false;
+    bool held = false;
+    graph.for_each_link(body, [&](Slot link, Slot /*other*/) { held = held || graph.intact(link); });
+    return !held;
+}
+
+} // namespace
+
+void World::Impl::note_breaks(std::span<const BreakRecord> breaks) {
+    std::vector<Slot> slots;
+    for (const BreakRecord& record : breaks) {
+        if (!state.bond_graph.intact(record.slot)) continue;
+        const BondPlan& plan = *state.bonds[record.slot].plan;
+        const auto [a, b] = state.bond_graph.ends(record.slot);
+        state.gathering.events.breaks.push_back({.bond = state.bonds.id(record.slot),
+                                                 .a = state.bodies.id(a),
+                                                 .b = state.bodies.id(b),
+                                                 .material = plan.material,
+                                                 .size = std::sqrt(plan.area),
+                                                 .force = record.force});
+        slots.push_back(record.slot);
+    }
+    cut_bonds(slots);
+}
+
+/// `leaving_bodies` is in rising order.
+void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> leaving_bodies) {
+    BondGraph& graph = state.bond_graph;
+    std::vector<Slot> cut, staying;
+    for (const Slot bond : bonds) {
+        if (!graph.intact(bond)) continue;
+        graph.cut(bond);
+        cut.push_back(bond);
+        for (const Slot body : graph.ends(bond)) {
+            if (!std::binary_search(leaving_bodies.begin(), leaving_bodies.end(), body)) staying.push_back(body);
+        }
+    }
+    state.broken_bonds += cut.size();
+    if (staying.empty()) return;
+
+    for (PartSearch::Part& part : search.parts_set_free(graph, cut, leaving_bodies)) {
+        SplitEvent split{.pieces = static_cast<std::uint32_t>(part.size())};
+        Slot heaviest = part.front();
+        for (const Slot body : part) {
+            split.mass += type(body).mass.mass;
+            if (type(body).mass.mass > type(heaviest).mass.mass) heaviest = body;
+            note_debris(body);
+        }
+        split.body = state.bodies.id(heaviest);
+        split.material = type(heaviest).material.kind;
+        state.gathering.events.splits.push_back(split);
+        state.gathering.unplaced_splits.push_back(std::move(part));
+    }
+    // The last piece of an island has come away from nothing, and is debris all the same.
+    for (const Slot body : staying) {
+        if (is_loose(graph, body)) note_debris(body);
+    }
+}
+
+void World::Impl::note_hits(std::span<const HitRecord> hits) {
+    for (const HitRecord& hit : hits) {
+        const BodyType& smaller = type(type(hit.a).size() < type(hit.b).size() ? hit.a : hit.b);
+        state.gathering.events.hits.push_back({state.bodies.id(hit.a), state.bodies.id(hit.b), hit.point, hit.normal,
+                                               smaller.material.kind, smaller.size(), hit.speed, hit.impulse});
+    }
+}
+
+void World::Impl::place(EventBatch& batch) const {
+    for (; batch.placed_breaks < batch.events.breaks.size(); ++batch.placed_breaks) {
+        BreakEvent& event = batch.events.breaks[batch.placed_breaks];
+        const Pose frame = backend->motion(event.a.index).pose * state.bonds[event.bond.index].plan->geometry.frame_a;
+        event.point = frame.position;
+        event.normal = frame.rotation * Vec3{1, 0, 0};
+    }
+    auto split = batch.events.splits.end() - std::ptrdiff_t(batch.unplaced_splits.size());
+    for (const PartSearch::Part& part : batch.unplaced_splits) {
+        Bounds bounds;
+        for (const Slot body : part) {
+            const Pose pose = backend->motion(body).pose;
+            split->point += pose.position * (type(body).mass.mass / split->mass);
+            bounds = merged(bounds, world_bounds(type(body).collision(), pose));
+        }
+        (split++)->size = part.size() == 1 ? type(part.front()).size() : largest(extent(bounds));
+    }
+    batch.unplaced_splits.clear();
+}
+
+void World::Impl::place_events() {
+    place(state.published);
+    place(state.gathering);
+}
+
+const Events& World::events() const {
+    impl_->place(impl_->state.published);
+    return impl_->state.published.events;
+}
+
+} // namespace spall

@@ -1,0 +1,91 @@
+// Explosions: each body is tiled as seen from the blast, and takes the share of the impulse that its tiles block.
+#include "world/world_impl.h"
+
+#include "collision/queries.h"
+#include "core/elementary.h"
+
+namespace spall {
+namespace {
+
+/// Of the triangle with corners in these directions, by Van Oosterom and Strackee's formula.
+double solid_angle(Vec3 a, Vec3 b, Vec3 c) {
+    a = normalized(a);
+    b = normalized(b);
+    c = normalized(c);
+    return 2 * portable::atan2(std::abs(dot(a, cross(b, c))), 1 + dot(a, b) + dot(b, c) + dot(c, a));
+}
+
+/// Calls `visit(direction, solid_angle)` for tiles that cover `box` as it is seen from the origin. No tile is much
+/// wider than a fifth of a radian, and each side has at least `least_tiles`.
+template <class Visit> void tile_view(const Bounds& box, int least_tiles, const Visit& visit) {
+    const double distance = length(highest(box.low, lowest(box.high, Vec3{})));
+    const Vec3 size = extent(box);
+    const auto tiles_along = [&](int axis) {
+        return std::max(least_tiles, distance * 16 > size[axis] * 5 ? int(5 * size[axis] / distance) + 1 : 16);
+    };
+    for (int face = 0; face < 6; ++face) {
+        const int axis = face / 2;
+        const int u = (axis + 1) % 3;
+        const int v = (axis + 2) % 3;
+        const bool facing = face % 2 == 0 ? box.low[axis] > 0 : box.high[axis] < 0;
+        if (!facing && distance > 0) continue;
+        Vec3 corner = box.low;
+        corner[axis] = face % 2 == 0 ? box.low[axis] : box.high[axis];
+        Vec3 along_u, along_v;
+        along_u[u] = size[u] / tiles_along(u);
+        along_v[v] = size[v] / tiles_along(v);
+        for (int i = 0; i < tiles_along(u); ++i) {
+            for (int j = 0; j < tiles_along(v); ++j) {
+                const Vec3 first = corner + along_u * double(i) + along_v * double(j);
+                const Vec3 last = first + along_u + along_v;
+                visit(normalized(first + last),
+                      solid_angle(first, first + along_u, last) + solid_angle(first, first + along_v, last));
+            }
+        }
+    }
+}
+
+bool is_plain_box(const CollisionShape& shape) {
+    return shape.parts.size() == 1 && shape.parts[0].kind == ConvexKind::box && shape.parts[0].rotation == Quatf{};
+}
+
+} // namespace
+
+Status World::explode(const ExplosionDef& def) {
+    const Status status = first_failure({check_vector("position", def.position, limits::coordinate),
+                                         check_range("impulse", def.impulse, 0, limits::load),
+                                         check_positive("radius", def.radius, limits::coordinate)});
+    if (!status) return in_place("explosion", status.error());
+    std::vector<Slot> near;
+    impl_->tree().query(grown(merged(Bounds{}, def.position), def.radius), [&](Slot slot) {
+        if (impl_->type(slot).dynamic() && (impl_->type(slot).filter.group & def.mask) != 0) near.push_back(slot);
+    });
+    std::sort(near.begin(), near.end());
+
+    std::vector<BodyPush> pushes;
+    for (const Slot slot : near) {
+        const CollisionShape& shape = impl_->type(slot).collision();
+        const Pose pose = impl_->backend->motion(slot).pose;
+        const Vec3 source = inverse(pose) * def.position;
+        BodyPush push{.slot = slot};
+        const auto blow = [&](Vec3 local_direction, double angle) {
+            const Vec3 direction = pose.rotation * local_direction;
+            const auto hit = spall::ray_cast(shape, pose, def.position, direction, def.radius);
+            if (!hit || angle == 0) return;
+            // The way is searched backwards, since a charge that lies on the ground would hit it at once.
+            const Ray back{hit->point - direction * (1e-4 * hit->distance), -direction, 0.999 * hit->distance,
+                           def.mask};
+            if (def.shielding && impl_->cast(back, 0)) return;
+            const Vec3 impulse =
+                direction * (def.impulse * angle / (4 * pi) * (1 - square(hit->distance / def.radius)));
+            push.linear += impulse;
+            push.angular += cross(hit->point - pose.position, impulse);
+        };
+        tile_view({shape.bounds.low - source, shape.bounds.high - source}, is_plain_box(shape) ? 2 : 8, blow);
+        if (push.linear != Vec3{}) pushes.push_back(push);
+    }
+    if (!pushes.empty()) impl_->backend->apply_impulses(pushes);
+    return {};
+}
+
+} // namespace spall

@@ -1,0 +1,156 @@
+// Assets in a world: adding them at once or over several steps, fitting their strength, rebuilding and removing them.
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+constexpr double earth_gravity = 9.81;
+
+double lighter_mass(const BodyType& a, const BodyType& b) {
+    if (a.dynamic() != b.dynamic()) return a.dynamic() ? a.mass.mass : b.mass.mass;
+    return std::min(a.mass.mass, b.mass.mass);
+}
+
+} // namespace
+
+Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> blueprint, InstanceId id, bool breakable) {
+    std::vector<Slot> slots(blueprint->bodies.size());
+    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = state.bodies.upcoming(i);
+    if (const Status status = submit_bodies(blueprint->bodies); !status) return status.error();
+    if (const Status status = submit_bonds(blueprint->bonds, slots, breakable); !status) {
+        withdraw_bodies(slots.size());
+        return status.error();
+    }
+    auto members = std::make_shared<InstanceMembers>();
+    members->bodies = record_bodies(blueprint->bodies, id);
+    members->bonds = record_bonds({blueprint, &blueprint->bonds}, slots);
+    return InstanceRecord{std::move(blueprint), std::move(members)};
+}
+
+Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId id) {
+    // Standing strengths are written into the blueprint, before anything else can share it, so a rebuild keeps them.
+    const auto kept = std::make_shared<Blueprint>(std::move(blueprint));
+    const InstanceDef& def = kept->def;
+    auto record = build(kept, id, def.breaks_under_load && !def.standing_strength);
+    if (!record || !def.standing_strength) return record;
+    if (const Status status = backend->settle(state.settings); !status) {
+        clear(*record->members);
+        return status.error();
+    }
+    note_moved();
+    std::vector<BondVector> loads;
+    for (const BondId bond : record->members->bonds) loads.push_back(backend->bond_reading(bond.index).load);
+    for (std::size_t i = 0; i < loads.size(); ++i) {
+        BondPlan& bond = kept->bonds[i];
+        const double weight = earth_gravity * lighter_mass(*kept->bodies[bond.a].type, *kept->bodies[bond.b].type);
+        fit_strength(bond.geometry.law, loads[i], bond.standing_margin, def.standing_strength->least_g * weight);
+        if (def.breaks_under_load) backend->set_bond_law(record->members->bonds[i].index, bond.geometry.law);
+    }
+    return record;
+}
+
+void World::Impl::clear(const InstanceMembers& members) {
+    std::vector<Slot> slots;
+    for (const BodyId body : members.bodies) {
+        if (state.bodies.contains(body)) slots.push_back(body.index);
+    }
+    std::sort(slots.begin(), slots.end());
+    remove_bodies(slots);
+}
+
+Status World::Impl::advance_arrivals() {
+    Status outcome;
+    for (ArrivingInstance& arriving : state.arriving) {
+        Status status = arriving.blueprint.extend(*arriving.asset, planner, arriving.per_step);
+        if (status && !arriving.blueprint.covers(*arriving.asset)) continue;
+        const InstanceId id = std::exchange(arriving.id, {});
+        auto record = status ? build_first(std::move(arriving.blueprint), id) : status.error();
+        if (record) {
+            state.instances[id.index] = std::move(*record);
+            state.gathering.events.arrived.push_back(id);
+        } else {
+            state.instances.remove(id.index);
+            outcome = in_place(concat("instance ", id.index, " could not be added"), record.error());
+        }
+    }
+    std::erase_if(state.arriving, [](const ArrivingInstance& arriving) { return !arriving.id; });
+    return outcome;
+}
+
+Result<InstanceId> World::add(const Asset& asset, const InstanceDef& def) {
+    auto blueprint = Blueprint::begin(asset, def);
+    if (!blueprint) return blueprint.error();
+    if (const Status status = blueprint->extend(asset, impl_->planner, SIZE_MAX); !status) return status.error();
+    auto& instances = impl_->state.instances;
+    const InstanceId id = instances.add({});
+    auto record = impl_->build_first(std::move(*blueprint), id);
+    if (!record) {
+        instances.remove(id.index);
+        return record.error();
+    }
+    instances[id.index] = std::move(*record);
+    return id;
+}
+
+Result<InstanceId> World::add_gradually(std::shared_ptr<const Asset> asset, const InstanceDef& def,
+                                        int pieces_per_step) {
+    if (!asset) return Error{"the asset is null"};
+    if (const Status status = check_positive("pieces_per_step", pieces_per_step); !status) return status.error();
+    auto blueprint = Blueprint::begin(*asset, def);
+    if (!blueprint) return blueprint.error();
+    const InstanceId id = impl_->state.instances.add({});
+    impl_->state.arriving.push_back({id, std::move(asset), std::move(*blueprint), std::size_t(pieces_per_step)});
+    return id;
+}
+
+Status World::rebuild(InstanceId instance) {
+    if (Status status = impl_->check(instance); !status) return status;
+    const InstanceRecord old = impl_->state.instances[instance.index];
+    if (!old.blueprint) return {};
+    // The new one comes first, so that a refusal leaves the old one standing.
+    auto record = impl_->build(old.blueprint, instance, old.blueprint->def.breaks_under_load);
+    if (!record) return record.error();
+    impl_->clear(*old.members);
+    impl_->state.instances[instance.index] = std::move(*record);
+    return {};
+}
+
+Status World::remove(InstanceId instance) {
+    if (Status status = impl_->check(instance); !status) return status;
+    WorldState& state = impl_->state;
+    if (const auto members = state.instances[instance.index].members) impl_->clear(*members);
+    std::erase_if(state.arriving, [&](const ArrivingInstance& arriving) { return arriving.id == instance; });
+    state.instances.remove(instance.index);
+    return {};
+}
+
+Result<std::vector<BodyId>> World::bodies(InstanceId instance) const {
+    if (const Status status = impl_->check(instance); !status) return status.error();
+    const auto& members = impl_->state.instances[instance.index].members;
+    return members ? members->bodies : std::vector<BodyId>{};
+}
+
+Result<std::vector<BondId>> World::bonds(InstanceId instance) const {
+    if (const Status status = impl_->check(instance); !status) return status.error();
+    const auto& members = impl_->state.instances[instance.index].members;
+    return members ? members->bonds : std::vector<BondId>{};
+}
+
+Result<std::vector<BondId>> World::overstressed_bonds(InstanceId instance) {
+    const auto all = bonds(instance);
+    if (!all) return all.error();
+    if (const Status status = impl_->backend->settle(impl_->state.settings); !status) return status.error();
+    impl_->note_moved();
+    std::vector<std::pair<double, BondId>> ranked;
+    for (const BondId bond : *all) {
+        const double used = impl_->check(bond) ? impl_->bond_utilisation(bond.index) : 0;
+        // A bond that yields stays at its capacity, to within rounding.
+        if (used > 1 - 1e-5) ranked.emplace_back(-used, bond);
+    }
+    std::sort(ranked.begin(), ranked.end());
+    std::vector<BondId> worst_first;
+    for (const auto& entry : ranked) worst_first.push_back(entry.second);
+    return worst_first;
+}
+
+} // namespace spall

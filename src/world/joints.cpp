@@ -1,0 +1,103 @@
+// Adding, removing and reading joints.
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+bool has_two_anchors(JointKind kind) { return kind == JointKind::distance || kind == JointKind::spring; }
+bool has_axis(JointKind kind) { return kind == JointKind::hinge || kind == JointKind::slider; }
+
+Status check_motor(JointKind kind, const Motor& motor) {
+    if (!has_axis(kind) && motor.max_force != 0) return Error{"only a hinge or a slider can have a motor"};
+    return first_failure({check_range("motor speed", motor.speed, -limits::speed, limits::speed),
+                          check_range("motor max_force", motor.max_force, 0, unlimited)});
+}
+
+Status check_joint(const JointDef& def) {
+    const JointLaw& law = def.law;
+    if (law.kind > JointKind::spring) return Error{"the joint's kind is unknown"};
+    if (def.a == def.b) return Error{"a joint needs two different bodies"};
+    if (!(law.lower <= law.upper) || law.lower == unlimited || law.upper == -unlimited) {
+        return Error{concat("the joint's limits, ", law.lower, " to ", law.upper, ", leave it no room")};
+    }
+    if (has_axis(law.kind) && length_squared(def.axis) < 1e-24) return Error{"the joint's axis is zero"};
+    if (def.anchor_b && !has_two_anchors(law.kind)) return Error{"only a distance joint or a spring has an anchor_b"};
+    return first_failure({
+        check_vector("anchor", def.anchor, limits::coordinate),
+        check_vector("anchor_b", def.anchor_b.value_or(Vec3{}), limits::coordinate),
+        check_vector("axis", def.axis, limits::coordinate),
+        check_motor(law.kind, law.motor),
+        law.kind == JointKind::distance ? check_range("upper", law.upper, 0, unlimited) : Status{},
+        check_range("rest_length", law.rest_length, -limits::coordinate, limits::coordinate),
+        check_range("stiffness", law.stiffness, 0, limits::load),
+        check_range("damping", law.damping, 0, limits::load),
+        check_positive("break_force", law.break_force),
+        check_positive("break_torque", law.break_torque),
+    });
+}
+
+JointLaw with_lengths(JointLaw law, double length) {
+    if (law.kind == JointKind::spring && law.rest_length < 0) law.rest_length = length;
+    if (law.kind == JointKind::distance) {
+        if (law.lower == -unlimited && law.upper == unlimited) law.lower = law.upper = length;
+        law.lower = std::max(law.lower, 0.0);
+    }
+    return law;
+}
+
+} // namespace
+
+Result<JointId> World::add_joint(const JointDef& def) {
+    const Status status =
+        first_failure({impl_->check(def.a), def.b ? impl_->check(def.b) : Status{}, check_joint(def)});
+    if (!status) return status.error();
+    if (!impl_->type(def.a.index).dynamic() && !(def.b && impl_->type(def.b.index).dynamic())) {
+        return Error{"a joint needs at least one dynamic body"};
+    }
+    WorldState& state = impl_->state;
+    const Vec3 far_anchor = def.anchor_b.value_or(def.anchor);
+    const Vec3 axis = has_two_anchors(def.law.kind) ? far_anchor - def.anchor : def.axis;
+    const Quat rotation = length_squared(axis) < 1e-24 ? Quat{} : rotation_between({1, 0, 0}, normalized(axis));
+    const auto frame_in = [&](BodyId body, Vec3 anchor) {
+        const Pose pose = body ? impl_->backend->motion(body.index).pose : Pose{};
+        return Pose{inverse(pose.rotation) * (anchor - pose.position), inverse(pose.rotation) * rotation};
+    };
+    const JointSetup setup{.slot = state.joints.upcoming(0),
+                           .a = def.a.index,
+                           .b = def.b ? def.b.index : no_slot,
+                           .frame_a = frame_in(def.a, def.anchor),
+                           .frame_b = frame_in(def.b, far_anchor),
+                           .law = with_lengths(def.law, length(far_anchor - def.anchor))};
+    if (const Status added = impl_->backend->add_joints({&setup, 1}); !added) return added.error();
+    state.joint_graph.add(setup.slot, def.a.index + 1, def.b ? def.b.index + 1 : 0);
+    return state.joints.add({def.law.kind});
+}
+
+void World::Impl::remove_joints(std::span<const Slot> slots) {
+    if (slots.empty()) return;
+    backend->remove_joints(slots);
+    for (const Slot slot : slots) {
+        state.joint_graph.remove(slot);
+        state.joints.remove(slot);
+    }
+}
+
+Status World::remove(JointId joint) {
+    Status status = impl_->check(joint);
+    if (status) impl_->remove_joints({&joint.index, 1});
+    return status;
+}
+
+Status World::set_motor(JointId joint, const Motor& motor) {
+    if (Status status = impl_->check(joint); !status) return status;
+    Status status = check_motor(impl_->state.joints[joint.index].kind, motor);
+    if (status) impl_->backend->set_motor(joint.index, motor);
+    return status;
+}
+
+Result<Load> World::load(JointId joint) const {
+    if (const Status status = impl_->check(joint); !status) return status.error();
+    return impl_->backend->joint_load(joint.index);
+}
+
+} // namespace spall

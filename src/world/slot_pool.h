@@ -1,0 +1,60 @@
+// Records in reusable slots, found by generational ids.
+#pragma once
+
+#include "solver/backend.h"
+
+#include <utility>
+#include <vector>
+
+namespace spall {
+
+/// Plain data. A slot's generation is odd while it is in use.
+template <class Handle, class Record> class SlotPool {
+public:
+    /// The slot that a record will get once `earlier` others have been added. A back end can so be asked first, and
+    /// nothing need be undone if it refuses.
+    Slot upcoming(std::size_t earlier) const {
+        return earlier < free_.size() ? free_[free_.size() - 1 - earlier]
+                                      : static_cast<Slot>(records_.size() + earlier - free_.size());
+    }
+
+    Handle add(Record record) {
+        const Slot slot = upcoming(0);
+        if (free_.empty()) {
+            records_.emplace_back();
+            generations_.push_back(0);
+        } else {
+            free_.pop_back();
+        }
+        records_[slot] = std::move(record);
+        return {slot, ++generations_[slot]};
+    }
+
+    void remove(Slot slot) {
+        records_[slot] = {};
+        ++generations_[slot];
+        free_.push_back(slot);
+    }
+
+    bool used(Slot slot) const { return slot < generations_.size() && generations_[slot] % 2 == 1; }
+    bool contains(Handle id) const { return used(id.index) && generations_[id.index] == id.generation; }
+    Handle id(Slot slot) const { return {slot, generations_[slot]}; }
+    Record& operator[](Slot slot) { return records_[slot]; }
+    const Record& operator[](Slot slot) const { return records_[slot]; }
+    std::size_t size() const { return records_.size() - free_.size(); }
+    Slot slot_count() const { return static_cast<Slot>(records_.size()); }
+
+    /// Calls `visit(slot)` for each slot in use, in rising order.
+    template <class Visit> void for_each(const Visit& visit) const {
+        for (Slot slot = 0; slot < slot_count(); ++slot) {
+            if (used(slot)) visit(slot);
+        }
+    }
+
+private:
+    std::vector<Record> records_;
+    std::vector<std::uint32_t> generations_;
+    std::vector<Slot> free_;
+};
+
+} // namespace spall

@@ -1,0 +1,187 @@
+// Making, stepping, saving and summing up a world.
+#include "world/world_impl.h"
+
+#include "core/random.h"
+
+namespace spall {
+
+struct Snapshot::Data {
+    WorldState state;
+    std::shared_ptr<const BackendState> backend;
+};
+
+namespace {
+
+constexpr double longest_update = 60;
+
+Status check_world(const WorldDef& def) {
+    if (def.backend && def.backend->claimed) return Error{"this back end already serves a world; make another"};
+    return first_failure({check_vector("gravity", def.gravity, limits::acceleration),
+                          check_range("dt", def.dt, 1e-7, 1), check_range("effort", def.effort, 0.1, 100),
+                          check_range("max_projectiles", def.max_projectiles, 1, double(limits::bodies)),
+                          check_range("threads", def.threads, 0, 256),
+                          check_range("debris lifetime", def.debris.lifetime, 0, unlimited),
+                          check_range("debris fade", def.debris.fade, 0, 1e9),
+                          check_range("debris smallest", def.debris.smallest, 0, limits::coordinate)});
+}
+
+} // namespace
+
+World::World() : World(*create({})) {}
+World::World(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+Result<World> World::create(const WorldDef& def) {
+    if (const Status status = check_world(def); !status) return status.error();
+    World world(std::make_unique<Impl>());
+    Impl& impl = *world.impl_;
+    impl.backend = def.backend ? def.backend : make_cpu_backend();
+    impl.tasks = def.tasks || def.threads == 1 ? def.tasks : make_thread_pool(def.threads);
+    impl.history.wanted = !def.backend;
+    WorldState& state = impl.state;
+    state.settings = {
+        .gravity = def.gravity, .dt = def.dt, .effort = def.effort, .sleep = def.sleep, .tasks = impl.tasks.get()};
+    state.max_projectiles = static_cast<std::size_t>(def.max_projectiles);
+    state.debris_def = def.debris;
+    if (def.ground) {
+        const auto ground = world.add(BodyDef{.shape = Plane{},
+                                              .material = def.ground_material,
+                                              .motion = Motion::fixed,
+                                              .filter = {.group = CollisionFilter::ground}});
+        if (!ground) return in_place("the ground", ground.error());
+        state.ground = *ground;
+        state.gathering = {};
+    }
+    impl.backend->claimed = true;
+    return world;
+}
+
+void World::Impl::note_moved() {
+    for (StaleSlots* stale : {&index.stale, &history.stale}) {
+        if (!stale->all()) stale->mark(backend->moved_bodies(), state.bodies.slot_count());
+    }
+}
+
+Status World::Impl::advance() {
+    place(state.gathering);
+    StepRecords records;
+    if (Status status = backend->step(state.settings, records); !status) return status;
+    ++state.steps;
+    state.awake_bodies = records.awake_bodies;
+    state.contacts = records.contacts;
+    note_moved();
+
+    Events& events = state.gathering.events;
+    for (const Slot joint : records.broken_joints) {
+        state.joint_graph.cut(joint);
+        events.broken_joints.push_back(state.joints.id(joint));
+    }
+    for (const Slot body : records.failed_bodies) events.failed.push_back(state.bodies.id(body));
+    note_breaks(records.broken_bonds);
+    note_hits(records.hits);
+    sweep_debris();
+    return advance_arrivals();
+}
+
+Status World::step() {
+    WorldState& state = impl_->state;
+    state.published = {};
+    impl_->history.current = false;
+    Status status = impl_->advance();
+    std::swap(state.published, state.gathering);
+    return status;
+}
+
+Result<int> World::update(double elapsed) {
+    if (const Status status = check_range("elapsed", elapsed, 0, longest_update); !status) return status.error();
+    WorldState& state = impl_->state;
+    PoseHistory& history = impl_->history;
+    const double dt = state.settings.dt;
+    // Without the allowance, three thirds of a step could add up to less than one.
+    const int steps = static_cast<int>((state.unspent_time + elapsed) / dt + 1e-9);
+    state.unspent_time = std::max(0.0, state.unspent_time + elapsed - steps * dt);
+    state.published = {};
+    Status status;
+    for (int left = steps; left > 0 && status; --left) {
+        history.current = left == 1 && history.wanted;
+        if (history.current) history.refresh(state, *impl_->backend);
+        status = impl_->advance();
+    }
+    if (steps > 0) std::swap(state.published, state.gathering);
+    if (!status) return status.error();
+    return steps;
+}
+
+Result<Pose> World::interpolated_pose(BodyId body) const {
+    if (const Status status = impl_->check(body); !status) return status.error();
+    PoseHistory& history = impl_->history;
+    history.wanted = true;
+    Pose pose = impl_->backend->motion(body.index).pose;
+    if (history.current && body.index < history.before.size() && history.before[body.index]) {
+        pose = interpolate(*history.before[body.index], pose, impl_->state.unspent_time / dt());
+    }
+    return impl_->type(body.index).frame_pose(pose);
+}
+
+Status World::set_gravity(Vec3 gravity) {
+    Status status = check_vector("gravity", gravity, limits::acceleration);
+    if (status) impl_->state.settings.gravity = gravity;
+    return status;
+}
+
+Result<Snapshot> World::snapshot() const {
+    auto backend = impl_->backend->snapshot();
+    if (!backend) return backend.error();
+    Snapshot snapshot;
+    snapshot.data_ = std::make_shared<Snapshot::Data>(Snapshot::Data{impl_->state, std::move(*backend)});
+    return snapshot;
+}
+
+Status World::restore(const Snapshot& snapshot) {
+    if (!snapshot.data_) return Error{"the snapshot is empty"};
+    if (Status status = impl_->backend->restore(*snapshot.data_->backend); !status) return status;
+    impl_->state = snapshot.data_->state;
+    impl_->state.settings.tasks = impl_->tasks.get();
+    impl_->index = {};
+    impl_->history = {.wanted = impl_->history.wanted};
+    return {};
+}
+
+Vec3 World::gravity() const { return impl_->state.settings.gravity; }
+double World::dt() const { return impl_->state.settings.dt; }
+std::string_view World::backend_name() const { return impl_->backend->name(); }
+
+WorldStats World::stats() const {
+    const WorldState& state = impl_->state;
+    const std::size_t bodies = state.bodies.size() - (ground() ? 1 : 0);
+    return {.steps = state.steps,
+            .bodies = bodies,
+            .awake_bodies = std::min(state.awake_bodies, bodies),
+            .bonds = state.bonds.size(),
+            .broken_bonds = state.broken_bonds,
+            .contacts = state.contacts};
+}
+
+std::uint64_t World::state_hash() const {
+    const WorldState& state = impl_->state;
+    std::uint64_t hash = 0;
+    state.bodies.for_each([&](Slot slot) {
+        const BodyMotion motion = impl_->backend->motion(slot);
+        hash = hash_real(hash_real(hash_combine(hash, slot), motion.pose.position), motion.pose.rotation);
+        hash = hash_real(hash_real(hash, motion.velocity), motion.angular_velocity);
+    });
+    state.bonds.for_each([&](Slot slot) {
+        hash = hash_combine(hash, slot);
+        if (!state.bond_graph.intact(slot)) return;
+        const BondReading reading = impl_->backend->bond_reading(slot);
+        for (const double component : reading.load) hash = hash_real(hash, component);
+        hash = hash_real(hash, reading.bend);
+    });
+    state.joints.for_each(
+        [&](Slot slot) { hash = hash_combine(hash, state.joint_graph.intact(slot) ? slot : no_slot); });
+    return hash;
+}
+
+} // namespace spall

@@ -1,0 +1,115 @@
+// The inside of a World. Its methods take slots and trust them; World's own check ids and input first.
+#pragma once
+
+#include "asset/checks.h"
+#include "core/text.h"
+#include "world/pose_caches.h"
+
+#include <algorithm>
+
+namespace spall {
+
+template <class Handle> Error stale_id(std::string_view kind, Handle id) {
+    if (!id) return {concat("the ", kind, " id is null")};
+    return {concat("the id of ", kind, " ", id.index, " is stale: it was removed, or belongs to another world")};
+}
+
+/// The slots of `ids`, in rising order and each once.
+template <class Handle, class Record>
+Result<std::vector<Slot>> slots_of(const SlotPool<Handle, Record>& pool, std::span<const Handle> ids,
+                                   std::string_view kind) {
+    std::vector<Slot> slots;
+    slots.reserve(ids.size());
+    for (const Handle id : ids) {
+        if (!pool.contains(id)) return stale_id(kind, id);
+        slots.push_back(id.index);
+    }
+    std::sort(slots.begin(), slots.end());
+    slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
+    return slots;
+}
+
+/// Hands `make(0)` to `make(count - 1)` to `submit` in batches, so that a million setups are never held at once.
+/// If one fails, `withdraw(n)` takes back the first n.
+template <class Make, class Submit, class Withdraw>
+Status submit_in_batches(std::size_t count, const Make& make, const Submit& submit, const Withdraw& withdraw) {
+    constexpr std::size_t batch_size = 32768;
+    std::vector<decltype(make(0))> batch;
+    batch.reserve(std::min(count, batch_size));
+    for (std::size_t done = 0; done < count; done += batch.size()) {
+        batch.clear();
+        for (std::size_t i = done; i < std::min(count, done + batch_size); ++i) batch.push_back(make(i));
+        if (Status status = submit(batch); !status) {
+            if (done > 0) withdraw(done);
+            return status;
+        }
+    }
+    return {};
+}
+
+struct World::Impl {
+    WorldState state;
+    std::shared_ptr<Backend> backend;
+    std::shared_ptr<TaskSystem> tasks;
+
+    BodyPlanner planner;
+    PartSearch search;
+    mutable QueryIndex index;
+    mutable PoseHistory history;
+
+    const BodyType& type(Slot body) const { return *state.bodies[body].type; }
+    BodyPlan plan_of(Slot body) const { return {state.bodies[body].type, backend->motion(body)}; }
+    Status check(BodyId id) const { return state.bodies.contains(id) ? Status{} : stale_id("body", id); }
+    Status check(BondId id) const { return state.bonds.contains(id) ? Status{} : stale_id("bond", id); }
+    Status check(JointId id) const { return state.joints.contains(id) ? Status{} : stale_id("joint", id); }
+    Status check(InstanceId id) const { return state.instances.contains(id) ? Status{} : stale_id("instance", id); }
+
+    // world.cpp
+    Status advance();
+    void note_moved();
+
+    // bodies.cpp. Adding has two stages: the back end may refuse the first, and the second cannot fail.
+    Status submit_bodies(std::span<const BodyPlan> plans);
+    void withdraw_bodies(std::size_t count);
+    std::vector<BodyId> record_bodies(std::span<const BodyPlan> plans, InstanceId instance);
+    void remove_bodies(std::span<const Slot> slots);
+    void note_placed(Slot body);
+
+    // bonds.cpp. `body_slots` maps the plans' ends to slots; if it is empty, they are slots already.
+    Status submit_bonds(std::span<const BondPlan> plans, std::span<const Slot> body_slots, bool breakable);
+    std::vector<BondId> record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
+                                     std::span<const Slot> body_slots);
+    Result<std::vector<BondId>> add_bonds(std::vector<BondPlan> plans);
+    void break_bonds(std::span<const Slot> slots);
+    void discard_bonds(std::span<const Slot> slots);
+    Load bond_load(Slot bond) const;
+    double bond_utilisation(Slot bond) const;
+
+    // joints.cpp
+    void remove_joints(std::span<const Slot> slots);
+
+    // instances.cpp
+    Result<InstanceRecord> build(std::shared_ptr<const Blueprint> blueprint, InstanceId id, bool breakable);
+    Result<InstanceRecord> build_first(Blueprint blueprint, InstanceId id);
+    void clear(const InstanceMembers& members);
+    Status advance_arrivals();
+
+    // events.cpp
+    void note_breaks(std::span<const BreakRecord> breaks);
+    void cut_bonds(std::span<const Slot> bonds, std::span<const Slot> leaving_bodies = {});
+    void note_hits(std::span<const HitRecord> hits);
+    void place(EventBatch& batch) const;
+    /// Call this before anything moves or goes.
+    void place_events();
+
+    // debris.cpp
+    void note_debris(Slot body);
+    void sweep_debris();
+
+    // queries.cpp
+    const BoundsTree& tree() const;
+    /// The index must be fresh.
+    std::optional<RayHit> cast(const Ray& ray, double radius) const;
+};
+
+} // namespace spall

@@ -1,0 +1,83 @@
+// All that a world knows beside its back end. A snapshot is a copy of this, so what is large and lasting is shared.
+#pragma once
+
+#include "asset/bond_graph.h"
+#include "world/blueprint.h"
+#include "world/slot_pool.h"
+
+#include <deque>
+
+namespace spall {
+
+struct BodyRecord {
+    std::shared_ptr<const BodyType> type;
+    InstanceId instance;
+    bool debris = false;
+};
+
+/// Its ends, and whether it is broken, are in the bond graph.
+struct BondRecord {
+    std::shared_ptr<const BondPlan> plan;
+};
+
+struct JointRecord {
+    JointKind kind = JointKind::fixed;
+};
+
+struct InstanceMembers {
+    std::vector<BodyId> bodies;
+    std::vector<BondId> bonds;
+};
+
+struct InstanceRecord {
+    std::shared_ptr<const Blueprint> blueprint; ///< Null, like `members`, until the instance has arrived.
+    std::shared_ptr<const InstanceMembers> members;
+};
+
+struct ArrivingInstance {
+    InstanceId id;
+    std::shared_ptr<const Asset> asset;
+    Blueprint blueprint;
+    std::size_t per_step = 0;
+};
+
+struct DebrisRecord {
+    BodyId body;
+    std::uint64_t since = 0; ///< The step count when it came away.
+    bool fading = false;
+    bool too_small = false; ///< It goes at the end of the step, so it stands first.
+};
+
+/// Where a break or a split happened is worked out only on demand, since it takes poses, which may be on a GPU.
+struct EventBatch {
+    Events events;
+    std::size_t placed_breaks = 0;
+    std::vector<PartSearch::Part> unplaced_splits; ///< The pieces of the last so many splits.
+};
+
+struct WorldState {
+    StepSettings settings;
+    std::size_t max_projectiles = 0;
+    DebrisDef debris_def;
+    std::uint64_t steps = 0;
+    double unspent_time = 0;
+    std::size_t awake_bodies = 0, contacts = 0, broken_bonds = 0;
+
+    SlotPool<BodyId, BodyRecord> bodies;
+    SlotPool<BondId, BondRecord> bonds;
+    SlotPool<JointId, JointRecord> joints;
+    SlotPool<InstanceId, InstanceRecord> instances;
+    BondGraph bond_graph;  ///< Over body and bond slots. Bodies that are not dynamic are its anchors.
+    BondGraph joint_graph; ///< Over body slots plus one, so that node 0 is the world.
+    BodyId ground;
+
+    std::vector<ArrivingInstance> arriving;
+    std::deque<BodyId> projectiles;  ///< Oldest first.
+    std::deque<DebrisRecord> debris; ///< Oldest first. Some may have been removed.
+    std::size_t debris_count = 0;
+
+    EventBatch gathering;         ///< For the next step to publish.
+    mutable EventBatch published; ///< Reading it places it.
+};
+
+} // namespace spall
