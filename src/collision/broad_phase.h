@@ -1,7 +1,7 @@
 // Finds the pairs of bodies that may touch, at a cost that follows how many have moved.
 #pragma once
 
-#include "collision/bounds_tree.h"
+#include "collision/column_grid.h"
 
 #include <spall/tasks.h>
 
@@ -23,10 +23,41 @@ public:
     void find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out);
 
 private:
+    static constexpr std::uint32_t none = ~0U;
+
     struct Proxy {
         Bounds bounds;
+        std::uint32_t group = 0;
+        std::uint32_t slot = none; ///< In `restless_`.
     };
+    struct Restless {
+        std::uint32_t id;
+        std::uint16_t idle_searches; ///< Since it was last set.
+        bool is_new;
+    };
+    /// Empty between searches, so that copies are cheap.
+    struct Workspace {
+        std::vector<ColumnGrid::Entry> entries;
+        ColumnGrid grid;
+        /// Padded, so that workers do not share cache lines.
+        struct alignas(64) Found {
+            std::vector<std::uint64_t> pairs;
+        };
+        std::vector<Found> found;
+        std::vector<std::size_t> buckets;
+        std::vector<BoundsTree::Leaf> leaves;
+    };
+
+    void leave_restless(std::uint32_t id);
+    std::size_t gather_entries();
+    void sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out);
+    void settle();
+
     std::vector<Proxy> proxies_;
+    std::vector<Restless> restless_; ///< Lately set. They are searched with a grid that is built anew each time.
+    BoundsTree settled_;             ///< All the others.
+    bool any_set_ = false;
+    Workspace work_;
 };
 
 } // namespace spall

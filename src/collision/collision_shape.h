@@ -8,6 +8,9 @@
 
 namespace spall {
 
+/// A hull with more vertices collides as the hull of this many of them.
+inline constexpr std::size_t max_polytope_vertices = 128;
+
 /// A convex hull in floats, with its edges.
 struct Polytope {
     struct Face {
@@ -31,9 +34,11 @@ struct Convex {
     ConvexKind kind = ConvexKind::box;
     Vec3f position; ///< In the shape's frame.
     Quatf rotation;
-    Vec3f half_size;   ///< A box's half widths; a capsule's half length in y; a hull's bounds about `position`.
-    float radius = 0;  ///< Of a sphere or a capsule.
-    Polytope polytope; ///< Of a hull or a box, in the part's own frame.
+    Vec3f half_size;     ///< A box's half widths; a capsule's half length in y; a hull's bounds about `position`.
+    float radius = 0;    ///< Of a sphere or a capsule.
+    float reach = 0;     ///< From `position` to the farthest point.
+    float thickness = 0; ///< Roughly, the least width.
+    Polytope polytope;   ///< Of a hull or a box, in the part's own frame.
 };
 
 class TriangleTree;

@@ -1,0 +1,34 @@
+// A fixed triangle mesh, prepared for collision.
+#pragma once
+
+#include "collision/bounds_tree.h"
+
+#include <spall/shape.h>
+
+namespace spall {
+
+class TriangleTree {
+public:
+    /// Joins vertices with equal positions, drops triangles with no area, and moves `centre` to the origin.
+    TriangleTree(const TriangleMesh& mesh, Vec3 centre);
+
+    const TriangleMesh& mesh() const { return mesh_; }
+    /// Keyed by the triangles' indices in `mesh()`.
+    const BoundsTree& tree() const { return tree_; }
+    std::array<Vec3, 3> corners(std::uint32_t triangle) const;
+
+    /// Whether the surface falls away around the triangle's farthest edge or corner along `direction`, or rises by no
+    /// more than `slope`. If not, that feature lies inside the surface, and nothing can touch it from `direction`.
+    bool is_exposed(std::uint32_t triangle, Vec3 direction, double slope) const;
+
+private:
+    void link_neighbours();
+    std::span<const std::uint32_t> neighbours(std::uint32_t vertex) const;
+
+    TriangleMesh mesh_;
+    BoundsTree tree_;
+    std::vector<std::uint32_t> first_neighbour_;
+    std::vector<std::uint32_t> neighbours_; ///< For each vertex, those that an edge joins it to, in rising order.
+};
+
+} // namespace spall
