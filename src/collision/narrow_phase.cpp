@@ -1,0 +1,142 @@
+#include "collision/narrow_phase.h"
+
+#include "collision/part_pairs.h"
+
+#include <optional>
+
+namespace spall {
+namespace {
+
+constexpr float infinite = std::numeric_limits<float>::infinity();
+
+/// The share of `travel` at which the pair overlaps by `depth`, or 1 if it only gets as far as a lesser overlap.
+/// The gap is convex in time, so Newton's method never steps past that moment.
+std::optional<float> time_of_overlap(const PartPair& pair, Vec3f travel, float depth) {
+    const float tolerance = 0.01F * pair.slop() + 2e-7F * length(travel);
+    float time = 0;
+    for (int iteration = 0; iteration < 32; ++iteration) {
+        const Separation separation = pair.separation(travel * time, 0);
+        if (separation.gap <= tolerance - depth) break;
+        const float closing = -dot(travel, separation.normal);
+        if (closing <= 0 || separation.gap > closing * (1 - time)) return std::nullopt;
+        if (time == 1) break;
+        time = std::min(1.0F, time + (separation.gap + depth) / closing);
+    }
+    return time;
+}
+
+/// Rules out most sweeps of boxes, and of whatever else fits loosely in one, for a fraction of their cost.
+bool stays_clear(const PartPair& pair, Vec3f travel) {
+    if (pair.first == nullptr) return false;
+    const auto clear_of = [](const Convex& own, const Convex& other, const Placement& at, Vec3f step) {
+        const Vec3f reach = own.half_size + absolute(at.axes.x) * other.half_size.x +
+                            absolute(at.axes.y) * other.half_size.y + absolute(at.axes.z) * other.half_size.z;
+        const Vec3f nearest =
+            highest(lowest(at.position, at.position + step), -highest(at.position, at.position + step));
+        return largest(nearest - reach) > own.radius + other.radius;
+    };
+    return clear_of(*pair.first, *pair.second, pair.placement, travel) ||
+           clear_of(*pair.second, *pair.first, pair.placement.inverted(),
+                    -transposed_times(pair.placement.axes, travel));
+}
+
+bool swept_contact(const PartPair& pair, Vec3f travel, float margin, Manifold& out) {
+    if (stays_clear(pair, travel)) return false;
+    // Polytopes are taken a little way in, past a graze, so that one that slides along a seam finds nothing.
+    const float slop = pair.slop();
+    const std::optional<float> time = time_of_overlap(pair, travel, is_round(*pair.second) ? 0 : 1.5F * slop);
+    std::uint32_t no_cache = 0;
+    if (!time || !pair.contact(travel * *time, margin + slop + 1e-6F * length(travel), no_cache, out)) return false;
+    const float closing = -dot(travel, out.normal);
+    if (closing <= 0) return false;
+    for (ManifoldPoint& point : std::span(out.points).first(out.count)) {
+        // Arms are measured from B, which has come this far unless it is the frame itself.
+        if (!pair.swapped) point.arm -= travel * *time;
+        point.gap += closing * *time;
+    }
+    out.time = std::clamp(least_gap(out) / closing, 0.0F, 1.0F);
+    return true;
+}
+
+/// On a mesh, only the faces and the ridges and peaks between them can be touched.
+bool is_on_surface(const PartPair& pair, const TriangleTree& mesh, Vec3f normal) {
+    if (std::abs(dot(normal, pair.first_polytope.normal(0))) > 1 - 2e-7F) return true;
+    // A shape that lies along a ridge needs the points that it is about to touch; a sphere has only one.
+    return mesh.is_exposed(pair.triangle, normal.as<double>(), pair.second->kind == ConvexKind::sphere ? 1e-3 : 0.03);
+}
+
+bool part_contact(const PartPair& pair, const PairQuery& query, std::uint32_t& cached_axis, Manifold& out) {
+    const Quatf to_world = pair.first_pose.rotation.as<float>();
+    const float sign = pair.swapped ? -1.0F : 1.0F;
+    const auto is_real = [&] { return pair.first != nullptr || is_on_surface(pair, *query.a->triangles, out.normal); };
+    out.time = 0;
+    if (!pair.contact({}, query.margin, cached_axis, out) || !is_real()) {
+        if (query.travel == Vec3f{}) return false;
+        if (!swept_contact(pair, inverse(to_world) * query.travel * sign, query.margin, out) || !is_real())
+            return false;
+    }
+    const Mat3f axes = to_matrix(to_world);
+    const Vec3f origin = pair.first_pose.position.as<float>();
+    out.key = pair.key;
+    out.normal = axes * out.normal * sign;
+    for (ManifoldPoint& point : std::span(out.points).first(out.count)) point.arm = axes * point.arm + origin;
+    return true;
+}
+
+bool plane_contact(const PairQuery& query, const Convex& part, Manifold& out) {
+    const Vec3 up = query.pose_a.rotation * Vec3{0, 1, 0};
+    const Pose pose = part_pose({{}, query.pose_b.rotation}, part);
+    const auto height = float(dot(up, query.pose_b.position - query.pose_a.position + pose.position) - part.radius);
+    out.normal = up.as<float>();
+    const Placement placement{to_matrix(pose.rotation).as<float>(), pose.position.as<float>()};
+    const Vec3f local_up = transposed_times(placement.axes, out.normal);
+    const std::array<Vec3f, 2> ends{-part.half_size, part.half_size};
+    const std::span<const Vec3f> vertices = is_round(part)
+                                                ? std::span(ends).first(part.kind == ConvexKind::sphere ? 1 : 2)
+                                                : std::span(part.polytope.vertices);
+
+    float least = infinite;
+    for (const Vec3f vertex : vertices) least = std::min(least, height + dot(local_up, vertex));
+    const float closing = -dot(query.travel, out.normal);
+    if (least > query.margin && least > closing) return false;
+    out.time = least > query.margin ? least / closing : 0;
+    const float advance = least > query.margin ? least : 0;
+    with_points<max_polytope_vertices>(vertices.size(), [&](std::span<ManifoldPoint> points) {
+        std::size_t count = 0;
+        for (std::uint32_t i = 0; i < vertices.size(); ++i) {
+            const float gap = height + dot(local_up, vertices[i]);
+            if (gap - advance > query.margin) continue;
+            points[count++] = {placement * vertices[i] - out.normal * (part.radius + (gap - advance) / 2), gap, i};
+        }
+        keep_best_points(points.first(count), contact_slop(part.thickness), out);
+    });
+    return out.count > 0;
+}
+
+} // namespace
+
+std::size_t collide(const PairQuery& query, PairCache& cache, std::span<Manifold, max_manifolds_per_pair> out) {
+    if (query.a->parts.size() == 1 && query.b->parts.size() == 1) {
+        bool found = false;
+        for_each_part_pair(query, [&](const PartPair& pair) { found = part_contact(pair, query, cache.axis, out[0]); });
+        return found ? 1 : 0;
+    }
+    // The triangles of one flat stretch act as one face. Parts keep their own manifolds, whose keys are steadier.
+    ManifoldSet manifolds(out, query.a->kind == ShapeKind::triangle_mesh ? 0.99999F : infinite,
+                          contact_slop(float(query.b->thickness)));
+    Manifold manifold{};
+    if (query.a->kind == ShapeKind::plane) {
+        for (std::uint32_t part = 0; part < query.b->parts.size(); ++part) {
+            manifold.key = part;
+            if (plane_contact(query, query.b->parts[part], manifold)) manifolds.add(manifold);
+        }
+    } else {
+        for_each_part_pair(query, [&](const PartPair& pair) {
+            std::uint32_t no_cache = 0;
+            if (part_contact(pair, query, no_cache, manifold)) manifolds.add(manifold);
+        });
+    }
+    return manifolds.size();
+}
+
+} // namespace spall

@@ -1,0 +1,288 @@
+// Hull against hull: separating axes, pruned on the Gauss map, then one face cut to the other's outline.
+#include "collision/convex_pair.h"
+#include "collision/polygon_clip.h"
+
+namespace spall {
+namespace {
+
+constexpr float no_gap = -std::numeric_limits<float>::infinity();
+constexpr std::size_t max_faces = 2 * max_polytope_vertices;
+constexpr std::size_t max_clipped = 2 * max_polytope_vertices + 2;
+
+enum class AxisKind : std::uint8_t { none, face_of_a, face_of_b, edges };
+
+struct Axis {
+    AxisKind kind = AxisKind::none;
+    std::uint32_t index = 0, edge_of_b = 0;
+    float gap = no_gap;
+    Vec3f normal; ///< From A to B, in A's frame.
+
+    std::uint32_t packed() const { return std::uint32_t(kind) << 30U | index << 15U | edge_of_b; }
+};
+
+/// One polytope, and the other as it sees it.
+struct View {
+    const PolytopeView& own;
+    const PolytopeView& other;
+    Placement placement;
+
+    /// Stops early, with too high a figure, once the gap is known to be below `floor`.
+    float face_gap(std::size_t index, float floor = no_gap) const {
+        const Polytope::Face& face = own.faces[index];
+        const Vec3f direction = transposed_times(placement.axes, face.normal);
+        const float offset = dot(face.normal, placement.position) - face.offset;
+        float least = -no_gap;
+        for (const Vec3f vertex : other.vertices) {
+            least = std::min(least, dot(direction, vertex));
+            if (least + offset < floor) break;
+        }
+        return least + offset;
+    }
+
+    Axis best_face(AxisKind kind, float enough) const {
+        Axis best{kind};
+        for (std::uint32_t face = 0; face < own.faces.size() && best.gap <= enough; ++face) {
+            const float gap = face_gap(face, best.gap);
+            if (gap > best.gap) best = {kind, face, 0, gap, own.normal(face)};
+        }
+        return best;
+    }
+
+    /// Whether the other barely passes both this face and one at a sharp angle to it.
+    bool grazes(const Axis& face, float slop) const {
+        if (face.gap <= -slop) return false;
+        for (std::size_t side = 0; side < own.faces.size(); ++side) {
+            const float cosine = dot(own.normal(side), own.normal(face.index));
+            if (std::abs(cosine) < 0.5F && face_gap(side, -slop) > -slop) return true;
+        }
+        return false;
+    }
+
+    std::uint32_t face_towards(Vec3f direction) const {
+        const auto best =
+            std::ranges::max_element(own.faces, {}, [&](const auto& f) { return dot(f.normal, direction); });
+        return static_cast<std::uint32_t>(best - own.faces.begin());
+    }
+};
+
+/// An edge of B, in A's frame.
+struct PlacedEdge {
+    Vec3f start, step, left, right;
+
+    PlacedEdge(const View& a, std::size_t index) {
+        const Polytope::Edge& edge = a.other.edges[index];
+        start = a.placement * a.other.vertices[edge.from];
+        step = a.placement.axes * (a.other.vertices[edge.to] - a.other.vertices[edge.from]);
+        left = a.placement.axes * a.other.normal(edge.left);
+        right = a.placement.axes * a.other.normal(edge.right);
+    }
+};
+
+/// Two edges give an axis only if their arcs cross on the Gauss map; this test supposes that A's crosses B's circle.
+Axis crossing_axis(const PolytopeView& a, std::uint32_t index, const PlacedEdge& b, std::uint32_t index_b) {
+    const Polytope::Edge& edge = a.edges[index];
+    const Vec3f start = a.vertices[edge.from], step = a.vertices[edge.to] - start;
+    const float left = dot(b.left, step), right = dot(b.right, step);
+    if (!(left * right < 0)) return {};
+    Vec3f normal = cross(step, b.step);
+    if (length_squared(normal) <= 1e-6F * length_squared(step) * length_squared(b.step)) return {};
+    if (dot(normal, a.normal(edge.left) + a.normal(edge.right)) < 0) normal = -normal;
+    if (dot(normal, b.left + b.right) >= 0) return {};
+    normal = normalized(normal);
+    return {AxisKind::edges, index, index_b, dot(normal, b.start - start), normal};
+}
+
+/// Measured over all vertices: next to a knife edge, rounding can pass a pair of edges that are not the outermost.
+float gap_along(const View& a, Vec3f normal) {
+    const Vec3f direction = transposed_times(a.placement.axes, normal);
+    float top = no_gap, bottom = -no_gap;
+    for (const Vec3f vertex : a.own.vertices) top = std::max(top, dot(normal, vertex));
+    for (const Vec3f vertex : a.other.vertices) bottom = std::min(bottom, dot(direction, vertex));
+    return bottom + dot(normal, a.placement.position) - top;
+}
+
+/// Finds none unless it beats `floor`.
+Axis best_edge_pair(const View& a, float floor, float enough) {
+    Axis best;
+    best.gap = floor;
+    const std::size_t faces = a.own.faces.size() == 2 ? 5 : a.own.faces.size();
+    std::array<bool, max_faces> ahead;
+    std::array<std::uint16_t, 3 * max_polytope_vertices> outline;
+    for (std::uint32_t j = 0; j < a.other.edges.size() && best.gap <= enough; ++j) {
+        const PlacedEdge edge(a, j);
+        for (std::size_t face = 0; face < faces; ++face) ahead[face] = dot(a.own.normal(face), edge.step) > 0;
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < a.own.edges.size(); ++i) {
+            outline[count] = static_cast<std::uint16_t>(i);
+            count += ahead[a.own.edges[i].left] != ahead[a.own.edges[i].right] ? 1 : 0;
+        }
+        for (const std::uint16_t i : std::span(outline).first(count)) {
+            Axis axis = crossing_axis(a.own, i, edge, j);
+            if (axis.gap <= best.gap) continue;
+            axis.gap = gap_along(a, axis.normal);
+            if (axis.gap > best.gap) best = axis;
+        }
+    }
+    return best.kind == AxisKind::none ? Axis{} : best;
+}
+
+/// Of the faces at the vertex that lies farthest along `direction`, the one that best faces that way.
+std::pair<std::size_t, std::size_t> incident_face(const PolytopeView& polytope, Vec3f direction) {
+    const auto vertex =
+        std::size_t(std::ranges::max_element(polytope.vertices, {}, [&](Vec3f v) { return dot(v, direction); }) -
+                    polytope.vertices.begin());
+    std::size_t best = 0;
+    float greatest = no_gap;
+    for (std::size_t face = 0; face < polytope.faces.size(); ++face) {
+        const float cosine = dot(polytope.normal(face), direction);
+        const auto loop = polytope.loop(polytope.faces[face]);
+        if (cosine <= greatest || std::ranges::find(loop, vertex) == loop.end()) continue;
+        greatest = cosine;
+        best = face;
+    }
+    return {best, vertex};
+}
+
+/// In `view`'s frame, with the normal leaving its face. Returns whether the two faces cover each other at all.
+bool face_contact(const View& view, std::uint32_t index, ContactLimits limits, Manifold& out) {
+    const Polytope::Face& face = view.own.faces[index];
+    const auto [incident, deepest] = incident_face(view.other, transposed_times(view.placement.axes, -face.normal));
+    std::array<ClipCorner, max_clipped> polygon, spare;
+    std::span<ClipCorner> current = polygon, other = spare;
+    const auto corners = view.other.loop(view.other.faces[incident]);
+    std::size_t count = corners.size();
+    for (std::size_t i = 0; i < count; ++i) {
+        const Vec3f p = view.placement * view.other.vertices[corners[i]];
+        current[i] = {p.x, p.y, p.z, static_cast<std::uint16_t>((i == 0 ? count : i) - 1),
+                      static_cast<std::uint16_t>(i)};
+    }
+    const auto outline = view.own.loop(face);
+    Vec3f from = view.own.vertices[outline.back()];
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+        const Vec3f to = view.own.vertices[outline[i]];
+        const Vec3f outwards = cross(to - from, face.normal);
+        const float allowance = clip_allowance * limits.slop * length(outwards);
+        // A side too short to have a direction would cut across the face.
+        if (length_squared(outwards) > square(clip_allowance * limits.slop)) {
+            const auto beyond = [&](const ClipCorner& c) { return dot(outwards, c.position() - to) - allowance; };
+            count = clip_polygon(current.first(count), static_cast<std::uint16_t>(0x8000U | i), beyond, other);
+            std::swap(current, other);
+        }
+        from = to;
+    }
+    const bool covered = count > 0;
+    if (!covered) {
+        const Vec3f p = view.placement * view.other.vertices[deepest];
+        current[count++] = {p.x, p.y, p.z, 0xffff, static_cast<std::uint16_t>(deepest)};
+    }
+
+    out.normal = face.normal;
+    const std::uint32_t faces = index << 16U | static_cast<std::uint32_t>(incident);
+    const auto finish = [&](std::span<ManifoldPoint> points) {
+        std::size_t kept = 0;
+        for (const ClipCorner& corner : current.first(count)) {
+            const float gap = dot(face.normal, corner.position()) - face.offset;
+            if (gap > limits.margin) continue;
+            points[kept++] = {corner.position() - face.normal * (gap / 2), gap, mix_features(faces, corner.feature())};
+        }
+        keep_best_points(points.first(kept), limits.slop, out);
+    };
+    with_points<max_clipped>(count, finish);
+    return covered;
+}
+
+/// Returns whether the contact lies within the axis's own features.
+bool contact_along(const Axis& axis, const View& a, const View& b, ContactLimits limits, Manifold& out) {
+    if (axis.kind == AxisKind::face_of_a) return face_contact(a, axis.index, limits, out);
+    if (axis.kind == AxisKind::face_of_b) {
+        const bool covered = face_contact(b, axis.index, limits, out);
+        out.normal = -(a.placement.axes * out.normal);
+        for (ManifoldPoint& point : std::span(out.points).first(out.count)) {
+            point.arm = a.placement * point.arm;
+            point.feature = ~point.feature;
+        }
+        return covered;
+    }
+    const Polytope::Edge& edge = a.own.edges[axis.index];
+    const Vec3f start = a.own.vertices[edge.from], step = a.own.vertices[edge.to] - start;
+    const PlacedEdge other(a, axis.edge_of_b);
+    const auto [share_a, share_b] = closest_shares(start, step, other.start, other.step);
+    out.normal = axis.normal;
+    out.count = 1;
+    out.points[0] = {(start + step * share_a + other.start + other.step * share_b) / 2, axis.gap, axis.packed()};
+    return share_a > 0 && share_a < 1 && share_b > 0 && share_b < 1;
+}
+
+Axis recalled_axis(std::uint32_t packed, const View& a, const View& b) {
+    Axis axis{AxisKind(packed >> 30U), (packed >> 15U) & 0x7fffU, packed & 0x7fffU};
+    if (axis.kind == AxisKind::edges) {
+        if (axis.index >= a.own.edges.size() || axis.edge_of_b >= b.own.edges.size()) return {};
+        const PlacedEdge other(a, axis.edge_of_b);
+        const Polytope::Edge& edge = a.own.edges[axis.index];
+        if (dot(a.own.normal(edge.left), other.step) * dot(a.own.normal(edge.right), other.step) >= 0) return {};
+        axis = crossing_axis(a.own, axis.index, other, axis.edge_of_b);
+        if (axis.kind != AxisKind::none) axis.gap = gap_along(a, axis.normal);
+        return axis;
+    }
+    const View& view = axis.kind == AxisKind::face_of_a ? a : b;
+    if (axis.kind == AxisKind::none || axis.index >= view.own.faces.size()) return {};
+    axis.gap = view.face_gap(axis.index);
+    return axis;
+}
+
+Axis moved_to_face(const Axis& edges, const View& a, const View& b) {
+    const Vec3f backwards = b.placement.axes * -edges.normal;
+    const std::uint32_t face_a = a.face_towards(edges.normal), face_b = b.face_towards(backwards);
+    const float cosine_a = dot(a.own.normal(face_a), edges.normal), cosine_b = dot(b.own.normal(face_b), backwards);
+    if (cosine_a >= face_preference) return {AxisKind::face_of_a, face_a};
+    return cosine_b >= face_preference ? Axis{AxisKind::face_of_b, face_b} : edges;
+}
+
+} // namespace
+
+bool polytope_contact(const PolytopeView& first, const PolytopeView& second, const Placement& placement,
+                      ContactLimits limits, std::uint32_t& cached_axis, Manifold& out) {
+    const View a{first, second, placement}, b{second, first, placement.inverted()};
+    const float lead = 0.1F * limits.slop;
+    // No axis can have a wider gap than that between two actual points, so such a pair proves the old axis good.
+    const Axis recalled = recalled_axis(cached_axis, a, b);
+    if (recalled.gap > limits.margin) return false;
+    if (recalled.gap > -limits.slop / 2 &&
+        (recalled.kind != AxisKind::edges || moved_to_face(recalled, a, b).kind == AxisKind::edges) &&
+        contact_along(recalled, a, b, limits, out) && out.count > 0 && least_gap(out) < recalled.gap + lead) {
+        return true;
+    }
+    const auto parts = [&](const Axis& axis) {
+        cached_axis = axis.gap > limits.margin ? axis.packed() : 0;
+        return axis.gap > limits.margin;
+    };
+    const Axis face_a = a.best_face(AxisKind::face_of_a, limits.margin);
+    if (parts(face_a) || a.grazes(face_a, limits.slop)) return false;
+    const Axis face_b = b.best_face(AxisKind::face_of_b, limits.margin);
+    if (parts(face_b) || b.grazes(face_b, limits.slop)) return false;
+    const Axis edges = best_edge_pair(a, std::max(face_a.gap, face_b.gap) + lead, limits.margin);
+    if (parts(edges)) return false;
+
+    Axis axis = face_b.gap > face_a.gap + lead ? face_b : face_a;
+    if (edges.kind != AxisKind::none) axis = moved_to_face(edges, a, b);
+    if (!contact_along(axis, a, b, limits, out) && edges.kind != AxisKind::none)
+        contact_along(axis = edges, a, b, limits, out);
+    cached_axis = axis.packed();
+    return out.count > 0;
+}
+
+Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const Placement& placement,
+                               float enough) {
+    const View a{first, second, placement}, b{second, first, placement.inverted()};
+    Axis best = a.best_face(AxisKind::face_of_a, enough);
+    if (best.gap <= enough) {
+        Axis face_b = b.best_face(AxisKind::face_of_b, enough);
+        face_b.normal = -(placement.axes * face_b.normal);
+        if (face_b.gap > best.gap) best = face_b;
+    }
+    const Axis edges = best_edge_pair(a, best.gap, enough);
+    return edges.kind == AxisKind::none ? Separation{best.normal, best.gap, {}}
+                                        : Separation{edges.normal, edges.gap, {}};
+}
+
+} // namespace spall
