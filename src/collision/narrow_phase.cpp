@@ -60,9 +60,11 @@ bool swept_contact(const PartPair& pair, Vec3f travel, float margin, Manifold& o
 
 /// On a mesh, only the faces and the ridges and peaks between them can be touched.
 bool is_on_surface(const PartPair& pair, const TriangleTree& mesh, Vec3f normal) {
-    if (std::abs(dot(normal, pair.first_polytope.normal(0))) > 1 - 2e-7F) return true;
+    const float cosine = std::abs(dot(normal, pair.first_polytope.normal(0)));
+    if (cosine > 1 - 2e-7F) return true;
     // A shape that lies along a ridge needs the points that it is about to touch; a sphere has only one.
-    return mesh.is_exposed(pair.triangle, normal.as<double>(), pair.second->kind == ConvexKind::sphere ? 1e-3 : 0.03);
+    const bool along_ridge = pair.second->kind != ConvexKind::sphere && cosine < face_preference;
+    return mesh.is_exposed(pair.triangle, normal.as<double>(), along_ridge ? 0.03 : 1e-3);
 }
 
 bool part_contact(const PartPair& pair, const PairQuery& query, std::uint32_t& cached_axis, Manifold& out) {

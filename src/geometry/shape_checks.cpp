@@ -23,6 +23,14 @@ Status check_points(const char* what, std::span<const Vec3> points) {
     return Error{concat("the ", what, " is ", largest(extent(bounds)), " m wide; the limit is ", greatest_shape_size)};
 }
 
+Status check(const Pose& pose) {
+    if (!is_finite(pose.position)) return Error{"the position is not finite"};
+    const Quat q = pose.rotation;
+    const double size = square(q.x) + square(q.y) + square(q.z) + square(q.w);
+    if (!(size > 1e-12 && size < 1e12)) return Error{"the rotation is zero or not finite"};
+    return {};
+}
+
 Status check(const Box& box) {
     for (int axis = 0; axis < 3; ++axis) {
         if (Status status = check_length("each side of a box", box.size[axis]); !status) return status;
@@ -43,7 +51,7 @@ Status check(const Compound& compound) {
     if (compound.parts.empty()) return Error{"a compound needs at least one part"};
     for (std::size_t i = 0; i < compound.parts.size(); ++i) {
         const Compound::Part& part = compound.parts[i];
-        Status status = check_pose(part.pose);
+        Status status = check(part.pose);
         if (status) status = std::visit([](const auto& shape) { return check(shape); }, part.shape);
         if (!status) return in_part(i, status.error());
     }
@@ -66,14 +74,6 @@ Status check(const Plane& /*plane*/) { return {}; }
 
 Status check_shape(const Shape& shape) {
     return std::visit([](const auto& kind) { return check(kind); }, shape);
-}
-
-Status check_pose(const Pose& pose) {
-    if (!is_finite(pose.position)) return Error{"the position is not finite"};
-    const Quat q = pose.rotation;
-    const double size = square(q.x) + square(q.y) + square(q.z) + square(q.w);
-    if (!(size > 1e-12 && size < 1e12)) return Error{"the rotation is zero or not finite"};
-    return {};
 }
 
 Error in_part(std::size_t part, const Error& error) {

@@ -12,9 +12,6 @@ inline constexpr double greatest_shape_size = 1e7;
 /// Names the first fault.
 Status check_shape(const Shape& shape);
 
-/// Finite, with a rotation that is not zero. The rotation need not be of unit length.
-Status check_pose(const Pose& pose);
-
 /// Says which part of a compound is at fault.
 Error in_part(std::size_t part, const Error& error);
 
