@@ -1,0 +1,99 @@
+// Damage to buildings in integers alone: the same on every machine, final at once, and independent of any world.
+#pragma once
+
+#include <spall/buildings.h>
+
+#include <span>
+#include <unordered_map>
+
+namespace spall {
+
+enum class PartState : std::uint8_t { intact, cracked, breached, gone };
+
+std::string_view to_string(PartState state);
+
+struct DamageEvent {
+    Centimetres position;
+    std::int32_t radius = 300; ///< Centimetres, up to 500 m. Damage falls linearly to nothing there.
+    std::int64_t energy = 900; ///< The damage at the centre, in the units of `DamageThresholds`.
+    std::uint64_t seed = 0;
+    std::uint64_t tick = 0; ///< Starts the timeline, and has no effect on the state.
+};
+
+struct Placement {
+    Centimetres position;
+    std::int32_t heading = 0; ///< Whole degrees about +y.
+};
+
+struct PartDamage {
+    std::uint32_t part = 0;
+    PartState state = PartState::intact;
+    std::uint8_t spot = 0; ///< Where a cracked or breached part was hit, on a 6 × 6 × 6 grid over its bounds.
+    friend bool operator==(const PartDamage&, const PartDamage&) = default;
+};
+
+/// The whole damage state of one building. The default is no damage.
+struct BuildingDamage {
+    std::vector<PartDamage> parts; ///< The damaged ones alone, in rising order.
+
+    PartDamage of(std::uint32_t part) const;
+    friend bool operator==(const BuildingDamage&, const BuildingDamage&) = default;
+};
+
+/// The moment at which a part that is gone lets go.
+struct Release {
+    std::uint32_t part = 0;
+    std::uint64_t tick = 0;
+    bool destroyed = false; ///< By the hit itself; otherwise it lost its support, and falls whole.
+    friend bool operator==(const Release&, const Release&) = default;
+};
+
+struct DamageOutcome {
+    BuildingDamage damage;         ///< Final: the parts on the timeline are gone already.
+    std::vector<Release> timeline; ///< By tick, then by part.
+};
+
+Result<DamageOutcome> apply_damage(const Building& building, const Placement& placement, const BuildingDamage& before,
+                                   const DamageEvent& event);
+
+std::uint64_t damage_hash(const Building& building, const BuildingDamage& damage);
+
+/// Writes how `damage` differs from an `earlier` state; by default, all of it.
+std::vector<std::uint8_t> save_damage(const Building& building, const BuildingDamage& damage,
+                                      const BuildingDamage& earlier = {});
+/// Refuses bytes that are corrupt, or that belong to another building or another earlier state.
+Result<BuildingDamage> load_damage(const Building& building, std::span<const std::uint8_t> bytes,
+                                   const BuildingDamage& earlier = {});
+
+/// Placed buildings and their damage. An event costs what it reaches, however large the town.
+class Town {
+public:
+    /// A number of the caller's choice, which can stay the same while a building is streamed out and in.
+    using Lot = std::uint64_t;
+
+    struct Site {
+        Building building;
+        Placement placement;
+        BuildingDamage damage;
+    };
+    struct Change {
+        Lot lot = 0;
+        std::vector<Release> timeline;
+    };
+
+    Status add(Lot lot, Site site);
+    /// Hands the building back with its damage.
+    Result<Site> remove(Lot lot);
+    /// Null for an empty lot. Valid until the lot is removed.
+    const Site* find(Lot lot) const;
+    /// The lots whose buildings may lie within `radius` centimetres, in rising order.
+    std::vector<Lot> lots_near(Centimetres position, std::int32_t radius) const;
+    /// Returns the buildings that changed, in rising order of lot.
+    Result<std::vector<Change>> apply(const DamageEvent& event);
+
+private:
+    std::unordered_map<Lot, Site> sites_;
+    std::unordered_map<std::uint64_t, std::vector<Lot>> grid_;
+};
+
+} // namespace spall

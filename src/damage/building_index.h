@@ -1,0 +1,32 @@
+// What `Building::create` works out once, so that events are quick.
+#pragma once
+
+#include "damage/envelope.h"
+#include "damage/support.h"
+
+namespace spall {
+
+inline constexpr std::size_t max_building_parts = 100'000;
+
+struct Building::Index {
+    BuildingDef def;
+    SupportGraph graph;
+    std::vector<IntegerBounds> part_bounds;
+    std::vector<std::uint64_t> key_hashes;
+    std::vector<std::uint32_t> parts_by_key;
+    IntegerBounds bounds;
+    std::uint64_t fingerprint = 0;
+};
+
+/// Whether some run of events could have left the building so.
+Status check_damage(const Building& building, const BuildingDamage& damage);
+Status check_event(const DamageEvent& event);
+
+/// `apply_damage` for arguments that have been checked.
+DamageOutcome apply_checked_damage(const Building& building, const Placement& placement, const BuildingDamage& before,
+                                   const DamageEvent& event);
+
+/// `changes`, in rising order, replace what `damage` says of the same parts.
+BuildingDamage with_changes(const BuildingDamage& damage, std::span<const PartDamage> changes);
+
+} // namespace spall
