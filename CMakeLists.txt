@@ -23,7 +23,7 @@ target_link_libraries(spall_simulation INTERFACE spall_world spall_content)
 add_library(spall::spall ALIAS spall_simulation)
 
 # Optional parts, each with dependencies of its own.
-foreach(folder src/gpu src/io src/render src/audio scenes apps)
+foreach(folder src/gpu src/io src/render src/audio scenes scenes/validation apps)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

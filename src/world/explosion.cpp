@@ -15,33 +15,38 @@ double solid_angle(Vec3 a, Vec3 b, Vec3 c) {
     return 2 * portable::atan2(std::abs(dot(a, cross(b, c))), 1 + dot(a, b) + dot(b, c) + dot(c, a));
 }
 
-/// Calls `visit(direction, solid_angle)` for tiles that cover `box` as it is seen from the origin. No tile is much
-/// wider than a fifth of a radian, and each side has at least `least_tiles`.
-template <class Visit> void tile_view(const Bounds& box, int least_tiles, const Visit& visit) {
-    const double distance = length(highest(box.low, lowest(box.high, Vec3{})));
-    const Vec3 size = extent(box);
-    const auto tiles_along = [&](int axis) {
-        return std::max(least_tiles, distance * 16 > size[axis] * 5 ? int(5 * size[axis] / distance) + 1 : 16);
-    };
+/// Calls `visit(direction, solid_angle)` for tiles that cover a rectangle as it is seen from the origin. Each side is
+/// halved `least_halvings` times, and further while a tile is wider than a fifth of its distance.
+template <class Visit>
+void tile(Vec3 first, Vec3 along, Vec3 across, int least_halvings, int depth, const Visit& visit) {
+    const Vec3 last = first + along + across;
+    if (length_squared(along) < length_squared(across)) std::swap(along, across);
+    const bool wide = 25 * length_squared(along) > length_squared((first + last) / 2.0);
+    if (least_halvings > 0) {
+        for (const Vec3& offset : {Vec3{}, along, across, along + across}) {
+            tile(first + offset / 2.0, along / 2.0, across / 2.0, least_halvings - 1, depth, visit);
+        }
+    } else if (wide && depth < 30) {
+        for (const Vec3& offset : {Vec3{}, along}) tile(first + offset / 2.0, along / 2.0, across, 0, depth + 1, visit);
+    } else {
+        visit(normalized(first + last),
+              solid_angle(first, first + along, last) + solid_angle(first, first + across, last));
+    }
+}
+
+/// Tiles the faces of `box` that are seen from the origin.
+template <class Visit> void tile_view(const Bounds& box, int least_halvings, const Visit& visit) {
+    const bool inside = highest(box.low, lowest(box.high, Vec3{})) == Vec3{};
     for (int face = 0; face < 6; ++face) {
         const int axis = face / 2;
-        const int u = (axis + 1) % 3;
-        const int v = (axis + 2) % 3;
         const bool facing = face % 2 == 0 ? box.low[axis] > 0 : box.high[axis] < 0;
-        if (!facing && distance > 0) continue;
         Vec3 corner = box.low;
         corner[axis] = face % 2 == 0 ? box.low[axis] : box.high[axis];
-        Vec3 along_u, along_v;
-        along_u[u] = size[u] / tiles_along(u);
-        along_v[v] = size[v] / tiles_along(v);
-        for (int i = 0; i < tiles_along(u); ++i) {
-            for (int j = 0; j < tiles_along(v); ++j) {
-                const Vec3 first = corner + along_u * double(i) + along_v * double(j);
-                const Vec3 last = first + along_u + along_v;
-                visit(normalized(first + last),
-                      solid_angle(first, first + along_u, last) + solid_angle(first, first + along_v, last));
-            }
-        }
+        if (!(facing || inside) || corner[axis] == 0) continue;
+        Vec3 along, across;
+        along[(axis + 1) % 3] = extent(box)[(axis + 1) % 3];
+        across[(axis + 2) % 3] = extent(box)[(axis + 2) % 3];
+        tile(corner, along, across, least_halvings, 0, visit);
     }
 }
 
@@ -81,7 +86,7 @@ Status World::explode(const ExplosionDef& def) {
             push.linear += impulse;
             push.angular += cross(hit->point - pose.position, impulse);
         };
-        tile_view({shape.bounds.low - source, shape.bounds.high - source}, is_plain_box(shape) ? 2 : 8, blow);
+        tile_view({shape.bounds.low - source, shape.bounds.high - source}, is_plain_box(shape) ? 0 : 3, blow);
         if (push.linear != Vec3{}) pushes.push_back(push);
     }
     if (!pushes.empty()) impl_->backend->apply_impulses(pushes);

@@ -1,0 +1,59 @@
+// Prints theory beside Spall, as the Markdown table of docs/validation.md.
+#include "validation/cases.h"
+
+#include <cmath>
+#include <cstdio>
+#include <exception>
+#include <string_view>
+
+namespace {
+
+using namespace spall::validation;
+
+void print_either(double coarse, double fine) {
+    std::printf("%.4g", coarse);
+    if (fine != coarse) std::printf(" or %.4g", fine);
+}
+
+/// Returns whether every figure is in range.
+bool print_row(const Case& row) {
+    std::printf("| %s | ", row.title.c_str());
+    print_either(row.expected.theory, row.expected_if_fine.theory);
+    std::printf(" | %.4g to %.4g |", row.expected.low, row.expected_if_fine.high);
+    bool holds = true;
+    for (const Setup& setup : {Setup{}, Setup{.fine = true}, Setup{.dt = 1.0 / 120}}) {
+        const double figure = row.figure(setup);
+        const bool in_range = figure >= row.expected_for(setup).low && figure <= row.expected_for(setup).high;
+        if (std::isfinite(figure)) {
+            std::printf(in_range ? " %.4g |" : " **%.4g (out)** |", figure);
+        } else {
+            std::printf(" **none found** |");
+        }
+        holds = holds && in_range;
+    }
+    std::printf("\n");
+    std::fflush(stdout);
+    return holds;
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const std::string_view filter = argc > 1 ? argv[1] : "";
+    std::vector<Case> cases = all_cases();
+    std::erase_if(cases, [&](const Case& row) { return row.name.find(filter) == std::string::npos; });
+    if (argc > 2 || cases.empty()) {
+        std::fputs("Usage: spall-validate [PART_OF_A_NAME]\nExits with 1 if a figure is out of range. Names:\n",
+                   stderr);
+        for (const Case& row : all_cases()) std::fprintf(stderr, "  %s\n", row.name.c_str());
+        return filter == "--help" ? 0 : 2;
+    }
+    std::printf("| Case | Theory | Accepted | Large pieces | Small pieces | Large, at 120 Hz |\n"
+                "|---|---|---|---|---|---|\n");
+    bool all_hold = true;
+    for (const Case& row : cases) all_hold = print_row(row) && all_hold;
+    return all_hold ? 0 : 1;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "\n%s\n", error.what());
+    return 1;
+}
