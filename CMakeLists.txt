@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(spall VERSION 0.1.0 DESCRIPTION "A destruction engine for games and effects" LANGUAGES C CXX)
 
+option(SPALL_BUILD_IO "Build the file formats and the spall command" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,7 @@ struct Scene {
     std::vector<Body> bodies;
     std::vector<Instance> instances;
     std::vector<Event> events;
+    std::string origin;
 };
 
 /// A model as it was read: a whole mesh, or pieces that were cut earlier.
@@ -62,12 +64,16 @@ std::vector<std::string> built_in_scene_names();
 Result<Scene> built_in_scene(std::string_view name);
 
 /// A scene in which `asset`, turned if need be, stands on the ground at the origin, under the name "model".
+/// If it cannot bear its own weight, it gets strength from its standing load.
 Result<Scene> standing_scene(std::shared_ptr<const Asset> asset);
 
 /// A shot that suits the size, mass and material of a standing scene's model, and reaches it at the end of `flight`
 /// seconds. It travels along `direction`, to `target` or else to solid material near the model's middle.
 Result<ProjectileDef> aim_at_model(const Scene& standing, double flight, Vec3 direction = {0, 0, -1},
                                    std::optional<Vec3> target = {});
+
+/// An event's action that fires `shot`.
+std::function<Status(ScenePlayer&)> firing(const ProjectileDef& shot);
 
 /// Owns a world, fills it from a scene, applies the scene's events on time, and knows things by name.
 class ScenePlayer {
@@ -96,7 +102,9 @@ public:
     const Scene& scene() const { return scene_; }
     /// In the order of `scene().instances`.
     const std::vector<InstanceId>& instances() const { return instances_; }
-    bool is_projectile(BodyId body) const;
+    bool is_projectile(BodyId body) const { return projectiles_.contains(body); }
+    /// The bodies in the world, but for the ground and the balls.
+    std::size_t piece_count() const;
 
     /// Null for an unknown name.
     const Named* find(std::string_view name) const;
@@ -108,13 +116,13 @@ public:
 
 private:
     ScenePlayer(Scene scene, World world);
-    Status set_up();
-    Status apply_events(std::uint64_t step);
+    void set_up();
+    void apply_events(std::uint64_t step);
 
     Scene scene_;
     World world_;
     std::vector<InstanceId> instances_;
-    std::vector<BodyId> projectiles_;
+    std::set<BodyId> projectiles_;
     std::map<std::string, Named, std::less<>> names_;
     std::vector<float> step_milliseconds_;
 };

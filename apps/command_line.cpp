@@ -1,0 +1,309 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "commands.h"
+#include "io/files/files.h"
+#include "io/files/line_reader.h"
+#include "io/scene/physics_json.h"
+#include "io/text/words.h"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+
+namespace spall::app {
+namespace {
+
+/// The text given to an option, and the ways to read it.
+struct Value {
+    std::string option;
+    std::string text;
+
+    template <class... Parts> [[noreturn]] void fail(const Parts&... parts) const { refuse(option, ": ", parts...); }
+
+    template <class Number> Number parse(Number low, Number high, std::string_view described) const {
+        Number value{};
+        const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
+        const auto [end, fault] = std::from_chars(first, text.data() + text.size(), value);
+        if (fault != std::errc{} || end != text.data() + text.size() || !(value >= low && value <= high)) {
+            fail("expected ", described, " from ", low, " to ", high, ", not ", in_quotes(text));
+        }
+        return value;
+    }
+    std::uint64_t whole(std::uint64_t low, std::uint64_t high) const { return parse(low, high, "a whole number"); }
+    int count(int low, int high) const { return parse(low, high, "a whole number"); }
+    double number(double low, double high) const { return parse(low, high, "a number"); }
+
+    std::vector<Value> split(char separator, std::size_t count, std::string_view form) const {
+        std::vector<Value> parts;
+        for (const std::string& part : CLI::detail::split(text, separator))
+            parts.push_back({option, CLI::detail::trim_copy(part)});
+        if (parts.size() != count) fail("expected ", form, ", not ", in_quotes(text));
+        return parts;
+    }
+    static Vec3 vector_of(std::span<const Value> parts) {
+        constexpr double far = input_limits::coordinate;
+        return {parts[0].number(-far, far), parts[1].number(-far, far), parts[2].number(-far, far)};
+    }
+    Vec3 vector() const { return vector_of(split(',', 3, "three numbers, X,Y,Z")); }
+    Vec3 nonzero(Vec3 direction) const {
+        if (length(direction) == 0) fail("a direction cannot be zero");
+        return direction;
+    }
+    Vec3 direction() const { return nonzero(vector()); }
+
+    std::size_t choice(std::string_view kind, std::span<const std::string_view> names) const {
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            if (same_name(names[i], text)) return i;
+        }
+        fail(unknown_name(kind, text, names));
+    }
+    std::filesystem::path path() const {
+        if (text.empty()) fail("the file name is empty");
+        return to_path(text);
+    }
+};
+
+/// Adds options to one command under one heading.
+struct Group {
+    CLI::App& command;
+    std::string heading;
+
+    CLI::Option* add(const std::string& names, const std::string& form, const std::string& help,
+                     const std::function<void(const Value&)>& take) const {
+        const auto read = [take, option = names.substr(names.find("--"))](const std::string& text) {
+            take({option, text});
+        };
+        CLI::Option* option = command.add_option_function<std::string>(names, read, help);
+        return option->type_name(form)->group(heading)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+    CLI::Option* add_file(const std::string& names, const std::string& help, std::filesystem::path& path) const {
+        return add(names, "FILE", help, [&path](const Value& value) { path = value.path(); });
+    }
+};
+
+template <class Names> std::string listed(const Names& names) {
+    std::string text;
+    for (const auto& name : names) text += concat(text.empty() ? "" : ", ", name);
+    return text;
+}
+
+std::vector<Vec3> read_seeds(const std::filesystem::path& path) {
+    std::string text = to_plain_lines(as_text(read_file(path, input_limits::scene_bytes)));
+    std::replace(text.begin(), text.end(), ',', ' ');
+    std::vector<Vec3> seeds;
+    for (LineReader lines(text, to_text(path), '#'); lines.next();) {
+        const auto words = lines.words();
+        if (words.size() != 3) lines.fail("expected three numbers, X Y Z, not ", words.size());
+        if (seeds.size() == input_limits::pieces) lines.fail("more than the limit of ", input_limits::pieces, " seeds");
+        seeds.push_back({lines.number(words[0]), lines.number(words[1]), lines.number(words[2])});
+    }
+    if (seeds.empty()) refuse(to_text(path), ": there are no seeds in the file");
+    return seeds;
+}
+
+constexpr double longest = 1e6;
+const std::string cutting = "Cutting", repair = "Repair and fresh faces";
+
+void add_model_options(CLI::App& command, Options& options, const std::string& size_default) {
+    const Group group{command, "Model"};
+    group.add("--size", "METRES", "The longest side; " + size_default,
+              [&](const Value& v) { options.model.size = v.number(1e-4, longest); });
+    group.add("--material", "NAME", listed(material_preset_names()) + " (default stone)", [&](const Value& v) {
+        const auto names = material_preset_names();
+        options.model.material = material_preset(names[v.choice("material", names)]);
+    });
+    group.add("--impact", "X,Y,Z",
+              "Where the hit lands, in the file's coordinates (default: near the middle of the +z side)",
+              [&](const Value& v) { options.model.fracture.impact = v.vector(); });
+    group.add("--direction", "X,Y,Z", "Which way the hit travels (default 0,0,-1)", [&](const Value& v) {
+        options.model.fracture.direction = v.direction();
+        options.direction_given = true;
+    });
+}
+
+void add_cutting_options(CLI::App& command, FractureDef& def) {
+    const Group cut{command, cutting};
+    cut.add("--pieces", "N", "How many cells to cut (default 100)",
+            [&](const Value& v) { def.pieces = v.count(1, input_limits::pieces); });
+    cut.add("--pattern", "NAME", listed(pattern_names) + " (default uniform)",
+            [&](const Value& v) { def.pattern = static_cast<Pattern>(v.choice("pattern", pattern_names)); });
+    cut.add("--seed", "N", "The same seed gives the same pieces (default 1)",
+            [&](const Value& v) { def.seed = v.whole(0, UINT64_MAX); });
+    cut.add("--grain", "X,Y,Z", "The direction of the grain, along which splinters run",
+            [&](const Value& v) { def.grain = v.direction(); });
+    cut.add("--seeds", "FILE", "Your own cell centres, one X Y Z a line",
+            [&](const Value& v) { def.seeds = read_seeds(v.path()); });
+    cut.add("--slice", "X,Y,Z,NX,NY,NZ", "One flat cut, through a point and across a normal", [&](const Value& v) {
+        const auto parts = v.split(',', 6, "a point and a normal, X,Y,Z,NX,NY,NZ");
+        def.slice = {Value::vector_of(parts), v.nonzero(Value::vector_of(std::span(parts).subspan(3)))};
+    });
+    cut.add("--depth", "N", "Levels of chunks that break again (default 0)",
+            [&](const Value& v) { def.hierarchy.depth = v.count(0, 16); });
+    cut.add("--branching", "N", "Into how many a chunk breaks (default 4)",
+            [&](const Value& v) { def.hierarchy.branching = v.count(2, 1000); });
+    cut.add("--smallest-chunk", "METRES", "A shorter chunk breaks straight into pieces",
+            [&](const Value& v) { def.hierarchy.smallest_chunk = v.number(0, longest); });
+    cut.add("--seam-strength", "SHARE", "Of the seams between chunks (default 0.5)",
+            [&](const Value& v) { def.hierarchy.seam_strength = v.number(1e-3, 1); });
+    cut.add("--max-hulls", "N", "Collision hulls for a concave piece (default 8)",
+            [&](const Value& v) { def.max_hulls = v.count(1, 256); });
+
+    const Group mend{command, repair};
+    mend.add("--fill", "MODE", "What an open mesh encloses: " + listed(fill_names) + " (default automatic)",
+             [&](const Value& v) {
+                 def.fill = v.text == "auto" ? Fill::automatic : static_cast<Fill>(v.choice("fill", fill_names));
+             });
+    mend.add("--thickness", "METRES", "Of sheets and shells (default 0.5% of the diagonal)",
+             [&](const Value& v) { def.thickness = v.number(1e-9, longest); });
+    mend.add("--roughness", "METRES", "The height of bumps on fresh faces (default 0)",
+             [&](const Value& v) { def.roughness = v.number(0, longest); });
+    mend.add("--interior-colour,--interior-color", "R,G,B", "The linear colour of fresh faces, each from 0 to 1",
+             [&](const Value& v) {
+                 def.interior = Surface{.name = "interior"};
+                 const auto parts = v.split(',', 3, "three numbers, R,G,B");
+                 for (std::size_t i = 0; i < 3; ++i)
+                     def.interior->base_colour[i] = static_cast<float>(parts[i].number(0, 1));
+             });
+}
+
+void add_backend_option(const Group& group, Options& options) {
+    static constexpr auto backends = std::to_array<std::string_view>({"cpu", "gpu"});
+    group.add("--backend", "cpu|gpu", "Where to simulate (default cpu)",
+              [&](const Value& v) { options.gpu = v.choice("back end", backends) == 1; });
+}
+
+void add_picture_options(CLI::App& command, MediaOptions& media) {
+    const Group group{command, "Pictures and sound"};
+    group.add_file("--png", "Draw the last step", media.png);
+    group.add_file("--video", "Film the run", media.video);
+    group.add_file("--wav", "Record the run's sound", media.wav);
+    group.add("--resolution", "WxH", "In pixels (default 1280x720)", [&](const Value& v) {
+        const auto sides = v.split('x', 2, "a width and a height, such as 1280x720");
+        media.width = sides[0].count(16, 8192);
+        media.height = sides[1].count(16, 8192);
+    });
+    group.add("--camera", "X,Y,Z", "Where the camera stands", [&](const Value& v) { media.camera = v.vector(); });
+    group.add("--look-at", "X,Y,Z", "What the camera looks at", [&](const Value& v) { media.look_at = v.vector(); });
+}
+
+void add_run_options(CLI::App& command, Options& options, const std::string& steps_default) {
+    const Group group{command, "Run"};
+    group.add_file("-o,--output", "Write the animation, as a GLB", options.output);
+    group.add("--steps", "N", "How many steps to take; " + steps_default,
+              [&](const Value& v) { options.steps = v.whole(0, input_limits::steps); });
+    add_backend_option(group, options);
+    group.add_file("--report", "Write the final state as JSON; - is standard output", options.report);
+    add_picture_options(command, options.media);
+}
+
+CLI::App& add_command(CLI::App& program, Options& options, Command which, const std::string& name,
+                      const std::string& help, const std::string& examples) {
+    CLI::App& command = *program.add_subcommand(name, help)->footer(examples);
+    command.preparse_callback([&options, which](std::size_t /*arguments*/) { options.command = which; });
+    command.allow_extras();
+    const Group group{command, command.get_help_ptr()->get_group()};
+    group.add("--threads", "N", "How many to use; results do not depend on it (default: all cores)",
+              [&](const Value& v) { options.threads = v.count(0, 1024); });
+    command.add_flag("--allow-outside-files", options.allow_outside_files,
+                     "Let a model read files outside its own folder");
+    command.add_flag("-q,--quiet", options.quiet, "Print no summary and no progress");
+    return command;
+}
+
+void add_commands(CLI::App& program, Options& options, std::vector<std::string>& inputs) {
+    const std::string formats = "glTF, GLB, OBJ, STL, PLY or FBX";
+    const std::string scenes = "A scene file, or one of: " + listed(built_in_scene_names());
+    const auto add_input = [&](CLI::App& command, const std::string& name, const std::string& help) {
+        return command.add_option_function<std::string>(
+                          name, [&](const std::string& text) { inputs = {text}; }, help)
+            ->type_name("");
+    };
+
+    CLI::App& smash =
+        add_command(program, options, Command::smash, "smash", "Fracture a model, stand it on the ground and shoot it",
+                    "Example: spall smash vase.glb --pieces 200 --material ceramic -o smashed.glb");
+    add_input(smash, "MODEL", formats + "; a fractured GLB is used as it is");
+    add_run_options(smash, options, "by default until all is at rest, and at most 600");
+    add_model_options(smash, options, "by default the file's own if that is from 0.25 to 4, and else 1");
+    add_cutting_options(smash, options.model.fracture);
+
+    CLI::App& fracture = add_command(program, options, Command::fracture, "fracture", "Cut models into bonded pieces",
+                                     "Example: spall fracture pane.obj --pattern shatter --material glass -o pane.glb");
+    fracture.add_option("MODEL", inputs, "One or more, as " + formats)->type_name("");
+    const Group files{fracture, "Output"};
+    files.add_file("-o,--output", "The fractured GLB or, for several models, a folder (required)", options.output);
+    files.add_file("--report", "Write counts, mass and repairs as JSON; - is standard output", options.report);
+    add_model_options(fracture, options, "by default the file's coordinates are kept");
+    add_cutting_options(fracture, options.model.fracture);
+
+    CLI::App& run = add_command(program, options, Command::run, "run", "Simulate a scene",
+                                "Example: spall run chimney --steps 300 --report report.json");
+    add_input(run, "SCENE", scenes);
+    add_run_options(run, options, "600 by default");
+
+    CLI::App& view = add_command(program, options, Command::view, "view", "Open a scene or a model in a window",
+                                 "Example: spall view barn");
+    add_input(view, "SCENE", scenes + "; or a model");
+    const Group window{view, "Window"};
+    add_backend_option(window, options);
+    window.add("--frames", "N", "Close after this many frames",
+               [&](const Value& v) { options.frames = v.count(1, INT32_MAX); });
+    add_picture_options(view, options.media);
+    add_model_options(view, options, "chosen as for smash");
+    add_cutting_options(view, options.model.fracture);
+}
+
+/// CLI11 would only list what it did not expect; this suggests what was meant.
+void refuse_extras(const CLI::App& command, std::string_view hint) {
+    for (const std::string& extra : command.remaining()) {
+        if (extra == "--") continue;
+        std::vector<std::string> known;
+        for (const CLI::Option* option : command.get_options()) {
+            for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+        }
+        const std::vector<std::string_view> names(known.begin(), known.end());
+        if (extra.starts_with('-')) refuse(unknown_name("option", extra.substr(0, extra.find('=')), names));
+        refuse("unexpected argument ", in_quotes(extra), hint);
+    }
+}
+
+} // namespace
+
+Options parse_command_line(int argc, const char* const* argv) {
+    Options options;
+    std::vector<std::string> inputs;
+    CLI::App program("Spall breaks models and structures by their true loads.", "spall");
+    program.set_version_flag("--version", "spall " SPALL_VERSION);
+    program.footer("`spall COMMAND --help` lists a command's options. The exit status is 0 on success, 2 for bad input "
+                   "and 1 otherwise.");
+    program.require_subcommand(0, 1)->allow_extras();
+    add_commands(program, options, inputs);
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        program.exit(request);
+        return {};
+    } catch (const CLI::ParseError& fault) {
+        refuse(fault.what(), " (see `spall --help`)");
+    }
+
+    if (options.command == Command::none) {
+        static constexpr auto commands = std::to_array<std::string_view>({"smash", "fracture", "run", "view"});
+        if (argc < 2) refuse("give a command: ", listed(commands), " (see `spall --help`)");
+        refuse(unknown_name("command", argv[1], commands));
+    }
+    const CLI::App& command = *program.get_subcommands().at(0);
+    const std::string hint = concat(" (see `spall ", command.get_name(), " --help`)");
+    refuse_extras(command, hint);
+    refuse_extras(program, hint);
+    if (inputs.empty() && options.command != Command::view)
+        refuse("give a ", options.command == Command::run ? "scene" : "model", hint);
+    if (options.command == Command::fracture && options.output.empty()) refuse("give the output with -o", hint);
+    for (const std::string& input : inputs) options.inputs.push_back(Value{command.get_name(), input}.path());
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->count() > 0 && (option->get_group() == cutting || option->get_group() == repair))
+            options.cut_options_given = true;
+    }
+    return options;
+}
+
+} // namespace spall::app

@@ -1,0 +1,19 @@
+#include "media.h"
+
+namespace spall::app {
+namespace {
+
+Error no_viewer() {
+    return {"this build has no viewer or renderer; docs/building.md says how to get them", ErrorKind::unavailable};
+}
+
+} // namespace
+
+Result<std::unique_ptr<MediaRecorder>> make_media_recorder(const MediaOptions& /*options*/,
+                                                           const ScenePlayer& /*player*/) {
+    return no_viewer();
+}
+
+Status view(const ViewOptions& /*options*/) { return no_viewer(); }
+
+} // namespace spall::app

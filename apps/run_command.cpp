@@ -1,0 +1,78 @@
+#include "commands.h"
+#include "io/files/files.h"
+#include "io/text/bad_input.h"
+#include "io/text/words.h"
+
+#ifdef SPALL_HAS_GPU
+#include <spall/gpu.h>
+#endif
+
+namespace spall::app {
+namespace {
+
+constexpr std::uint64_t usual_steps = 600;
+/// A run that ends when all is at rest still lasts long enough to watch.
+constexpr std::uint64_t fewest_steps = 120;
+
+void summarise(Job& job, const ScenePlayer& player, std::uint64_t steps, double seconds) {
+    const World& world = player.world();
+    const WorldStats stats = world.stats();
+    job.console.note("Ran ", counted(steps, "step"), " (", rounded(static_cast<double>(steps) * world.dt()),
+                     " s) on the ", job.options.gpu ? "GPU" : "CPU", " in ", rounded(seconds),
+                     " s: ", counted(player.piece_count(), "piece"), ", ", stats.broken_bonds, " of ",
+                     counted(stats.bonds, "bond"), " broken, ",
+                     stats.awake_bodies == 0 ? "all at rest." : concat(stats.awake_bodies, " still awake."));
+}
+
+} // namespace
+
+std::shared_ptr<Backend> open_backend(const Options& options) {
+    if (!options.gpu) return nullptr;
+#ifdef SPALL_HAS_GPU
+    return value_of(make_gpu_backend());
+#else
+    throw Error{"this build has no GPU back end; docs/building.md says how to get it", ErrorKind::unavailable};
+#endif
+}
+
+void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
+    const Options& options = job.options;
+    scene.world.tasks = job.tasks;
+    ScenePlayer player = value_of(ScenePlayer::create(std::move(scene)));
+    std::optional<AnimationRecorder> animation;
+    if (!options.output.empty()) animation.emplace(player);
+    std::unique_ptr<MediaRecorder> media;
+    if (!options.media.png.empty() || !options.media.video.empty() || !options.media.wav.empty()) {
+        media = value_of(make_media_recorder(options.media, player));
+    }
+
+    const auto start = std::chrono::steady_clock::now();
+    std::uint64_t done = 0;
+    while (done < steps && !(until_rest && done >= fewest_steps && player.world().stats().awake_bodies == 0)) {
+        require(player.step());
+        if (animation) animation->record();
+        if (media) require(media->after_step(player));
+        job.console.progress("Simulating", static_cast<double>(++done) / static_cast<double>(steps));
+    }
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+
+    std::vector<Output> outputs;
+    if (media) outputs = value_of(media->finish(player));
+    if (animation) outputs.push_back({options.output, value_of(animation->encode())});
+    if (!options.report.empty()) {
+        const std::string report = player.report();
+        outputs.push_back({options.report, {report.begin(), report.end()}});
+    }
+    write_outputs(outputs);
+    summarise(job, player, done, taken.count());
+    for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");
+}
+
+void run_command(Job& job) {
+    check_outputs(job.options);
+    Scene scene = value_of(load_scene(job.options.inputs[0], job.load_options()));
+    scene.world.backend = open_backend(job.options);
+    play(job, std::move(scene), job.options.steps.value_or(usual_steps), false);
+}
+
+} // namespace spall::app

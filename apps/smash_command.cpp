@@ -1,0 +1,120 @@
+// `spall smash` and `spall view`, which both stand a model on the ground.
+#include "commands.h"
+#include "core/algebra.h"
+#include "io/files/files.h"
+#include "io/scene/standing.h"
+#include "io/text/bad_input.h"
+
+namespace spall::app {
+namespace {
+
+constexpr std::uint64_t firing_step = 21, flight_steps = 3, most_steps = 600;
+constexpr Vec3 usual_direction{0, 0, -1};
+
+struct StoodModel {
+    Scene scene;
+    Vec3 direction = usual_direction; ///< Of the shot, in world coordinates.
+    std::optional<Vec3> target;
+};
+
+Pose pose_of(const Scene& standing) { return {standing.instances[0].def.position, standing.instances[0].def.rotation}; }
+
+/// Files come in any unit, so only a size that is plausible in metres is believed.
+double chosen_size(Job& job, double side) {
+    if (job.options.model.size) return *job.options.model.size;
+    if (side >= 0.25 && side <= 4) {
+        job.console.note("Size: ", rounded(side), " m on the longest side, as in the file (--size sets another).");
+        return side;
+    }
+    job.console.note("Size: 1 m on the longest side, scaled from ", rounded(side), " units (--size sets another).");
+    return 1;
+}
+
+StoodModel stand_model(Job& job, const std::filesystem::path& path) {
+    const Model model = value_of(load_model(path, job.load_options()));
+    const std::string source = to_text(path);
+    const double side = longest_side(model);
+    if (side == 0) refuse(source, ": the model has no size: its vertices are all in one place");
+    ModelSetup setup = job.model_setup();
+    setup.size = chosen_size(job, side);
+    const double scale = *setup.size / side;
+    Repairs repairs;
+    FractureDef& def = setup.fracture;
+    def.repairs = &repairs;
+    const auto cut_and_stand = [&](const ModelSetup& wanted) {
+        Scene scene = value_of(standing_scene(value_of(make_asset(model, wanted), source)), source);
+        scene.world.tasks = job.tasks;
+        return scene;
+    };
+
+    // These patterns centre on the hit, which depends on how the model will stand. A rough cut tells that.
+    bool aimed = job.options.direction_given;
+    const bool follows_hit =
+        def.pattern == Pattern::radial || def.pattern == Pattern::directional || def.pattern == Pattern::shatter;
+    if (follows_hit && !model.asset && !def.impact) {
+        ModelSetup rough = setup;
+        rough.fracture.pattern = Pattern::uniform;
+        rough.fracture.pieces = 30;
+        const Scene scene = cut_and_stand(rough);
+        const Pose pose = pose_of(scene);
+        if (!aimed) def.direction = inverse(pose.rotation) * usual_direction;
+        def.impact = inverse(pose) * find_target(scene, pose.rotation * normalized(def.direction)) / scale;
+        aimed = true;
+    }
+
+    StoodModel stood{cut_and_stand(setup)};
+    const Pose pose = pose_of(stood.scene);
+    if (aimed) stood.direction = pose.rotation * def.direction;
+    if (def.impact) stood.target = pose * (*def.impact * scale);
+
+    const Scene::Instance& instance = stood.scene.instances[0];
+    if (model.asset && job.options.cut_options_given)
+        job.console.warn(concat(source, ": is already fractured, so it is not cut again"));
+    if (const std::string repaired = describe(repairs); !repaired.empty()) job.console.note("Repairs: ", repaired, ".");
+    job.console.note(model.asset ? "Loaded " : "Cut ", counted(instance.asset->pieces.size(), "piece"), " with ",
+                     counted(instance.asset->bonds.size(), "bond"), ".");
+    if ((pose.rotation * Vec3{0, 1, 0}).y < 0.95)
+        job.console.note("Turned the model, which would not stand as it was.");
+    if (instance.def.standing_strength) {
+        job.console.note(
+            "The material cannot bear the model's own weight, so bond strengths follow the standing load.");
+    }
+    return stood;
+}
+
+} // namespace
+
+void smash_command(Job& job) {
+    check_outputs(job.options);
+    auto backend = open_backend(job.options);
+    auto [scene, direction, target] = stand_model(job, job.options.inputs[0]);
+    const ProjectileDef shot =
+        value_of(aim_at_model(scene, flight_steps * scene.world.dt, direction, target), to_text(job.options.inputs[0]));
+    const double mass = shot.material.density * 4 / 3 * pi * shot.radius * square(shot.radius);
+    job.console.note("Shot: an iron ball of ", rounded(mass), " kg at ", rounded(length(shot.velocity)),
+                     " m/s, fired at step ", firing_step, ".");
+    scene.events.push_back({firing_step, firing(shot), {}});
+    scene.world.backend = std::move(backend);
+    play(job, std::move(scene), job.options.steps.value_or(most_steps), !job.options.steps);
+}
+
+void view_command(Job& job) {
+    const Options& options = job.options;
+    const auto open = [&](const std::string& subject) {
+        return guarded<Result<Scene>>([&] {
+            const std::filesystem::path path = to_path(subject);
+            Scene scene =
+                is_model_name(path) ? stand_model(job, path).scene : value_of(load_scene(path, job.load_options()));
+            job.console.show_warnings();
+            return scene;
+        });
+    };
+    require(view({.subject = options.inputs.empty() ? "" : to_text(options.inputs[0]),
+                  .gpu = options.gpu,
+                  .threads = options.threads,
+                  .frames = options.frames,
+                  .media = options.media,
+                  .open = open}));
+}
+
+} // namespace spall::app

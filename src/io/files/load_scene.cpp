@@ -1,0 +1,28 @@
+#include "io/files/files.h"
+#include "io/text/bad_input.h"
+#include "io/text/words.h"
+
+#include <algorithm>
+
+namespace spall {
+
+Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& options) {
+    return guarded<Result<Scene>>([&]() -> Result<Scene> {
+        std::error_code fault;
+        const bool bare_name = !path.has_parent_path() && !path.has_extension();
+        if (bare_name && !std::filesystem::is_regular_file(path, fault)) {
+            auto scene = built_in_scene(to_text(path));
+            return scene ? std::move(scene)
+                         : Error{concat(to_text(path), ": no such file, and ", scene.error().message)};
+        }
+        if (is_model_name(path)) refuse(to_text(path), ": is a model, not a scene; `spall smash` takes models");
+        const auto read_beside = [&](std::string file) {
+            std::replace(file.begin(), file.end(), '\\', '/');
+            return load_model(path.parent_path() / to_path(file), options);
+        };
+        const Bytes bytes = read_file(path, input_limits::scene_bytes);
+        return parse_scene(as_text(bytes), to_text(path), {read_beside, options.tasks, options.progress});
+    });
+}
+
+} // namespace spall

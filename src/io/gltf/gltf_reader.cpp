@@ -1,0 +1,210 @@
+#include "io/gltf/gltf_reader.h"
+
+#include "core/algebra.h"
+#include "io/gltf/asset_json.h"
+#include "io/gltf/gltf_materials.h"
+#include "io/gltf/primitive_reader.h"
+
+namespace spall {
+namespace {
+
+Affine from_columns(const double* m) {
+    return {{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, {m[12], m[13], m[14]}};
+}
+
+Affine from_parts(Vec3 translation, Quat rotation, Vec3 scale) {
+    return {to_matrix(rotation) * Mat3::diagonal(scale), translation};
+}
+
+Affine local_transform(const Json& node) {
+    if (node["matrix"]) return from_columns(node["matrix"].numbers(16).data());
+    return from_parts(node["translation"].vector_or({}), node["rotation"].rotation_or({}),
+                      node["scale"].vector_or({1, 1, 1}));
+}
+
+class NodeReader {
+public:
+    explicit NodeReader(GltfFile& file) : file_(file), root_(file.root()), nodes_(root_["nodes"].elements()) {}
+
+    Model read() {
+        place_nodes();
+        check_size();
+        Model model;
+        model.mesh.appearance = std::make_shared<const Appearance>(read_appearance(file_));
+        const bool fractured = holds_asset(root_);
+        std::map<std::size_t, PieceNode> pieces;
+        for (const std::size_t index : shown_) {
+            const Json& node = nodes_[index];
+            const bool is_piece = fractured && node["extras"].is(JsonKind::object) && node["extras"]["piece"];
+            if (is_piece) {
+                const auto [entry, added] = pieces.try_emplace(node["extras"]["piece"].whole());
+                if (!added) node["extras"]["piece"].fail("another node is the same piece");
+                entry->second = read_piece(index, model.mesh.appearance);
+            }
+            if (is_piece || !fractured) add_node(index, fractured, model.mesh);
+        }
+        if (fractured) {
+            model.asset = std::make_shared<const Asset>(read_asset_json(root_, pieces));
+        } else if (model.mesh.triangles.empty()) {
+            root_.fail("the scene has no triangles");
+        }
+        return model;
+    }
+
+private:
+    /// Finds each node's world transform, and the nodes of the default scene that have a mesh.
+    void place_nodes() {
+        std::vector<bool> is_child(nodes_.size());
+        for (const Json& node : nodes_) {
+            for (const Json& child : node["children"].elements()) {
+                if (is_child[child.index(nodes_.size())]) child.fail("node ", child.whole(), " has two parents");
+                is_child[child.whole()] = true;
+            }
+        }
+        std::vector<bool> in_scene(nodes_.size(), root_["scenes"].size() == 0), reached(nodes_.size());
+        if (root_["scenes"].size() > 0) {
+            const Json scene = root_["scene"] ? root_["scenes"].at(root_["scene"]) : root_["scenes"].at(0);
+            for (const Json& node : scene["nodes"].elements()) in_scene[node.index(nodes_.size())] = true;
+        }
+        transforms_.resize(nodes_.size());
+        std::vector<std::size_t> waiting;
+        for (std::size_t index = nodes_.size(); index-- > 0;) {
+            if (!is_child[index]) waiting.push_back(index);
+        }
+        while (!waiting.empty()) {
+            const std::size_t index = waiting.back();
+            waiting.pop_back();
+            reached[index] = true;
+            transforms_[index] = transforms_[index] * local_transform(nodes_[index]);
+            if (in_scene[index] && nodes_[index]["mesh"]) shown_.push_back(index);
+            for (const Json& child : nodes_[index]["children"].elements()) {
+                transforms_[child.whole()] = transforms_[index];
+                if (in_scene[index]) in_scene[child.whole()] = true;
+                waiting.push_back(child.whole());
+            }
+        }
+        for (std::size_t index = 0; index < nodes_.size(); ++index) {
+            if (!reached[index]) nodes_[index].fail("the nodes form a cycle: this one lies below itself");
+        }
+    }
+
+    std::vector<Json> primitives(const Json& node) const {
+        return root_["meshes"].at(node["mesh"])["primitives"].elements();
+    }
+
+    static Json instancing(const Json& node) { return node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]; }
+
+    /// Counts first, since a small file can show a large mesh many times.
+    void check_size() const {
+        const auto count = [&](const Json& accessor) -> std::uint64_t {
+            return accessor ? root_["accessors"].at(accessor)["count"].whole(0, input_limits::vertices) : 0;
+        };
+        std::uint64_t vertices = 0, triangles = 0;
+        for (const std::size_t index : shown_) {
+            std::uint64_t copies = 1;
+            for (const Json& accessor : instancing(nodes_[index]).members()) copies = std::max(copies, count(accessor));
+            for (const Json& primitive : primitives(nodes_[index])) {
+                const std::uint64_t positions = count(primitive["attributes"]["POSITION"]);
+                const std::uint64_t corners = primitive["indices"] ? count(primitive["indices"]) : positions;
+                // Primitives often share one large array of positions, of which each keeps only what it uses.
+                vertices += copies * std::clamp<std::uint64_t>(positions, 1, corners + 1);
+                triangles += copies * (corners / 3);
+                if (vertices <= input_limits::vertices && triangles <= input_limits::triangles) continue;
+                check_mesh_size(vertices, triangles, nodes_[index].place());
+            }
+        }
+    }
+
+    PrimitivePose pose_of(const Json& node) {
+        PrimitivePose pose;
+        const Json weights = node["weights"] ? node["weights"] : root_["meshes"].at(node["mesh"])["weights"];
+        if (weights) pose.weights = weights.numbers(weights.size());
+        if (!node["skin"]) return pose;
+        const Json skin = root_["skins"].at(node["skin"]);
+        for (const Json& joint : skin["joints"].elements())
+            pose.joints.push_back(transforms_[joint.index(nodes_.size())]);
+        if (const Json accessor = skin["inverseBindMatrices"]) {
+            const Table binds = file_.accessor(accessor);
+            if (binds.width != 16 || binds.rows() < pose.joints.size()) accessor.fail("needs a matrix for each joint");
+            for (std::size_t i = 0; i < pose.joints.size(); ++i) {
+                pose.joints[i] = pose.joints[i] * from_columns(&binds.values[16 * i]);
+            }
+        }
+        return pose;
+    }
+
+    /// Where a node's mesh appears: once, unless it is instanced.
+    std::vector<Affine> placements(std::size_t index) {
+        // A skinned mesh follows its joints alone.
+        if (nodes_[index]["skin"]) return {Affine{}};
+        std::vector<Affine> all;
+        const Json attributes = instancing(nodes_[index]);
+        for (const std::string_view name : {"TRANSLATION", "ROTATION", "SCALE"}) {
+            if (!attributes[name]) continue;
+            const Table table = file_.accessor(attributes[name]);
+            if (table.width != (name == "ROTATION" ? 4 : 3)) attributes[name].fail("has the wrong type");
+            all.resize(table.rows(), transforms_[index]);
+            for (std::size_t i = 0; i < all.size(); ++i) {
+                const Vec3 v = table.vector(i);
+                const Quat turn =
+                    name == "ROTATION" ? normalized(Quat{v.x, v.y, v.z, table.values[4 * i + 3]}) : Quat{};
+                all[i] =
+                    all[i] * from_parts(name == "TRANSLATION" ? v : Vec3{}, turn, name == "SCALE" ? v : Vec3{1, 1, 1});
+            }
+        }
+        if (all.empty()) all.push_back(transforms_[index]);
+        return all;
+    }
+
+    void add_node(std::size_t index, bool outside_only, Mesh& mesh) {
+        const PrimitivePose pose = pose_of(nodes_[index]);
+        const std::vector<Affine> places = placements(index);
+        for (const Json& primitive : primitives(nodes_[index])) {
+            Mesh part = read_primitive(file_, primitive, pose);
+            if (part.triangles.empty() || (outside_only && part.triangles[0].role == FaceRole::interior)) continue;
+            for (Triangle& triangle : part.triangles) triangle.role = FaceRole::exterior;
+            for (const Affine& place : places) {
+                // Exporters hide a node by scaling it to nothing.
+                if (place.linear != Mat3{}) append_part(mesh, part, place, primitive.place());
+            }
+        }
+    }
+
+    PieceNode read_piece(std::size_t index, const std::shared_ptr<const Appearance>& appearance) {
+        const Json& node = nodes_[index];
+        const Pose pose{node["translation"].vector_or({}), node["rotation"].rotation_or({})};
+        const Affine& placed = transforms_[index];
+        if (placed.linear != to_matrix(pose.rotation) || placed.offset != pose.position) {
+            node.fail("a piece's node cannot be scaled, or moved by a parent or a matrix");
+        }
+        auto& shared = piece_meshes_[node["mesh"].whole()];
+        if (!shared) {
+            Mesh mesh{.appearance = appearance};
+            for (const Json& primitive : primitives(node)) {
+                append_part(mesh, read_primitive(file_, primitive), {}, primitive.place());
+            }
+            shared = std::make_shared<const Mesh>(std::move(mesh));
+        }
+        return {pose, shared};
+    }
+
+    GltfFile& file_;
+    Json root_;
+    std::vector<Json> nodes_;
+    std::vector<Affine> transforms_;
+    std::vector<std::size_t> shown_;
+    std::map<std::size_t, std::shared_ptr<const Mesh>> piece_meshes_;
+};
+
+} // namespace
+
+Model read_gltf(std::span<const std::uint8_t> bytes, const std::string& source, const ModelFolder& folder) {
+    GltfFile file(bytes, source, folder);
+    return NodeReader(file).read();
+}
+
+Result<Model> decode_gltf(std::span<const std::uint8_t> bytes, const std::string& source) {
+    return guarded<Result<Model>>([&] { return read_gltf(bytes, source, ModelFolder({}, {})); });
+}
+
+} // namespace spall

@@ -1,0 +1,107 @@
+// The "models" of a scene file.
+#include "io/scene/model_setup.h"
+#include "io/scene/physics_json.h"
+#include "io/scene/scene_reader.h"
+#include "io/text/limits.h"
+
+#include <algorithm>
+
+namespace spall {
+namespace {
+
+int read_count(const Json& given, int fallback, std::uint64_t least, std::uint64_t most) {
+    return static_cast<int>(given.whole_or(static_cast<std::uint64_t>(fallback), least, most));
+}
+
+Surface read_interior(const Json& given) {
+    given.allow_keys({"colour", "roughness", "metallic"});
+    Surface surface{.name = "interior"};
+    if (const Json colour = given["colour"]) {
+        colour.numbers(3);
+        for (std::size_t i = 0; i < 3; ++i) surface.base_colour[i] = static_cast<float>(colour.at(i).number(0, 1));
+    }
+    surface.roughness = static_cast<float>(given["roughness"].number_or(surface.roughness, 0, 1));
+    surface.metallic = static_cast<float>(given["metallic"].number_or(surface.metallic, 0, 1));
+    return surface;
+}
+
+Hierarchy read_hierarchy(const Json& given) {
+    given.allow_keys({"depth", "branching", "smallest_chunk", "seam_strength"});
+    const Hierarchy usual;
+    return {read_count(given["depth"], 1, 0, 16), read_count(given["branching"], usual.branching, 2, 1000),
+            given["smallest_chunk"].number_or(usual.smallest_chunk, 0),
+            given["seam_strength"].positive_or(usual.seam_strength, 1)};
+}
+
+FractureDef read_fracture(const Json& item) {
+    FractureDef def;
+    def.pieces = read_count(item["pieces"], def.pieces, 1, input_limits::pieces);
+    if (item["pattern"]) def.pattern = static_cast<Pattern>(item["pattern"].choice("pattern", pattern_names));
+    def.seed = item["seed"].whole_or(def.seed);
+    if (item["impact"]) def.impact = item["impact"].vector();
+    if (item["direction"]) def.direction = item["direction"].direction();
+    if (item["grain"]) def.grain = item["grain"].direction();
+    for (const Json& seed : item["seeds"].elements()) def.seeds.push_back(seed.vector());
+    if (const Json slice = item["slice"]) {
+        slice.allow_keys({"point", "normal"});
+        def.slice = {slice["point"].vector(), slice["normal"].direction()};
+    }
+    if (item["hierarchy"]) def.hierarchy = read_hierarchy(item["hierarchy"]);
+    if (item["fill"]) def.fill = static_cast<Fill>(item["fill"].choice("fill", fill_names));
+    def.thickness = item["thickness"].positive_or(def.thickness);
+    if (item["interior"]) def.interior = read_interior(item["interior"]);
+    def.roughness = item["roughness"].number_or(def.roughness, 0);
+    def.max_hulls = read_count(item["max_hulls"], def.max_hulls, 1, 256);
+    return def;
+}
+
+std::shared_ptr<const Asset> read_asset(const Json& item, const SceneReader& reader) {
+    ModelSetup setup{.fracture = read_fracture(item)};
+    setup.fracture.tasks = reader.options.tasks;
+    setup.fracture.progress = reader.options.progress;
+    if (item["size"]) setup.size = item["size"].positive(input_limits::coordinate);
+    if (item["material"]) setup.material = reader.material(item["material"]);
+    const Json file = item["file"];
+    if (!reader.options.read_model) file.fail("this program gives scenes no way to read a model");
+    const Model model = value_of(reader.options.read_model(std::string(file.text())), file.place());
+    auto asset = value_of(make_asset(model, setup), concat(item.place(), ": ", file.text()));
+    if (!item["fixed_below"]) return asset;
+    Asset anchored = *asset;
+    for (Piece& piece : anchored.pieces)
+        piece.fixed = piece.fixed || piece.pose.position.y < item["fixed_below"].number();
+    return std::make_shared<const Asset>(std::move(anchored));
+}
+
+} // namespace
+
+void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader) {
+    const Pose pose = read_pose(item);
+    InstanceDef def{pose.position, pose.rotation, item["velocity"].vector_or({}),
+                    item["angular_velocity"].vector_or({})};
+    if (const Json standing = item["standing_strength"]; standing.is(JsonKind::object)) {
+        standing.allow_keys({"least_g"});
+        def.standing_strength = {standing["least_g"].positive_or(StandingStrength{}.least_g)};
+    } else if (standing.boolean_or(false)) {
+        def.standing_strength.emplace();
+    }
+    def.breaks_under_load = item["breaks_under_load"].boolean_or(true);
+    reader.scene.instances.push_back({reader.declare_name(item), std::move(asset), def, item.place()});
+}
+
+void read_models(const Json& section, SceneReader& reader) {
+    const auto keys = joined_keys(instance_keys, {"file", "size", "material", "fixed_below", "pieces", "pattern",
+                                                  "seed", "impact", "direction", "grain", "seeds", "slice", "hierarchy",
+                                                  "fill", "thickness", "interior", "roughness", "max_hulls"});
+    for (const Json& item : section.elements()) item.allow_keys(keys);
+    // Entries that differ only in where they stand are cut once.
+    std::map<std::string, std::shared_ptr<const Asset>> assets;
+    for (const Json& item : section.elements()) {
+        JsonObject recipe;
+        for (const std::string_view key : std::span(keys).subspan(instance_keys.size())) recipe.add(key, item[key]);
+        auto& asset = assets[concat(to_json(recipe), item["seed"].whole_or(0))];
+        if (!asset) asset = read_asset(item, reader);
+        add_instance(item, asset, reader);
+    }
+}
+
+} // namespace spall

@@ -1,0 +1,70 @@
+// What the readers of a scene file's parts share. Faults are thrown; see bad_input.h.
+//
+// To add a top-level key or a kind of event, declare its reader here and add a row to its table in scene_reader.cpp.
+#pragma once
+
+#include "io/text/json_reader.h"
+
+#include <spall/scene.h>
+
+#include <map>
+#include <set>
+
+namespace spall {
+
+using SceneAction = std::function<Status(ScenePlayer&)>;
+
+/// Some bodies, named in the file and looked up when they are needed.
+struct BodyReference {
+    std::string name;
+    std::vector<std::uint32_t> pieces; ///< Of the instance with that name; empty for a body.
+
+    /// Those that are still there.
+    std::vector<BodyId> find(const ScenePlayer& player) const;
+};
+
+class SceneReader {
+public:
+    explicit SceneReader(const SceneOptions& given) : options(given) {}
+
+    /// From the name of a preset or of one of the file's materials, or from a material written in place.
+    Material material(const Json& given, const Material& fallback = materials::stone) const;
+    /// The item's "name", which no other item may have; empty if it has none.
+    std::string declare_name(const Json& item);
+    /// The text of `given`, which must be a declared name.
+    std::string known_name(const Json& given) const;
+    /// A body's name, or `MODEL/PIECE` for the pieces whose names are or start with PIECE, or whose number it is.
+    BodyReference bodies(const Json& given) const;
+    BodyReference one_body(const Json& given) const;
+    /// Runs `action` once the bodies and instances are in the world, before the first step.
+    void at_set_up(const Json& item, SceneAction action);
+
+    const SceneOptions& options;
+    Scene scene;
+    std::map<std::string, Material, std::less<>> own_materials;
+    std::set<std::string, std::less<>> names, body_names, joint_names;
+};
+
+// Each reads the value of one top-level key.
+void read_materials(const Json& section, SceneReader& reader);
+void read_bodies(const Json& section, SceneReader& reader);
+void read_models(const Json& section, SceneReader& reader);
+void read_bonds(const Json& section, SceneReader& reader);
+void read_joints(const Json& section, SceneReader& reader);
+
+// Each reads the value of one kind of event.
+SceneAction read_fire(const Json& given, SceneReader& reader);
+SceneAction read_explosion(const Json& given, SceneReader& reader);
+SceneAction read_remove(const Json& given, SceneReader& reader);
+SceneAction read_gravity(const Json& given, SceneReader& reader);
+SceneAction read_impulse(const Json& given, SceneReader& reader);
+SceneAction read_velocity(const Json& given, SceneReader& reader);
+SceneAction read_break(const Json& given, SceneReader& reader);
+SceneAction read_motor(const Json& given, SceneReader& reader);
+
+/// The keys that place a model or a structure, and their reader.
+inline constexpr auto instance_keys = std::to_array<std::string_view>(
+    {"name", "position", "rotation", "velocity", "angular_velocity", "standing_strength", "breaks_under_load"});
+void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader);
+
+} // namespace spall

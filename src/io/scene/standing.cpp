@@ -1,0 +1,111 @@
+// Finds how a model can rest on the ground.
+#include "io/scene/standing.h"
+#include "core/algebra.h"
+#include "core/elementary.h"
+#include "geometry/mass_properties.h"
+#include "geometry/shape_mesh.h"
+#include "io/scene/model_setup.h"
+#include "io/text/bad_input.h"
+
+namespace spall {
+namespace {
+
+struct Stance {
+    Vec3 down;
+    double steadiness = 0; ///< The tangent of the tilt at which it topples.
+};
+
+bool holds_centre(const ConvexHull& hull, const ConvexHull::Face& face, Vec3 centre, double tolerance) {
+    for (std::uint32_t i = 0; i < face.count; ++i) {
+        const Vec3 from = hull.vertices[hull.corners[face.first + i]];
+        const Vec3 to = hull.vertices[hull.corners[face.first + (i + 1) % face.count]];
+        if (dot(cross(face.normal, normalized(to - from)), centre - from) < -tolerance) return false;
+    }
+    return true;
+}
+
+/// Counts whatever is within `slack` of the ground as a foot, since real bases are never quite flat.
+double steadiness(const ConvexHull& hull, const ConvexHull::Face& face, Vec3 centre, double slack) {
+    std::vector<Vec3> feet;
+    for (const Vec3& vertex : hull.vertices) {
+        if (face.offset - dot(face.normal, vertex) <= slack) feet.push_back(vertex - centre);
+    }
+    constexpr int headings = 48;
+    const Vec3 across = perpendicular(face.normal), along = cross(face.normal, across);
+    double margin = unlimited;
+    for (int i = 0; i < headings; ++i) {
+        const double angle = 2 * pi * i / headings;
+        const Vec3 heading = across * portable::cos(angle) + along * portable::sin(angle);
+        double reach = 0;
+        for (const Vec3& foot : feet) reach = std::max(reach, dot(foot, heading));
+        margin = std::min(margin, reach);
+    }
+    return margin / std::max(slack, face.offset - dot(face.normal, centre));
+}
+
+/// The turn to the model's own footing if it has one, then to that of a z-up or x-up model, then to the steadiest.
+Quat resting_rotation(const ConvexHull& hull, Vec3 centre, double size) {
+    std::vector<Stance> stances;
+    for (const auto& face : hull.faces) {
+        if (holds_centre(hull, face, centre, 1e-6 * size))
+            stances.push_back({face.normal, steadiness(hull, face, centre, 1e-3 * size)});
+    }
+    const Vec3 down{0, -1, 0};
+    constexpr double least_steadiness = 0.03, cosine_of_greatest_lean = 0.96;
+    for (const Vec3 axis : {down, Vec3{0, 0, -1}, Vec3{0, 0, 1}, Vec3{-1, 0, 0}, Vec3{1, 0, 0}}) {
+        Vec3 nearest;
+        for (const Stance& stance : stances) {
+            if (stance.steadiness >= least_steadiness && dot(stance.down, axis) > dot(nearest, axis))
+                nearest = stance.down;
+        }
+        if (dot(nearest, axis) >= cosine_of_greatest_lean) return rotation_between(nearest, down);
+    }
+    Stance best{down, -1};
+    for (const Stance& stance : stances) best = stance.steadiness > best.steadiness ? stance : best;
+    return rotation_between(best.down, down);
+}
+
+Bounds bounds_of(std::span<const Vec3> points, Quat rotation) {
+    Bounds bounds;
+    for (const Vec3& point : points) bounds = merged(bounds, rotation * point);
+    return bounds;
+}
+
+} // namespace
+
+Outline outline_of(const Asset& asset) {
+    std::vector<Vec3> points;
+    std::vector<MassProperties> masses;
+    for (const Piece& piece : asset.pieces) {
+        if (piece.material >= asset.materials.size()) refuse("a piece has a material that the asset lacks");
+        masses.push_back(value_of(piece_mass(asset, piece)));
+        const auto* hull = std::get_if<Hull>(&piece.shape);
+        for (const Vec3& point : hull != nullptr ? hull->points : shape_mesh(piece.shape).positions)
+            points.push_back(piece.pose * point);
+    }
+    if (points.empty()) refuse("the asset has no pieces");
+    return {value_of(convex_hull(points)), combined(masses)};
+}
+
+Result<Scene> standing_scene(std::shared_ptr<const Asset> asset) {
+    return guarded<Result<Scene>>([&] {
+        if (!asset) refuse("there is no asset to stand");
+        const auto [hull, mass] = outline_of(*asset);
+        InstanceDef def;
+        const bool anchored =
+            std::any_of(asset->pieces.begin(), asset->pieces.end(), [](const Piece& piece) { return piece.fixed; });
+        if (!anchored)
+            def.rotation = resting_rotation(hull, mass.centre, largest(extent(bounds_of(hull.vertices, {}))));
+        const Bounds bounds = bounds_of(hull.vertices, def.rotation);
+        def.position = -Vec3{centre(bounds).x, bounds.low.y, centre(bounds).z};
+
+        World trial;
+        const InstanceId instance = value_of(trial.add(*asset, def));
+        if (!value_of(trial.overstressed_bonds(instance)).empty()) def.standing_strength.emplace();
+        Scene scene;
+        scene.instances.push_back({"model", std::move(asset), def, {}});
+        return scene;
+    });
+}
+
+} // namespace spall

@@ -1,0 +1,20 @@
+// The largest inputs that are read. docs/formats.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spall::input_limits {
+
+inline constexpr std::size_t file_bytes = std::size_t{1} << 30U;
+inline constexpr std::size_t scene_bytes = std::size_t{256} << 20U;
+inline constexpr std::size_t json_depth = 64;
+inline constexpr std::size_t json_values = 20'000'000;
+inline constexpr std::size_t vertices = 30'000'000;
+inline constexpr std::size_t triangles = 10'000'000;
+inline constexpr std::size_t face_corners = 10'000;
+inline constexpr std::size_t pieces = 100'000;
+inline constexpr std::uint64_t steps = 1'000'000'000;
+inline constexpr double coordinate = 1e9;
+
+} // namespace spall::input_limits
