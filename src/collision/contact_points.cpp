@@ -38,7 +38,7 @@ void keep_best_points(std::span<ManifoldPoint> points, float slop, Manifold& man
         manifold.points[taken] = rest[0];
         return rest[0].arm;
     };
-    const Vec3f a = take([&](const ManifoldPoint& p) { return -std::max(p.gap - deepest, 0.1F * slop); });
+    const Vec3f a = take([&](const ManifoldPoint& p) { return -std::max(p.gap - deepest, 0.03F * slop); });
     const Vec3f b = take([&](const ManifoldPoint& p) { return length_squared(p.arm - a); });
     const auto area = [&](Vec3f from, Vec3f to, Vec3f p) { return dot(cross(to - from, p - from), manifold.normal); };
     // Among points in one line there is no area to gain, but there may be length beyond the deepest.
@@ -57,34 +57,65 @@ void ManifoldSet::add(const Manifold& manifold) {
     const auto closest = std::ranges::max_element(held, {}, likeness);
     const bool full = size_ == out_.size();
     if (closest != held.end() && likeness(*closest) > (full ? std::min(alike_, 0.95F) : alike_)) {
-        merge(*closest, manifold);
+        merge(std::size_t(closest - held.begin()), manifold);
     } else if (!full) {
         out_[size_++] = manifold;
     } else {
         const auto urgency = [](const Manifold& m) { return std::pair(m.time, least_gap(m)); };
-        Manifold& least_urgent = *std::ranges::max_element(held, {}, urgency);
-        if (urgency(manifold) < urgency(least_urgent)) least_urgent = manifold;
+        const auto least_urgent = std::ranges::max_element(held, {}, urgency);
+        if (urgency(manifold) >= urgency(*least_urgent)) return;
+        *least_urgent = manifold;
+        outlines_[std::size_t(least_urgent - held.begin())].reset();
     }
 }
 
-void ManifoldSet::merge(Manifold& into, const Manifold& other) const {
-    std::array<ManifoldPoint, 8> points;
-    std::ranges::copy(into.points, points.begin());
-    std::size_t count = into.count;
-    for (ManifoldPoint point : std::span(other.points).first(other.count)) {
-        point.feature = mix_features(other.key, point.feature);
-        const auto held = std::span(points).first(into.count);
-        const auto twin = std::ranges::find_if(
-            held, [&](const ManifoldPoint& p) { return length_squared(p.arm - point.arm) < square(slop_); });
-        if (twin == held.end()) {
-            points[count++] = point;
-        } else {
-            twin->gap = std::min(twin->gap, point.gap);
-        }
+void ManifoldSet::extend(Outline& outline, const ManifoldPoint& point) const {
+    for (std::size_t i = 0; i < outline.directions.size(); ++i) {
+        // A point that is still far off must stand well out to displace one that bears load.
+        const auto score = [&](const ManifoldPoint& p) {
+            return dot(outline.directions[i], p.arm) - 50 * std::max(p.gap, slop_);
+        };
+        if (score(point) > score(outline.points[i]) + 0.1F * slop_) outline.points[i] = point;
     }
-    if (least_gap(other) < least_gap(into)) into.normal = other.normal;
+    if (point.gap < outline.points.back().gap) outline.points.back() = point;
+}
+
+void ManifoldSet::merge(std::size_t slot, const Manifold& other) {
+    Manifold& into = out_[slot];
+    if (!outlines_[slot]) {
+        // Askew to the axes, along which the sides of patches tend to run.
+        const Vec3f side = perpendicular(into.normal);
+        const Vec3f u = side * 0.96F + cross(into.normal, side) * 0.28F, v = cross(into.normal, u);
+        outlines_[slot] = Outline{{u, u + v, v, v - u, -u, -u - v, -v, u - v}, {}};
+        outlines_[slot]->points.fill(into.points[0]);
+        for (std::uint32_t i = 1; i < into.count; ++i) extend(*outlines_[slot], into.points[i]);
+    }
+    Outline& outline = *outlines_[slot];
+    if (least_gap(other) < outline.points.back().gap) into.normal = other.normal;
     into.time = std::min(into.time, other.time);
-    keep_best_points(std::span(points).first(count), slop_, into);
+    for (const ManifoldPoint& point : std::span(other.points).first(other.count)) {
+        extend(outline, {point.arm, point.gap, mix_features(other.key, point.feature)});
+    }
+}
+
+std::size_t ManifoldSet::finish() {
+    for (std::size_t slot = 0; slot < size_; ++slot) {
+        if (!outlines_[slot]) continue;
+        const auto points = std::span(outlines_[slot]->points);
+        std::size_t count = 0;
+        for (const ManifoldPoint point : points) {
+            const auto kept = points.first(count);
+            const auto twin = std::ranges::find_if(
+                kept, [&](const ManifoldPoint& p) { return length_squared(p.arm - point.arm) < square(slop_); });
+            if (twin == kept.end()) {
+                points[count++] = point;
+            } else {
+                twin->gap = std::min(twin->gap, point.gap);
+            }
+        }
+        keep_best_points(points.first(count), slop_, out_[slot]);
+    }
+    return size_;
 }
 
 } // namespace spall

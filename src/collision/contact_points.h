@@ -4,6 +4,8 @@
 #include "collision/narrow_phase.h"
 #include "core/algebra.h"
 
+#include <optional>
+
 namespace spall {
 
 /// The overlap that still counts as a graze, between parts of which the thinner is this thick.
@@ -44,12 +46,22 @@ public:
         : out_(out), alike_(alike), slop_(slop) {}
 
     void add(const Manifold& manifold);
-    std::size_t size() const { return size_; }
+    /// Settles the points of merged manifolds, and returns the number of manifolds.
+    std::size_t finish();
 
 private:
-    void merge(Manifold& into, const Manifold& other) const;
+    /// The deepest of all points merged so far, and the outermost in eight directions. Unlike the best four so far,
+    /// these never lose a corner of the whole patch.
+    struct Outline {
+        std::array<Vec3f, 8> directions;
+        std::array<ManifoldPoint, 9> points;
+    };
+
+    void merge(std::size_t slot, const Manifold& other);
+    void extend(Outline& outline, const ManifoldPoint& point) const;
 
     std::span<Manifold, max_manifolds_per_pair> out_;
+    std::array<std::optional<Outline>, max_manifolds_per_pair> outlines_;
     std::size_t size_ = 0;
     float alike_, slop_;
 };

@@ -123,6 +123,10 @@ std::size_t collide(const PairQuery& query, PairCache& cache, std::span<Manifold
         for_each_part_pair(query, [&](const PartPair& pair) { found = part_contact(pair, query, cache.axis, out[0]); });
         return found ? 1 : 0;
     }
+    if (query.a->kind == ShapeKind::plane && query.b->parts.size() == 1) {
+        out[0].key = 0;
+        return plane_contact(query, query.b->parts[0], out[0]) ? 1 : 0;
+    }
     // The triangles of one flat stretch act as one face. Parts keep their own manifolds, whose keys are steadier.
     ManifoldSet manifolds(out, query.a->kind == ShapeKind::triangle_mesh ? 0.99999F : infinite,
                           contact_slop(float(query.b->thickness)));
@@ -138,7 +142,7 @@ std::size_t collide(const PairQuery& query, PairCache& cache, std::span<Manifold
             if (part_contact(pair, query, no_cache, manifold)) manifolds.add(manifold);
         });
     }
-    return manifolds.size();
+    return manifolds.finish();
 }
 
 } // namespace spall

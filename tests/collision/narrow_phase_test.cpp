@@ -208,6 +208,17 @@ TEST(NarrowPhase, AFlatMeshHasNoSeams) {
     }
 }
 
+TEST(NarrowPhase, ABoxAcrossManyTrianglesStandsOnItsOwnCorners) {
+    Random random(7);
+    const Prepared floor = prepared(terrain(8, [](double) { return 0.0; })), box = prepared(Box{{4, 1, 3}});
+    for (int trial = 0; trial < 50; ++trial) {
+        const Pose pose{random.in_box({-1, 0.5, -1}, {1, 0.5, 1}), rotation_about({0, 1, 0}, trial)};
+        const Manifold found = contacts(floor, {}, box, pose).at(0);
+        ASSERT_EQ(found.count, 4U);
+        for (const ManifoldPoint& point : found.points) EXPECT_NEAR(length(point.arm), std::sqrt(6.5), 0.01) << trial;
+    }
+}
+
 TEST(NarrowPhase, RidgesAndValleysOfAMeshBearLoad) {
     const Prepared ridge = prepared(terrain(4, [](double x) { return -std::abs(x); }));
     const Prepared valley = prepared(terrain(4, [](double x) { return std::abs(x); }));

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(spall_scenes STATIC ${sources})
+spall_compile_options(spall_scenes)
+target_include_directories(spall_scenes PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(spall_scenes PUBLIC spall_simulation)
