@@ -22,6 +22,8 @@ dependencies:
   - imgui=1.92
   - wgpu-native=27.0.4
   - webgpu-headers=0.0.0.2024.11.12.bac5208
+  - libpng=1.6
+  - libjpeg-turbo=3
   - libvulkan-loader
   - mesa-lavapipe
   # Peers, for the benchmarks only.

@@ -171,11 +171,9 @@ void add_backend_option(const Group& group, Options& options) {
               [&](const Value& v) { options.gpu = v.choice("back end", backends) == 1; });
 }
 
-void add_picture_options(CLI::App& command, MediaOptions& media) {
-    const Group group{command, "Pictures and sound"};
-    group.add_file("--png", "Draw the last step", media.png);
-    group.add_file("--video", "Film the run", media.video);
-    group.add_file("--wav", "Record the run's sound", media.wav);
+void add_picture_options(CLI::App& command, MediaOptions& media, const std::string& subject) {
+    const Group group{command, "Pictures"};
+    group.add_file("--png", "Draw " + subject + "; a name ending in .jpg gives a JPEG", media.png);
     group.add("--resolution", "WxH", "In pixels (default 1280x720)", [&](const Value& v) {
         const auto sides = v.split('x', 2, "a width and a height, such as 1280x720");
         media.width = sides[0].count(16, 8192);
@@ -183,6 +181,39 @@ void add_picture_options(CLI::App& command, MediaOptions& media) {
     });
     group.add("--camera", "X,Y,Z", "Where the camera stands", [&](const Value& v) { media.camera = v.vector(); });
     group.add("--look-at", "X,Y,Z", "What the camera looks at", [&](const Value& v) { media.look_at = v.vector(); });
+    group.add("--orbit", "AROUND,UP", "The camera's bearing from +z and its height, in degrees (default 32,13)",
+              [&](const Value& v) {
+                  const auto angles = v.split(',', 2, "two angles, such as 90,20");
+                  media.orbit = {angles[0].number(-360, 360), angles[1].number(-90, 90)};
+              });
+    group.add("--zoom", "FACTOR", "Above 1 is closer (default 1, which fits the scene)",
+              [&](const Value& v) { media.zoom = v.number(0.001, 1000); });
+    group.add("--explode", "SHARE", "Draw the pieces apart; 0.5 is half as far again",
+              [&](const Value& v) { media.explode = v.number(0, 10); });
+    command.add_flag("--supersample", media.supersample, "Draw at twice the size and shrink, for finer detail")
+        ->group(group.heading);
+}
+
+void add_load_view_option(CLI::App& command, MediaOptions& media) {
+    command.add_flag("--loads", media.loads, "Colour each piece by how near its bonds are to failing")
+        ->group("Pictures");
+}
+
+void add_recording_options(CLI::App& command, MediaOptions& media) {
+    const Group group{command, "Recordings"};
+    group.add("--sheet", "N", "Make --png a contact sheet of N evenly spaced moments",
+              [&](const Value& v) { media.sheet = v.count(1, 100); });
+    group.add("--moments", "STEP,...", "Make --png a contact sheet of these steps; 0 is the start",
+              [&](const Value& v) {
+                  const auto count = static_cast<std::size_t>(std::count(v.text.begin(), v.text.end(), ',')) + 1;
+                  for (const Value& step :
+                       v.split(',', std::min<std::size_t>(count, 100), "up to 100 steps, such as 0,30,90"))
+                      media.moments.push_back(step.whole(0, UINT64_MAX));
+              });
+    group.add_file("--video", "Film the run with ffmpeg, as .mp4, .mov, .mkv, .webm, .gif or .webp", media.video);
+    group.add("--frame-rate", "N", "Frames for each simulated second of video (default 30)",
+              [&](const Value& v) { media.frame_rate = v.number(1, 240); });
+    group.add_file("--wav", "Record the run's sound", media.wav);
 }
 
 void add_run_options(CLI::App& command, Options& options, const std::string& steps_default) {
@@ -192,7 +223,9 @@ void add_run_options(CLI::App& command, Options& options, const std::string& ste
               [&](const Value& v) { options.steps = v.whole(0, input_limits::steps); });
     add_backend_option(group, options);
     group.add_file("--report", "Write the final state as JSON; - is standard output", options.report);
-    add_picture_options(command, options.media);
+    add_picture_options(command, options.media, "the last step");
+    add_load_view_option(command, options.media);
+    add_recording_options(command, options.media);
 }
 
 CLI::App& add_command(CLI::App& program, Options& options, Command which, const std::string& name,
@@ -232,6 +265,7 @@ void add_commands(CLI::App& program, Options& options, std::vector<std::string>&
     const Group files{fracture, "Output"};
     files.add_file("-o,--output", "The fractured GLB or, for several models, a folder (required)", options.output);
     files.add_file("--report", "Write counts, mass and repairs as JSON; - is standard output", options.report);
+    add_picture_options(fracture, options.media, "the pieces");
     add_model_options(fracture, options, "by default the file's coordinates are kept");
     add_cutting_options(fracture, options.model.fracture);
 
@@ -247,7 +281,8 @@ void add_commands(CLI::App& program, Options& options, std::vector<std::string>&
     add_backend_option(window, options);
     window.add("--frames", "N", "Close after this many frames",
                [&](const Value& v) { options.frames = v.count(1, INT32_MAX); });
-    add_picture_options(view, options.media);
+    add_picture_options(view, options.media, "the last frame as the window closes");
+    add_load_view_option(view, options.media);
     add_model_options(view, options, "chosen as for smash");
     add_cutting_options(view, options.model.fracture);
 }

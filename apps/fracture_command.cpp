@@ -16,6 +16,7 @@ struct Fractured {
     Bytes glb;
     JsonObject report;
     std::string summary;
+    std::shared_ptr<const Asset> asset;
 };
 
 Fractured fracture_file(Job& job, const fs::path& path, ModelSetup setup) {
@@ -36,7 +37,7 @@ Fractured fracture_file(Job& job, const fs::path& path, ModelSetup setup) {
         volume += own / asset->materials[piece.material].density;
     }
     const std::string repaired = describe(repairs);
-    Fractured made{value_of(encode_asset(*asset), source), {}, {}};
+    Fractured made{value_of(encode_asset(*asset), source), {}, {}, asset};
     made.report.add("version", 1).add("piece_count", asset->pieces.size()).add("bond_count", asset->bonds.size());
     made.report.add("bonds_broken", 0).add("source_triangles", model.mesh.triangles.size()).add("volume", volume);
     made.report.add("mass", mass).add("repairs", repaired).add("fracture_ms", taken.count());
@@ -58,6 +59,7 @@ void fracture_one(Job& job) {
     std::vector<Output> outputs;
     outputs.push_back({options.output, std::move(made.glb)});
     if (!options.report.empty()) outputs.push_back(report_output(options, made.report));
+    if (!options.media.png.empty()) outputs.push_back(value_of(draw_asset(options.media, *made.asset)));
     write_outputs(outputs);
     job.console.note(made.summary);
     for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");
@@ -134,6 +136,7 @@ void fracture_command(Job& job) {
     const bool to_folder =
         options.inputs.size() > 1 || !options.output.has_filename() || fs::is_directory(options.output, fault);
     if (to_folder) {
+        if (!options.media.png.empty()) refuse("--png: it draws one model, so the output cannot be a folder");
         fracture_many(job);
     } else {
         fracture_one(job);

@@ -2,8 +2,11 @@
 // spall_view; a build without that target gets the ones in no_media.cpp.
 #pragma once
 
+#include "io/scene/model_setup.h"
+
 #include <spall/io.h>
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -18,6 +21,16 @@ struct MediaOptions {
     std::filesystem::path png, video, wav;
     int width = 1280, height = 720;
     std::optional<Vec3> camera, look_at;
+    std::optional<std::array<double, 2>> orbit; ///< Degrees round from +z, and up from the level.
+    double zoom = 1;
+    bool loads = false;
+    double explode = 0;
+    bool supersample = false;
+    double frame_rate = 30;
+    /// Makes `png` a contact sheet: of this many evenly spaced moments, and of these steps of the run.
+    int sheet = 0;
+    std::vector<std::uint64_t> moments;
+    std::uint64_t steps = 0; ///< The most that the run will take.
 };
 
 /// A finished file that is not yet in place. The command puts all of a run's outputs in place together.
@@ -36,14 +49,18 @@ public:
 /// Called before the first step, and only if some file is wanted.
 Result<std::unique_ptr<MediaRecorder>> make_media_recorder(const MediaOptions& options, const ScenePlayer& player);
 
+/// The picture for `options.png` of pieces that are in no world.
+Result<Output> draw_asset(const MediaOptions& options, const Asset& asset);
+
 struct ViewOptions {
     std::string subject; ///< A scene file, a built-in name or a model; empty for the viewer's own choice.
     bool gpu = false;
     int threads = 0;
     int frames = 0; ///< Closes the window after this many; 0 leaves it open.
     MediaOptions media;
-    /// Turns any subject into a scene, with the command line's options: a model is sized, cut and stood up.
-    std::function<Result<Scene>(const std::string& subject)> open;
+    ModelSetup model; ///< The command line's, which the window's controls start from.
+    /// Turns any subject into a scene: a model is sized, cut and stood up.
+    std::function<Result<Scene>(const std::string& subject, const ModelSetup& model)> open;
 };
 
 /// Runs the window until it is closed.

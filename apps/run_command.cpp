@@ -43,7 +43,9 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
     if (!options.output.empty()) animation.emplace(player);
     std::unique_ptr<MediaRecorder> media;
     if (!options.media.png.empty() || !options.media.video.empty() || !options.media.wav.empty()) {
-        media = value_of(make_media_recorder(options.media, player));
+        MediaOptions wanted = options.media;
+        wanted.steps = steps;
+        media = value_of(make_media_recorder(wanted, player));
     }
 
     const auto start = std::chrono::steady_clock::now();

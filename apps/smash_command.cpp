@@ -100,7 +100,8 @@ void smash_command(Job& job) {
 
 void view_command(Job& job) {
     const Options& options = job.options;
-    const auto open = [&](const std::string& subject) {
+    const auto open = [&](const std::string& subject, const ModelSetup& model) {
+        job.options.model = model;
         return guarded<Result<Scene>>([&] {
             const std::filesystem::path path = to_path(subject);
             Scene scene =
@@ -114,6 +115,7 @@ void view_command(Job& job) {
                   .threads = options.threads,
                   .frames = options.frames,
                   .media = options.media,
+                  .model = options.model,
                   .open = open}));
 }
 

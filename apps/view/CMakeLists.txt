@@ -1,0 +1,15 @@
+find_package(SDL3 CONFIG QUIET)
+# ImGui's own package file asks for Vulkan's headers, which nothing here needs.
+find_library(SPALL_IMGUI_LIBRARY imgui)
+find_path(SPALL_IMGUI_INCLUDE imgui.h PATH_SUFFIXES imgui)
+if(NOT TARGET spall_render OR NOT SDL3_FOUND OR NOT SPALL_IMGUI_LIBRARY OR NOT SPALL_IMGUI_INCLUDE)
+  message(STATUS "The viewer, pictures and sound are left out: they need SDL3, Dear ImGui and the renderer")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(spall_view STATIC ${sources})
+spall_compile_options(spall_view)
+target_include_directories(spall_view PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+target_include_directories(spall_view SYSTEM PUBLIC ${SPALL_IMGUI_INCLUDE})
+target_link_libraries(spall_view PUBLIC spall_render spall_audio spall_io SDL3::SDL3 ${SPALL_IMGUI_LIBRARY})

@@ -1,0 +1,149 @@
+// --png, --video and --wav.
+#include "audio/mixer.h"
+#include "core/text.h"
+#include "view/photographer.h"
+#include "view/video_writer.h"
+
+#include <algorithm>
+
+namespace spall::app {
+namespace {
+
+/// The steps of this run that a contact sheet shows; 0 is the start.
+std::vector<std::uint64_t> sheet_moments(const MediaOptions& options) {
+    std::vector<std::uint64_t> moments = options.moments;
+    for (int i = 0; i < options.sheet; ++i) {
+        moments.push_back(options.sheet == 1 ? options.steps : options.steps * i / (options.sheet - 1));
+    }
+    std::sort(moments.begin(), moments.end());
+    moments.erase(std::unique(moments.begin(), moments.end()), moments.end());
+    return moments;
+}
+
+class Recorder final : public MediaRecorder {
+public:
+    explicit Recorder(const MediaOptions& options) : options_(options), moments_(sheet_moments(options)) {}
+
+    Status start(const World& world) {
+        if (!moments_.empty() && moments_.back() > options_.steps) {
+            return Error{concat("--moments names step ", moments_.back(), ", but the run has ", options_.steps)};
+        }
+        scenery_.follow(world);
+        view_ = choose_view(options_, scenery_.home());
+        if (!options_.video.empty()) {
+            steps_per_frame_ = std::max(std::uint64_t(std::llround(1 / (options_.frame_rate * world.dt()))), {1});
+            auto video = VideoWriter::start(options_.video, options_.width, options_.height,
+                                            1 / (world.dt() * double(steps_per_frame_)));
+            if (!video) return video.error();
+            video_ = std::move(*video);
+        }
+        if (video_ || !options_.png.empty()) {
+            auto photographer = Photographer::create(options_.supersample);
+            if (!photographer) return photographer.error();
+            photographer_ = std::move(*photographer);
+        }
+        return take_due_pictures(world);
+    }
+
+    Status after_step(const ScenePlayer& player) override {
+        const World& world = player.world();
+        ++step_;
+        if (video_ || !options_.wav.empty()) listen(world);
+        if (!photographer_) return {};
+        scenery_.after_step(world);
+        return take_due_pictures(world);
+    }
+
+    Result<std::vector<Output>> finish(const ScenePlayer& player) override {
+        std::vector<Output> outputs;
+        if (!options_.png.empty()) {
+            // A run that came to rest early looks the same at its remaining moments.
+            while (cells_ < moments_.size()) {
+                if (const Status added = add_to_sheet(player.world()); !added) return added.error();
+            }
+            const auto picture = moments_.empty() ? take(player.world(), options_.width, options_.height) : sheet_;
+            auto file = picture ? picture_file(*picture, options_.png) : picture.error();
+            if (!file) return file.error();
+            outputs.push_back(std::move(*file));
+        }
+        const Bytes wav = audio::encode_wav(sound_);
+        if (!options_.wav.empty()) outputs.push_back({options_.wav, wav});
+        if (video_) {
+            auto bytes = video_->finish(wav);
+            if (!bytes) return bytes.error();
+            outputs.push_back({options_.video, std::move(*bytes)});
+        }
+        return outputs;
+    }
+
+private:
+    void listen(const World& world) {
+        const render::Camera& camera = view_.camera;
+        mixer_.hear(world.events(), {camera.eye(), camera.right(), camera.distance}, world.dt());
+        const std::size_t heard = sound_.size();
+        sound_.resize(2 * std::size_t(std::llround(double(step_) * world.dt() * audio::sample_rate)));
+        mixer_.render(std::span(sound_).subspan(heard));
+    }
+
+    Result<render::Picture> take(const World& world, int width, int height, const std::string& caption = {}) {
+        scenery_.read_poses(world);
+        if (view_.loads) scenery_.read_loads(world);
+        return photographer_->take(scenery_, view_, width, height, caption);
+    }
+
+    Status add_to_sheet(const World& world) {
+        const int count = int(moments_.size());
+        const int columns = count <= 3 ? count : int(std::ceil(std::sqrt(count)));
+        const int width = std::max(options_.width / columns, 1), height = std::max(options_.height / columns, 1);
+        if (cells_ == 0) sheet_ = render::Picture::blank(width * columns, height * ((count - 1) / columns + 1));
+        std::array<char, 32> caption{};
+        std::snprintf(caption.data(), caption.size(), "%.2f s", double(world.stats().steps) * world.dt());
+        const auto picture = take(world, width, height, caption.data());
+        if (!picture) return picture.error();
+        render::paste(sheet_, *picture, cells_ % columns * width, cells_ / columns * height);
+        ++cells_;
+        return {};
+    }
+
+    Status take_due_pictures(const World& world) {
+        if (video_ && step_ % steps_per_frame_ == 0) {
+            const auto frame = take(world, options_.width, options_.height);
+            if (Status added = frame ? video_->add(*frame) : frame.error(); !added) return added;
+        }
+        const bool is_due = !options_.png.empty() && cells_ < moments_.size() && moments_[cells_] == step_;
+        return is_due ? add_to_sheet(world) : Status();
+    }
+
+    MediaOptions options_;
+    std::vector<std::uint64_t> moments_;
+    std::uint64_t step_ = 0, steps_per_frame_ = 1;
+    render::Scenery scenery_;
+    render::View view_;
+    std::unique_ptr<Photographer> photographer_;
+    render::Picture sheet_;
+    std::uint32_t cells_ = 0;
+    std::unique_ptr<VideoWriter> video_;
+    audio::Mixer mixer_;
+    std::vector<float> sound_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<MediaRecorder>> make_media_recorder(const MediaOptions& options, const ScenePlayer& player) {
+    auto recorder = std::make_unique<Recorder>(options);
+    if (const Status started = recorder->start(player.world()); !started) return started.error();
+    return std::unique_ptr<MediaRecorder>(std::move(recorder));
+}
+
+Result<Output> draw_asset(const MediaOptions& options, const Asset& asset) {
+    const auto photographer = Photographer::create(options.supersample);
+    if (!photographer) return photographer.error();
+    render::Scenery scenery;
+    scenery.show(asset);
+    const auto picture =
+        (*photographer)->take(scenery, choose_view(options, scenery.home()), options.width, options.height);
+    if (!picture) return picture.error();
+    return picture_file(*picture, options.png);
+}
+
+} // namespace spall::app

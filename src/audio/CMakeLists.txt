@@ -1,0 +1,1 @@
+spall_module(audio spall_core)

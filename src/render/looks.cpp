@@ -1,0 +1,154 @@
+#include "render/looks.h"
+
+#include <algorithm>
+
+namespace spall::render {
+namespace {
+
+/// Cast iron is brittle, and steel is not; they share a kind.
+bool is_cast_iron(const Material& material) {
+    return material.kind == MaterialKind::metal && material.yield_strength == unlimited;
+}
+
+struct Palette {
+    Vec3f dark, light, stain;
+    float stain_amount, roughness;
+    PatternLayer pattern;
+    float tile_width, relief, variation;
+    Style style;
+};
+
+// In the order of MaterialKind, then cast iron.
+// clang-format off
+constexpr std::array<Palette, 11> palettes{{
+    {{.17F, .16F, .15F},  {.56F, .52F, .45F}, {.26F, .21F, .14F},  .5F,  .85F, PatternLayer::stone,    .9F,  1.1F, .3F,  Style::plain},
+    {{.22F, .22F, .21F},  {.55F, .54F, .50F}, {.24F, .23F, .20F},  .5F,  .9F,  PatternLayer::concrete, 1.5F, .9F,  .12F, Style::plain},
+    {{.19F, .048F, .026F},{.47F, .16F, .08F}, {.12F, .07F, .055F}, .55F, .9F,  PatternLayer::clay,     .6F,  1.1F, .75F, Style::brick},
+    {{.33F, .30F, .25F},  {.62F, .58F, .50F}, {.33F, .30F, .25F},  .3F,  .95F, PatternLayer::concrete, .7F,  1.2F, .1F,  Style::plain},
+    {{.075F, .036F, .016F},{.42F, .25F, .12F},{.20F, .17F, .14F},  .5F,  .75F, PatternLayer::wood,     1.1F, .8F,  .6F,  Style::timber},
+    {{.20F, .27F, .29F},  {.38F, .47F, .48F}, {.22F, .075F, .028F},.9F,  .42F, PatternLayer::steel,    2.2F, .5F,  .22F, Style::plate},
+    {{.20F, .42F, .40F},  {.26F, .50F, .48F}, {},                  0,    .08F, PatternLayer::concrete, 2,    0,    0,    Style::glass},
+    {{.66F, .65F, .60F},  {.78F, .77F, .73F}, {},                  0,    .22F, PatternLayer::clay,     .6F,  .03F, .05F, Style::plain},
+    {{.20F, .06F, .03F},  {.46F, .17F, .075F},{.13F, .12F, .07F},  .6F,  .7F,  PatternLayer::clay,     .9F,  .5F,  .7F,  Style::tile},
+    {{.45F, .62F, .75F},  {.80F, .90F, .95F}, {},                  0,    .2F,  PatternLayer::stone,    1.2F, .3F,  0,    Style::glass},
+    {{.035F, .035F, .04F},{.09F, .09F, .10F}, {.07F, .04F, .025F}, .4F,  .4F,  PatternLayer::steel,    .6F,  .8F,  .1F,  Style::plain},
+}};
+// clang-format on
+
+std::uint32_t palette_number(const Material& material) {
+    const auto last = std::uint32_t(palettes.size() - 1);
+    return is_cast_iron(material) ? last : std::min(std::uint32_t(material.kind), last);
+}
+
+Look outside_look(const Material& material) {
+    const Palette& palette = palettes[palette_number(material)];
+    Look look{.uniform = {.dark = palette.dark,
+                          .roughness = palette.roughness,
+                          .light = palette.light,
+                          .metallic = material.kind == MaterialKind::metal ? 0.45F : 0,
+                          .stain = palette.stain,
+                          .stain_amount = palette.stain_amount,
+                          .pattern = palette.pattern,
+                          .tile_width = palette.tile_width,
+                          .relief = palette.relief,
+                          .variation = palette.variation,
+                          .style = palette.style}};
+    if (palette.style == Style::glass) {
+        look.coverage = Coverage::blended;
+        look.uniform.is_blended = 1;
+        look.uniform.opacity = material.kind == MaterialKind::ice ? 0.7F : 0.2F;
+        look.edge_width = 0.001F;
+    }
+    return look;
+}
+
+/// Rougher and cleaner than the weathered outside.
+Look fresh_look(const Material& material) {
+    Look look = outside_look(material);
+    SurfaceUniform& surface = look.uniform;
+    surface.stain_amount = 0;
+    if (surface.style == Style::glass) {
+        surface.opacity = std::max(surface.opacity, 0.55F);
+        return look;
+    }
+    if (surface.style != Style::timber) {
+        surface.style = Style::plain;
+        surface.pattern = PatternLayer::stone;
+        surface.tile_width = 0.45F;
+    }
+    surface.dark = (surface.dark + surface.light) * 0.5F;
+    surface.light *= 1.15F;
+    surface.roughness = 0.9F;
+    surface.relief = 1.4F;
+    return look;
+}
+
+Vec3f base_colour(const Surface& surface) {
+    return {surface.base_colour[0], surface.base_colour[1], surface.base_colour[2]};
+}
+
+Look imported_look(const Appearance& appearance, const Surface& surface, FaceRole role) {
+    Look look{.uniform = {.roughness = surface.roughness,
+                          .light = base_colour(surface),
+                          .metallic = surface.metallic,
+                          .opacity = surface.base_colour[3],
+                          .style = Style::imported}};
+    const std::array sources{surface.base_colour_image, surface.normal_image, surface.metallic_roughness_image};
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (std::size_t(sources[i]) < appearance.images.size()) look.images[i] = appearance.images[sources[i]];
+    }
+    look.uniform.has_normal_image = look.images[1].bytes ? 1 : 0;
+    if (surface.double_sided || role == FaceRole::detail) look.coverage = Coverage::cutout;
+    if (!surface.gltf.empty()) {
+        apply_gltf_material(surface.gltf, look);
+    } else if (surface.base_colour[3] < 1) {
+        look.coverage = Coverage::blended;
+    }
+    look.uniform.is_blended = look.coverage == Coverage::blended ? 1 : 0;
+    return look;
+}
+
+/// The grey that a file without materials is given.
+bool says_nothing(const Surface& surface) {
+    const Vec3f colour = base_colour(surface);
+    return surface.gltf.empty() && colour.x == colour.y && colour.y == colour.z && colour.x > 0.3F;
+}
+
+} // namespace
+
+std::uint32_t Looks::add(const Key& key, Look look) {
+    looks_.push_back(std::move(look));
+    return numbers_[key] = std::uint32_t(looks_.size() - 1);
+}
+
+std::uint32_t Looks::generated(const Material& material, bool is_fresh) {
+    const Key key{nullptr, palette_number(material), is_fresh ? FaceRole::interior : FaceRole::exterior, 0};
+    if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
+    return add(key, is_fresh ? fresh_look(material) : outside_look(material));
+}
+
+std::uint32_t Looks::of(const Mesh& mesh, const Triangle& triangle, const Material& material) {
+    const bool is_fresh = triangle.role == FaceRole::interior;
+    const std::uint32_t fallback = generated(material, is_fresh);
+    const bool has_surface = mesh.appearance && triangle.surface < mesh.appearance->surfaces.size();
+    const bool is_painted = !is_fresh && !mesh.colours.empty();
+    if (!has_surface && !is_painted) return fallback;
+
+    const Key key{mesh.appearance, has_surface ? triangle.surface : ~0U, triangle.role, fallback};
+    if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
+    if (!has_surface) return add(key, imported_look({}, {.base_colour = {1, 1, 1, 1}}, triangle.role));
+
+    const Surface& surface = mesh.appearance->surfaces[triangle.surface];
+    if (surface.base_colour_image < 0 && !is_painted) {
+        if (looks_[fallback].uniform.style == Style::glass || (!is_fresh && says_nothing(surface))) return fallback;
+        if (is_fresh) {
+            Look tinted = looks_[fallback];
+            tinted.uniform.dark = base_colour(surface) * 0.6F;
+            tinted.uniform.light = base_colour(surface) * 1.2F;
+            return add(key, tinted);
+        }
+    }
+    return add(key, imported_look(*mesh.appearance, surface, triangle.role));
+}
+
+} // namespace spall::render

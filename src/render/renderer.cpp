@@ -1,0 +1,186 @@
+#include "render/renderer.h"
+
+#include "render/box_indices.h"
+
+#include <algorithm>
+
+namespace spall::render {
+namespace {
+
+/// Past this many, the edges are narrower than a pixel, and their shading alone rounds them.
+constexpr std::size_t most_bevelled_pieces = 20000;
+
+/// `Puff` in finish.wgsl.
+struct DrawnPuff {
+    Vec3f position;
+    float radius;
+    Vec3f colour;
+    float opacity, seed, age;
+    std::array<float, 2> padding{};
+};
+
+std::vector<DrawnPuff> furthest_first(const std::vector<Particles::Puff>& puffs, const Camera& camera) {
+    const Vec3 eye = camera.eye();
+    const Vec3f forward = camera.forward().as<float>();
+    std::vector<DrawnPuff> drawn;
+    for (const Particles::Puff& puff : puffs) {
+        drawn.push_back({(puff.position - eye).as<float>(), float(puff.radius()), puff.colour, float(puff.opacity()),
+                         float(puff.seed), float(puff.age)});
+    }
+    std::stable_sort(drawn.begin(), drawn.end(), [&](const DrawnPuff& a, const DrawnPuff& b) {
+        return dot(a.position, forward) > dot(b.position, forward);
+    });
+    return drawn;
+}
+
+WGPURenderPassDepthStencilAttachment cleared_depth(const Texture& texture, float value) {
+    return {.view = texture.view.get(),
+            .depthLoadOp = WGPULoadOp_Clear,
+            .depthStoreOp = WGPUStoreOp_Store,
+            .depthClearValue = value};
+}
+
+void draw_with(const Pass& pass, WGPURenderPipeline pipeline, std::uint32_t vertices, std::size_t instances = 1) {
+    wgpuRenderPassEncoderSetPipeline(pass.get(), pipeline);
+    wgpuRenderPassEncoderDraw(pass.get(), vertices, std::uint32_t(instances), 0, 0);
+}
+
+} // namespace
+
+Result<Renderer> Renderer::create(const Graphics& graphics, WGPUTextureFormat format) {
+    auto patterns = bake_patterns(graphics);
+    if (!patterns) return patterns.error();
+    Renderer renderer(graphics, format, std::move(*patterns));
+    if (const Status status = graphics.context().status(); !status) return status.error();
+    return renderer;
+}
+
+Renderer::Renderer(const Graphics& graphics, WGPUTextureFormat format, Texture patterns)
+    : graphics_(graphics), format_(format), pipelines_(graphics, format), patterns_(std::move(patterns)),
+      shadow_atlas_(graphics.texture({.width = 3 * shadow_unit, .height = 2 * shadow_unit, .format = depth_format})) {
+    const std::vector<std::uint16_t> indices = box_indices();
+    box_indices_ = graphics.buffer(indices.size() * sizeof indices[0], WGPUBufferUsage_Index);
+    graphics.write(box_indices_, std::as_bytes(std::span(indices)));
+    for (std::size_t i = 0; i < frames_.size(); ++i) {
+        frames_[i] = graphics.buffer(sizeof(FrameUniform), WGPUBufferUsage_Uniform);
+        frame_groups_[i] = graphics.group(pipelines_.frame_layout, {frames_[i]});
+    }
+    light_group_ = graphics.group(
+        pipelines_.light_layout,
+        {shadow_atlas_.view, graphics.sampler(WGPUAddressMode_ClampToEdge, 1, WGPUCompareFunction_LessEqual),
+         patterns_.view, graphics.sampler(WGPUAddressMode_Repeat, graphics.context().software ? 4 : 16)});
+}
+
+void Renderer::resize(std::uint32_t width, std::uint32_t height) {
+    if (light_.handle && light_.def.width == width && light_.def.height == height) return;
+    samples_ = graphics_.texture({width, height, light_format, WGPUTextureUsage_RenderAttachment, scene_samples});
+    depth_ = graphics_.texture({.width = width, .height = height, .format = depth_format, .samples = scene_samples});
+    light_ = graphics_.texture({width, height, light_format});
+    occlusion_ = graphics_.texture({width, height, occlusion_format});
+    depth_group_ = graphics_.group(pipelines_.depth_layout, {depth_.view});
+    compose_group_ = graphics_.group(pipelines_.compose_layout, {depth_.view, light_.view, occlusion_.view});
+}
+
+void Renderer::draw_batch(const Pass& pass, const Batch& batch, bool bevelled) const {
+    if (!batch.key.is_box) {
+        wgpuRenderPassEncoderDraw(pass.get(), run_length, batch.count, 0, batch.first);
+        return;
+    }
+    wgpuRenderPassEncoderSetIndexBuffer(pass.get(), box_indices_.get(), WGPUIndexFormat_Uint16, 0, WGPU_WHOLE_SIZE);
+    wgpuRenderPassEncoderDrawIndexed(pass.get(), bevelled ? bevelled_box_indices : sharp_box_indices, batch.count,
+                                     bevelled ? sharp_box_indices : 0, 0, batch.first);
+}
+
+void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery) {
+    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(shadow_atlas_, 1);
+    const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
+    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    const auto cast = [&](const PieceSet& set, const SceneryBuffers::Set& buffers) {
+        bind(pass, 1, buffers.group);
+        for (const Batch& batch : set.batches) {
+            wgpuRenderPassEncoderSetPipeline(
+                pass.get(), pipelines_.shadows(batch.key.is_box, batch.key.coverage == Coverage::blended));
+            draw_batch(pass, batch, false);
+        }
+    };
+    constexpr auto unit = float(shadow_unit);
+    constexpr std::array<Vec3f, 3> squares{{{0, 0, 2 * unit}, {2 * unit, 0, unit}, {2 * unit, unit, unit}}};
+    for (std::size_t map = 0; map < squares.size(); ++map) {
+        const auto [left, top, width] = squares[map];
+        wgpuRenderPassEncoderSetViewport(pass.get(), left, top, width, width, 0, 1);
+        bind(pass, 0, frame_groups_[map]);
+        cast(scenery.pieces(), buffers_.pieces);
+        if (map == 0) cast(scenery.particles().chips(), buffers_.chips);
+    }
+}
+
+void Renderer::draw_pieces(const Pass& pass, const Scenery& scenery, bool blended) {
+    const auto draw_set = [&](const PieceSet& set, const SceneryBuffers::Set& buffers) {
+        bind(pass, 1, buffers.group);
+        for (const Batch& batch : set.batches) {
+            if ((batch.key.coverage == Coverage::blended) != blended) continue;
+            wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.pieces(batch.key.is_box, batch.key.coverage));
+            bind(pass, 3, buffers_.looks[batch.key.look]);
+            draw_batch(pass, batch, set.pieces.size() <= most_bevelled_pieces);
+        }
+    };
+    draw_set(scenery.pieces(), buffers_.pieces);
+    draw_set(scenery.particles().chips(), buffers_.chips);
+}
+
+void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool shows_ground) {
+    const WGPURenderPassColorAttachment colour{.view = samples_.view.get(),
+                                               .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
+                                               .resolveTarget = light_.view.get(),
+                                               .loadOp = WGPULoadOp_Clear,
+                                               .storeOp = WGPUStoreOp_Discard};
+    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(depth_, 0);
+    const WGPURenderPassDescriptor descriptor{
+        .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
+    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    bind(pass, 0, frame_groups_.back());
+    bind(pass, 2, light_group_);
+    draw_pieces(pass, scenery, false);
+    constexpr std::uint32_t ring_vertices = 18, rings = 15;
+    if (shows_ground) draw_with(pass, pipelines_.ground(), ring_vertices, rings);
+    draw_with(pass, pipelines_.sky(), 3);
+    draw_pieces(pass, scenery, true);
+}
+
+void Renderer::finish(const Encoder& encoder, const Scenery& scenery, const Camera& camera, const Target& target) {
+    {
+        const Pass pass = begin_pass(encoder, occlusion_.view.get());
+        bind(pass, 0, frame_groups_.back());
+        bind(pass, 1, depth_group_);
+        draw_with(pass, pipelines_.occlusion(), 3);
+    }
+    const Pass pass = begin_pass(encoder, target.view);
+    bind(pass, 0, frame_groups_.back());
+    bind(pass, 1, compose_group_);
+    draw_with(pass, pipelines_.compose(), 3);
+
+    const std::vector<DrawnPuff> puffs = furthest_first(scenery.particles().puffs(), camera);
+    if (puffs.empty()) return;
+    puffs_.assign(graphics_, puffs);
+    bind(pass, 2, light_group_);
+    bind(pass, 3, graphics_.group(pipelines_.dust_layout, {puffs_.get()}));
+    draw_with(pass, pipelines_.dust(), 4, puffs.size());
+}
+
+Status Renderer::draw(const Scenery& scenery, const View& view, const Target& target, WGPUBuffer solver_poses) {
+    const Vec3 eye = view.camera.eye();
+    const std::optional<double> ground = scenery.ground_height();
+    resize(target.width, target.height);
+    buffers_.update(graphics_, pipelines_, scenery, eye, solver_poses);
+    const auto frames = frame_uniforms(view, scenery.home(), ground.value_or(0), target.width, target.height);
+    for (std::size_t i = 0; i < frames.size(); ++i) graphics_.write_value(frames_[i], frames[i]);
+    if (Status status = graphics_.context().status(); !status) return status;
+
+    Encoder encoder = graphics_.encoder();
+    draw_shadows(encoder, scenery);
+    draw_scene(encoder, scenery, ground && eye.y > *ground);
+    finish(encoder, scenery, view.camera, target);
+    return graphics_.submit(std::move(encoder));
+}
+
+} // namespace spall::render

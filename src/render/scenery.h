@@ -1,0 +1,77 @@
+// What there is to draw, kept in step with a world. It holds no GPU object, so it outlives a lost device.
+#pragma once
+
+#include "render/particles.h"
+
+#include <spall/world.h>
+
+namespace spall::render {
+
+class Scenery {
+public:
+    Scenery();
+
+    /// Shows an asset without a world, over ground at its lowest point.
+    void show(const Asset& asset);
+    /// Catches up with the bodies that have come and gone. Call `forget_bodies` before following another world.
+    void follow(const World& world);
+    void forget_bodies();
+    /// Call it after each step: it follows the world, raises dust and chips, and moves them on by the step.
+    void after_step(const World& world);
+    void raise_dust(const Events& events, double dt, Vec3 gravity);
+
+    /// Not needed when the renderer is given the solver's own buffer. `share` blends from the poses that
+    /// `remember_poses` kept, at 0, to the present ones, at 1.
+    void read_poses(const World& world, double share = 1);
+    void remember_poses(const World& world);
+    void read_loads(const World& world);
+    /// Tints one body; null for none.
+    void highlight(BodyId body);
+    /// Glass hides its fresh faces until it cracks, unless this is set, as for an exploded view.
+    void show_hidden_faces(bool show);
+    /// Brings the arrays up to date. Call it last before drawing.
+    void arrange();
+
+    /// Around the bodies as they stood when the scenery first saw any.
+    const Bounds& home() const { return home_; }
+    /// Around the bodies as they were last posed.
+    Bounds bounds() const;
+    std::optional<double> ground_height() const { return ground_height_; }
+    const PieceSet& pieces() const { return set_; }
+    const Particles& particles() const { return particles_; }
+    const MeshStore& meshes() const { return meshes_; }
+    const Looks& looks() const { return looks_; }
+
+private:
+    struct Slot {
+        bool is_used = false, is_cracked = false, is_plane = false;
+        std::uint32_t generation = 0;
+        std::uint32_t look = 0;                 ///< For a box or a sphere.
+        std::shared_ptr<const StoredMesh> mesh; ///< Null for a box.
+        std::shared_ptr<const Mesh> source;     ///< Held so that its address stays its own.
+        std::optional<Pose> remembered;
+    };
+
+    void put(std::uint32_t index, const BodyInfo& body, const Pose& pose);
+    std::shared_ptr<const StoredMesh> stored_mesh(const BodyInfo& body, std::uint32_t look);
+    void add_body(const World& world, BodyId body);
+    void drop_missing(const std::vector<BodyId>& bodies);
+    void crack(BodyId body);
+    void fade(const World& world);
+    void sort_into_batches();
+
+    std::vector<Slot> slots_;
+    PieceSet set_;
+    Looks looks_;
+    MeshStore meshes_;
+    std::shared_ptr<const StoredMesh> sphere_, shard_;
+    std::map<std::pair<const void*, std::uint32_t>, std::weak_ptr<const StoredMesh>> stored_;
+    Particles particles_;
+    Bounds home_;
+    std::optional<double> ground_height_;
+    BodyId highlighted_;
+    bool shows_hidden_faces_ = false;
+    bool batches_are_stale_ = true;
+};
+
+} // namespace spall::render
