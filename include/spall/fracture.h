@@ -2,13 +2,13 @@
 #pragma once
 
 #include <spall/asset.h>
+#include <spall/repair.h>
 #include <spall/result.h>
 #include <spall/tasks.h>
 
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace spall {
@@ -22,28 +22,6 @@ enum class Pattern : std::uint8_t {
     poisson,  ///< Blue noise: pieces of even size.
     splinter, ///< Long slivers along the grain.
 };
-
-/// What a mesh's surface is taken to enclose.
-enum class Fill : std::uint8_t {
-    automatic, ///< Parts that nearly enclose a volume become solid, and sheets get a thickness.
-    solid,     ///< Every hole is capped. Only flat sheets get a thickness.
-    shell,     ///< Every surface is a wall with a thickness.
-};
-
-/// What it took to make a solid of a mesh.
-struct Repairs {
-    int dropped_triangles = 0; ///< Duplicates, and those with two corners in one place.
-    int stitched_vertices = 0;
-    int flipped_triangles = 0;
-    int non_manifold_edges = 0;
-    int capped_holes = 0;
-    int thickened_sheets = 0;
-    int overlapping_triangles = 0; ///< Trimmed or buried, so that overlaps count once.
-    int attached_parts = 0;        ///< Separate parts, bonded to what is nearest.
-};
-
-/// Such as "capped 3 holes, thickened 1 sheet". Empty if nothing was repaired.
-std::string describe(const Repairs& repairs);
 
 struct SlicePlane {
     Vec3 point;

@@ -1,0 +1,115 @@
+// Small tools for numbering and grouping the parts of meshes.
+#pragma once
+
+#include "core/random.h"
+
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace spall {
+
+inline constexpr std::uint32_t no_index = ~0U;
+
+using Corners = std::array<std::uint32_t, 3>;
+
+template <class Container> std::uint32_t count_of(const Container& items) {
+    return static_cast<std::uint32_t>(items.size());
+}
+
+/// Numbers distinct keys in the order in which they first appear. A key is a point or an array of indices.
+template <class Key> class Numbering {
+public:
+    explicit Numbering(std::size_t expected = 8) : slots_(std::bit_ceil(2 * expected + 2), no_index) {}
+
+    /// The key's number, and whether it is new.
+    std::pair<std::uint32_t, bool> insert(const Key& key) {
+        if (2 * keys_.size() >= slots_.size()) {
+            slots_.assign(4 * slots_.size(), no_index);
+            for (std::uint32_t i = 0; i < keys_.size(); ++i) slots_[slot_of(keys_[i])] = i;
+        }
+        std::uint32_t& number = slots_[slot_of(key)];
+        if (number != no_index) return {number, false};
+        number = count_of(keys_);
+        keys_.push_back(key);
+        return {number, true};
+    }
+    /// `no_index` for a key that was never inserted.
+    std::uint32_t find(const Key& key) const { return slots_[slot_of(key)]; }
+    const std::vector<Key>& keys() const { return keys_; }
+
+private:
+    static std::uint64_t hash(Vec3 point) { return hash_real(0, point); }
+    template <std::size_t count> static std::uint64_t hash(const std::array<std::uint32_t, count>& indices) {
+        std::uint64_t bits = 0;
+        for (const std::uint32_t index : indices) bits = (bits + index) * golden_step;
+        return mix_bits(bits);
+    }
+    std::size_t slot_of(const Key& key) const {
+        const std::size_t mask = slots_.size() - 1;
+        auto slot = static_cast<std::size_t>(hash(key)) & mask;
+        while (slots_[slot] != no_index && !(keys_[slots_[slot]] == key)) slot = (slot + 1) & mask;
+        return slot;
+    }
+
+    std::vector<std::uint32_t> slots_;
+    std::vector<Key> keys_;
+};
+
+/// The numbers below `count`, sorted into groups and rising within each.
+class Groups {
+public:
+    Groups() = default;
+    /// `group_of` returns `no_index` to leave a number out.
+    template <class GroupOf>
+    Groups(std::size_t groups, std::size_t count, const GroupOf& group_of) : starts_(groups + 2, 0) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (const std::uint32_t group = group_of(i); group != no_index) ++starts_[group + 2];
+        }
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+        members_.resize(starts_.back());
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (const std::uint32_t group = group_of(i); group != no_index) members_[starts_[group + 1]++] = i;
+        }
+    }
+
+    std::uint32_t size() const { return count_of(starts_) - 2; }
+    std::span<const std::uint32_t> operator[](std::size_t group) const {
+        return std::span(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
+    }
+
+private:
+    std::vector<std::uint32_t> starts_{0, 0}, members_;
+};
+
+/// Gives each set of a `DisjointSets` a number from 0, in the order of their lowest members.
+struct SetLabels {
+    template <class Sets> SetLabels(Sets& sets, std::size_t members) : of(members) {
+        for (std::uint32_t i = 0; i < members; ++i) {
+            const std::uint32_t root = sets.root(i);
+            of[i] = root == i ? count++ : of[root];
+        }
+    }
+    Groups groups() const {
+        return {count, of.size(), [&](std::uint32_t i) { return of[i]; }};
+    }
+
+    std::vector<std::uint32_t> of;
+    std::uint32_t count = 0;
+};
+
+/// A place along a space-filling curve, for a point in the unit cube.
+inline std::uint32_t morton_code(Vec3 point) {
+    const auto spread = [](double share) {
+        auto bits = static_cast<std::uint32_t>(share * 1023);
+        bits = (bits | bits << 16U) & 0x030000FFU;
+        bits = (bits | bits << 8U) & 0x0300F00FU;
+        bits = (bits | bits << 4U) & 0x030C30C3U;
+        return (bits | bits << 2U) & 0x09249249U;
+    };
+    return spread(point.x) << 2U | spread(point.y) << 1U | spread(point.z);
+}
+
+} // namespace spall

@@ -1,0 +1,20 @@
+// Makes a solid of any mesh.
+#pragma once
+
+#include "geometry/solid.h"
+
+#include <spall/repair.h>
+#include <spall/result.h>
+
+namespace spall {
+
+struct RepairedSolid {
+    Solid solid;       ///< Closed, facing outwards, and free of overlaps.
+    TriangleTree tree; ///< Of its faces.
+    Repairs repairs;
+};
+
+/// `thickness` is in the mesh's units; 0 picks one.
+Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness);
+
+} // namespace spall
