@@ -2,8 +2,10 @@
 #pragma once
 
 #include <spall/asset.h>
+#include <spall/integrity.h>
 #include <spall/joint.h>
 #include <spall/result.h>
+#include <spall/strength.h>
 #include <spall/tasks.h>
 
 #include <compare>
@@ -31,6 +33,7 @@ using JointId = Id<struct JointTag>;
 using InstanceId = Id<struct InstanceTag>;
 
 class Backend;
+struct DestructibleDef;
 
 /// Debris is any piece of an instance, or of a destructible body, that has come away. By default it stays for good.
 struct DebrisDef {
@@ -50,6 +53,9 @@ struct WorldDef {
     double effort = 1;
     int max_projectiles = 24; ///< Past this many, the oldest is removed.
     DebrisDef debris;
+    /// Above 0, destructible bodies are cut on a thread of their own, and their pieces arrive after as many steps as
+    /// this budget gives. A cut counts its mesh's triangles, and 100 for each piece.
+    int cutting_per_step = 0;
     int threads = 1;                   ///< For the default pool; 0 means one for each core.
     std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
     std::shared_ptr<Backend> backend;  ///< Null for the CPU; see <spall/gpu.h>. It serves one world.
@@ -102,6 +108,10 @@ struct InstanceDef {
     std::optional<StandingStrength> standing_strength;
     /// If false, its bonds neither break nor yield by themselves: another rule, or a server, decides.
     bool breaks_under_load = true;
+    /// Lets hits wear its bonds by this rule, in place of their loads.
+    std::optional<IntegrityDef> integrity;
+    /// Gives each brittle bond a flaw of its own, and lets cracks run by Griffith's criterion.
+    std::optional<Flaws> flaws;
 };
 
 struct ProjectileDef {
@@ -128,7 +138,7 @@ struct BodyState {
     bool asleep = false;
 };
 
-/// What never changes about a body. The pointers last as long as the body.
+/// What never changes about a body, but for dents in its mesh. The pointers last as long as the body.
 struct BodyInfo {
     const Shape* shape = nullptr;
     const Material* material = nullptr;
@@ -173,12 +183,34 @@ struct HitEvent {
     double impulse = 0;                          ///< N·s
 };
 
+/// A destructible body was replaced by its pieces.
+struct FractureEvent {
+    BodyId body;
+    std::vector<BodyId> pieces;
+    Vec3 point;
+    MaterialKind material = MaterialKind::stone;
+    double size = 0;       ///< Of the body, m.
+    double energy = 0;     ///< That the hit put into it, J.
+    double crack_area = 0; ///< m²
+};
+
+/// A ductile destructible body absorbed a hit. Its mesh has changed, and its shape has not.
+struct DentEvent {
+    BodyId body;
+    Vec3 point, direction;
+    MaterialKind material = MaterialKind::stone;
+    double depth = 0;
+    double energy = 0;
+};
+
 /// What happened in the last `step` or `update`, and through your calls since the step before, in a repeatable order.
 /// An event may name a body that has since been removed.
 struct Events {
     std::vector<BreakEvent> breaks;
     std::vector<SplitEvent> splits;
     std::vector<HitEvent> hits;
+    std::vector<FractureEvent> fractures;
+    std::vector<DentEvent> dents;
     std::vector<JointId> broken_joints;
     std::vector<BodyId> added, removed;
     std::vector<InstanceId> arrived; ///< From `add_gradually`.
@@ -232,6 +264,9 @@ public:
 
     Result<BodyId> add(const BodyDef& def);
     Result<std::vector<BodyId>> add(std::span<const BodyDef> defs);
+    /// One ordinary body, until a hit exceeds its strength; see <spall/destructible.h>. If it has a mesh and no mass,
+    /// it takes both its shape and its mass from the mesh.
+    Result<BodyId> add_destructible(const BodyDef& body, const DestructibleDef& def);
     Result<InstanceId> add(const Asset& asset, const InstanceDef& def = {});
     /// Prepares `pieces_per_step` pieces or bonds in each step, and adds them together once all are ready. Until it is
     /// listed in `Events::arrived`, the instance is empty. A faulty piece fails the step that reaches it.
@@ -265,6 +300,8 @@ public:
     Status apply_force(BodyId body, Vec3 force, std::optional<Vec3> point = {});
     Status apply_torque(BodyId body, Vec3 torque);
     Status apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point = {});
+    /// An impulse that also damages a destructible body, or an instance with an integrity graph, even a fixed one.
+    Status apply_impact(BodyId body, Vec3 point, Vec3 impulse);
     Status explode(const ExplosionDef& def);
 
     /// Advances by `dt`.

@@ -27,8 +27,8 @@ double Case::figure(const Setup& setup) const {
 
 std::vector<Case> all_cases() {
     std::vector<Case> cases;
-    for (const auto& group :
-         {block_cases(), arch_cases(), elastic_cases(), plastic_cases(), buckling_cases(), chimney_cases()}) {
+    for (const auto& group : {block_cases(), arch_cases(), elastic_cases(), plastic_cases(), buckling_cases(),
+                              chimney_cases(), crack_cases()}) {
         cases.insert(cases.end(), group.begin(), group.end());
     }
     return cases;

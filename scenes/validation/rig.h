@@ -76,5 +76,6 @@ std::vector<Case> elastic_cases();
 std::vector<Case> plastic_cases();
 std::vector<Case> buckling_cases();
 std::vector<Case> chimney_cases();
+std::vector<Case> crack_cases();
 
 } // namespace spall::validation

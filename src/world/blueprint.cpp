@@ -3,6 +3,7 @@
 #include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/text.h"
+#include "damage/solid.h"
 
 namespace spall {
 namespace {
@@ -47,7 +48,6 @@ BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, con
     const Material& material = joint != nullptr ? *joint : weaker_material(*a.type, *b.type);
     return {.geometry = make_bond(patch, side_of(a), side_of(b), joint, weld),
             .area = patch.area,
-            .brittleness = static_cast<float>(material.brittleness),
             .standing_margin = static_cast<float>(material.standing_margin),
             .material = material.kind};
 }
@@ -58,9 +58,16 @@ BondLaw unbreakable(const BondLaw& law) {
     return strong;
 }
 
+void set_tensile_capacity(BondLaw& law, double force) {
+    law.capacity[0] = force;
+    law.capacity[4] = force * law.half_z / 3;
+    law.capacity[5] = force * law.half_y / 3;
+}
+
 Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
     const Status status =
         first_failure({check_pose({def.position, def.rotation}), check_velocities(def.velocity, def.angular_velocity),
+                       check_flaws(def.flaws.value_or(Flaws{})),
                        check_positive("least_g", def.standing_strength.value_or(StandingStrength{}).least_g, 1e12),
                        check_range("the number of pieces", double(asset.pieces.size()), 1, double(limits::bodies)),
                        check_range("the number of bonds", double(asset.bonds.size()), 0, double(limits::bonds))});
@@ -72,6 +79,12 @@ Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
     }
     Blueprint blueprint{.def = def};
     blueprint.def.rotation = normalized(def.rotation);
+    if (def.integrity) {
+        auto graph = IntegrityGraph::create(asset, *def.integrity);
+        if (!graph) return graph.error();
+        blueprint.integrity = std::make_shared<IntegrityGraph>(std::move(*graph));
+        blueprint.def.breaks_under_load = false;
+    }
     blueprint.bodies.reserve(asset.pieces.size());
     blueprint.bonds.reserve(asset.bonds.size());
     return blueprint;
@@ -95,6 +108,12 @@ Status Blueprint::extend(const Asset& asset, BodyPlanner& planner, std::size_t c
                                                       bond.weld ? &*bond.weld : nullptr));
         plan.a = bond.a;
         plan.b = bond.b;
+        if (def.flaws && def.breaks_under_load && !bond.weld && !plan.geometry.law.ductile) {
+            const Material& material = bond.material ? asset.materials[*bond.material]
+                                                     : weaker_material(*bodies[bond.a].type, *bodies[bond.b].type);
+            set_tensile_capacity(plan.geometry.law, plan.area * flawed_strength(material, *def.flaws, bonds.size()));
+            plan.flawed = material.fracture_energy > 0;
+        }
     }
     return {};
 }

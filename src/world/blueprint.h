@@ -9,8 +9,9 @@ struct BondPlan {
     std::uint32_t a = 0, b = 0; ///< Slots, or in a blueprint indices into its bodies.
     BondGeometry geometry;
     double area = 0;
-    float brittleness = 0, standing_margin = 0;
+    float standing_margin = 0;
     MaterialKind material = MaterialKind::stone;
+    bool flawed = false; ///< Whether cracks run through it by Griffith's criterion.
 };
 
 /// `patch` is in world coordinates. `joint` and `weld` may be null. The caller fills in the two ends.
@@ -19,10 +20,14 @@ BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, con
 /// The same stiffness, with no limit to its strength.
 BondLaw unbreakable(const BondLaw& law);
 
+/// Sets a brittle bond's strength in tension, and with it that in bending.
+void set_tensile_capacity(BondLaw& law, double force);
+
 struct Blueprint {
     InstanceDef def;
     std::vector<BodyPlan> bodies;
     std::vector<BondPlan> bonds;
+    std::shared_ptr<IntegrityGraph> integrity; ///< Undamaged; never changed.
 
     /// Checks what can be checked at once, and gives a blueprint with nothing in it.
     static Result<Blueprint> begin(const Asset& asset, const InstanceDef& def);

@@ -1,4 +1,5 @@
 // Adding, removing, pushing and reading bodies.
+#include "world/destructibles.h"
 #include "world/world_impl.h"
 
 namespace spall {
@@ -46,7 +47,8 @@ std::vector<BodyId> World::Impl::record_bodies(std::span<const BodyPlan> plans, 
     std::vector<BodyId> ids;
     ids.reserve(plans.size());
     for (const BodyPlan& plan : plans) {
-        const BodyId id = ids.emplace_back(state.bodies.add({plan.type, instance}));
+        const BodyId id = state.bodies.add({plan.type, nullptr, instance, static_cast<std::uint32_t>(ids.size())});
+        ids.push_back(id);
         state.bond_graph.set_anchor(id.index, !plan.type->dynamic());
         note_placed(id.index);
     }
@@ -176,14 +178,10 @@ Result<BodyState> World::state(BodyId body) const {
 
 Result<BodyInfo> World::info(BodyId body) const {
     if (const Status status = impl_->check(body); !status) return status.error();
-    const BodyType& type = impl_->type(body.index);
-    return BodyInfo{&type.shape->shape,
-                    &type.material,
-                    type.mesh,
-                    type.mass,
-                    type.motion,
-                    type.grain,
-                    impl_->state.bodies[body.index].instance};
+    const BodyRecord& record = impl_->state.bodies[body.index];
+    const BodyType& type = *record.type;
+    const auto& mesh = record.destructible && record.destructible->absorbed > 0 ? record.destructible->mesh : type.mesh;
+    return BodyInfo{&type.shape->shape, &type.material, mesh, type.mass, type.motion, type.grain, record.instance};
 }
 
 bool World::contains(BodyId body) const { return impl_->state.bodies.contains(body); }

@@ -54,11 +54,12 @@ Status World::Impl::submit_bonds(std::span<const BondPlan> plans, std::span<cons
 }
 
 std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
-                                              std::span<const Slot> body_slots) {
+                                              std::span<const Slot> body_slots, InstanceId instance) {
     std::vector<BondId> ids;
     ids.reserve(plans->size());
     for (const BondPlan& plan : *plans) {
-        const BondId id = ids.emplace_back(state.bonds.add({{plans, &plan}}));
+        const BondId id = state.bonds.add({{plans, &plan}, instance, static_cast<std::uint32_t>(ids.size())});
+        ids.push_back(id);
         state.bond_graph.add(id.index, slot_of(plan.a, body_slots), slot_of(plan.b, body_slots));
     }
     return ids;
@@ -66,7 +67,7 @@ std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::v
 
 Result<std::vector<BondId>> World::Impl::add_bonds(std::vector<BondPlan> plans) {
     if (const Status status = submit_bonds(plans, {}, true); !status) return status.error();
-    return record_bonds(std::make_shared<const std::vector<BondPlan>>(std::move(plans)), {});
+    return record_bonds(std::make_shared<const std::vector<BondPlan>>(std::move(plans)), {}, {});
 }
 
 void World::Impl::break_bonds(std::span<const Slot> slots) {
@@ -94,7 +95,11 @@ void World::Impl::discard_bonds(std::span<const Slot> slots) {
 
 double World::Impl::bond_utilisation(Slot bond) const {
     if (!state.bond_graph.intact(bond)) return 0;
-    return utilisation(state.bonds[bond].plan->geometry.law, backend->bond_reading(bond).load);
+    const BondRecord& record = state.bonds[bond];
+    if (record.instance && state.instances[record.instance.index].integrity) {
+        return state.instances[record.instance.index].integrity->wear()[record.index];
+    }
+    return utilisation(record.plan->geometry.law, backend->bond_reading(bond).load);
 }
 
 Load World::Impl::bond_load(Slot bond) const {

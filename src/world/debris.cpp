@@ -14,7 +14,7 @@ double time_left(const WorldState& state, const DebrisRecord& debris) {
 void World::Impl::note_debris(Slot body) {
     const DebrisDef& def = state.debris_def;
     BodyRecord& record = state.bodies[body];
-    if (record.debris || !record.instance) return;
+    if (record.debris) return;
     const bool too_small = record.type->size() < def.smallest;
     if (!too_small && def.lifetime == unlimited && def.budget == SIZE_MAX) return;
     record.debris = true;

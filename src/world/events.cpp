@@ -44,6 +44,12 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
     }
     state.broken_bonds += cut.size();
     if (staying.empty()) return;
+    for (const Slot bond : cut) {
+        const BondRecord& record = state.bonds[bond];
+        // Its graph must not spread hits through a bond that broke by other means.
+        if (IntegrityGraph* integrity = integrity_of(record.instance)) (void)integrity->break_bonds({&record.index, 1});
+        if (record.plan->flawed) sharpen_crack(bond);
+    }
 
     for (PartSearch::Part& part : search.parts_set_free(graph, cut, leaving_bodies)) {
         SplitEvent split{.pieces = static_cast<std::uint32_t>(part.size())};
@@ -51,7 +57,7 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
         for (const Slot body : part) {
             split.mass += type(body).mass.mass;
             if (type(body).mass.mass > type(heaviest).mass.mass) heaviest = body;
-            note_debris(body);
+            if (state.bodies[body].instance) note_debris(body);
         }
         split.body = state.bodies.id(heaviest);
         split.material = type(heaviest).material.kind;
@@ -60,7 +66,7 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
     }
     // The last piece of an island has come away from nothing, and is debris all the same.
     for (const Slot body : staying) {
-        if (is_loose(graph, body)) note_debris(body);
+        if (state.bodies[body].instance && is_loose(graph, body)) note_debris(body);
     }
 }
 

@@ -50,6 +50,12 @@ template <class Visit> void tile_view(const Bounds& box, int least_halvings, con
     }
 }
 
+/// A destructible body takes the blast as one hit, at the centre of pressure.
+struct Impact {
+    BodyId body;
+    Vec3 point, impulse;
+};
+
 bool is_plain_box(const CollisionShape& shape) {
     return shape.parts.size() == 1 && shape.parts[0].kind == ConvexKind::box && shape.parts[0].rotation == Quatf{};
 }
@@ -63,16 +69,20 @@ Status World::explode(const ExplosionDef& def) {
     if (!status) return in_place("explosion", status.error());
     std::vector<Slot> near;
     impl_->tree().query(grown(merged(Bounds{}, def.position), def.radius), [&](Slot slot) {
-        if (impl_->type(slot).dynamic() && (impl_->type(slot).filter.group & def.mask) != 0) near.push_back(slot);
+        const bool moves = impl_->type(slot).dynamic() || impl_->state.bodies[slot].destructible;
+        if (moves && (impl_->type(slot).filter.group & def.mask) != 0) near.push_back(slot);
     });
     std::sort(near.begin(), near.end());
 
     std::vector<BodyPush> pushes;
+    std::vector<Impact> impacts;
     for (const Slot slot : near) {
         const CollisionShape& shape = impl_->type(slot).collision();
         const Pose pose = impl_->backend->motion(slot).pose;
         const Vec3 source = inverse(pose) * def.position;
         BodyPush push{.slot = slot};
+        Vec3 moment_of_pressure;
+        double pressure = 0;
         const auto blow = [&](Vec3 local_direction, double angle) {
             const Vec3 direction = pose.rotation * local_direction;
             const auto hit = spall::ray_cast(shape, pose, def.position, direction, def.radius);
@@ -83,14 +93,26 @@ Status World::explode(const ExplosionDef& def) {
             if (def.shielding && impl_->cast(back, 0)) return;
             const Vec3 impulse =
                 direction * (def.impulse * angle / (4 * pi) * (1 - square(hit->distance / def.radius)));
+            moment_of_pressure += hit->point * length(impulse);
+            pressure += length(impulse);
             push.linear += impulse;
             push.angular += cross(hit->point - pose.position, impulse);
         };
         tile_view({shape.bounds.low - source, shape.bounds.high - source}, is_plain_box(shape) ? 0 : 3, blow);
-        if (push.linear != Vec3{}) pushes.push_back(push);
+        if (push.linear == Vec3{}) continue;
+        if (impl_->state.bodies[slot].destructible) {
+            impacts.push_back({impl_->state.bodies.id(slot), moment_of_pressure / pressure, push.linear});
+        } else {
+            pushes.push_back(push);
+        }
     }
+    for (const BodyPush& push : pushes) impl_->wear_bonds(impl_->state.bodies.id(push.slot), length(push.linear));
     if (!pushes.empty()) impl_->backend->apply_impulses(pushes);
-    return {};
+    Status outcome;
+    for (const Impact& impact : impacts) {
+        if (Status struck = apply_impact(impact.body, impact.point, impact.impulse); !struck) outcome = struck;
+    }
+    return outcome;
 }
 
 } // namespace spall

@@ -23,8 +23,8 @@ Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> bluep
     }
     auto members = std::make_shared<InstanceMembers>();
     members->bodies = record_bodies(blueprint->bodies, id);
-    members->bonds = record_bonds({blueprint, &blueprint->bonds}, slots);
-    return InstanceRecord{std::move(blueprint), std::move(members)};
+    members->bonds = record_bonds({blueprint, &blueprint->bonds}, slots, id);
+    return InstanceRecord{blueprint, std::move(members), blueprint->integrity};
 }
 
 Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId id) {

@@ -18,6 +18,8 @@ public:
                                       : static_cast<Slot>(records_.size() + earlier - free_.size());
     }
 
+    Handle next_id() const { return {upcoming(0), free_.empty() ? 1 : generations_[free_.back()] + 1}; }
+
     Handle add(Record record) {
         const Slot slot = upcoming(0);
         if (free_.empty()) {

@@ -19,6 +19,7 @@ Status check_world(const WorldDef& def) {
     return first_failure({check_vector("gravity", def.gravity, limits::acceleration),
                           check_range("dt", def.dt, 1e-7, 1), check_range("effort", def.effort, 0.1, 100),
                           check_range("max_projectiles", def.max_projectiles, 1, double(limits::bodies)),
+                          check_range("cutting_per_step", def.cutting_per_step, 0, unlimited),
                           check_range("threads", def.threads, 0, 256),
                           check_range("debris lifetime", def.debris.lifetime, 0, unlimited),
                           check_range("debris fade", def.debris.fade, 0, 1e9),
@@ -44,6 +45,7 @@ Result<World> World::create(const WorldDef& def) {
     state.settings = {
         .gravity = def.gravity, .dt = def.dt, .effort = def.effort, .sleep = def.sleep, .tasks = impl.tasks.get()};
     state.max_projectiles = static_cast<std::size_t>(def.max_projectiles);
+    state.cutting_per_step = static_cast<std::size_t>(def.cutting_per_step);
     state.debris_def = def.debris;
     if (def.ground) {
         const auto ground = world.add(BodyDef{.shape = Plane{},
@@ -80,9 +82,11 @@ Status World::Impl::advance() {
     }
     for (const Slot body : records.failed_bodies) events.failed.push_back(state.bodies.id(body));
     note_breaks(records.broken_bonds);
+    const std::size_t first_hit = events.hits.size();
     note_hits(records.hits);
+    Status status = first_failure({judge_hits(first_hit), receive_cuts(), advance_arrivals()});
     sweep_debris();
-    return advance_arrivals();
+    return status;
 }
 
 Status World::step() {

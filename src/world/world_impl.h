@@ -47,6 +47,8 @@ Status submit_in_batches(std::size_t count, const Make& make, const Submit& subm
     return {};
 }
 
+struct Cut;
+
 struct World::Impl {
     WorldState state;
     std::shared_ptr<Backend> backend;
@@ -78,7 +80,7 @@ struct World::Impl {
     // bonds.cpp. `body_slots` maps the plans' ends to slots; if it is empty, they are slots already.
     Status submit_bonds(std::span<const BondPlan> plans, std::span<const Slot> body_slots, bool breakable);
     std::vector<BondId> record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
-                                     std::span<const Slot> body_slots);
+                                     std::span<const Slot> body_slots, InstanceId instance);
     Result<std::vector<BondId>> add_bonds(std::vector<BondPlan> plans);
     void break_bonds(std::span<const Slot> slots);
     void discard_bonds(std::span<const Slot> slots);
@@ -101,6 +103,27 @@ struct World::Impl {
     void place(EventBatch& batch) const;
     /// Call this before anything moves or goes.
     void place_events();
+
+    // hits.cpp
+    IntegrityGraph* integrity_of(InstanceId instance);
+    /// Returns the impulse that may be given back to whatever struck.
+    double wear_bonds(BodyId body, double strength);
+    void push(BodyId body, Vec3 point, Vec3 impulse);
+    Status judge_collision(const HitEvent& hit);
+    Status judge_hits(std::size_t first);
+
+    // destructibles.cpp
+    bool absorbs(BodyId body, const Blow& blow);
+    /// Gives no pieces if the body holds, or is being cut in the background.
+    Result<Cut> strike(BodyId body, const Blow& blow);
+    void set_cutting(BodyId body, bool cutting);
+    Status shatter(BodyId body, Cut cut, const Blow& blow, double spare_energy);
+    /// With all the energy that the cracks leave.
+    Status shatter_in_place(BodyId body, Result<Cut> cut, const Blow& blow);
+    Status receive_cuts();
+
+    // cracks.cpp
+    void sharpen_crack(Slot broken);
 
     // debris.cpp
     void note_debris(Slot body);

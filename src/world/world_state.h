@@ -9,15 +9,22 @@
 
 namespace spall {
 
+struct Destructible;
+class BackgroundCut;
+
 struct BodyRecord {
     std::shared_ptr<const BodyType> type;
+    std::shared_ptr<const Destructible> destructible;
     InstanceId instance;
+    std::uint32_t piece = 0; ///< Its index in the instance's asset.
     bool debris = false;
 };
 
 /// Its ends, and whether it is broken, are in the bond graph.
 struct BondRecord {
     std::shared_ptr<const BondPlan> plan;
+    InstanceId instance;
+    std::uint32_t index = 0; ///< In the instance's asset.
 };
 
 struct JointRecord {
@@ -32,6 +39,7 @@ struct InstanceMembers {
 struct InstanceRecord {
     std::shared_ptr<const Blueprint> blueprint; ///< Null, like `members`, until the instance has arrived.
     std::shared_ptr<const InstanceMembers> members;
+    std::shared_ptr<IntegrityGraph> integrity; ///< Copied before a change, if it is shared.
 };
 
 struct ArrivingInstance {
@@ -39,6 +47,20 @@ struct ArrivingInstance {
     std::shared_ptr<const Asset> asset;
     Blueprint blueprint;
     std::size_t per_step = 0;
+};
+
+/// A hit on one body, in the frame of its centre of mass.
+struct Blow {
+    Vec3 point, impulse;
+    double energy = 0;
+    bool from_collision = false;
+};
+
+struct PendingCut {
+    BodyId body;
+    Blow blow;
+    std::uint64_t arrival = 0; ///< The step at whose end the pieces appear.
+    std::shared_ptr<BackgroundCut> job;
 };
 
 struct DebrisRecord {
@@ -57,7 +79,7 @@ struct EventBatch {
 
 struct WorldState {
     StepSettings settings;
-    std::size_t max_projectiles = 0;
+    std::size_t max_projectiles = 0, cutting_per_step = 0;
     DebrisDef debris_def;
     std::uint64_t steps = 0;
     double unspent_time = 0;
@@ -72,6 +94,7 @@ struct WorldState {
     BodyId ground;
 
     std::vector<ArrivingInstance> arriving;
+    std::deque<PendingCut> cuts;     ///< In order of arrival. Only the first is being worked on.
     std::deque<BodyId> projectiles;  ///< Oldest first.
     std::deque<DebrisRecord> debris; ///< Oldest first. Some may have been removed.
     std::size_t debris_count = 0;

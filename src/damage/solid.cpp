@@ -1,0 +1,44 @@
+#include "damage/solid.h"
+
+#include "asset/checks.h"
+#include "core/algebra.h"
+#include "core/elementary.h"
+
+namespace spall {
+
+double Solid::energy_at(double stress) const {
+    // A slender body bends, and its surface then sees three times the stress that even straining would give it.
+    // A compact one is mostly compressed, and feels far less tension. The line between the two is an estimate.
+    const double concentration = std::min(3.0, 0.15 * size / thickness);
+    return square(stress / concentration) * volume / (2 * material.youngs_modulus);
+}
+
+double Solid::tearing_work() const {
+    const double section = volume / size;
+    const double plastic_moment = material.yield_strength * section * thickness / 4;
+    return plastic_moment * material.break_bend + material.fracture_energy * section;
+}
+
+double Solid::denting_force() const { return material.yield_strength * volume * thickness / square(size); }
+
+double Solid::piece_count(double energy, double smallest) const {
+    // A material that gives no fracture energy is taken to fail from flaws of a millimetre.
+    const double strength = std::min(material.tensile_strength, material.yield_strength);
+    const double toughness = material.fracture_energy > 0 ? material.fracture_energy
+                                                          : square(strength) * pi * 1e-3 / material.youngs_modulus;
+    const double rate = std::sqrt(2 * energy / (material.density * volume)) / size;
+    const double width = std::max(smallest, fragment_size(toughness, material.density, rate));
+    // Pieces that are wider than the wall is thick go right through it.
+    return volume / (square(width) * std::min(width, thickness));
+}
+
+double fragment_size(double fracture_energy, double density, double rate) {
+    return portable::cbrt(24 * fracture_energy / (density * square(rate)));
+}
+
+Status check_flaws(const Flaws& flaws) {
+    return first_failure({check_range("flaw size", flaws.size, 0, limits::coordinate),
+                          check_range("flaw scatter", flaws.scatter, 0, 1)});
+}
+
+} // namespace spall

@@ -1,0 +1,32 @@
+// What a blow does to one whole body, judged by energy so that it does not depend on the time step.
+#pragma once
+
+#include <spall/result.h>
+#include <spall/strength.h>
+
+namespace spall {
+
+/// A body, reduced to the few figures that decide how it fails.
+struct Solid {
+    Material material;
+    double volume = 0;
+    double size = 0;      ///< Its longest side.
+    double thickness = 0; ///< Twice its volume over its surface: for a plate or a shell, that of its wall.
+
+    bool ductile() const { return material.yield_strength < unlimited; }
+    /// The energy that the body can store before its worst stress reaches `stress`.
+    double energy_at(double stress) const;
+    /// The plastic work that a ductile body absorbs before it tears.
+    double tearing_work() const;
+    /// The force at which a ductile body gives way.
+    double denting_force() const;
+    /// Into how many pieces, none smaller than `smallest`, a blow of this energy breaks it. It may be below 2.
+    double piece_count(double energy, double smallest) const;
+};
+
+/// Grady's size of the fragments of a material that is strained at `rate` per second.
+double fragment_size(double fracture_energy, double density, double rate);
+
+Status check_flaws(const Flaws& flaws);
+
+} // namespace spall

@@ -1,0 +1,167 @@
+#include "world/cutting.h"
+
+#include "core/algebra.h"
+#include "geometry/mass_properties.h"
+
+namespace spall {
+namespace {
+
+/// A piece's mass in its own frame.
+Result<MassProperties> mass_of(const Piece& piece, double density) {
+    return piece.mass ? *piece.mass : mass_properties(piece.shape, density);
+}
+
+Result<std::vector<BodyPlan>> plan_pieces(const Asset& asset, const BodyType& parent) {
+    std::vector<MassProperties> masses;
+    double total = 0;
+    for (const Piece& piece : asset.pieces) {
+        const auto mass = mass_of(piece, parent.material.density);
+        if (!mass) return mass.error();
+        total += masses.emplace_back(*mass).mass;
+    }
+    // A mesh only approximates a round shape, and a body may have been given a mass of its own.
+    const double scale = parent.mass.mass / total;
+    BodyPlanner planner;
+    std::vector<BodyPlan> plans;
+    for (const Piece& piece : asset.pieces) {
+        const MassProperties& mass = masses[plans.size()];
+        auto plan = planner.plan({.shape = piece.shape,
+                                  .position = piece.pose.position - parent.mass.centre,
+                                  .rotation = piece.pose.rotation,
+                                  .material = parent.material,
+                                  .linear_damping = parent.linear_damping,
+                                  .angular_damping = parent.angular_damping,
+                                  .filter = parent.filter,
+                                  .grain = piece.grain,
+                                  .mass = MassProperties{mass.mass * scale, mass.centre, mass.inertia * scale},
+                                  .mesh = piece.mesh});
+        if (!plan) return plan.error();
+        plans.push_back(std::move(*plan));
+    }
+    return plans;
+}
+
+void add_parts(Compound& whole, const Piece& piece) {
+    std::visit(
+        [&]<class Kind>(const Kind& shape) {
+            if constexpr (std::is_same_v<Kind, Compound>) {
+                for (const Compound::Part& part : shape.parts)
+                    whole.parts.push_back({part.shape, piece.pose * part.pose});
+            } else if constexpr (std::is_constructible_v<decltype(Compound::Part::shape), Kind>) {
+                whole.parts.push_back({shape, piece.pose});
+            }
+        },
+        piece.shape);
+}
+
+/// Of a piece, in world coordinates.
+MassProperties placed_mass(const BodyPlan& piece) {
+    return {piece.type->mass.mass, piece.motion.pose.position,
+            rotated(piece.type->mass.inertia, piece.motion.pose.rotation)};
+}
+
+void add_rigid_motion(std::span<BodyPlan> pieces, const MassProperties& whole, Vec3 momentum, Vec3 angular_momentum) {
+    const Vec3 spin = inverse(whole.inertia) * angular_momentum;
+    for (BodyPlan& piece : pieces) {
+        piece.motion.velocity += momentum / whole.mass + cross(spin, piece.motion.pose.position - whole.centre);
+        piece.motion.angular_velocity += spin;
+    }
+}
+
+/// Gives resting pieces the hit, the nearest most, less the motion that it would give them as one body.
+void share_out(std::span<BodyPlan> pieces, const MassProperties& whole, const Scatter& scatter) {
+    const double gyration_squared = trace(whole.inertia) / (2 * whole.mass);
+    const auto nearness = [&](const BodyPlan& piece) {
+        return 1 / (0.25 * gyration_squared + length_squared(piece.motion.pose.position - scatter.point));
+    };
+    double total = 0;
+    for (const BodyPlan& piece : pieces) total += piece.type->mass.mass * nearness(piece);
+    Vec3 turn;
+    for (BodyPlan& piece : pieces) {
+        piece.motion.velocity = scatter.impulse * (nearness(piece) / total);
+        turn += cross(piece.motion.pose.position - whole.centre, piece.motion.velocity * piece.type->mass.mass);
+    }
+    add_rigid_motion(pieces, whole, -scatter.impulse, -turn);
+
+    double energy = 0;
+    for (const BodyPlan& piece : pieces) {
+        const Vec3 spin = piece.motion.angular_velocity;
+        const MassProperties mass = placed_mass(piece);
+        energy += (mass.mass * length_squared(piece.motion.velocity) + dot(spin, mass.inertia * spin)) / 2;
+    }
+    if (energy <= scatter.energy) return;
+    const double share = std::sqrt(scatter.energy / energy);
+    for (BodyPlan& piece : pieces) {
+        piece.motion.velocity *= share;
+        piece.motion.angular_velocity *= share;
+    }
+}
+
+} // namespace
+
+Result<Cut> cut_body(CutOrder order) {
+    while (order.def.pieces >= 2) {
+        const Result<Asset> asset = fracture(*order.mesh, order.def);
+        if (!asset) return asset.error();
+        double area = 0;
+        for (const Bond& bond : asset->bonds) area += bond.patch.area;
+        const double cost = area * order.type->material.fracture_energy;
+        if (cost <= order.energy && asset->pieces.size() >= 2) {
+            auto pieces = plan_pieces(*asset, *order.type);
+            if (!pieces) return pieces.error();
+            return Cut{std::move(*pieces), area};
+        }
+        if (order.def.pieces == 2 || cost <= order.energy) break;
+        // Crack area grows as the square root of the count in a shell, and more slowly in a solid.
+        order.def.pieces = std::max(2, static_cast<int>(0.8 * order.def.pieces * square(order.energy / cost)));
+    }
+    return Cut{};
+}
+
+void BackgroundCut::start() {
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+    constexpr auto policy = std::launch::deferred;
+#else
+    constexpr auto policy = std::launch::async | std::launch::deferred;
+#endif
+    const std::lock_guard lock(mutex_);
+    if (!future_.valid()) future_ = std::async(policy, cut_body, order_);
+}
+
+Result<Cut> BackgroundCut::result() {
+    start();
+    const std::lock_guard lock(mutex_);
+    return future_.get();
+}
+
+Status fit_to_mesh(BodyDef& def, const FractureDef& options) {
+    FractureDef whole = options;
+    whole.pieces = 1;
+    const Result<Asset> asset = fracture(*def.mesh, whole);
+    if (!asset) return asset.error();
+    Compound shape;
+    std::vector<MassProperties> masses;
+    for (const Piece& piece : asset->pieces) {
+        const auto mass = mass_of(piece, def.material.density);
+        if (!mass) return mass.error();
+        masses.push_back(transformed(*mass, piece.pose));
+        add_parts(shape, piece);
+    }
+    def.shape = std::move(shape);
+    def.mass = combined(masses);
+    return {};
+}
+
+void launch(std::span<BodyPlan> pieces, const Pose& parent, Vec3 momentum, Vec3 angular_momentum,
+            const Scatter& scatter) {
+    std::vector<MassProperties> masses;
+    for (BodyPlan& piece : pieces) {
+        piece.motion.pose = parent * piece.motion.pose;
+        masses.push_back(placed_mass(piece));
+    }
+    const MassProperties whole = combined(masses);
+    share_out(pieces, whole, scatter);
+    add_rigid_motion(pieces, whole, momentum, angular_momentum + cross(parent.position - whole.centre, momentum));
+}
+
+} // namespace spall

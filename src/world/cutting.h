@@ -1,0 +1,61 @@
+// Cuts a destructible body into pieces, at once or on a thread of its own.
+#pragma once
+
+#include "world/body_types.h"
+
+#include <spall/fracture.h>
+
+#include <future>
+#include <mutex>
+
+namespace spall {
+
+struct CutOrder {
+    std::shared_ptr<const BodyType> type;
+    std::shared_ptr<const Mesh> mesh;
+    FractureDef def;
+    double energy = 0; ///< The most that the new cracks may cost.
+
+    /// In triangles, or what costs as much.
+    std::size_t work() const { return mesh->triangles.size() + 100 * static_cast<std::size_t>(def.pieces); }
+};
+
+struct Cut {
+    /// At rest, in the frame of the parent's centre of mass, and together of its mass. None if the energy was too
+    /// little for even one crack.
+    std::vector<BodyPlan> pieces;
+    double crack_area = 0;
+};
+
+Result<Cut> cut_body(CutOrder order);
+
+/// Its result depends on its order alone, so snapshots share it.
+class BackgroundCut {
+public:
+    explicit BackgroundCut(CutOrder order) : order_(std::move(order)) {}
+
+    void start();
+    /// Waits for it, if need be.
+    Result<Cut> result();
+
+private:
+    CutOrder order_;
+    std::mutex mutex_;
+    std::shared_future<Result<Cut>> future_;
+};
+
+/// Gives `def` the shape and the mass of the solid that its mesh encloses.
+Status fit_to_mesh(BodyDef& def, const FractureDef& options);
+
+/// What a hit leaves with the pieces, beyond their parent's motion. In world coordinates.
+struct Scatter {
+    Vec3 point;
+    Vec3 impulse;      ///< Already part of the parent's motion. It is shared out again, the nearest pieces most.
+    double energy = 0; ///< The most that this may add.
+};
+
+/// Puts the pieces of a cut where their parent is, with the given momentum, and angular momentum about its centre.
+void launch(std::span<BodyPlan> pieces, const Pose& parent, Vec3 momentum, Vec3 angular_momentum,
+            const Scatter& scatter);
+
+} // namespace spall

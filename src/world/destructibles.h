@@ -1,0 +1,22 @@
+// What a world keeps about a destructible body.
+#pragma once
+
+#include "damage/solid.h"
+#include "world/cutting.h"
+
+#include <spall/destructible.h>
+
+namespace spall {
+
+/// Immutable: a change makes a new one, so that snapshots can share it.
+struct Destructible {
+    DestructibleDef def;
+    Solid solid;
+    std::shared_ptr<const Mesh> mesh; ///< With its dents.
+    std::uint64_t seed = 0;
+    double strength = 0;
+    double absorbed = 0; ///< The plastic work done on it so far.
+    bool cutting = false;
+};
+
+} // namespace spall
