@@ -31,7 +31,7 @@ foreach(module core geometry collision asset fracture damage solver content io a
   spall_tests(${module} spall_${module})
 endforeach()
 spall_tests(world spall_simulation)
-spall_tests(buildings spall_simulation)
+spall_tests(buildings spall_simulation spall_player)
 spall_tests(physics spall_simulation)
 spall_tests(gpu spall_simulation spall_gpu)
 spall_tests(render spall_simulation spall_render)

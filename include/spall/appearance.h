@@ -1,9 +1,12 @@
 // How a mesh is drawn. The simulation carries this along and never reads it.
 #pragma once
 
+#include <spall/material.h>
+
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +31,8 @@ struct Surface {
     int metallic_roughness_image = -1;
     /// The source's whole glTF material, if it had one, so that it is written back untouched.
     std::string gltf;
+    /// A generated texture, such as brickwork, tinted to `base_colour`. The mesh's uvs are then in metres.
+    std::optional<MaterialKind> pattern;
 };
 
 struct Appearance {

@@ -16,6 +16,8 @@
 namespace spall {
 
 class ScenePlayer;
+class SceneTown;
+struct DamageEvent;
 
 /// Plain data, which can be played any number of times. `origin` says where an item was written, for messages.
 struct Scene {
@@ -97,6 +99,11 @@ public:
     /// Fires a ball that the report does not count as a piece.
     Result<BodyId> fire(const ProjectileDef& def);
 
+    /// Applies an event of <spall/building_damage.h> to the scene's buildings, with the next step as its tick.
+    Status damage(const DamageEvent& event);
+    bool has_buildings() const;
+    SceneTown& town() { return *town_; } ///< Opaque outside Spall.
+
     World& world() { return world_; }
     const World& world() const { return world_; }
     const Scene& scene() const { return scene_; }
@@ -121,6 +128,7 @@ private:
 
     Scene scene_;
     World world_;
+    std::shared_ptr<SceneTown> town_;
     std::vector<InstanceId> instances_;
     std::set<BodyId> projectiles_;
     std::map<std::string, Named, std::less<>> names_;

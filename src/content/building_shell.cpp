@@ -160,7 +160,12 @@ std::optional<Stairwell> place_stairs(std::span<const Polygon> bays, int attempt
             std::vector<Stairwell> sites;
             const Stairwell size{{}, 2.9 * scale, std::max(1.3, 1.9 * scale), std::max(0.75, scale)};
             for (const Polygon& bay : bays) list_stair_sites(bay, size, against_wall, sites);
-            if (!sites.empty()) return sites[random.below(static_cast<std::uint32_t>(sites.size()))];
+            if (sites.empty()) continue;
+            if (attempt % 4 != 3) return sites[random.below(static_cast<std::uint32_t>(sites.size()))];
+            // In a narrow building, stairs block the way unless they are at its very end.
+            const Vec3 outwards = random.direction();
+            return std::ranges::max(sites, {},
+                                    [&](const Stairwell& site) { return dot(centroid(site.well()), outwards); });
         }
     }
     return std::nullopt;

@@ -7,7 +7,7 @@
 #include <spall/building_damage.h>
 #include <spall/building_recipe.h>
 
-namespace spall::testing {
+namespace spall::samples {
 
 using Footprint = std::vector<std::array<double, 2>>;
 
@@ -73,4 +73,4 @@ inline DamageEvent random_event(const Building& building, Random& random) {
             random.below(1000)};
 }
 
-} // namespace spall::testing
+} // namespace spall::samples

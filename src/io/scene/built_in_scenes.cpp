@@ -1,5 +1,6 @@
 // The scenes that go by a name in place of a file.
 #include "core/elementary.h"
+#include "io/scene/scene_town.h"
 #include "io/text/bad_input.h"
 #include "io/text/words.h"
 
@@ -51,6 +52,8 @@ struct BuiltIn {
 };
 constexpr auto built_ins = std::to_array<BuiltIn>({
     {"demo", smashed_vase},
+    {"house", house_scene},
+    {"town", town_scene},
 });
 
 } // namespace

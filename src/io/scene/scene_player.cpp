@@ -1,5 +1,6 @@
 #include <spall/scene.h>
 
+#include "io/scene/scene_town.h"
 #include "io/text/bad_input.h"
 #include "io/text/json_writer.h"
 
@@ -72,7 +73,8 @@ JsonObject timing_report(std::vector<float> times) {
 
 } // namespace
 
-ScenePlayer::ScenePlayer(Scene scene, World world) : scene_(std::move(scene)), world_(std::move(world)) {}
+ScenePlayer::ScenePlayer(Scene scene, World world)
+    : scene_(std::move(scene)), world_(std::move(world)), town_(std::make_shared<SceneTown>()) {}
 
 Result<ScenePlayer> ScenePlayer::create(Scene scene) {
     return guarded<Result<ScenePlayer>>([&] {
@@ -122,6 +124,7 @@ Status ScenePlayer::step() {
     return guarded<Status>([&] {
         const auto start = std::chrono::steady_clock::now();
         apply_events(world_.stats().steps + 1);
+        require(town_->before_step(world_));
         require(world_.step());
         const std::chrono::duration<float, std::milli> taken = std::chrono::steady_clock::now() - start;
         step_milliseconds_.push_back(taken.count());
@@ -134,6 +137,10 @@ Result<BodyId> ScenePlayer::fire(const ProjectileDef& def) {
     if (ball) projectiles_.insert(*ball);
     return ball;
 }
+
+Status ScenePlayer::damage(const DamageEvent& event) { return town_->damage(world_, event); }
+
+bool ScenePlayer::has_buildings() const { return !town_->empty(); }
 
 const ScenePlayer::Named* ScenePlayer::find(std::string_view name) const {
     const auto found = names_.find(name);

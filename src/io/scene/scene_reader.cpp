@@ -19,6 +19,7 @@ struct EventKind {
 constexpr auto event_kinds = std::to_array<EventKind>({
     {"fire", read_fire},
     {"explode", read_explosion},
+    {"damage", read_damage},
     {"remove", read_remove},
     {"gravity", read_gravity},
     {"impulse", read_impulse},
@@ -53,6 +54,7 @@ constexpr auto sections = std::to_array<Section>({
     {"materials", read_materials},
     {"bodies", read_bodies},
     {"models", read_models},
+    {"buildings", read_buildings},
     {"bonds", read_bonds},
     {"joints", read_joints},
     {"events", read_events},

@@ -49,12 +49,14 @@ public:
 void read_materials(const Json& section, SceneReader& reader);
 void read_bodies(const Json& section, SceneReader& reader);
 void read_models(const Json& section, SceneReader& reader);
+void read_buildings(const Json& section, SceneReader& reader);
 void read_bonds(const Json& section, SceneReader& reader);
 void read_joints(const Json& section, SceneReader& reader);
 
 // Each reads the value of one kind of event.
 SceneAction read_fire(const Json& given, SceneReader& reader);
 SceneAction read_explosion(const Json& given, SceneReader& reader);
+SceneAction read_damage(const Json& given, SceneReader& reader);
 SceneAction read_remove(const Json& given, SceneReader& reader);
 SceneAction read_gravity(const Json& given, SceneReader& reader);
 SceneAction read_impulse(const Json& given, SceneReader& reader);

@@ -1,0 +1,58 @@
+// Shows buildings and their damage in a world. Nothing here changes the damage.
+#pragma once
+
+#include <spall/building_damage.h>
+#include <spall/world.h>
+
+namespace spall {
+
+enum class BuildingRule : std::uint8_t {
+    exact,      ///< Parts are fixed bodies until the damage rule lets them go.
+    true_loads, ///< Parts are bonded pieces. Events only take out what they hit, and the solver decides what falls.
+};
+
+struct TownBodiesDef {
+    /// How many parts each `update` may remodel, how many it may blast apart, and how many it may shatter.
+    int cuts_per_update = 12;
+    std::size_t max_debris = 1200; ///< Past this many loose bodies, sections stay whole and the oldest are removed.
+    double shatter_speed = 4;      ///< A falling section breaks up when it lands faster than this, in m/s.
+};
+
+/// The bodies of a town's buildings, in one world. A copy made with a snapshot of that world continues from it.
+class TownBodies {
+public:
+    struct Part {
+        Town::Lot lot = 0;
+        std::uint32_t part = 0;
+    };
+
+    explicit TownBodies(const TownBodiesDef& def = {});
+    TownBodies(const TownBodies& other);
+    TownBodies& operator=(const TownBodies& other);
+    ~TownBodies();
+
+    /// Adds a building as it stands, with rubble where parts are gone. Copies of one `Building` share their meshes.
+    Status show(World& world, Town::Lot lot, const Town::Site& site, BuildingRule rule = BuildingRule::exact);
+    /// Removes a building's bodies, and its debris.
+    Status hide(World& world, Town::Lot lot);
+    bool shows(Town::Lot lot) const;
+
+    /// Queues what `town.apply(event)` has just returned. It skips lots that are not shown.
+    void follow(const Town& town, const DamageEvent& event, std::span<const Town::Change> changes);
+    /// Call it before each step. It releases the parts that are due by `tick`, and does a bounded amount of cutting.
+    Status update(World& world, std::uint64_t tick);
+    /// Whether the bodies still lag behind the damage.
+    bool behind() const;
+
+    /// The part that a body is, or broke from.
+    std::optional<Part> part_of(BodyId body) const;
+
+private:
+    struct Impl;
+    std::unique_ptr<Impl> impl_;
+};
+
+/// The building as bonded pieces, which stand or fall under true loads. Each piece has the name of its part.
+Result<Asset> building_asset(const Building& building);
+
+} // namespace spall

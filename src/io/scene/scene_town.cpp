@@ -1,0 +1,157 @@
+#include "io/scene/scene_town.h"
+
+#include "core/algebra.h"
+#include "io/text/bad_input.h"
+#include "io/text/json_writer.h"
+
+#include <spall/building_recipe.h>
+
+namespace spall {
+namespace {
+
+constexpr std::size_t parts_shown_at_once = 30'000;
+constexpr double notice_distance = 2;
+
+std::string hexadecimal(std::span<const std::uint8_t> bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (const std::uint8_t byte : bytes) text.append({digits[byte / 16], digits[byte % 16]});
+    return text;
+}
+
+void add_generated(Scene& scene, std::string name, const Building& building, Placement placement) {
+    scene.events.push_back({0, placing(std::move(name), {building, placement, {}}), {}});
+}
+
+Building generated(const BuildingRecipe& recipe) {
+    return value_of(Building::create(value_of(generate_building(recipe))));
+}
+
+BuildingMaterial coloured(const Material& physical, std::array<float, 3> colour) {
+    BuildingMaterial material = building_material(physical);
+    material.colour = colour;
+    return material;
+}
+
+} // namespace
+
+Status SceneTown::add(ScenePlayer& player, const std::string& name, Town::Site site, BuildingRule rule) {
+    const Town::Lot lot = lot_count_++;
+    const std::size_t parts = site.building.def().parts.size();
+    if (Status status = town_.add(lot, std::move(site)); !status) return status;
+    player.name(name, {.section = "buildings",
+                       .report = [this, lot](const World& /*world*/) { return report(lot); },
+                       .remove = [this, lot](World& world) { return remove(world, lot); }});
+    if (rule == BuildingRule::exact && parts_shown_ >= parts_shown_at_once) {
+        ++lots_waiting_;
+        return {};
+    }
+    parts_shown_ += parts;
+    return bodies_.show(player.world(), lot, *town_.find(lot), rule);
+}
+
+Status SceneTown::remove(World& world, Town::Lot lot) {
+    if (const auto site = town_.remove(lot); !site) return site.error();
+    if (bodies_.shows(lot)) return bodies_.hide(world, lot);
+    --lots_waiting_;
+    return {};
+}
+
+Status SceneTown::damage(const World& world, DamageEvent event) {
+    event.tick = world.stats().steps + 1;
+    const auto changes = town_.apply(event);
+    if (!changes) return changes.error();
+    bodies_.follow(town_, event, *changes);
+    return {};
+}
+
+Status SceneTown::show_near_moving_bodies(World& world) {
+    for (const BodyId body : world.bodies()) {
+        const BodyInfo info = *world.info(body);
+        if (info.motion == Motion::fixed) continue;
+        const BodyState state = *world.state(body);
+        const auto position = to_centimetres(Pose{state.position, state.rotation} * info.mass.centre);
+        if (state.asleep || !position) continue;
+        // No point of a plausible body is further from its centre than twice its radius of gyration.
+        const double size = info.mass.mass > 0 ? 2 * std::sqrt(trace(info.mass.inertia) / info.mass.mass) : 0;
+        const double reach = std::min(500.0, notice_distance + size + length(state.velocity) * world.dt());
+        for (const Town::Lot lot : town_.lots_near(*position, static_cast<std::int32_t>(100 * reach))) {
+            if (bodies_.shows(lot)) continue;
+            if (Status status = bodies_.show(world, lot, *town_.find(lot)); !status) return status;
+            --lots_waiting_;
+        }
+    }
+    return {};
+}
+
+Status SceneTown::before_step(World& world) {
+    if (empty()) return {};
+    if (Status status = bodies_.update(world, world.stats().steps + 1); !status) return status;
+    return lots_waiting_ > 0 ? show_near_moving_bodies(world) : Status{};
+}
+
+std::string SceneTown::report(Town::Lot lot) const {
+    const Town::Site* site = town_.find(lot);
+    if (site == nullptr) return {};
+    JsonObject parts;
+    for (std::uint32_t part = 0; part < site->building.def().parts.size(); ++part) {
+        parts.add(site->building.def().parts[part].key, to_string(site->damage.of(part).state));
+    }
+    JsonObject report;
+    report.add("damage_hash", hash_text(damage_hash(site->building, site->damage)));
+    return to_json(report.add("damage", hexadecimal(save_damage(site->building, site->damage))).add("parts", parts));
+}
+
+std::function<Status(ScenePlayer&)> placing(std::string name, Town::Site site, BuildingRule rule) {
+    return [name = std::move(name), site = std::move(site), rule](ScenePlayer& player) {
+        return player.town().add(player, name, site, rule);
+    };
+}
+
+Scene house_scene() {
+    Scene scene;
+    add_generated(scene, "house",
+                  generated({.seed = 3, .footprint = {{-5.5, -4.5}, {5.5, -4.5}, {5.5, 2}, {0, 2}, {0, 5}, {-5.5, 5}}}),
+                  {});
+    return scene;
+}
+
+Scene town_scene() {
+    const BuildingMaterial stone = building_material(materials::stone),
+                           concrete = building_material(materials::concrete);
+    const std::vector<Building> designs{
+        generated({.seed = 1, .width = 10, .depth = 7.5}),
+        generated({.seed = 2, .width = 12, .depth = 10, .storeys = 4, .roof = RoofType::flat, .walls = concrete}),
+        generated({.seed = 3,
+                   .footprint = {{-6, -5}, {6, -5}, {6, 1}, {0, 1}, {0, 5}, {-6, 5}},
+                   .walls = coloured(materials::brick, {0.55F, 0.38F, 0.18F})}),
+        generated({.seed = 4,
+                   .width = 9,
+                   .depth = 7,
+                   .storeys = 1,
+                   .roof = RoofType::hipped,
+                   .walls = building_material(materials::wood)}),
+        generated({.seed = 5,
+                   .width = 12.5,
+                   .depth = 9,
+                   .storeys = 3,
+                   .walls = coloured(materials::brick, {0.27F, 0.1F, 0.07F})}),
+        generated(
+            {.seed = 6,
+             .footprint = {{-1.8, -4}, {1.8, -4}, {4, -1.8}, {4, 1.8}, {1.8, 4}, {-1.8, 4}, {-4, 1.8}, {-4, -1.8}},
+             .storeys = 5,
+             .roof = RoofType::hipped,
+             .walls = stone}),
+        generated({.seed = 7, .width = 10, .depth = 8, .roof = RoofType::hipped, .walls = stone})};
+    Scene scene;
+    for (int i = 0; i < 16; ++i) {
+        // Two streets, with the houses of each facing one another.
+        const int column = i % 4, row = i / 4;
+        const Centimetres position{1650 * column - 2475, 0, 3400 * (row / 2) + 1900 * (row % 2) - 2650};
+        add_generated(scene, concat("building", i), designs[static_cast<std::size_t>(i * 3 + 1) % designs.size()],
+                      {position, 180 * (row % 2)});
+    }
+    return scene;
+}
+
+} // namespace spall
