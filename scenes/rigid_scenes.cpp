@@ -3,6 +3,7 @@
 #include "core/random.h"
 
 #include <spall/builder.h>
+#include <spall/structures.h>
 
 #include <algorithm>
 
@@ -20,19 +21,6 @@ double course_centre(int course) { return footing_height + (course + 0.5) * bric
 void add_footing(Builder& builder, double length, double depth) {
     builder.add(Box{{length, footing_height, depth}}, {up * (footing_height / 2), {}},
                 {.material = unbreakable_brick, .fixed = true, .name = "footing"});
-}
-
-/// Calls `lay(pose)` for a square ring with `across` bricks on each side. Odd courses are mirrored.
-template <class Lay> void lay_pinwheel(int across, int course, const Lay& lay) {
-    const double half = (across * brick_length + brick_depth) / 2;
-    const double mirror = course % 2 == 0 ? 1 : -1;
-    for (int side = 0; side < 4; ++side) {
-        for (int i = 0; i < across; ++i) {
-            Vec3 centre{(i + 0.5) * brick_length - half, course_centre(course), half - brick_depth / 2};
-            for (int turn = 0; turn < side; ++turn) centre = {centre.z, centre.y, -centre.x};
-            lay(Pose{{centre.x * mirror, centre.y, centre.z}, side % 2 == 0 ? Quat{} : rotation_about(up, pi / 2)});
-        }
-    }
 }
 
 Asset bonded_wall(int length, int courses, const Material& brick, const WeldDef& joint) {
@@ -55,14 +43,12 @@ void add_loose(Asset& asset, Vec3 size, const Pose& pose) {
 /// Four walls with a window in each, on a footing, which is the last piece.
 Asset house(int across, int courses) {
     Builder builder;
-    for (int course = 0; course < courses; ++course) {
-        lay_pinwheel(across, course, [&](const Pose& pose) {
-            const double along = std::min(std::abs(pose.position.x), std::abs(pose.position.z));
-            if (course >= 7 && course < 14 && along < brick_length) return;
-            builder.add(Box{brick_size}, pose, {.material = materials::brick});
-        });
+    const Asset shell = *spall::chimney({.courses = courses, .bricks_per_side = across});
+    for (const Piece& piece : shell.pieces) {
+        const Vec3 at = piece.pose.position;
+        if (at.y > 1.2 && at.y < 2.2 && std::min(std::abs(at.x), std::abs(at.z)) < brick_length) continue;
+        builder.add(piece.shape, piece.pose, {.material = shell.materials[piece.material], .fixed = piece.fixed});
     }
-    add_footing(builder, (across + 1) * brick_length, (across + 1) * brick_length);
     builder.auto_weld({.material = materials::mortar});
     return *builder.build();
 }
@@ -103,14 +89,10 @@ int rounded(double value) { return std::max(1, static_cast<int>(std::lround(valu
 } // namespace
 
 RigidScene chimney(int courses) {
-    Builder builder;
-    for (int course = 0; course < courses; ++course) {
-        lay_pinwheel(2, course,
-                     [&](const Pose& pose) { builder.add(Box{brick_size}, pose, {.material = unbreakable_brick}); });
-    }
-    add_footing(builder, 1.5, 1.5);
-    builder.auto_weld();
-    return {.name = "chimney", .asset = *builder.build(), .sway = 0.05};
+    RigidScene scene{
+        .name = "chimney", .asset = *spall::chimney({.courses = std::clamp(courses, 1, 2000)}), .sway = 0.05};
+    std::ranges::fill(scene.asset.materials, unbreakable_brick);
+    return scene;
 }
 
 RigidScene wall(int length, int courses) {

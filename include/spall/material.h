@@ -147,6 +147,70 @@ inline constexpr Material ice{.kind = MaterialKind::ice,
                               .shear_strength = 1e6,
                               .fracture_energy = 1.1,
                               .brittleness = 0.9};
+inline constexpr Material tile{.kind = MaterialKind::tile,
+                               .density = 2000,
+                               .friction = 0.6,
+                               .youngs_modulus = 20e9,
+                               .tensile_strength = 8e6,
+                               .compressive_strength = 40e6,
+                               .shear_strength = 8e6,
+                               .fracture_energy = 30,
+                               .brittleness = 0.85};
+
+// Like mortar, these are for bonds. A fastener's strength is spread over the whole patch that it holds.
+
+/// Weak lime mortar, as in the brick panels of a timber frame.
+inline constexpr Material nogging{.kind = MaterialKind::mortar,
+                                  .density = 1930,
+                                  .friction = 0.7,
+                                  .youngs_modulus = 5.2e9,
+                                  .tensile_strength = 0.1e6,
+                                  .compressive_strength = 2.5e6,
+                                  .shear_strength = 0.1e6,
+                                  .fracture_energy = 12,
+                                  .brittleness = 0.85};
+inline constexpr Material putty{.kind = MaterialKind::glass,
+                                .density = 2000,
+                                .friction = 0.6,
+                                .youngs_modulus = 1e9,
+                                .tensile_strength = 0.3e6,
+                                .compressive_strength = 3e6,
+                                .shear_strength = 0.3e6,
+                                .fracture_energy = 20,
+                                .brittleness = 0.9};
+inline constexpr Material nails{.kind = MaterialKind::wood,
+                                .density = 420,
+                                .friction = 0.5,
+                                .youngs_modulus = 0.37e9,
+                                .tensile_strength = 0.08e6,
+                                .compressive_strength = 2.5e6,
+                                .shear_strength = 0.12e6,
+                                .fracture_energy = 800,
+                                .brittleness = 0.6};
+/// Pegged mortices and tenons.
+inline constexpr Material joinery{.kind = MaterialKind::wood,
+                                  .density = 420,
+                                  .friction = 0.5,
+                                  .youngs_modulus = 0.37e9,
+                                  .tensile_strength = 2.5e6,
+                                  .shear_strength = 2.5e6,
+                                  .yield_strength = 2.5e6,
+                                  .break_bend = 0.3,
+                                  .fracture_energy = 10000,
+                                  .brittleness = 0.3,
+                                  .standing_margin = 4};
+inline constexpr Material rivets{.kind = MaterialKind::metal,
+                                 .density = 7850,
+                                 .friction = 0.6,
+                                 .youngs_modulus = 200e9,
+                                 .poisson_ratio = 0.3,
+                                 .tensile_strength = 224e6,
+                                 .shear_strength = 129e6,
+                                 .yield_strength = 140e6,
+                                 .break_bend = 1.2,
+                                 .fracture_energy = 98000,
+                                 .brittleness = 0.1,
+                                 .standing_margin = 5};
 
 } // namespace materials
 } // namespace spall
