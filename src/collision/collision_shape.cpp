@@ -1,6 +1,6 @@
 #include "collision/collision_shape.h"
 
-#include "collision/triangle_tree.h"
+#include "collision/collision_mesh.h"
 #include "geometry/convex_hull.h"
 #include "geometry/shape_checks.h"
 
@@ -153,7 +153,7 @@ Status add(CollisionShape& shape, const Compound& compound, const Pose& pose) {
 
 Status add(CollisionShape& shape, const TriangleMesh& mesh, const Pose& pose) {
     shape.kind = ShapeKind::triangle_mesh;
-    shape.triangles = std::make_shared<TriangleTree>(mesh, -pose.position);
+    shape.triangles = std::make_shared<CollisionMesh>(mesh, -pose.position);
     if (shape.triangles->mesh().triangles.empty()) return Error{"no triangle of the mesh has any area"};
     for (const Vec3 position : shape.triangles->mesh().positions) {
         shape.bounds = merged(shape.bounds, position);

@@ -41,14 +41,14 @@ struct Convex {
     Polytope polytope;   ///< Of a hull or a box, in the part's own frame.
 };
 
-class TriangleTree;
+class CollisionMesh;
 
 enum class ShapeKind : std::uint8_t { convex_parts, triangle_mesh, plane };
 
 struct CollisionShape {
     ShapeKind kind = ShapeKind::convex_parts;
     std::vector<Convex> parts;
-    std::shared_ptr<const TriangleTree> triangles;
+    std::shared_ptr<const CollisionMesh> triangles;
     Bounds bounds;
     double reach = 0;     ///< From the origin to the farthest point; unlimited for a plane.
     double thickness = 0; ///< Roughly, the least width of its thinnest part; unlimited for a plane.

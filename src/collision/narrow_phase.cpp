@@ -59,7 +59,7 @@ bool swept_contact(const PartPair& pair, Vec3f travel, float margin, Manifold& o
 }
 
 /// On a mesh, only the faces and the ridges and peaks between them can be touched.
-bool is_on_surface(const PartPair& pair, const TriangleTree& mesh, Vec3f normal) {
+bool is_on_surface(const PartPair& pair, const CollisionMesh& mesh, Vec3f normal) {
     const float cosine = std::abs(dot(normal, pair.first_polytope.normal(0)));
     if (cosine > 1 - 2e-7F) return true;
     // A shape that lies along a ridge needs the points that it is about to touch; a sphere has only one.

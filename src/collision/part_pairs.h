@@ -1,8 +1,8 @@
 // Lists the convex parts and triangles of two shapes that come near each other.
 #pragma once
 
+#include "collision/collision_mesh.h"
 #include "collision/convex_pair.h"
-#include "collision/triangle_tree.h"
 
 namespace spall {
 
@@ -60,7 +60,7 @@ template <class Visit> void for_each_part_pair(const PairQuery& query, const Vis
         }
     }
     if (query.a->kind != ShapeKind::triangle_mesh) return;
-    const TriangleTree& mesh = *query.a->triangles;
+    const CollisionMesh& mesh = *query.a->triangles;
     for (std::uint32_t j = 0; j < parts_b; ++j) {
         const Convex& b = query.b->parts[j];
         const Pose pose_b = part_pose(body_b, b);

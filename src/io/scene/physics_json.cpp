@@ -23,6 +23,12 @@ constexpr auto presets = std::to_array<Preset>({
     {"metal", materials::steel},
     {"iron", materials::iron},
     {"ice", materials::ice},
+    {"tile", materials::tile},
+    {"nogging", materials::nogging},
+    {"putty", materials::putty},
+    {"nails", materials::nails},
+    {"joinery", materials::joinery},
+    {"rivets", materials::rivets},
 });
 
 /// In the order of MaterialKind.

@@ -1,4 +1,4 @@
-#include "collision/triangle_tree.h"
+#include "collision/collision_mesh.h"
 
 #include <numeric>
 #include <tuple>
@@ -21,7 +21,7 @@ std::vector<std::uint32_t> first_equals(std::span<const Vec3> positions) {
 
 } // namespace
 
-TriangleTree::TriangleTree(const TriangleMesh& mesh, Vec3 centre) {
+CollisionMesh::CollisionMesh(const TriangleMesh& mesh, Vec3 centre) {
     mesh_.positions = mesh.positions;
     for (Vec3& position : mesh_.positions) position -= centre;
     const std::vector<std::uint32_t> welded = first_equals(mesh_.positions);
@@ -37,7 +37,7 @@ TriangleTree::TriangleTree(const TriangleMesh& mesh, Vec3 centre) {
     link_neighbours();
 }
 
-void TriangleTree::link_neighbours() {
+void CollisionMesh::link_neighbours() {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
     edges.reserve(6 * mesh_.triangles.size());
     for (const auto& triangle : mesh_.triangles) {
@@ -57,16 +57,16 @@ void TriangleTree::link_neighbours() {
     std::partial_sum(first_neighbour_.begin(), first_neighbour_.end(), first_neighbour_.begin());
 }
 
-std::span<const std::uint32_t> TriangleTree::neighbours(std::uint32_t vertex) const {
+std::span<const std::uint32_t> CollisionMesh::neighbours(std::uint32_t vertex) const {
     return {neighbours_.data() + first_neighbour_[vertex], neighbours_.data() + first_neighbour_[vertex + 1]};
 }
 
-std::array<Vec3, 3> TriangleTree::corners(std::uint32_t triangle) const {
+std::array<Vec3, 3> CollisionMesh::corners(std::uint32_t triangle) const {
     const auto [a, b, c] = mesh_.triangles[triangle];
     return {mesh_.positions[a], mesh_.positions[b], mesh_.positions[c]};
 }
 
-bool TriangleTree::is_exposed(std::uint32_t triangle, Vec3 direction, double slope) const {
+bool CollisionMesh::is_exposed(std::uint32_t triangle, Vec3 direction, double slope) const {
     const auto& positions = mesh_.positions;
     const auto& corners = mesh_.triangles[triangle];
     const std::uint32_t top =

@@ -7,10 +7,10 @@
 
 namespace spall {
 
-class TriangleTree {
+class CollisionMesh {
 public:
     /// Joins vertices with equal positions, drops triangles with no area, and moves `centre` to the origin.
-    TriangleTree(const TriangleMesh& mesh, Vec3 centre);
+    CollisionMesh(const TriangleMesh& mesh, Vec3 centre);
 
     const TriangleMesh& mesh() const { return mesh_; }
     /// Keyed by the triangles' indices in `mesh()`.
