@@ -134,8 +134,8 @@ std::pair<Vec3f, std::uint32_t> farthest_edge(const Triple& half, std::size_t ax
     return {vector(middle), name};
 }
 
-void edge_contact(const Triple& half_a, const Triple& half_b, const Placement& b, const EdgeAxis& edges, Vec3f normal,
-                  Manifold& out) {
+void edge_contact(const Triple& half_a, const Triple& half_b, const RelativePose& b, const EdgeAxis& edges,
+                  Vec3f normal, Manifold& out) {
     const auto [middle_a, name_a] = farthest_edge(half_a, edges.axis_a, triple(normal));
     const auto [middle_b, name_b] = farthest_edge(half_b, edges.axis_b, triple(transposed_times(b.axes, -normal)));
     const Vec3f arm_a = Mat3f::identity()[int(edges.axis_a)] * half_a[edges.axis_a];
@@ -152,8 +152,8 @@ std::size_t largest_axis(Vec3f v) { return v.x == largest(v) ? 0 : (v.y == large
 
 } // namespace
 
-bool box_contact(Vec3f half_a, Vec3f half_b, const Placement& b, ContactLimits limits, Manifold& out) {
-    const auto view_of = [](Vec3f half, const Placement& other) {
+bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimits limits, Manifold& out) {
+    const auto view_of = [](Vec3f half, const RelativePose& other) {
         return View{
             triple(half), triple(other.position), {triple(other.axes.x), triple(other.axes.y), triple(other.axes.z)}};
     };

@@ -36,12 +36,12 @@ private:
 };
 
 /// Maps the second part's frame into the first one's.
-struct Placement {
+struct RelativePose {
     Mat3f axes;
     Vec3f position;
 
     Vec3f operator*(Vec3f point) const { return axes * point + position; }
-    Placement inverted() const { return {transposed(axes), -transposed_times(axes, position)}; }
+    RelativePose inverted() const { return {transposed(axes), -transposed_times(axes, position)}; }
 };
 
 struct Separation {
@@ -66,12 +66,13 @@ std::pair<float, float> closest_shares(Vec3f start_a, Vec3f step_a, Vec3f start_
 // Each `..._contact` returns whether it found any point. Polytopes that only graze each other along an edge or at a
 // corner have no contact: its normal would be a matter of chance, and would catch on the seam between neighbours.
 
-bool box_contact(Vec3f half_a, Vec3f half_b, const Placement& b, ContactLimits limits, Manifold& out);
+bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimits limits, Manifold& out);
 
-bool polytope_contact(const PolytopeView& a, const PolytopeView& b, const Placement& placement, ContactLimits limits,
+bool polytope_contact(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement, ContactLimits limits,
                       std::uint32_t& cached_axis, Manifold& out);
 /// May stop at any axis with a gap above `enough`.
-Separation polytope_separation(const PolytopeView& a, const PolytopeView& b, const Placement& placement, float enough);
+Separation polytope_separation(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement,
+                               float enough);
 
 /// A capsule, or a sphere if `step` is zero.
 struct RoundShape {
@@ -79,7 +80,7 @@ struct RoundShape {
     float radius = 0;
 };
 
-inline RoundShape round_shape(const Convex& part, const Placement& placement = {Mat3f::identity(), {}}) {
+inline RoundShape round_shape(const Convex& part, const RelativePose& placement = {Mat3f::identity(), {}}) {
     const Vec3f half = placement.axes.y * part.half_size.y;
     return {placement.position - half, half * 2, part.radius};
 }

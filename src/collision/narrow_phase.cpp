@@ -28,7 +28,7 @@ std::optional<float> time_of_overlap(const PartPair& pair, Vec3f travel, float d
 /// Rules out most sweeps of boxes, and of whatever else fits loosely in one, for a fraction of their cost.
 bool stays_clear(const PartPair& pair, Vec3f travel) {
     if (pair.first == nullptr) return false;
-    const auto clear_of = [](const Convex& own, const Convex& other, const Placement& at, Vec3f step) {
+    const auto clear_of = [](const Convex& own, const Convex& other, const RelativePose& at, Vec3f step) {
         const Vec3f reach = own.half_size + absolute(at.axes.x) * other.half_size.x +
                             absolute(at.axes.y) * other.half_size.y + absolute(at.axes.z) * other.half_size.z;
         const Vec3f nearest =
@@ -90,7 +90,7 @@ bool plane_contact(const PairQuery& query, const Convex& part, Manifold& out) {
     const Pose pose = part_pose({{}, query.pose_b.rotation}, part);
     const auto height = float(dot(up, query.pose_b.position - query.pose_a.position + pose.position) - part.radius);
     out.normal = up.as<float>();
-    const Placement placement{to_matrix(pose.rotation).as<float>(), pose.position.as<float>()};
+    const RelativePose placement{to_matrix(pose.rotation).as<float>(), pose.position.as<float>()};
     const Vec3f local_up = transposed_times(placement.axes, out.normal);
     const std::array<Vec3f, 2> ends{-part.half_size, part.half_size};
     const std::span<const Vec3f> vertices = is_round(part)

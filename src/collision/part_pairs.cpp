@@ -8,20 +8,20 @@ PartPair pair_of_parts(const Convex& a, const Pose& pose_a, const Convex& b, con
     const Pose& first_pose = swapped ? pose_b : pose_a;
     const Pose& second_pose = swapped ? pose_a : pose_b;
     const Quat back = inverse(first_pose.rotation);
-    const Placement placement{to_matrix((back * second_pose.rotation).as<float>()),
-                              (back * (second_pose.position - first_pose.position)).as<float>()};
+    const RelativePose placement{to_matrix((back * second_pose.rotation).as<float>()),
+                                 (back * (second_pose.position - first_pose.position)).as<float>()};
     return {&first, PolytopeView(first.polytope), swapped ? &a : &b, first_pose, placement, swapped, key, 0};
 }
 
 Separation PartPair::separation(Vec3f shift, float enough) const {
-    const Placement moved{placement.axes, placement.position + shift};
+    const RelativePose moved{placement.axes, placement.position + shift};
     if (!is_round(*second)) return polytope_separation(first_polytope, PolytopeView(second->polytope), moved, enough);
     if (first_polytope.faces.empty()) return round_separation(round_shape(*first), round_shape(*second, moved));
     return round_separation(first_polytope, round_shape(*second, moved));
 }
 
 bool PartPair::contact(Vec3f shift, float margin, std::uint32_t& cached_axis, Manifold& out) const {
-    const Placement moved{placement.axes, placement.position + shift};
+    const RelativePose moved{placement.axes, placement.position + shift};
     if (second->kind == ConvexKind::box && first != nullptr && first->kind == ConvexKind::box) {
         return box_contact(first->half_size, second->half_size, moved, {margin, slop()}, out);
     }

@@ -11,10 +11,10 @@ struct PartPair {
     const Convex* first; ///< Null for a triangle.
     PolytopeView first_polytope;
     const Convex* second;
-    Pose first_pose;     ///< In world axes, from B's origin.
-    Placement placement; ///< Of the second.
-    bool swapped;        ///< Whether the first belongs to B.
-    std::uint32_t key;   ///< For a triangle, its index times the number of B's parts, plus the part's.
+    Pose first_pose;        ///< In world axes, from B's origin.
+    RelativePose placement; ///< Of the second.
+    bool swapped;           ///< Whether the first belongs to B.
+    std::uint32_t key;      ///< For a triangle, its index times the number of B's parts, plus the part's.
     std::uint32_t triangle;
 
     float slop() const {
@@ -65,7 +65,7 @@ template <class Visit> void for_each_part_pair(const PairQuery& query, const Vis
         const Convex& b = query.b->parts[j];
         const Pose pose_b = part_pose(body_b, b);
         const Pose in_mesh = inverse(body_a) * pose_b;
-        const Placement placement{to_matrix(in_mesh.rotation).as<float>(), {}};
+        const RelativePose placement{to_matrix(in_mesh.rotation).as<float>(), {}};
         const Vec3 half = (absolute(placement.axes.x) * b.half_size.x + absolute(placement.axes.y) * b.half_size.y +
                            absolute(placement.axes.z) * b.half_size.z)
                               .as<double>();

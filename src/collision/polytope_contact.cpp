@@ -24,7 +24,7 @@ struct Axis {
 struct View {
     const PolytopeView& own;
     const PolytopeView& other;
-    Placement placement;
+    RelativePose placement;
 
     /// Stops early, with too high a figure, once the gap is known to be below `floor`.
     float face_gap(std::size_t index, float floor = no_gap) const {
@@ -240,7 +240,7 @@ Axis moved_to_face(const Axis& edges, const View& a, const View& b) {
 
 } // namespace
 
-bool polytope_contact(const PolytopeView& first, const PolytopeView& second, const Placement& placement,
+bool polytope_contact(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
                       ContactLimits limits, std::uint32_t& cached_axis, Manifold& out) {
     const View a{first, second, placement}, b{second, first, placement.inverted()};
     const float lead = 0.1F * limits.slop;
@@ -271,7 +271,7 @@ bool polytope_contact(const PolytopeView& first, const PolytopeView& second, con
     return out.count > 0;
 }
 
-Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const Placement& placement,
+Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
                                float enough) {
     const View a{first, second, placement}, b{second, first, placement.inverted()};
     Axis best = a.best_face(AxisKind::face_of_a, enough);
