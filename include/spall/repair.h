@@ -23,6 +23,7 @@ struct Repairs {
     int thickened_sheets = 0;
     int overlapping_triangles = 0; ///< Trimmed or buried, so that overlaps count once.
     int attached_parts = 0;        ///< Separate parts, bonded to what is nearest.
+    bool overlaps_remain = false;  ///< Only if faces cross each other about a million times.
 };
 
 /// Such as "capped 3 holes, thickened 1 sheet". Empty if nothing was repaired.

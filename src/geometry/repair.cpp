@@ -1,9 +1,19 @@
 #include "geometry/repair.h"
 
 #include "core/text.h"
+#include "geometry/close_shells.h"
+#include "geometry/stitch.h"
+#include "geometry/unite.h"
 #include "geometry/weld.h"
 
 namespace spall {
+namespace {
+
+/// Shares of the diagonal. Below the least, a wall's volume would not survive rounding to floats.
+constexpr double default_thickness = 0.005;
+constexpr double least_thickness = 1e-5;
+
+} // namespace
 
 std::string describe(const Repairs& repairs) {
     std::string text;
@@ -18,23 +28,27 @@ std::string describe(const Repairs& repairs) {
     add("thickened", repairs.thickened_sheets, "sheet", "sheets");
     add("trimmed", repairs.overlapping_triangles, "overlapping triangle", "overlapping triangles");
     add("attached", repairs.attached_parts, "separate part", "separate parts");
+    if (repairs.overlaps_remain)
+        text += concat(text.empty() ? "" : ", ", "left overlaps that were too dense to remove");
     return text;
 }
 
-Result<RepairedSolid> make_solid(const Mesh& mesh, Fill, double) {
+Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness) {
     Result<Solid> solid = weld(mesh);
     if (!solid) return solid.error();
-    const Groups edges = half_edges_by_edge(*solid);
-    for (std::uint32_t edge = 0; edge < edges.size(); ++edge) {
-        int balance = 0;
-        for (const std::uint32_t half : edges[edge]) {
-            balance +=
-                int(solid->start_of(half) < solid->end_of(half)) - int(solid->start_of(half) > solid->end_of(half));
-        }
-        if (balance != 0) return Error{concat("the mesh is open at triangle ", edges[edge][0] / 3)};
+    Repairs repairs;
+    stitch(*solid, repairs);
+    const double wall = thickness > 0 ? thickness / solid->scale : default_thickness * solid->diagonal();
+    if (wall < least_thickness * solid->diagonal()) {
+        return Error{concat("the thickness must be at least ", least_thickness * solid->diagonal() * solid->scale,
+                            " for a mesh of this size")};
     }
-    TriangleTree tree = make_tree(*solid);
-    return RepairedSolid{*std::move(solid), std::move(tree), {}};
+    close_shells(*solid, find_shells(*solid, repairs), fill, wall, repairs);
+    TriangleTree tree = unite(*solid, repairs);
+    const SurfaceMeasure size = measure(tree.triangles());
+    if (!(size.volume > 1e-7 * size.area + 1e-14))
+        return Error{"the mesh has no area: its triangles are lines or points"};
+    return RepairedSolid{*std::move(solid), std::move(tree), repairs};
 }
 
 } // namespace spall

@@ -28,10 +28,11 @@ void make_unit_tangent(std::array<float, 4>& tangent, Vec3f normal) {
 
 } // namespace
 
-TriangleTree make_tree(const Solid& solid) {
-    std::vector<TrianglePoints> triangles(solid.faces.size());
-    for (std::uint32_t face = 0; face < triangles.size(); ++face) triangles[face] = solid.triangle(face);
-    return TriangleTree(std::move(triangles));
+std::vector<TrianglePoints> all_triangles(const Solid& solid, std::span<const Vec3> points) {
+    std::vector<TrianglePoints> triangles;
+    triangles.reserve(solid.faces.size());
+    for (const Solid::Face& face : solid.faces) triangles.push_back(points_at(points, face.points));
+    return triangles;
 }
 
 std::uint32_t append_blend(Mesh& to, const Mesh& from, const Corners& vertices, Vec3f weights) {

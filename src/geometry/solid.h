@@ -34,7 +34,8 @@ struct Solid {
 constexpr std::uint32_t next_half_edge(std::uint32_t edge) { return edge % 3 == 2 ? edge - 2 : edge + 1; }
 constexpr std::uint32_t previous_half_edge(std::uint32_t edge) { return edge % 3 == 0 ? edge + 2 : edge - 1; }
 
-TriangleTree make_tree(const Solid& solid);
+/// The solid's faces, with `points` in place of its own.
+std::vector<TrianglePoints> all_triangles(const Solid& solid, std::span<const Vec3> points);
 
 /// Appends to `to` the attributes that `weights` mix from three vertices of `from`, and returns their index.
 /// The two meshes may be one.

@@ -62,7 +62,7 @@ void TriangleTree::build(std::span<const std::uint64_t> keys) {
         const auto triangle = static_cast<std::uint32_t>(keys[0]);
         const auto& [a, b, c] = triangles_[triangle];
         const Bounds box{lowest(a, lowest(b, c)), highest(a, highest(b, c))};
-        const Bounds safe = grown(box, 2e-7 * std::max(largest(box.high), -smallest(box.low)));
+        const Bounds safe = grown(box, 3e-7 + 1e-7 * std::max(largest(box.high), -smallest(box.low)));
         nodes_.push_back({safe.low.as<float>(), safe.high.as<float>(), 0, triangle});
         return;
     }

@@ -16,6 +16,7 @@ inline TrianglePoints points_at(std::span<const Vec3> points, const Corners& cor
     return {points[corners[0]], points[corners[1]], points[corners[2]]};
 }
 
+/// Coordinates should be of the order of 1.
 class TriangleTree {
 public:
     struct Hit {
@@ -37,6 +38,8 @@ public:
     explicit TriangleTree(std::vector<TrianglePoints> triangles);
 
     const std::vector<TrianglePoints>& triangles() const { return triangles_; }
+    /// Swaps in the same triangles, moved by no more than 3e-7.
+    void nudge(std::vector<TrianglePoints> triangles) { triangles_ = std::move(triangles); }
     /// Replaces `hits` with all that the ray crosses, nearest first.
     void cast(Vec3 origin, Vec3 direction, std::vector<Hit>& hits) const;
     /// How many times a closed surface winds round `point`.

@@ -1,0 +1,94 @@
+#include "geometry/general_position.h"
+
+#include "core/algebra.h"
+#include "geometry/exact.h"
+#include "geometry/shells.h"
+#include "geometry/weld.h"
+
+namespace spall {
+namespace {
+
+constexpr double growth = 4e-9;
+constexpr double jitter = 4e-10;
+
+/// Replaces a face by a fan round `point`, leaving out the triangle on the half-edge that `point` lies on, if any.
+void split_face(Solid& solid, std::uint32_t index, std::uint32_t point, std::uint32_t on_edge) {
+    const Solid::Face face = solid.faces[index];
+    Vec3f weights{0.34F, 0.33F, 0.33F};
+    for (std::uint32_t i = 0; i < 3 && on_edge != no_index; ++i) {
+        weights[static_cast<int>(i)] = i == (on_edge + 2) % 3 ? 0 : 0.5F;
+    }
+    const std::uint32_t vertex = append_blend(solid.attributes, solid.attributes, face.vertices, weights);
+    for (std::uint32_t i = 0; i < 3; ++i) {
+        if (3 * index + i == on_edge) continue;
+        Solid::Face part = face;
+        part.points[(i + 2) % 3] = point;
+        part.vertices[(i + 2) % 3] = vertex;
+        solid.faces.push_back(part);
+    }
+    solid.faces[index] = solid.faces.back();
+    solid.faces.pop_back();
+}
+
+/// One pass; a face that was split waits for the next. Returns whether every edge was already simple.
+bool pair_or_split(Solid& solid, std::vector<std::uint32_t>& twins) {
+    const Groups edges = half_edges_by_edge(solid);
+    twins.assign(solid.half_edge_count(), no_index);
+    std::vector<bool> split(solid.faces.size(), false);
+    bool simple = true;
+    for (std::uint32_t i = 0; i < edges.size(); ++i) {
+        const std::span<const std::uint32_t> uses = edges[i];
+        if (std::any_of(uses.begin(), uses.end(), [&](std::uint32_t edge) { return split[edge / 3]; })) continue;
+        const std::uint32_t a = uses[0];
+        const std::uint32_t b = *std::find_if(uses.begin() + 1, uses.end() - 1, [&](std::uint32_t edge) {
+            return solid.start_of(edge) != solid.start_of(a);
+        });
+        twins[a] = b;
+        twins[b] = a;
+        const bool same_corners = solid.start_of(previous_half_edge(a)) == solid.start_of(previous_half_edge(b));
+        if (uses.size() == 2 && !same_corners) continue;
+        simple = false;
+        split[a / 3] = split[b / 3] = true;
+        const std::uint32_t point = count_of(solid.points);
+        if (same_corners) {
+            solid.points.push_back(centroid(solid.triangle(a / 3)));
+            split_face(solid, a / 3, point, no_index);
+        } else {
+            solid.points.push_back((solid.points[solid.start_of(a)] + solid.points[solid.end_of(a)]) * 0.5);
+            split_face(solid, a / 3, point, a);
+            split_face(solid, b / 3, point, b);
+        }
+    }
+    return simple;
+}
+
+} // namespace
+
+std::vector<std::uint32_t> make_edges_simple(Solid& solid) {
+    std::vector<std::uint32_t> twins;
+    while (!pair_or_split(solid, twins)) {}
+    return twins;
+}
+
+std::vector<Vec3> perturbed_points(const Solid& solid, const SetLabels& shells, std::uint64_t attempt) {
+    Random random(attempt);
+    std::vector<Vec3> points = solid.points;
+    if (shells.count > 1) {
+        const std::vector<Vec3> directions = offset_directions(solid);
+        const Groups faces = shells.groups();
+        for (std::uint32_t shell = 0; shell < shells.count; ++shell) {
+            const SurfaceMeasure size = measure(triangles_of(solid, faces[shell]));
+            const double smallness = std::min(8.0, std::sqrt(4 / (length(extent(size.bounds)) + 1e-9)));
+            // A recess grows most of all, so that it breaks through the face in which it lies.
+            const double step = growth * (size.volume < 0 ? -15 : smallness) * random.uniform(1, 1.3);
+            for (const std::uint32_t face : faces[shell]) {
+                for (const std::uint32_t i : solid.faces[face].points)
+                    points[i] = solid.points[i] + directions[i] * step;
+            }
+        }
+    }
+    for (Vec3& point : points) point = on_exact_grid(point + random.in_box({-1, -1, -1}, {1, 1, 1}) * jitter);
+    return points;
+}
+
+} // namespace spall
