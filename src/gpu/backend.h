@@ -1,0 +1,90 @@
+// The GPU back end. Edits wait on the host until something needs their result, and then go up in batches.
+#pragma once
+
+#include "gpu/catalogue.h"
+#include "gpu/mirror.h"
+
+namespace spall::gpu {
+
+class GpuBackend final : public Backend {
+public:
+    explicit GpuBackend(std::shared_ptr<GpuDevice> device) : machine_(std::move(device)), stepper_(machine_) {}
+    Status start();
+
+    std::string_view name() const override { return "gpu"; }
+
+    Status add_bodies(std::span<const BodySetup> bodies) override;
+    Status add_bonds(std::span<const BondSetup> bonds) override;
+    Status add_joints(std::span<const JointSetup> joints) override;
+    void remove_bodies(std::span<const Slot> slots) override;
+    void remove_bonds(std::span<const Slot> slots) override { remove_ties(slots, false); }
+    void remove_joints(std::span<const Slot> slots) override { remove_ties(slots, true); }
+    void break_bonds(std::span<const Slot> slots) override;
+    void set_bond_law(Slot slot, const BondLaw& law) override;
+    void set_motor(Slot joint, const Motor& motor) override;
+
+    void set_motion(Slot body, const BodyMotion& motion) override;
+    void apply_forces(std::span<const BodyPush> forces) override;
+    void apply_impulses(std::span<const BodyPush> impulses) override;
+
+    Status settle(const StepSettings& settings) override;
+    Status step(const StepSettings& settings, StepRecords& records) override;
+
+    BodyMotion motion(Slot body) const override;
+    bool asleep(Slot body) const override;
+    BondReading bond_reading(Slot bond) const override;
+    Load joint_load(Slot joint) const override;
+    std::span<const Slot> moved_bodies() const override;
+
+    Result<std::shared_ptr<const BackendState>> snapshot() const override;
+    Status restore(const BackendState& state) override;
+
+    Result<GpuPoseBuffer> share_poses();
+    /// The card's time in each phase since the last call; the first call starts the timing.
+    std::vector<GpuDevice::Lap> take_phase_times();
+    std::uint64_t device_bytes() const { return machine_.total_bytes(); }
+    const Counters& last_counters() const { return outcome_.counters; }
+
+private:
+    /// The last three are in the order of the arguments of the kernel `edit_bonds`.
+    enum class EditKind : std::uint8_t { push, move, remove_body, remove_tie, break_bond, renew_tie };
+
+    /// All that a snapshot needs of the host.
+    struct HostState {
+        Catalogue catalogue;
+        std::vector<BodyPush> forces;
+        Vec3 gravity;
+        bool edited = true;
+        bool at_rest = false; ///< Everything sleeps, so a step would change nothing.
+        bool settled = false;
+    };
+    struct Saved;
+
+    Status add_ties(std::span<const Bond> records, std::span<const Word> indices, const Catalogue::Extent& before);
+    void remove_ties(std::span<const Slot> slots, bool joints);
+    void queue(EditKind kind, const Edit& edit);
+    void send_edits() const;
+    /// Brings the card up to date with every call so far.
+    void flush() const;
+    void forget_copies() const;
+    const Reading& reading(Word index) const;
+    StepRequest request_for(const StepSettings& settings);
+    void fill_records(StepRecords& records);
+
+    // A question may have to send the edits that wait, which changes nothing that a caller can see.
+    mutable Machine machine_;
+    mutable Stepper stepper_;
+    mutable std::vector<Edit> edits_;
+    mutable EditKind edit_kind_ = EditKind::push;
+    mutable bool graph_stale_ = false, bonds_added_ = false;
+    mutable Status failure_;
+    mutable Mirror<GpuPose> poses_{Store::poses};
+    mutable Mirror<Velocity> velocities_{Store::velocities};
+    mutable Mirror<Reading> readings_{Store::readings};
+    mutable std::vector<Slot> moved_;
+
+    HostState host_;
+    StepOutcome outcome_;
+};
+
+} // namespace spall::gpu

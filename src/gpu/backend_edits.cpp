@@ -1,0 +1,289 @@
+// The calls that change a GPU world between its steps.
+#include "gpu/backend.h"
+
+#include <cstddef>
+#include <utility>
+
+namespace spall::gpu {
+namespace {
+
+/// One thread takes all the moves of a batch in turn.
+constexpr std::size_t max_moves = 4096;
+
+/// Gathers records whose indices follow on into one write.
+template <class Record> class RunWriter {
+public:
+    RunWriter(Machine& machine, Store store) : machine_(machine), store_(store) {}
+    RunWriter(const RunWriter&) = delete;
+    RunWriter& operator=(const RunWriter&) = delete;
+    ~RunWriter() { send(); }
+
+    void put(std::size_t index, const Record& record) {
+        if (index != first_ + run_.size()) {
+            send();
+            first_ = index;
+        }
+        run_.push_back(record);
+    }
+
+private:
+    void send() {
+        machine_.write<Record>(store_, first_, run_);
+        run_.clear();
+    }
+
+    Machine& machine_;
+    Store store_;
+    std::size_t first_ = 0;
+    std::vector<Record> run_;
+};
+
+void write_bodies(Machine& machine, std::span<const BodySetup> bodies,
+                  std::span<const Catalogue::Placement> placements) {
+    RunWriter<Body> records(machine, Store::bodies);
+    RunWriter<Mover> movers(machine, Store::movers);
+    RunWriter<GpuPose> poses(machine, Store::poses);
+    RunWriter<Velocity> velocities(machine, Store::velocities);
+    RunWriter<Part> parts(machine, Store::parts);
+    RunWriter<GeometryEntry> geometry(machine, Store::geometry);
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        const BodySetup& setup = bodies[i];
+        const Catalogue::Placement& placement = placements[i];
+        const Body body = body_record(setup);
+        const Mover mover = mover_record(body, setup.motion);
+        records.put(setup.slot, body);
+        movers.put(setup.slot, mover);
+        poses.put(setup.slot, pose_record(setup.motion.pose));
+        velocities.put(setup.slot, {mover.velocity, 0, {mover.spin}});
+        Word index = placement.first_part;
+        for (Part part : placement.parts) {
+            part.body = setup.slot;
+            part.geometry += placement.first_geometry;
+            part.group = setup.filter.group;
+            part.mask = setup.filter.mask;
+            parts.put(index++, part);
+        }
+        index = placement.first_geometry;
+        for (const GeometryEntry& entry : placement.geometry) geometry.put(index++, entry);
+    }
+}
+
+/// The slot after the last body stands for the world.
+void write_world_slot(Machine& machine, Slot slot) {
+    const Body body{.mover = slot, .island = slot};
+    const GpuPose pose{{}, 0, {0, 0, 0, 1}};
+    machine.write<Body>(Store::bodies, slot, {&body, 1});
+    machine.write<GpuPose>(Store::poses, slot, {&pose, 1});
+}
+
+/// Leaves one edit for each slot, with their impulses summed.
+void merge_by_slot(std::vector<Edit>& edits) {
+    std::ranges::stable_sort(edits, {}, &Edit::slot);
+    std::size_t kept = 0;
+    for (const Edit& edit : edits) {
+        if (kept > 0 && edits[kept - 1].slot == edit.slot) {
+            edits[kept - 1].linear += edit.linear;
+            edits[kept - 1].angular.value += edit.angular.value;
+        } else {
+            edits[kept++] = edit;
+        }
+    }
+    edits.resize(kept);
+}
+
+template <class Field> void write_bond_field(Machine& machine, Word index, std::size_t offset, const Field& field) {
+    machine.device().write(machine.buffer(Store::bonds), std::uint64_t{index} * sizeof(Bond) + offset,
+                           std::as_bytes(std::span(&field, 1)));
+}
+
+} // namespace
+
+Status GpuBackend::start() {
+    if (Status started = machine_.start(); !started) return started;
+    return stepper_.provide_for({});
+}
+
+Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
+    // A slot or a part that is about to be used again must first have been emptied.
+    if (edit_kind_ != EditKind::renew_tie) flush();
+    Catalogue& catalogue = host_.catalogue;
+    const Catalogue::Extent before = catalogue.extent();
+    std::vector<Catalogue::Placement> placements;
+    for (const BodySetup& body : bodies) placements.push_back(catalogue.add_body(body.slot, body.shape));
+    Status status = machine_.reserve(Store::geometry,
+                                     std::uint64_t{catalogue.extent().geometry} * sizeof(GeometryEntry), "the hulls");
+    if (status) status = stepper_.provide_for(catalogue.population());
+    if (!status) {
+        for (const BodySetup& body : bodies) catalogue.remove_body(body.slot);
+        catalogue.shrink_to(before);
+        return status;
+    }
+    write_bodies(machine_, bodies, placements);
+    const Population population = catalogue.population();
+    write_world_slot(machine_, population.bodies);
+    graph_stale_ = graph_stale_ || (population.bonds > 0 && population.bodies != before.bodies);
+    host_.edited = true;
+    forget_copies();
+    return machine_.device().status();
+}
+
+Status GpuBackend::add_ties(std::span<const Bond> records, std::span<const Word> indices,
+                            const Catalogue::Extent& before) {
+    if (Status status = stepper_.provide_for(host_.catalogue.population()); !status) {
+        for (const Word index : indices) host_.catalogue.remove_tie(index);
+        host_.catalogue.shrink_to(before);
+        return status;
+    }
+    RunWriter<Bond> writer(machine_, Store::bonds);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+        writer.put(indices[i], records[i]);
+        queue(EditKind::renew_tie, {.slot = indices[i]});
+    }
+    graph_stale_ = true;
+    return {};
+}
+
+Status GpuBackend::add_bonds(std::span<const BondSetup> bonds) {
+    if (edit_kind_ != EditKind::renew_tie) flush();
+    const Catalogue::Extent before = host_.catalogue.extent();
+    std::vector<Bond> records;
+    std::vector<Word> indices;
+    for (const BondSetup& bond : bonds) {
+        records.push_back(bond_record(bond));
+        indices.push_back(host_.catalogue.add_tie({bond.slot, bond.a, bond.b}));
+        host_.catalogue.note_law(indices.back(), bond.geometry.law);
+    }
+    Status status = add_ties(records, indices, before);
+    if (status && !bonds.empty()) {
+        bonds_added_ = true;
+        // Until the card has counted, any island may be as large as its bonds allow.
+        stepper_.memory.largest_island =
+            std::min(stepper_.memory.largest_island + Word(bonds.size()) + 1, host_.catalogue.population().bodies);
+    }
+    return status;
+}
+
+Status GpuBackend::add_joints(std::span<const JointSetup> joints) {
+    if (edit_kind_ != EditKind::renew_tie) flush();
+    const Catalogue::Extent before = host_.catalogue.extent();
+    std::vector<Bond> records;
+    std::vector<Word> indices;
+    for (const JointSetup& joint : joints) {
+        records.push_back(joint_record(joint));
+        indices.push_back(host_.catalogue.add_tie(
+            {joint.slot, joint.a, joint.b, true, true, float(joint.law.break_force), float(joint.law.break_torque)}));
+    }
+    return add_ties(records, indices, before);
+}
+
+void GpuBackend::remove_bodies(std::span<const Slot> slots) {
+    for (const Slot slot : slots) {
+        queue(EditKind::remove_body, {.slot = slot});
+        host_.catalogue.remove_body(slot);
+    }
+    std::erase_if(host_.forces, [&](const BodyPush& push) { return !host_.catalogue.has_body(push.slot); });
+}
+
+void GpuBackend::remove_ties(std::span<const Slot> slots, bool joints) {
+    for (const Slot slot : slots) {
+        const Word index = host_.catalogue.index_of(slot, joints);
+        queue(EditKind::remove_tie, {.slot = index});
+        host_.catalogue.remove_tie(index);
+    }
+}
+
+void GpuBackend::break_bonds(std::span<const Slot> slots) {
+    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, false)});
+}
+
+void GpuBackend::set_bond_law(Slot slot, const BondLaw& law) {
+    const Word index = host_.catalogue.index_of(slot, false);
+    host_.catalogue.note_law(index, law);
+    queue(EditKind::renew_tie, {.slot = index});
+    write_bond_field(machine_, index, offsetof(Bond, strength), strength_record(law));
+}
+
+void GpuBackend::set_motor(Slot joint, const Motor& motor) {
+    const Word index = host_.catalogue.index_of(joint, true);
+    write_bond_field(machine_, index, offsetof(Bond, motor), Drive{to_float(motor.speed), to_float(motor.max_force)});
+    // A push of nothing wakes the body, which a brake may have been holding.
+    queue(EditKind::push, {.slot = host_.catalogue.tie(index).a});
+    if (const Slot b = host_.catalogue.tie(index).b; b != no_slot) queue(EditKind::push, {.slot = b});
+}
+
+void GpuBackend::set_motion(Slot body, const BodyMotion& motion) {
+    if (edits_.size() >= max_moves) flush();
+    queue(EditKind::move, {motion.velocity.as<float>(),
+                           body,
+                           {motion.angular_velocity.as<float>()},
+                           {motion.pose.position.as<float>()},
+                           motion.pose.rotation.as<float>()});
+}
+
+void GpuBackend::apply_forces(std::span<const BodyPush> forces) {
+    host_.forces.insert(host_.forces.end(), forces.begin(), forces.end());
+}
+
+void GpuBackend::apply_impulses(std::span<const BodyPush> impulses) {
+    for (const BodyPush& push : impulses) {
+        queue(EditKind::push, {push.linear.as<float>(), push.slot, {push.angular.as<float>()}});
+    }
+}
+
+void GpuBackend::queue(EditKind kind, const Edit& edit) {
+    if (kind != edit_kind_) flush();
+    edit_kind_ = kind;
+    edits_.push_back(edit);
+    host_.edited = true;
+    // A pose that is asked for between pushes need not be fetched again.
+    if (kind == EditKind::push) {
+        velocities_.forget();
+    } else {
+        forget_copies();
+    }
+}
+
+void GpuBackend::send_edits() const {
+    if (edit_kind_ != EditKind::move) merge_by_slot(edits_);
+    const auto count = Word(edits_.size());
+    edits_.insert(edits_.begin(), Edit{.slot = count});
+    if (Status room = machine_.reserve(Store::edits, edits_.size() * sizeof(Edit), "the changes"); !room) {
+        failure_ = room;
+        return;
+    }
+    machine_.write<Edit>(Store::edits, 0, edits_);
+    const Population population = host_.catalogue.population();
+    switch (edit_kind_) {
+    case EditKind::push:
+        machine_.run("push_bodies", count);
+        if (population.bonded) {
+            stepper_.plan_edits();
+            machine_.run("push_islands", Over::islands);
+        }
+        machine_.run("follow_movers", population.bodies);
+        break;
+    case EditKind::move:
+        machine_.run("move_bodies", 1);
+        machine_.run("follow_movers", population.bodies);
+        break;
+    case EditKind::remove_body:
+        machine_.run("remove_bodies", count);
+        machine_.run("remove_parts", population.parts);
+        break;
+    case EditKind::remove_tie:
+    case EditKind::break_bond:
+    case EditKind::renew_tie:
+        machine_.run("edit_bonds", count, Word(edit_kind_) - Word(EditKind::remove_tie));
+        stepper_.regroup(std::exchange(bonds_added_, false));
+        break;
+    }
+}
+
+void GpuBackend::flush() const {
+    if (std::exchange(graph_stale_, false))
+        machine_.write<std::array<Word, 2>>(Store::graph, 0, host_.catalogue.graph());
+    if (!edits_.empty()) send_edits();
+    edits_.clear();
+}
+
+} // namespace spall::gpu

@@ -1,0 +1,37 @@
+// Cuts one kernel, with just what it uses, out of the whole WGSL program. That keeps each compilation small, and tells
+// which buffers the kernel must be given.
+#pragma once
+
+#include "gpu/device.h"
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spall::gpu {
+
+struct KernelSource {
+    std::string text;
+    std::vector<GpuDevice::Parameter> parameters;
+};
+
+/// Each declaration must begin at the start of a line, with its further lines indented, as far as its closing brace.
+class ShaderLibrary {
+public:
+    explicit ShaderLibrary(std::string_view program);
+
+    std::vector<std::string> kernel_names() const;
+    KernelSource kernel(std::string_view name) const;
+
+private:
+    std::map<std::string, std::string, std::less<>> declarations_;
+};
+
+/// The solver's program, with the sizes of workgroup that suit the device.
+std::string solver_program(const GpuDevice::Description& device);
+
+/// The threads that work on one island.
+inline std::uint32_t team_size(const GpuDevice::Description& device) { return device.software ? 32 : 256; }
+
+} // namespace spall::gpu

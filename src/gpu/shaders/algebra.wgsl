@@ -1,0 +1,162 @@
+// Rotations, pairs of vectors, and 6 x 6 systems.
+
+const NO_TURN = vec4f(0.0, 0.0, 0.0, 1.0);
+
+fn turn(q: vec4f, v: vec3f) -> vec3f {
+    let twice = 2.0 * cross(q.xyz, v);
+    return v + q.w * twice + cross(q.xyz, twice);
+}
+
+fn reversed(q: vec4f) -> vec4f { return vec4f(-q.xyz, q.w); }
+
+fn unturn(q: vec4f, v: vec3f) -> vec3f { return turn(reversed(q), v); }
+
+fn compose(a: vec4f, b: vec4f) -> vec4f {
+    return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+// By series, good to two radians: WGSL's sine is too coarse for small angles.
+fn from_rotation_vector(v: vec3f) -> vec4f {
+    let s = 0.25 * dot(v, v);
+    let sine = 1.0 - s / 6.0 * (1.0 - s / 20.0 * (1.0 - s / 42.0));
+    let cosine = 1.0 - s / 2.0 * (1.0 - s / 12.0 * (1.0 - s / 30.0 * (1.0 - s / 56.0)));
+    return vec4f(0.5 * sine * v, cosine);
+}
+
+fn to_rotation_vector(q: vec4f) -> vec3f {
+    let v = select(q.xyz, -q.xyz, q.w < 0.0);
+    let sine = length(v);
+    if sine < 0.05 { return v * (2.0 + sine * sine / 3.0); }
+    return v * (2.0 * atan2(sine, max(abs(q.w), 1e-9)) / sine);
+}
+
+fn to_matrix(q: vec4f) -> mat3x3f {
+    return mat3x3f(turn(q, vec3f(1.0, 0.0, 0.0)), turn(q, vec3f(0.0, 1.0, 0.0)), turn(q, vec3f(0.0, 0.0, 1.0)));
+}
+
+fn largest(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
+
+fn sum3(v: vec3f) -> f32 { return v.x + v.y + v.z; }
+
+fn sum4(v: vec4f) -> f32 { return v.x + v.y + v.z + v.w; }
+
+fn at_most(v: vec3f, limit: f32) -> vec3f {
+    let size = length(v);
+    return select(v, v * (limit / max(size, 1e-30)), size > limit);
+}
+
+fn direction_or(v: vec3f, fallback: vec3f) -> vec3f {
+    let size = dot(v, v);
+    return select(fallback, v * inverseSqrt(max(size, 1e-36)), size > 1e-36);
+}
+
+fn perpendicular(n: vec3f) -> vec3f {
+    return normalize(select(vec3f(0.0, n.z, -n.y), vec3f(n.y, -n.x, 0.0), abs(n.x) > 0.57));
+}
+
+// By its bits, since a compiler may assume that every number is finite.
+fn is_finite(v: vec3f) -> bool { return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) < vec3u(0x5f000000u)); }
+
+fn scramble(value: u32) -> u32 {
+    var x = (value ^ (value >> 16u)) * 0x9e3779b1u;
+    x = (x ^ (x >> 15u)) * 0x85ebca6bu;
+    return x ^ (x >> 13u);
+}
+
+fn outer(a: vec3f, b: vec3f) -> mat3x3f { return mat3x3f(a * b.x, a * b.y, a * b.z); }
+
+fn skew(v: vec3f) -> mat3x3f { return mat3x3f(0.0, v.z, -v.y, -v.z, 0.0, v.x, v.y, -v.x, 0.0); }
+
+fn symmetric(d: vec3f, p: vec3f) -> mat3x3f { return mat3x3f(d.x, p.x, p.y, p.x, d.y, p.z, p.y, p.z, d.z); }
+
+fn diagonal(d: vec3f) -> mat3x3f { return symmetric(d, vec3f()); }
+
+fn moments_of(m: mat3x3f) -> vec3f { return vec3f(m[0].x, m[1].y, m[2].z); }
+
+fn products_of(m: mat3x3f) -> vec3f { return vec3f(m[0].y, m[0].z, m[1].z); }
+
+fn turn_tensor(q: vec4f, m: mat3x3f) -> mat3x3f {
+    let r = to_matrix(q);
+    return r * m * transpose(r);
+}
+
+// Of a positive definite matrix. It is scaled to a unit diagonal, so that neither grams nor tonnes overflow, and each
+// pivot has a floor, since rounding can make the last one negative.
+fn inverse_definite(m: mat3x3f) -> mat3x3f {
+    let s = inverseSqrt(max(moments_of(m), vec3f(1e-30)));
+    let p = clamp(products_of(m) * s.xxy * s.yzz, vec3f(-1.0), vec3f(1.0));
+    let second = max(1.0 - p.x * p.x, 1e-6);
+    let lower = (p.z - p.x * p.y) / second;
+    let third = max(1.0 - p.y * p.y - lower * lower * second, 1e-6);
+    let x = vec3f(s.x, 0.0, 0.0);
+    let y = vec3f(-p.x, 1.0, 0.0) * s;
+    let z = vec3f(p.x * lower - p.y, -lower, 1.0) * s;
+    return outer(x, x) + outer(y, y / second) + outer(z, z / third);
+}
+
+fn plus(a: Six, b: Six) -> Six { return Six(a.linear + b.linear, a.angular + b.angular); }
+
+fn minus(a: Six, b: Six) -> Six { return Six(a.linear - b.linear, a.angular - b.angular); }
+
+fn times(a: Six, s: f32) -> Six { return Six(a.linear * s, a.angular * s); }
+
+fn each_times(a: Six, b: Six) -> Six { return Six(a.linear * b.linear, a.angular * b.angular); }
+
+fn each_over(a: Six, b: Six) -> Six { return Six(a.linear / b.linear, a.angular / b.angular); }
+
+fn dot6(a: Six, b: Six) -> f32 { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
+
+fn turn6(q: vec4f, a: Six) -> Six { return Six(turn(q, a.linear), turn(q, a.angular)); }
+
+// A rigid motion, as seen at the end of `arm`.
+fn motion_at(motion: Six, arm: vec3f) -> Six { return Six(motion.linear + cross(motion.angular, arm), motion.angular); }
+
+// A load at the end of `arm`, as seen from its start.
+fn load_from(load: Six, arm: vec3f) -> Six { return Six(load.linear, load.angular + cross(arm, load.linear)); }
+
+fn add_blocks(a: Block, b: Block) -> Block {
+    return Block(a.linear + b.linear, a.coupling + b.coupling, a.angular + b.angular);
+}
+
+// The stiffness of a spring at the end of `arm`, as seen from its start.
+fn spring_block(linear: mat3x3f, angular: mat3x3f, arm: vec3f) -> Block {
+    let coupling = linear * skew(-arm);
+    return Block(linear, coupling, angular + skew(arm) * coupling);
+}
+
+fn factorise(m: Block) -> Block {
+    let first = inverse_definite(m.linear);
+    let coupling = first * m.coupling;
+    let rest = m.angular - transpose(m.coupling) * coupling + diagonal(1e-5 * moments_of(m.angular));
+    return Block(first, coupling, inverse_definite(rest));
+}
+
+fn solve_block(factor: Block, load: Six) -> Six {
+    let angular = factor.angular * (load.angular - load.linear * factor.coupling);
+    return Six(factor.linear * load.linear - factor.coupling * angular, angular);
+}
+
+// Union-find on `parents`. A root is the lowest slot of its set, whatever the order of joining.
+fn root_of(slot: u32) -> u32 {
+    var at = slot;
+    loop {
+        let parent = counter(params.parents + at);
+        if parent == at { break; }
+        let above = counter(params.parents + parent);
+        if above != parent { atomicMin(&atoms[params.parents + at], above); }
+        at = above;
+    }
+    return at;
+}
+
+fn join(first: u32, second: u32) {
+    var pair = vec2u(first, second);
+    loop {
+        let a = root_of(pair.x);
+        let b = root_of(pair.y);
+        if a == b { break; }
+        let previous = atomicMin(&atoms[params.parents + max(a, b)], min(a, b));
+        if previous == max(a, b) { break; }
+        pair = vec2u(previous, min(a, b));
+    }
+}

@@ -1,0 +1,63 @@
+// Jones-Plassmann colouring of the awake movers, starting from last step's colours, which are kept in `tallies`.
+// Its result is that of a greedy pass in order of priority, however the threads are timed.
+
+fn is_awake(slot: u32) -> bool { return slot < params.body_count && aims[slot].mass > 0.0; }
+
+fn goes_before(a: u32, b: u32) -> bool { return scramble(a) > scramble(b); }
+
+@compute @workgroup_size(GROUP)
+fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
+    if !is_awake(id.x) { return; }
+    var colour = movers[id.x].colour;
+    let range = list_of(id.x);
+    for (var i = range.x; i < range.y && colour != NONE; i++) {
+        let other = list_neighbour(i);
+        if other != NONE && movers[other].colour == colour && goes_before(other, id.x) { colour = NONE; }
+    }
+    // Every colour costs a dispatch in each iteration, so those who have a late one try again from time to time.
+    if colour >= 4u && (scramble(id.x) + params.step) % 16u == 0u { colour = NONE; }
+    atomicStore(&atoms[params.tallies + id.x], colour);
+}
+
+// The argument counts the rounds, from 1.
+@compute @workgroup_size(GROUP)
+fn choose_colours(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count || counter(params.tallies + id.x) != NONE || !is_awake(id.x) { return; }
+    let range = list_of(id.x);
+    for (var base = 0u; base < MAX_COLOURS; base += 32u) {
+        var taken = 0u;
+        for (var i = range.x; i < range.y; i++) {
+            let other = list_neighbour(i);
+            if other == NONE { continue; }
+            let colour = counter(params.tallies + other);
+            if colour == NONE && goes_before(other, id.x) { return; }
+            if colour - base < 32u { taken |= 1u << (colour - base); }
+        }
+        if taken != NONE {
+            atomicStore(&atoms[params.tallies + id.x], base + firstTrailingBit(~taken));
+            raise_to(ROUNDS_NEEDED, argument.x);
+            return;
+        }
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn count_colours(@builtin(global_invocation_id) id: vec3u) {
+    if !is_awake(id.x) { return; }
+    let colour = counter(params.tallies + id.x);
+    if colour == NONE {
+        set_bits(HALT, UNCOLOURED);
+        return;
+    }
+    raise_to(COLOURS_NEEDED, colour + 1u);
+    if colour >= params.colours { set_bits(HALT, FULL); }
+    words[params.ranks + id.x] = atomicAdd(&atoms[COLOUR_COUNTS + colour], 1u);
+}
+
+@compute @workgroup_size(GROUP)
+fn order_by_colour(@builtin(global_invocation_id) id: vec3u) {
+    if !is_awake(id.x) { return; }
+    let colour = counter(params.tallies + id.x);
+    movers[id.x].colour = colour;
+    words[params.order + counter(COLOUR_STARTS + colour) + words[params.ranks + id.x]] = id.x;
+}

@@ -1,0 +1,124 @@
+// Before and after the solve: sleep, where each mover would go alone, and where it went.
+
+const SLEEP_SPEED = 0.02;
+const SLEEP_TIME = 0.5;
+// Slower movers start the solve from where they are: extrapolating them pumps energy into tall stacks.
+const STILL_SPEED = 0.1;
+const MAX_TURN_PER_STEP = 2.0;
+
+fn wake(slot: u32) {
+    movers[slot].idle = 0.0;
+    movers[slot].asleep = 0u;
+}
+
+fn is_driven(slot: u32) -> bool {
+    return movers[slot].kind == KINEMATIC && (any(movers[slot].velocity != vec3f()) || any(movers[slot].spin != vec3f()));
+}
+
+// Movers that touch sleep and wake as one group. `tallies` marks the groups that must stay awake.
+@compute @workgroup_size(GROUP)
+fn start_groups(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count { return; }
+    atomicStore(&atoms[params.parents + id.x], id.x);
+    atomicStore(&atoms[params.tallies + id.x], 0u);
+}
+
+fn ends_of(constraint: u32) -> vec2u {
+    let first_link = counter(MANIFOLD_COUNT);
+    if constraint < first_link { return vec2u(manifolds[constraint].a, manifolds[constraint].b); }
+    return vec2u(links[constraint - first_link].a, links[constraint - first_link].b);
+}
+
+@compute @workgroup_size(GROUP)
+fn join_groups(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= constraint_count() { return; }
+    let ends = ends_of(id.x);
+    if movers[ends.x].kind == DYNAMIC && movers[ends.y].kind == DYNAMIC { join(ends.x, ends.y); }
+    if is_driven(ends.x) { movers[ends.y].idle = 0.0; }
+    if is_driven(ends.y) { movers[ends.x].idle = 0.0; }
+}
+
+@compute @workgroup_size(GROUP)
+fn rouse_groups(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count || movers[id.x].kind != DYNAMIC { return; }
+    if movers[id.x].idle < SLEEP_TIME { raise_to(params.tallies + root_of(id.x), 1u); }
+}
+
+@compute @workgroup_size(GROUP)
+fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count { return; }
+    let mover = &movers[id.x];
+    let h = params.dt;
+    let running = f32(1u - params.settling);
+    if params.wake_all != 0u { mover.idle = 0.0; }
+    var asleep = false;
+    if params.sleep != 0u && params.wake_all == 0u && mover.kind == DYNAMIC {
+        asleep = counter(params.tallies + root_of(id.x)) == 0u;
+    }
+    mover.asleep = u32(asleep);
+    if asleep {
+        mover.velocity = vec3f();
+        mover.spin = vec3f();
+    }
+    if mover.kind != DYNAMIC || asleep {
+        shifts[id.x] = Shift(mover.velocity * (h * running), 0.0, mover.spin * (h * running));
+        aims[id.x].mass = 0.0;
+        return;
+    }
+    let coast = mover.velocity * (running * h * exp(-h * mover.linear_damping));
+    let angular = mover.spin * (running * h * exp(-h * mover.angular_damping));
+    let fall = params.gravity * (h * h);
+    let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));
+    aims[id.x] = Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia));
+    let still = length(coast) + length(angular) * mover.reach < STILL_SPEED * h;
+    let guess = select(coast + fall * mover.falling, vec3f(), still);
+    shifts[id.x] = Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still));
+}
+
+@compute @workgroup_size(GROUP)
+fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count { return; }
+    let mover = &movers[id.x];
+    if aims[id.x].mass == 0.0 && !is_driven(id.x) { return; }
+    let h = params.dt;
+    var shift = shifts[id.x];
+    if !is_finite(mover.position + shift.linear) || !is_finite(shift.angular) {
+        shift = Shift();
+        add_note(id.x | FAILED_BODY, 0.0);
+    }
+    let angular = at_most(shift.angular, MAX_TURN_PER_STEP);
+    let before = mover.rotation;
+    mover.position += shift.linear;
+    if any(angular != vec3f()) { mover.rotation = normalize(compose(from_rotation_vector(angular), before)); }
+    let speed = (length(shift.linear) + length(angular) * mover.reach) / h;
+    if speed > 0.5 * IMPACT_SPEED { raise_to(ANY_FAST, 1u); }
+    if mover.kind != DYNAMIC { return; }
+
+    // The angular momentum stays as the body turns, unless that would add energy.
+    let inertia = symmetric(mover.moments, mover.products);
+    let local_spin = unturn(before, angular / h);
+    let momentum = unturn(mover.rotation, turn(before, inertia * local_spin));
+    let spin = inverse_definite(inertia) * momentum;
+    let gain = dot(spin, momentum) / max(dot(local_spin, inertia * local_spin), 1e-36);
+    mover.spin = turn(mover.rotation, spin) * inverseSqrt(max(gain, 1.0));
+    let velocity = shift.linear / h;
+    mover.falling = saturate(dot(velocity - mover.velocity, params.gravity) / max(h * dot(params.gravity, params.gravity), 1e-12));
+    mover.velocity = velocity;
+    // Without weight nothing comes to rest, so a slow drift must go on.
+    mover.idle = select(0.0, mover.idle + h, speed < select(1e-6, SLEEP_SPEED, list_size(id.x) > 0u));
+}
+
+// Puts each body where its mover has taken it. An argument of 1 ends a step.
+@compute @workgroup_size(GROUP)
+fn follow_movers(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count { return; }
+    let body = &bodies[id.x];
+    if argument.x == 1u && (body.flags & (DISTURBED | REGROUPED)) != 0u { body.flags &= ~(DISTURBED | REGROUPED); }
+    if (body.flags & KIND) == ABSENT { return; }
+    let mover = &movers[body.mover];
+    let arm = turn(mover.rotation, body.local_position);
+    let resting = mover.asleep != 0u || (mover.kind != DYNAMIC && !is_driven(body.mover) && params.sleep != 0u);
+    poses[id.x] = Pose(mover.position + arm, 1.0, compose(mover.rotation, body.local_rotation));
+    velocities[id.x] = Velocity(mover.velocity + cross(mover.spin, arm), u32(resting), mover.spin);
+    if argument.x == 1u && !resting && (body.flags & KIND) != FIXED { atomicAdd(&atoms[AWAKE_COUNT], 1u); }
+}

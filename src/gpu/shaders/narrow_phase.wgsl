@@ -1,0 +1,236 @@
+// Turns pairs into manifolds, and carries last step's forces over to them.
+
+// The share of an overlap that one step of 1/60 s removes, and the fastest that it may do so, in m/s.
+const HEALING = 0.05;
+const HEALING_SPEED = 0.5;
+// Slower hits do not bounce.
+const BOUNCE_SPEED = 0.5;
+// Forces fade a little, so that pieces which are wedged together do not press ever harder.
+const FORCE_KEPT = 0.999;
+const NO_POINT = 1e6;
+
+fn history_bucket(a: u32, b: u32) -> u32 { return params.history + (scramble(a * 0x3c6ef35fu + b) & params.history_mask); }
+
+@compute @workgroup_size(GROUP)
+fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.old_manifold_count { return; }
+    let old = &old_manifolds[id.x];
+    if ((bodies[old.body_a].flags | bodies[old.body_b].flags) & DISTURBED) != 0u {
+        wake(bodies[old.body_a].mover);
+        wake(bodies[old.body_b].mover);
+        return;
+    }
+    words[params.history_next + id.x] = atomicExchange(&atoms[history_bucket(old.part_a, old.part_b)], id.x + 1u);
+}
+
+fn old_manifold_of(pair: vec2u) -> u32 {
+    var next = counter(history_bucket(pair.x, pair.y));
+    while next != 0u && (old_manifolds[next - 1u].part_a != pair.x || old_manifolds[next - 1u].part_b != pair.y) {
+        next = words[params.history_next + next - 1u];
+    }
+    return next - 1u;
+}
+
+struct Encounter {
+    pair: vec2u, old: u32, thickness: f32,
+    travel: vec3f, skin: f32,
+    margin: f32, slop: f32,
+}
+
+fn encounter_at(index: u32) -> Encounter {
+    let pair = vec2u(words[params.pairs + 2u * index], words[params.pairs + 2u * index + 1u]);
+    let a = &parts[pair.x];
+    let b = &parts[pair.y];
+    let thickness = min(a.thickness, b.thickness);
+    let skin = skin_of(thickness);
+    // Either of two bodies that fly together may be stopped within the step.
+    let shared_travel = min(0.5 * min(length(a.travel), length(b.travel)), 0.25 * thickness);
+    return Encounter(pair, NONE, thickness, b.travel - a.travel, skin, skin + a.sway + b.sway + shared_travel,
+                     min(0.01 * thickness, 5e-4));
+}
+
+fn store_manifold(manifold: Manifold) {
+    let at = atomicAdd(&atoms[MANIFOLD_COUNT], 1u);
+    if at < params.manifold_capacity { manifolds[at] = manifold; }
+}
+
+// Whether neither part has moved, in which case the old manifold, if any, stands.
+fn keep_if_asleep(pair: vec2u) -> bool {
+    let a = parts[pair.x].mover;
+    let b = parts[pair.y].mover;
+    if params.sleep == 0u || ((parts[pair.x].flags | parts[pair.y].flags) & (DISTURBED | REGROUPED)) != 0u { return false; }
+    if (movers[a].asleep == 0u && movers[a].kind != FIXED) || (movers[b].asleep == 0u && movers[b].kind != FIXED) {
+        return false;
+    }
+    let old = old_manifold_of(pair);
+    if old != NONE { store_manifold(old_manifolds[old]); }
+    return true;
+}
+
+// Each old point's pressure goes to the nearest new point, so that their sum is kept.
+fn inherit_forces(m: ptr<function, Manifold>, index: u32) {
+    let old = &old_manifolds[index];
+    let kept = FORCE_KEPT * max(dot(old.normal, m.normal), 0.0);
+    for (var i = 0u; i < old.count; i++) {
+        let arm = old.points[i].xyz;
+        let distances = vec4f(distance(arm, m.points[0].xyz), distance(arm, m.points[1].xyz),
+                              distance(arm, m.points[2].xyz), distance(arm, m.points[3].xyz))
+            + select(vec4f(HUGE), vec4f(), vec4u(0u, 1u, 2u, 3u) < vec4u(m.count));
+        let nearest = select(vec4f(), vec4f(1.0), distances == vec4f(min(min(distances.x, distances.y), min(distances.z, distances.w))));
+        m.pressure += nearest * (kept * old.pressure[i] / sum4(nearest));
+    }
+    m.drag = kept * (old.drag - m.normal * dot(old.drag, m.normal));
+    m.twist = kept * old.twist;
+    m.slip = old.slip - m.normal * dot(old.slip, m.normal);
+    m.twist_slip = old.twist_slip;
+    m.penalty = old.penalty;
+}
+
+fn healing_share() -> f32 { return min(HEALING * 60.0 * params.dt, 0.2); }
+
+// The speed with which a body will leave, given that the step's velocities hold half a step before its poses.
+fn rebound_speed(m: Manifold, gap: f32, falling: f32) -> f32 {
+    let restitution = max(bodies[m.body_a].restitution, bodies[m.body_b].restitution);
+    if m.approach < BOUNCE_SPEED || restitution == 0.0 { return 0.0; }
+    let now = m.approach + 0.5 * falling * params.dt;
+    return max(restitution * sqrt(max(now * now + 2.0 * falling * max(gap, 0.0), 0.0)) - 0.5 * falling * params.dt, 0.0);
+}
+
+// The solve takes turns to be small, so a fast part that meets a broad one with a corner could pivot straight through
+// it. One more point, at the small part's centre, forbids that. Returns the new number of points.
+fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -> u32 {
+    let a_is_small = parts[encounter.pair.x].kind != PLANE
+        && length(parts[encounter.pair.x].half_size) + parts[encounter.pair.x].radius < length(parts[encounter.pair.y].half_size);
+    let small = &parts[select(encounter.pair.y, encounter.pair.x, a_is_small)];
+    let broad = &parts[select(encounter.pair.x, encounter.pair.y, a_is_small)];
+    if small.kind == SPHERE || margin_at(encounter, touch) < encounter.skin + 0.5 * small.thickness { return count; }
+    let moved = encounter.travel * touch.time;
+    let centre = small.position - origin + select(moved, vec3f(), a_is_small);
+    let outward = select(touch.normal, -touch.normal, a_is_small);
+    let height = dot(centre - candidates[0].xyz, outward);
+    let foot = centre - outward * height;
+    let within = unturn(broad.rotation, foot - (broad.position - origin + select(vec3f(), moved, a_is_small)));
+    if broad.kind != PLANE && any(abs(within) > broad.half_size + abs(candidates[0].w) + encounter.skin) { return count; }
+    candidates[count] = vec4f(foot, max(height - 0.4 * small.thickness, 0.0) + max(candidates[0].w, 0.0));
+    return count + 1u;
+}
+
+// The candidates are measured from `world_origin`.
+fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_gaps: bool) {
+    var count = keep_four(touch.normal);
+    if count == 0u { return; }
+    if count < 4u && !keep_gaps { count = guard_centre(encounter, touch, world_origin, count); }
+    let a = &parts[encounter.pair.x];
+    let b = &parts[encounter.pair.y];
+    let mover_a = &movers[a.mover];
+    let mover_b = &movers[b.mover];
+    if mover_a.kind != DYNAMIC && mover_b.kind != DYNAMIC { return; }
+    var m = Manifold();
+    m.a = a.mover;
+    m.b = b.mover;
+    m.count = count;
+    m.normal = touch.normal;
+    m.part_a = encounter.pair.x;
+    m.part_b = encounter.pair.y;
+    m.body_a = a.body;
+    m.body_b = b.body;
+    m.friction = sqrt(bodies[a.body].friction * bodies[b.body].friction);
+    m.offset = mover_a.position - mover_b.position - encounter.travel * touch.time;
+    let origin = world_origin - mover_a.position;
+    let travelled = max(-dot(encounter.travel, touch.normal), 0.0) * touch.time;
+    var deepest = HUGE;
+    for (var i = 0u; i < count; i++) { deepest = min(deepest, candidates[i].w + travelled); }
+
+    let regrouped = ((a.flags | b.flags) & REGROUPED) != 0u;
+    var bounce = 0.0;
+    if encounter.old != NONE {
+        let old = &old_manifolds[encounter.old];
+        m.overlap = clamp(-deepest, 0.0, old.overlap);
+        m.hit = u32(old.hit != 0u);
+        bounce = select(0.0, old.rebound, old.hit == FIRST_HIT);
+    } else if regrouped && (a.flags & b.flags & WAS_BONDED) != 0u {
+        // The hulls of neighbouring pieces overlap from birth. They may slide out, but are not forced out.
+        m.overlap = max(-deepest, 0.0);
+    }
+    for (var i = 0u; i < 4u; i++) {
+        let point = candidates[min(i, count - 1u)];
+        let arm = origin + point.xyz;
+        var gap = point.w + travelled + m.overlap;
+        let closing = dot(mover_a.velocity + cross(mover_a.spin, arm) - mover_b.velocity - cross(mover_b.spin, arm + m.offset),
+                          touch.normal);
+        if closing * params.dt + fall_per_step() > gap { m.approach = max(m.approach, closing); }
+        if gap < 0.0 && !keep_gaps {
+            gap = max(healing_share() * min(gap + encounter.slop, 0.0), -HEALING_SPEED * params.dt) * f32(1u - params.settling);
+        }
+        if bounce > 0.0 && gap < encounter.skin { gap = -bounce * params.dt; }
+        m.points[i] = vec4f(arm, select(NO_POINT, gap, i < count));
+    }
+    let falling = dot(params.gravity, touch.normal) * (f32(mover_a.kind == DYNAMIC) - f32(mover_b.kind == DYNAMIC));
+    m.rebound = rebound_speed(m, deepest, falling);
+    // The force of a hit, or of the weight of an island that has since split, is no guide to this step's.
+    let split = ((a.flags & REGROUPED) != 0u && mover_a.kind == DYNAMIC) || ((b.flags & REGROUPED) != 0u && mover_b.kind == DYNAMIC);
+    if encounter.old != NONE && !split && m.hit == 0u { inherit_forces(&m, encounter.old); }
+    if bounce > 0.0 { m.approach = max(m.approach, BOUNCE_SPEED); }
+    store_manifold(m);
+}
+
+// Points on a plane are measured from below the other part, not from the plane's far origin.
+fn foot_on_plane(pair: vec2u) -> vec3f {
+    let up = turn(parts[pair.x].rotation, vec3f(0.0, 1.0, 0.0));
+    return parts[pair.y].position - up * dot(parts[pair.y].position - parts[pair.x].position, up);
+}
+
+fn margin_at(encounter: Encounter, touch: Touch) -> f32 {
+    return encounter.margin + max(-dot(encounter.travel, touch.normal), 0.0) * (1.0 - touch.time);
+}
+
+// In both kernels, an argument of 1 asks for plain gaps, as the impact solve needs them.
+@compute @workgroup_size(GROUP)
+fn collide_boxes(@builtin(global_invocation_id) id: vec3u) {
+    let index = id.x + id.y * ROW * GROUP;
+    if index >= counter(BOX_PAIRS) { return; }
+    var encounter = encounter_at(index);
+    if keep_if_asleep(encounter.pair) { return; }
+    let origin = parts[encounter.pair.x].position;
+    let a = shape_of(encounter.pair.x, origin);
+    var b = shape_of(encounter.pair.y, origin);
+    let touch = touch_boxes(a, b, encounter.travel, encounter.margin, 2.0 * encounter.slop);
+    if touch.gap == HUGE { return; }
+    b.position += encounter.travel * touch.time;
+    let face_a = box_face(a, touch.normal, 0u);
+    let face_b = box_face(b, -touch.normal, MAX_CORNERS);
+    overlap_polygons(face_a, face_b, touch.normal, margin_at(encounter, touch));
+    if candidate_count == 0u { return; }
+    encounter.old = old_manifold_of(encounter.pair);
+    add_manifold(encounter, touch, origin, argument.x == 1u);
+}
+
+@compute @workgroup_size(GROUP)
+fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
+    let index = id.x + id.y * ROW * GROUP;
+    if index >= counter(CONVEX_PAIRS) { return; }
+    var encounter = encounter_at(params.pair_capacity - 1u - index);
+    if keep_if_asleep(encounter.pair) { return; }
+    encounter.old = old_manifold_of(encounter.pair);
+    let on_plane = parts[encounter.pair.x].kind == PLANE;
+    let origin = select(parts[encounter.pair.x].position, foot_on_plane(encounter.pair), on_plane);
+    let a = shape_of(encounter.pair.x, origin);
+    var b = shape_of(encounter.pair.y, origin);
+    var touch = Touch();
+    if on_plane {
+        touch.normal = turn(a.rotation, vec3f(0.0, 1.0, 0.0));
+        let gap = dot(support(b, -touch.normal), touch.normal) - b.radius;
+        let closing = -dot(encounter.travel, touch.normal);
+        if gap > encounter.skin && closing > gap { touch.time = gap / closing; }
+        b.position += encounter.travel * touch.time;
+        points_on_plane(b, touch.normal, margin_at(encounter, touch));
+    } else {
+        var guess = direction_or(b.position, vec3f(0.0, 1.0, 0.0));
+        if encounter.old != NONE { guess = old_manifolds[encounter.old].normal; }
+        touch = touch_convex(a, b, encounter.travel, guess, encounter.skin, encounter.thickness);
+        if touch.gap > margin_at(encounter, touch) { return; }
+        b.position += encounter.travel * touch.time;
+        points_between(a, b, touch, margin_at(encounter, touch), encounter.slop);
+    }
+    add_manifold(encounter, touch, origin, argument.x == 1u);
+}

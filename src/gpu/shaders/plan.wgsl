@@ -1,0 +1,67 @@
+// Sizes the coming dispatches from the counters. If a buffer has filled, it sizes them all to nothing, and the host
+// takes the step again with more room.
+
+const OVER_BODIES = 0u;
+const OVER_PARTS = 1u;
+const OVER_BONDS = 2u;
+const OVER_BOX_PAIRS = 3u;
+const OVER_CONVEX_PAIRS = 4u;
+const OVER_MANIFOLDS = 5u;
+const OVER_CONSTRAINTS = 6u;
+const OVER_STRIKES = 7u;
+const OVER_ISLANDS = 8u;
+const OVER_REBUILT = 9u;
+const OVER_BODIES_TO_REGROUP = 10u;
+const OVER_BONDS_TO_REGROUP = 11u;
+const OVER_COLOUR = 12u;
+
+const FULL = 1u;
+const UNCOLOURED = 2u;
+// A dispatch of more workgroups than this has several rows. Only pairs and islands can be so many.
+const ROW = 65535u;
+
+fn launch(over: u32, threads: u32, live: bool) {
+    let groups = select(0u, (threads + GROUP - 1u) / GROUP, live);
+    launches[over] = vec4u(min(groups, ROW), groups / ROW + 1u, 1u, 0u);
+}
+
+// The argument is the number of impact rounds that must have found work for the coming dispatches to have any.
+@compute @workgroup_size(1)
+fn plan() {
+    let pairs = counter(BOX_PAIRS) + counter(CONVEX_PAIRS);
+    let manifold_count = counter(MANIFOLD_COUNT);
+    let strike_count = counter(STRIKE_COUNT);
+    raise_to(PAIRS_NEEDED, pairs);
+    raise_to(MANIFOLDS_NEEDED, manifold_count);
+    raise_to(STRIKES_NEEDED, strike_count);
+    if pairs > params.pair_capacity || manifold_count > params.manifold_capacity
+        || strike_count > params.strike_capacity {
+        set_bits(HALT, FULL);
+    }
+    let live = counter(HALT) == 0u && counter(IMPACT_ROUNDS) >= argument.x;
+    let regroup = live && counter(REGROUP_DUE) != 0u;
+    launch(OVER_BODIES, params.body_count, live);
+    launch(OVER_PARTS, params.part_count, live);
+    launch(OVER_BONDS, params.bond_count, live);
+    launch(OVER_BOX_PAIRS, counter(BOX_PAIRS), live);
+    launch(OVER_CONVEX_PAIRS, counter(CONVEX_PAIRS), live);
+    launch(OVER_MANIFOLDS, manifold_count, live);
+    launch(OVER_CONSTRAINTS, manifold_count + counter(LINK_COUNT), live);
+    launch(OVER_STRIKES, strike_count, live);
+    launch(OVER_ISLANDS, counter(ISLAND_COUNT) * GROUP, live);
+    atomicStore(&atoms[REBUILDING], atomicExchange(&atoms[REBUILT_COUNT], 0u));
+    launch(OVER_REBUILT, counter(REBUILDING) * GROUP, regroup);
+    launch(OVER_BODIES_TO_REGROUP, params.body_count, regroup);
+    launch(OVER_BONDS_TO_REGROUP, params.bond_count, regroup);
+}
+
+@compute @workgroup_size(1)
+fn plan_colours() {
+    var start = 0u;
+    for (var colour = 0u; colour < params.colours; colour++) {
+        let count = counter(COLOUR_COUNTS + colour);
+        atomicStore(&atoms[COLOUR_STARTS + colour], start);
+        launch(OVER_COLOUR + colour, count * LANES, counter(HALT) == 0u);
+        start += count;
+    }
+}
