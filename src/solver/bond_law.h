@@ -45,6 +45,12 @@ struct BondGeometry {
 BondGeometry make_bond(const Patch& patch, const BondSide& a, const BondSide& b, const Material* joint,
                        const Weld* weld);
 
+inline double elastic_energy(const BondLaw& law, const BondVector& load) {
+    double energy = 0;
+    for (std::size_t i = 0; i < load.size(); ++i) energy += load[i] * load[i] / law.stiffness[i];
+    return energy / 2;
+}
+
 /// Load over capacity: a brittle bond breaks, and a ductile one yields, at 1.
 double utilisation(const BondLaw& law, const BondVector& load);
 

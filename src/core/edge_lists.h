@@ -1,0 +1,57 @@
+// For each node of a graph that changes often, the edges that meet it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace spall {
+
+/// Linked by index, so that it copies as two arrays and allocates only to grow. The caller numbers nodes and edges.
+class EdgeLists {
+public:
+    static constexpr std::uint32_t none = ~0U;
+
+    /// `b` may be `none`.
+    void add(std::uint32_t edge, std::uint32_t a, std::uint32_t b) {
+        if (ends_.size() < 2 * std::size_t{edge} + 2) ends_.resize(2 * std::size_t{edge} + 2);
+        attach(2 * edge, a);
+        attach(2 * edge + 1, b);
+    }
+    void remove(std::uint32_t edge) {
+        for (const std::uint32_t index : {2 * edge, 2 * edge + 1}) {
+            const End end = ends_[index];
+            if (end.node == none) continue;
+            (end.previous == none ? first_[end.node] : ends_[end.previous].next) = end.next;
+            if (end.next != none) ends_[end.next].previous = end.previous;
+        }
+    }
+    bool has_edges(std::uint32_t node) const { return node < first_.size() && first_[node] != none; }
+
+    /// Calls `visit(edge, other node)`, which may remove that edge.
+    template <class Visit> void for_each(std::uint32_t node, const Visit& visit) const {
+        for (std::uint32_t index = has_edges(node) ? first_[node] : none; index != none;) {
+            const std::uint32_t next = ends_[index].next;
+            visit(index / 2, ends_[index ^ 1U].node);
+            index = next;
+        }
+    }
+
+private:
+    struct End {
+        std::uint32_t node = none, next = none, previous = none;
+    };
+
+    void attach(std::uint32_t index, std::uint32_t node) {
+        ends_[index] = {node};
+        if (node == none) return;
+        if (first_.size() <= node) first_.resize(std::size_t{node} + 1, none);
+        ends_[index].next = first_[node];
+        if (first_[node] != none) ends_[first_[node]].previous = index;
+        first_[node] = index;
+    }
+
+    std::vector<std::uint32_t> first_;
+    std::vector<End> ends_;
+};
+
+} // namespace spall

@@ -1,0 +1,32 @@
+// An array whose freed places are used again.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace spall {
+
+template <class T> class Pool {
+public:
+    /// A place that was used before still holds what it held, so that its allocations can be reused.
+    std::uint32_t take() {
+        if (free_.empty()) {
+            items_.emplace_back();
+            return static_cast<std::uint32_t>(items_.size() - 1);
+        }
+        const std::uint32_t index = free_.back();
+        free_.pop_back();
+        return index;
+    }
+    void release(std::uint32_t index) { free_.push_back(index); }
+
+    T& operator[](std::uint32_t index) { return items_[index]; }
+    const T& operator[](std::uint32_t index) const { return items_[index]; }
+    std::size_t in_use() const { return items_.size() - free_.size(); }
+
+private:
+    std::vector<T> items_;
+    std::vector<std::uint32_t> free_;
+};
+
+} // namespace spall

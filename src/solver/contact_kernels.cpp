@@ -1,0 +1,291 @@
+// Built once for each instruction set. Only exactly rounded operations are used, so all give the same bits.
+#include "core/simd_targets.h"
+#include "solver/contact_batch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solver/contact_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace spall::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<float, batch_width>;
+using Wide = hn::Vec<Tag>;
+constexpr std::size_t lane_count = hn::MaxLanes(Tag());
+
+struct Wide3 {
+    Wide x, y, z;
+};
+
+HWY_INLINE Wide all(float value) { return hn::Set(Tag(), value); }
+HWY_INLINE Wide3 plus(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+HWY_INLINE Wide3 minus(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+HWY_INLINE Wide3 times(const Wide3& a, Wide s) { return {a.x * s, a.y * s, a.z * s}; }
+HWY_INLINE Wide dot(const Wide3& a, const Wide3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Wide3 cross(const Wide3& a, const Wide3& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+HWY_INLINE Wide inverse_or_zero(Wide value) { return hn::IfThenElseZero(value > all(0), all(1) / value); }
+
+using Row = std::array<float, 4> BatchBody::*;
+
+#if HWY_TARGET == HWY_SCALAR
+HWY_INLINE Wide3 gather(const BatchBody* bodies, const std::uint32_t* index, Row row) {
+    const auto& values = bodies[*index].*row;
+    return {all(values[0]), all(values[1]), all(values[2])};
+}
+HWY_INLINE void scatter(BatchBody* bodies, const std::uint32_t* index, Row row, const Wide3& v) {
+    bodies[*index].*row = {hn::GetLane(v.x), hn::GetLane(v.y), hn::GetLane(v.z), 0};
+}
+#else
+/// The rows of every fourth body, one in each 128-bit block.
+template <class D> HWY_INLINE hn::Vec<D> load_rows(D d, const BatchBody* bodies, const std::uint32_t* index, Row row) {
+    if constexpr (hn::MaxLanes(D()) == 4) {
+        return hn::Load(d, (bodies[*index].*row).data());
+    } else {
+        const hn::Half<D> half;
+        return hn::Combine(d, load_rows(half, bodies, index + hn::MaxLanes(half), row),
+                           load_rows(half, bodies, index, row));
+    }
+}
+template <class D>
+HWY_INLINE void store_rows(D d, hn::Vec<D> v, BatchBody* bodies, const std::uint32_t* index, Row row) {
+    if constexpr (hn::MaxLanes(D()) == 4) {
+        hn::Store(v, d, (bodies[*index].*row).data());
+    } else {
+        const hn::Half<D> half;
+        store_rows(half, hn::LowerHalf(half, v), bodies, index, row);
+        store_rows(half, hn::UpperHalf(half, v), bodies, index + hn::MaxLanes(half), row);
+    }
+}
+HWY_INLINE Wide lower(Wide a, Wide b) { return hn::InterleaveLower(Tag(), a, b); }
+HWY_INLINE Wide upper(Wide a, Wide b) { return hn::InterleaveUpper(Tag(), a, b); }
+
+// Transposing rows is several times faster than the processor's gather and scatter instructions.
+HWY_INLINE Wide3 gather(const BatchBody* bodies, const std::uint32_t* index, Row row) {
+    const Wide r0 = load_rows(Tag(), bodies, index, row), r1 = load_rows(Tag(), bodies, index + 1, row);
+    const Wide r2 = load_rows(Tag(), bodies, index + 2, row), r3 = load_rows(Tag(), bodies, index + 3, row);
+    const Wide even = lower(r0, r2), odd = lower(r1, r3);
+    return {lower(even, odd), upper(even, odd), lower(upper(r0, r2), upper(r1, r3))};
+}
+HWY_INLINE void scatter(BatchBody* bodies, const std::uint32_t* index, Row row, const Wide3& v) {
+    const Wide xz_low = lower(v.x, v.z), y_low = lower(v.y, all(0));
+    const Wide xz_high = upper(v.x, v.z), y_high = upper(v.y, all(0));
+    store_rows(Tag(), lower(xz_low, y_low), bodies, index, row);
+    store_rows(Tag(), upper(xz_low, y_low), bodies, index + 1, row);
+    store_rows(Tag(), lower(xz_high, y_high), bodies, index + 2, row);
+    store_rows(Tag(), upper(xz_high, y_high), bodies, index + 3, row);
+}
+#endif
+
+/// Reads and writes one vector's worth of a batch's lanes.
+struct Window {
+    std::size_t first;
+
+    HWY_INLINE Wide get(const ContactBatch::Lanes& lanes) const { return hn::Load(Tag(), lanes.data() + first); }
+    HWY_INLINE Wide3 get(const ContactBatch::Vectors& v) const { return {get(v[0]), get(v[1]), get(v[2])}; }
+    HWY_INLINE void set(ContactBatch::Lanes& lanes, Wide value) const { hn::Store(value, Tag(), lanes.data() + first); }
+    HWY_INLINE void add(ContactBatch::Lanes& lanes, Wide value) const { set(lanes, get(lanes) + value); }
+
+    /// The change of spin that an angular impulse causes.
+    HWY_INLINE Wide3 respond(const ContactBatch::Side& side, const Wide3& v) const {
+        const auto& m = side.inverse_inertia;
+        const Wide xy = get(m[3]), xz = get(m[4]), yz = get(m[5]);
+        return {get(m[0]) * v.x + xy * v.y + xz * v.z, xy * v.x + get(m[1]) * v.y + yz * v.z,
+                xz * v.x + yz * v.y + get(m[2]) * v.z};
+    }
+};
+
+struct Moving {
+    Wide3 velocity, spin;
+};
+
+HWY_INLINE Moving load_side(const ContactBatch::Side& side, Window at, const BatchBody* bodies) {
+    const std::uint32_t* index = side.body.data() + at.first;
+    return {gather(bodies, index, &BatchBody::velocity), gather(bodies, index, &BatchBody::spin)};
+}
+
+/// Immovable bodies are shared between threads, so their lanes are written to a row of the caller's own.
+HWY_INLINE void store_side(const ContactBatch::Side& side, Window at, const Moving& moving, BatchBody* bodies) {
+    const std::uint32_t* index = side.body.data() + at.first;
+    if (hn::AllTrue(Tag(), at.get(side.inverse_mass) > all(0))) {
+        scatter(bodies, index, &BatchBody::velocity, moving.velocity);
+        scatter(bodies, index, &BatchBody::spin, moving.spin);
+        return;
+    }
+    static constexpr std::array<std::uint32_t, batch_width> in_order{0, 1, 2,  3,  4,  5,  6,  7,
+                                                                     8, 9, 10, 11, 12, 13, 14, 15};
+    std::array<BatchBody, lane_count> own;
+    scatter(own.data(), in_order.data(), &BatchBody::velocity, moving.velocity);
+    scatter(own.data(), in_order.data(), &BatchBody::spin, moving.spin);
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+        if (side.inverse_mass[at.first + lane] == 0) continue;
+        bodies[index[lane]].velocity = own[lane].velocity;
+        bodies[index[lane]].spin = own[lane].spin;
+    }
+}
+
+/// Applies an impulse to B, with its moment about B's centre, and the opposite to A.
+HWY_INLINE void apply(const ContactBatch& batch, Window at, const Wide3& impulse, const Wide3& moment, Moving& a,
+                      Moving& b) {
+    a.velocity = minus(a.velocity, times(impulse, at.get(batch.a.inverse_mass)));
+    b.velocity = plus(b.velocity, times(impulse, at.get(batch.b.inverse_mass)));
+    a.spin = minus(a.spin, at.respond(batch.a, plus(moment, cross(at.get(batch.span), impulse))));
+    b.spin = plus(b.spin, at.respond(batch.b, moment));
+}
+
+HWY_INLINE void prepare(ContactBatch& batch, Window at) {
+    const Wide3 normal = at.get(batch.normal), span = at.get(batch.span), centre = at.get(batch.centre);
+    const Wide linear = at.get(batch.a.inverse_mass) + at.get(batch.b.inverse_mass);
+    for (std::uint32_t i = 0; i < batch.most_points; ++i) {
+        ContactBatch::Point& point = batch.points[i];
+        const Wide3 on_b = cross(at.get(point.arm), normal), on_a = plus(on_b, cross(span, normal));
+        const Wide give = linear + dot(on_a, at.respond(batch.a, on_a)) + dot(on_b, at.respond(batch.b, on_b));
+        at.set(point.mass, at.get(point.mass) * inverse_or_zero(give));
+    }
+    const Wide3 first = at.get(batch.tangent), second = cross(normal, first);
+    const Wide3 a0 = cross(plus(centre, span), first), a1 = cross(plus(centre, span), second);
+    const Wide3 b0 = cross(centre, first), b1 = cross(centre, second);
+    const Wide3 turn_a = at.respond(batch.a, a0), turn_b = at.respond(batch.b, b0);
+    const Wide k00 = linear + dot(a0, turn_a) + dot(b0, turn_b);
+    const Wide k11 = linear + dot(a1, at.respond(batch.a, a1)) + dot(b1, at.respond(batch.b, b1));
+    const Wide k01 = dot(a1, turn_a) + dot(b1, turn_b);
+    const Wide scale = inverse_or_zero(k00 * k11 - k01 * k01);
+    at.set(batch.slide_mass[0], k11 * scale);
+    at.set(batch.slide_mass[1], k00 * scale);
+    at.set(batch.slide_mass[2], hn::Neg(k01) * scale);
+    at.set(batch.twist_mass,
+           inverse_or_zero(dot(normal, plus(at.respond(batch.a, normal), at.respond(batch.b, normal)))));
+}
+
+HWY_INLINE void warm_start(const ContactBatch& batch, Window at, Moving& a, Moving& b) {
+    const Wide3 normal = at.get(batch.normal), first = at.get(batch.tangent);
+    Wide pressed = all(0);
+    Wide3 lever{all(0), all(0), all(0)};
+    for (std::uint32_t i = 0; i < batch.most_points; ++i) {
+        const Wide impulse = at.get(batch.points[i].impulse);
+        pressed = pressed + impulse;
+        lever = plus(lever, times(at.get(batch.points[i].arm), impulse));
+    }
+    const Wide3 grip = plus(times(first, at.get(batch.grip[0])), times(cross(normal, first), at.get(batch.grip[1])));
+    const Wide3 moment =
+        plus(plus(cross(lever, normal), cross(at.get(batch.centre), grip)), times(normal, at.get(batch.grip[2])));
+    apply(batch, at, plus(times(normal, pressed), grip), moment, a, b);
+}
+
+/// Returns the sum of the points' impulses.
+HWY_INLINE Wide solve_normals(const PassSettings& settings, ContactBatch& batch, Window at, const BatchBody* bodies,
+                              Moving& a, Moving& b) {
+    const std::uint32_t *index_a = batch.a.body.data() + at.first, *index_b = batch.b.body.data() + at.first;
+    const Wide3 normal = at.get(batch.normal), offset = cross(at.get(batch.span), normal);
+    const Wide3 turn_a = gather(bodies, index_a, &BatchBody::turn);
+    const Wide3 turned = minus(gather(bodies, index_b, &BatchBody::turn), turn_a);
+    const Wide opened =
+        dot(normal, minus(gather(bodies, index_b, &BatchBody::shift), gather(bodies, index_a, &BatchBody::shift))) -
+        dot(offset, turn_a);
+    const auto stiff = at.get(batch.stiff) > all(0);
+    const Wide bias_rate = hn::IfThenElse(stiff, all(settings.stiff.bias_rate), all(settings.soft.bias_rate));
+    const Wide mass_scale = hn::IfThenElse(stiff, all(settings.stiff.mass_scale), all(settings.soft.mass_scale));
+    const Wide impulse_scale =
+        hn::IfThenElse(stiff, all(settings.stiff.impulse_scale), all(settings.soft.impulse_scale));
+    const Wide inverse_a = at.get(batch.a.inverse_mass), inverse_b = at.get(batch.b.inverse_mass);
+
+    Wide parting = dot(normal, minus(b.velocity, a.velocity));
+    Wide added = all(0), pressed = all(0);
+    for (std::uint32_t i = 0; i < batch.most_points; ++i) {
+        ContactBatch::Point& point = batch.points[i];
+        const Wide3 on_b = cross(at.get(point.arm), normal), on_a = plus(on_b, offset);
+        const Wide gap = at.get(point.gap) + opened + dot(on_b, turned);
+        const Wide speed = parting + dot(on_b, b.spin) - dot(on_a, a.spin);
+        const auto open = gap > all(0);
+        const Wide error = hn::IfThenElse(open, speed + gap * all(settings.inverse_substep),
+                                          mass_scale * speed + hn::Max(bias_rate * gap, all(-settings.max_push_speed)));
+        const Wide before = at.get(point.impulse);
+        const Wide after =
+            hn::Max(before - at.get(point.mass) * error - hn::IfThenZeroElse(open, impulse_scale * before), all(0));
+        const Wide change = after - before;
+        at.set(point.impulse, after);
+        if (settings.pass == ContactPass::relax) at.add(point.total, after);
+        a.spin = minus(a.spin, times(at.respond(batch.a, on_a), change));
+        b.spin = plus(b.spin, times(at.respond(batch.b, on_b), change));
+        parting = parting + (inverse_a + inverse_b) * change;
+        added = added + change;
+        pressed = pressed + after;
+    }
+    a.velocity = minus(a.velocity, times(normal, added * inverse_a));
+    b.velocity = plus(b.velocity, times(normal, added * inverse_b));
+    return pressed;
+}
+
+HWY_INLINE void solve_friction(ContactBatch& batch, Window at, Wide pressed, Moving& a, Moving& b) {
+    const Wide3 normal = at.get(batch.normal), first = at.get(batch.tangent), second = cross(normal, first);
+    const Wide3 centre = at.get(batch.centre);
+    const Wide limit = pressed * at.get(batch.friction);
+
+    const Wide twist_limit = limit * at.get(batch.twist_radius), twist_before = at.get(batch.grip[2]);
+    const Wide twist = hn::Min(
+        hn::Max(twist_before - at.get(batch.twist_mass) * dot(normal, minus(b.spin, a.spin)), hn::Neg(twist_limit)),
+        twist_limit);
+    at.set(batch.grip[2], twist);
+    a.spin = minus(a.spin, times(at.respond(batch.a, normal), twist - twist_before));
+    b.spin = plus(b.spin, times(at.respond(batch.b, normal), twist - twist_before));
+
+    const Wide3 slip = minus(plus(b.velocity, cross(b.spin, centre)),
+                             plus(a.velocity, cross(a.spin, plus(centre, at.get(batch.span)))));
+    const Wide slip0 = dot(slip, first), slip1 = dot(slip, second);
+    const Wide before0 = at.get(batch.grip[0]), before1 = at.get(batch.grip[1]);
+    const Wide m00 = at.get(batch.slide_mass[0]), m11 = at.get(batch.slide_mass[1]), m01 = at.get(batch.slide_mass[2]);
+    Wide grip0 = before0 - m00 * slip0 - m01 * slip1, grip1 = before1 - m01 * slip0 - m11 * slip1;
+    // Sliding friction must oppose the slip itself, and the mass matrix would turn it aside.
+    const auto sliding = grip0 * grip0 + grip1 * grip1 > limit * limit;
+    const Wide least_mass = (m00 * m11 - m01 * m01) * inverse_or_zero(hn::Max(m00, m11) + hn::Abs(m01));
+    grip0 = hn::IfThenElse(sliding, before0 - least_mass * slip0, grip0);
+    grip1 = hn::IfThenElse(sliding, before1 - least_mass * slip1, grip1);
+    const Wide size = hn::Sqrt(grip0 * grip0 + grip1 * grip1);
+    const Wide shrink = hn::IfThenElse(size > limit, limit / size, all(1));
+    at.set(batch.grip[0], grip0 * shrink);
+    at.set(batch.grip[1], grip1 * shrink);
+    const Wide3 impulse = plus(times(first, grip0 * shrink - before0), times(second, grip1 * shrink - before1));
+    apply(batch, at, impulse, cross(centre, impulse), a, b);
+}
+
+void run_pass(const PassSettings& settings, std::span<ContactBatch> batches, BatchBody* bodies) {
+    for (ContactBatch& batch : batches) {
+        for (Window at{0}; at.first < batch.used; at.first += lane_count) {
+            if (settings.pass == ContactPass::prepare) {
+                prepare(batch, at);
+                continue;
+            }
+            Moving a = load_side(batch.a, at, bodies), b = load_side(batch.b, at, bodies);
+            if (settings.pass == ContactPass::warm_start) {
+                warm_start(batch, at, a, b);
+            } else {
+                solve_friction(batch, at, solve_normals(settings, batch, at, bodies, a, b), a, b);
+            }
+            if (settings.pass == ContactPass::relax) {
+                for (std::size_t row = 0; row < 3; ++row) at.add(batch.grip_total[row], at.get(batch.grip[row]));
+            }
+            store_side(batch.a, at, a, bodies);
+            store_side(batch.b, at, b, bodies);
+        }
+    }
+}
+
+} // namespace
+} // namespace spall::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace spall {
+
+HWY_EXPORT(run_pass);
+
+void run_contact_pass(const PassSettings& settings, std::span<ContactBatch> batches, BatchBody* bodies) {
+    HWY_DYNAMIC_DISPATCH(run_pass)(settings, batches, bodies);
+}
+
+} // namespace spall
+#endif

@@ -1,0 +1,199 @@
+#include "solver/cpu/contact_finder.h"
+
+#include "core/algebra.h"
+#include "core/parallel.h"
+#include "solver/cpu/pair_contacts.h"
+#include "solver/cpu/sleep.h"
+
+namespace spall::cpu {
+namespace {
+
+constexpr std::size_t pairs_per_task = 256;
+constexpr std::uint32_t immovable_group = 1;
+
+std::uint64_t key_of(Slot a, Slot b) { return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
+
+std::uint32_t pair_group(const State& state, const Body& body) {
+    if (!body.dynamic()) return immovable_group;
+    return body.island != no_slot && state.islands[body.island].rigid() ? immovable_group + 1 + body.island : 0;
+}
+
+/// The bounds that a body needs in the broad phase, or empty ones if those that it has will do.
+Bounds renewed_bounds(const State& state, Slot slot, const StepSettings& settings) {
+    const Body& body = state.bodies[slot];
+    const Bounds now = world_bounds(*body.shape, body.motion.pose);
+    if (!is_active(body)) return now;
+    const Vec3 travel = body.motion.velocity * settings.dt;
+    const double margin = contact_margin(*body.shape) + turning_reach(body, settings.dt) + fall_in_a_step(settings);
+    const Bounds needed = grown(merged(now, Bounds{now.low + travel, now.high + travel}), margin);
+    const double slack = 0.1 * body.shape->reach;
+    if (!body.needs_pairing && body.pair_group == pair_group(state, body)) {
+        const Bounds& held = state.broad_phase.bounds(slot);
+        if (contains(held, needed) && contains(grown(needed, 3 * slack + 2 * length(travel)), held)) return {};
+    }
+    return grown(merged(needed, Bounds{needed.low + travel, needed.high + travel}), slack);
+}
+
+bool may_collide(const State& state, Slot a, Slot b) {
+    const CollisionFilter &first = state.bodies[a].filter, &second = state.bodies[b].filter;
+    if ((first.group & second.mask) == 0 || (second.group & first.mask) == 0) return false;
+    bool tied = false;
+    state.bonds_of.for_each(b, [&](Slot, Slot other) { tied = tied || other == a; });
+    state.joints_of.for_each(b, [&](Slot joint, Slot other) {
+        const JointKind kind = state.joints[joint].law.kind;
+        tied = tied || (other == a && kind != JointKind::distance && kind != JointKind::spring);
+    });
+    return !tied;
+}
+
+void add_pair(State& state, Slot a, Slot b) {
+    const Body &first = state.bodies[a], &second = state.bodies[b];
+    // Arms are measured from B, so it should be the smaller.
+    if (first.dynamic() && (!second.dynamic() || second.shape->reach > first.shape->reach)) std::swap(a, b);
+    if (!may_collide(state, a, b)) return;
+    const Slot slot = state.pairs.take();
+    if (!state.pairs[slot].listed) state.awake_pairs.push_back(slot);
+    state.pairs[slot] = {.a = a, .b = b, .listed = true};
+    state.pair_keys.insert(key_of(a, b));
+    state.pairs_of.add(slot, a, b);
+}
+
+void replace_contacts(State& state, Pair& pair, std::span<const Contact> contacts) {
+    for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next)
+        state.contacts.release(slot);
+    pair.first_contact = no_slot;
+    for (const Contact& contact : contacts) {
+        const Slot slot = state.contacts.take();
+        state.contacts[slot] = contact;
+        state.contacts[slot].next = std::exchange(pair.first_contact, slot);
+    }
+}
+
+void remove_pair(State& state, Slot slot) {
+    Pair& pair = state.pairs[slot];
+    replace_contacts(state, pair, {});
+    state.pair_keys.erase(key_of(pair.a, pair.b));
+    state.pairs_of.remove(slot);
+    pair.a = pair.b = no_slot;
+    state.pairs.release(slot);
+}
+
+bool has_parted(const State& state, const Pair& pair) {
+    const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
+    if (a.pair_group != 0 && a.pair_group == b.pair_group) return true;
+    return pair.first_contact == no_slot &&
+           !overlaps(state.broad_phase.bounds(pair.a), state.broad_phase.bounds(pair.b));
+}
+
+} // namespace
+
+void forget_body(State& state, Slot body) {
+    state.pairs_of.for_each(body, [&](Slot pair, Slot) { remove_pair(state, pair); });
+    state.broad_phase.remove(body);
+}
+
+void forget_pair(State& state, Slot a, Slot b) {
+    if (b == no_slot || !state.pair_keys.contains(key_of(a, b))) return;
+    if (!state.bodies[a].dynamic()) std::swap(a, b);
+    state.pairs_of.for_each(a, [&](Slot pair, Slot other) {
+        if (other == b) remove_pair(state, pair);
+    });
+}
+
+void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
+    const auto place = [&](Slot slot, const Bounds& bounds) {
+        Body& body = state.bodies[slot];
+        body.pair_group = pair_group(state, body);
+        body.needs_pairing = false;
+        state.broad_phase.set(slot, bounds, body.pair_group);
+    };
+    new_bounds_.resize(bodies.size());
+    parallel_for(settings.tasks, bodies.size(), 512, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) new_bounds_[i] = renewed_bounds(state, bodies[i], settings);
+    });
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        if (new_bounds_[i] != Bounds{}) place(bodies[i], new_bounds_[i]);
+    }
+    for (const Slot slot : state.unpaired) {
+        const Body& body = state.bodies[slot];
+        if (body.exists() && body.needs_pairing) place(slot, renewed_bounds(state, slot, settings));
+    }
+    state.unpaired.clear();
+    keys_.clear();
+    state.broad_phase.find_pairs(settings.tasks, keys_);
+    for (const std::uint64_t key : keys_) {
+        if (!state.pair_keys.contains(key)) add_pair(state, static_cast<Slot>(key >> 32U), static_cast<Slot>(key));
+    }
+}
+
+void ContactFinder::update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs) {
+    const std::size_t ranges = (pairs.size() + pairs_per_task - 1) / pairs_per_task;
+    if (changes_.size() < ranges) changes_.resize(ranges);
+    parallel_for(settings.tasks, pairs.size(), pairs_per_task, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) {
+            Pair& pair = state.pairs[pairs[i]];
+            if (pair.a == no_slot) continue;
+            Changes& changes = changes_[i / pairs_per_task];
+            const std::size_t before = changes.contacts.size();
+            if (has_parted(state, pair)) {
+                changes.list.push_back({pairs[i], 0, true});
+            } else if (!update_contacts(state, pair, settings, changes.contacts)) {
+                changes.list.push_back({pairs[i], static_cast<std::uint32_t>(changes.contacts.size() - before), false});
+            }
+        }
+    });
+    for (Changes& changes : std::span(changes_).first(ranges)) {
+        std::span<const Contact> contacts = changes.contacts;
+        for (const Changes::Change& change : changes.list) {
+            if (change.parted) remove_pair(state, change.pair);
+            if (!change.parted) replace_contacts(state, state.pairs[change.pair], contacts.first(change.contacts));
+            contacts = contacts.subspan(change.contacts);
+        }
+        changes.list.clear();
+        changes.contacts.clear();
+    }
+}
+
+void ContactFinder::list_touching(State& state, const StepSettings& settings) {
+    touching_.clear();
+    // Waking a body lists its pairs, which may touch further sleepers.
+    for (std::size_t done = 0; done < state.awake_pairs.size();) {
+        const std::size_t end = state.awake_pairs.size();
+        for (; done < end; ++done) {
+            const Pair& pair = state.pairs[state.awake_pairs[done]];
+            if (pair.first_contact == no_slot) continue;
+            for (const Slot body : {pair.a, pair.b}) {
+                if (state.bodies[body].sleep_group != no_slot) wake(state, body);
+            }
+            for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next)
+                touching_.push_back(slot);
+        }
+        update_pairs(state, settings, std::span(state.awake_pairs).subspan(end));
+    }
+    tidy_awake(state);
+}
+
+void ContactFinder::update(State& state, const StepSettings& settings) {
+    tidy_awake(state);
+    std::erase_if(state.awake_pairs, [&](Slot slot) {
+        Pair& pair = state.pairs[slot];
+        pair.listed = pair.a != no_slot && (state.bodies[pair.b].listed || state.bodies[pair.a].listed);
+        return !pair.listed;
+    });
+    find_pairs(state, settings, state.awake);
+    update_pairs(state, settings, state.awake_pairs);
+    list_touching(state, settings);
+}
+
+void ContactFinder::update_around(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
+    find_pairs(state, settings, bodies);
+    chosen_pairs_.clear();
+    for (const Slot body : bodies)
+        state.pairs_of.for_each(body, [&](Slot pair, Slot) { chosen_pairs_.push_back(pair); });
+    std::ranges::sort(chosen_pairs_);
+    chosen_pairs_.erase(std::unique(chosen_pairs_.begin(), chosen_pairs_.end()), chosen_pairs_.end());
+    update_pairs(state, settings, chosen_pairs_);
+    list_touching(state, settings);
+}
+
+} // namespace spall::cpu

@@ -1,0 +1,181 @@
+// Moves a domain: its bonds, joints and contacts are solved as one system.
+#include "solver/cpu/contact_load.h"
+#include "solver/cpu/joint_links.h"
+#include "solver/cpu/pair_contacts.h"
+#include "solver/cpu/workshop.h"
+#include "solver/link_law.h"
+
+namespace spall::cpu {
+namespace {
+
+/// An island that sags less than this under the loads that it has can be taken as rigid.
+constexpr double rigid_sag = 5e-4;
+
+class DomainStep {
+public:
+    DomainStep(const StepContext& step, std::span<const std::uint32_t> domain, Workshop& shop, Verdict& verdict)
+        : step_(step), state_(step.state), domain_(domain), network_(shop.network), shop_(shop), verdict_(verdict) {}
+
+    void run() {
+        network_.clear();
+        add_nodes();
+        for (const BondPhase phase : {BondPhase::intact, BondPhase::cracked}) {
+            for_each_island([&](const Island& island, Slot) {
+                add_bonds(network_, state_, island, phase, Strain::from_poses, dt(),
+                          [&](Slot body) { return end_of(body); });
+            });
+        }
+        for (const std::uint32_t mover : domain_) {
+            add_joints(step_.movers[mover].body);
+            add_contacts(mover);
+        }
+        steady_taut_links();
+        shop_.solver.solve(network_, {dt(), step_.settings.effort});
+        store_motion();
+        store_links();
+    }
+
+private:
+    double dt() const { return step_.settings.dt; }
+
+    End end_of(Slot body) const {
+        const Mover& mover = step_.movers[step_.movers.of(body)];
+        return {mover.inverse_mass > 0 ? step_.node_of[mover.body] : no_node, mover.centre,
+                joined(mover.velocity, mover.spin)};
+    }
+
+    template <class Visit> void for_each_island(const Visit& visit) const {
+        for (const std::uint32_t index : domain_) {
+            const Mover& mover = step_.movers[index];
+            const Island* island = mover.island == no_slot ? state_.island_of(mover.body) : nullptr;
+            if (island != nullptr && island->bodies.front() == mover.body)
+                visit(*island, state_.bodies[mover.body].island);
+        }
+    }
+
+    void add_nodes() {
+        for (const std::uint32_t index : domain_) {
+            const Mover& mover = step_.movers[index];
+            step_.node_of[mover.body] = static_cast<std::uint32_t>(network_.nodes.size());
+            network_.nodes.push_back({mover.centre, mover.mass, mover.inertia, joined(mover.velocity, mover.spin),
+                                      joined(mover.force, mover.torque)});
+            mass_ += mover.mass;
+        }
+    }
+
+    void add_joints(Slot body) {
+        state_.joints_of.for_each(body, [&](Slot slot, Slot) {
+            const Joint& joint = state_.joints[slot];
+            const Slot owner = state_.bodies[joint.a].dynamic() ? joint.a : joint.b;
+            if (owner == body) add_joint(network_, state_, slot, end_of(joint.a), end_of(joint.b), mass_, dt());
+        });
+    }
+
+    /// Contacts that cannot close in this step would only make the system denser.
+    bool may_close(const Touch& touch, const Contact& contact) const {
+        const double speed = step_.movers[touch.a].speed + step_.movers[touch.b].speed;
+        const double reach = 2 * speed * dt() + fall_in_a_step(step_.settings);
+        return std::ranges::any_of(contact.used(),
+                                   [&](const ContactPoint& point) { return point.force > 0 || point.gap < reach; });
+    }
+
+    void add_contacts(std::uint32_t mover) {
+        for (const std::uint32_t which : step_.plan.touches_of[mover]) {
+            const Touch& touch = step_.plan.touches[which];
+            Contact& contact = state_.contacts[touch.contact];
+            if (!step_.plan.in_domain(touch)) {
+                const ContactLoad load = contact_load(state_, step_.movers, contact, ForceAt::mean);
+                add_scaled(network_.nodes[step_.node_of[step_.movers[mover].body]].force,
+                           joined(load.force, touch.b == mover ? load.torque_b : load.torque_a),
+                           touch.b == mover ? 1 : -1);
+            } else if (touch.b == mover && may_close(touch, contact)) {
+                add_contact(network_, state_, touch.contact, end_of(contact.a), end_of(contact.b), Pressing::moving,
+                            mass_, dt());
+            } else if (touch.b == mover) {
+                for (ContactPoint& point : contact.used()) point.mean_force = 0;
+                contact.grip = contact.mean_grip = {};
+                contact.twist = contact.mean_twist = 0;
+            }
+        }
+    }
+
+    /// Tension straightens a chain with a stiffness that linearised links leave out, and a light link would flap
+    /// under it. Just enough rotary inertia keeps it stable, and changes nothing at rest.
+    void steady_taut_links() {
+        for (const Link& link : network_.links) {
+            if (link.kind != LinkKind::joint && !link.is_bond()) continue;
+            const Vec3 force = link.axes * linear_part(link.load);
+            for (const auto& [node, pull] :
+                 {std::pair{link.a, dot(force, link.arm_a)}, std::pair{link.b, -dot(force, link.arm_b)}}) {
+                if (node == no_node) continue;
+                Mat3& inertia = network_.nodes[node].inertia;
+                const double lacking = 2 * pull * square(dt()) - trace(inertia) / 6;
+                if (lacking > 0) inertia += Mat3::identity() * lacking;
+            }
+        }
+    }
+
+    void store_motion() {
+        for (std::size_t i = 0; i < domain_.size(); ++i) {
+            Mover& mover = step_.movers[domain_[i]];
+            mover.shift = linear_part(shop_.solver.motions()[i]);
+            mover.turn = angular_part(shop_.solver.motions()[i]);
+            mover.velocity = mover.shift / dt();
+            mover.spin = mover.turn / dt();
+        }
+    }
+
+    void store_bond(const Link& link, const Vec6& strain) {
+        Bond& bond = state_.bonds[link.source];
+        bond.load = link.load;
+        Vec6 total = strain;
+        add_scaled(total, bond.plastic, 1);
+        const Vec6 lasting = lasting_strain(network_, link, strain);
+        add_scaled(bond.plastic, lasting, 1);
+        if (link.kind == LinkKind::crack && has_slid_apart(bond, total)) verdict_.parted_cracks.push_back(link.source);
+        if (link.kind != LinkKind::plastic || lasting == Vec6{}) return;
+        if (is_torn(bond)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
+        verdict_.bending.push_back(state_.bodies[state_.bodies[bond.a].dynamic() ? bond.a : bond.b].island);
+    }
+
+    void store_links() {
+        record_breaks(shop_, verdict_);
+        if (shop_.solver.overloaded()) verdict_.restless.push_back(step_.movers[domain_.front()].body);
+        for (std::size_t i = 0; i < network_.links.size(); ++i) {
+            const Link& link = network_.links[i];
+            if (link.law != nullptr) {
+                store_bond(link, shop_.solver.strains()[i]);
+            } else if (link.kind == LinkKind::contact) {
+                store_contact(network_, link, state_.contacts[link.source]);
+            } else {
+                const Vec3 point = link.a != no_node ? network_.nodes[link.a].position + link.arm_a
+                                                     : network_.nodes[link.b].position + link.arm_b;
+                if (store_joint(link, point, state_.joints[link.source])) verdict_.broken_joints.push_back(link.source);
+            }
+        }
+        for_each_island([&](const Island& island, Slot id) {
+            if (island.bending_steps == 0) return;
+            --state_.islands[id].bending_steps;
+            double energy = 0;
+            for (const Slot bond : island.bonds)
+                energy += elastic_energy(state_.bonds[bond].geometry.law, state_.bonds[bond].load);
+            if (!island.anchored && energy > island.mass * 10 * rigid_sag / 4) verdict_.bending.push_back(id);
+        });
+    }
+
+    const StepContext& step_;
+    State& state_;
+    std::span<const std::uint32_t> domain_;
+    Network& network_;
+    Workshop& shop_;
+    Verdict& verdict_;
+    double mass_ = 0;
+};
+
+} // namespace
+
+void move_domain(const StepContext& step, std::span<const std::uint32_t> domain, Workshop& shop, Verdict& verdict) {
+    DomainStep(step, domain, shop, verdict).run();
+}
+
+} // namespace spall::cpu

@@ -1,0 +1,51 @@
+// Describes bonds, joints and contacts as links of a network, and takes the results back.
+#pragma once
+
+#include "solver/cpu/state.h"
+#include "solver/network.h"
+
+namespace spall::cpu {
+
+/// One end of a link: a node, or something that moves at a given velocity whatever the network does.
+struct End {
+    std::uint32_t node = no_node;
+    Vec3 centre;
+    Vec6 velocity{}; ///< Read only if there is no node.
+};
+
+/// Appends a link with its frame at `point`.
+Link& add_link(Network& network, const End& a, const End& b, Vec3 point, const Mat3& axes, double dt);
+
+struct Placement {
+    Vec3 point;
+    Mat3 axes;
+    Vec6 strain;
+};
+/// The frame midway between two that coincided when they were made, and how far they have parted.
+Placement placement_between(const Pose& first, const Pose& second);
+Placement placement_of(const State& state, const Bond& bond);
+
+enum class Strain : std::uint8_t {
+    from_poses, ///< The pieces have moved with their loads.
+    none,       ///< They move as one, so their poses say nothing of it.
+};
+Link& add_bond(Network& network, const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt);
+
+/// Whether a bond is bent or stretched beyond what it can bear, or a crack has moved too far to stand in for contact.
+bool is_torn(const Bond& bond);
+bool has_slid_apart(const Bond& bond, const Vec6& strain);
+
+enum class Pressing : std::uint8_t {
+    moving,   ///< From the last step's forces, across the present gaps, pushing overlap out.
+    holding,  ///< From this step's mean forces, with touching points closed.
+    standing, ///< From the last step's forces, with touching points closed and taken to grip.
+};
+/// `mass` is that of the heaviest thing that the contact may have to carry.
+void add_contact(Network& network, const State& state, Slot slot, const End& a, const End& b, Pressing pressing,
+                 double mass, double dt);
+void store_contact(const Network& network, const Link& link, Contact& contact);
+
+/// The width of a gap or an overlap that counts as touching.
+double contact_slop(const State& state, const Contact& contact);
+
+} // namespace spall::cpu

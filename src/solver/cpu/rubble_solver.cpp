@@ -1,0 +1,234 @@
+#include "solver/cpu/rubble_solver.h"
+
+#include "core/algebra.h"
+#include "core/parallel.h"
+#include "solver/cpu/contact_load.h"
+
+#include <bit>
+
+namespace spall::cpu {
+namespace {
+
+constexpr std::size_t colour_count = 64;
+constexpr std::size_t batches_per_task = 8;
+constexpr std::size_t bodies_per_task = 2048;
+/// The frequency of a contact's spring, as a share of the substep rate, and its damping ratio.
+constexpr double spring_rate_share = 0.125;
+constexpr double spring_damping = 10;
+constexpr float max_push_speed = 2;
+
+SoftContact soft_contact(double hertz, double substep) {
+    const double frequency = 2 * pi * hertz;
+    const double lag = 2 * spring_damping + substep * frequency;
+    const double stiffness = substep * frequency * lag;
+    const double mass_scale = stiffness / (1 + stiffness);
+    return {static_cast<float>(mass_scale * frequency / lag), static_cast<float>(mass_scale),
+            static_cast<float>(1 - mass_scale)};
+}
+
+std::array<float, 4> row_of(Vec3 v) {
+    return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), 0};
+}
+Vec3 vector_of(const std::array<float, 4>& row) { return {row[0], row[1], row[2]}; }
+
+void put(ContactBatch::Vectors& vectors, std::size_t lane, Vec3f v) {
+    vectors[0][lane] = v.x;
+    vectors[1][lane] = v.y;
+    vectors[2][lane] = v.z;
+}
+
+} // namespace
+
+void fly(Mover& mover, double dt) {
+    const Vec3 gain = mover.force * (mover.inverse_mass * dt), spin_gain = mover.inverse_inertia * mover.torque * dt;
+    constexpr double share = (least_substeps + 1.0) / (2 * least_substeps);
+    mover.shift = (mover.velocity + gain * share) * dt;
+    mover.turn = (mover.spin + spin_gain * share) * dt;
+    mover.velocity += gain;
+    mover.spin += spin_gain;
+}
+
+void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const Job& job, double substep) {
+    entry_of_.assign(movers.size(), 0);
+    for (const std::uint32_t index : job.chosen) entry_of_[job.touches[index].a] = entry_of_[job.touches[index].b] = 1;
+    entries_.clear();
+    bodies_.clear();
+    for (std::uint32_t index = 0; index < movers.size(); ++index) {
+        if (index != Movers::still && entry_of_[index] == 0) continue;
+        const Mover& mover = movers[index];
+        entry_of_[index] = static_cast<std::uint32_t>(entries_.size());
+        bodies_.push_back({row_of(mover.velocity), row_of(mover.spin)});
+        Entry& entry = entries_.emplace_back(Entry{index});
+        if (job.roles[index] == Role::support) continue;
+        const Mat3f m = mover.inverse_inertia.as<float>();
+        entry.inverse_mass = static_cast<float>(mover.inverse_mass);
+        entry.inverse_inertia = {m.x.x, m.y.y, m.z.z, m.x.y, m.x.z, m.y.z};
+        if (job.roles[index] == Role::border) continue;
+        entry.gain = (mover.force * (mover.inverse_mass * substep)).as<float>();
+        entry.spin_gain = (mover.inverse_inertia * mover.torque * substep).as<float>();
+    }
+    // Whatever holds a border mover is taken to go on bearing the load that these contacts put on it.
+    const auto hold = [&](std::uint32_t index, Vec3 force, Vec3 torque) {
+        if (job.roles[index] != Role::border) return;
+        entries_[entry_of_[index]].gain -= (force * (movers[index].inverse_mass * substep)).as<float>();
+        entries_[entry_of_[index]].spin_gain -= (movers[index].inverse_inertia * torque * substep).as<float>();
+    };
+    for (const std::uint32_t index : job.chosen) {
+        const Touch& touch = job.touches[index];
+        if (job.roles[touch.a] != Role::border && job.roles[touch.b] != Role::border) continue;
+        const ContactLoad load = contact_load(state, movers, state.contacts[touch.contact], ForceAt::end);
+        hold(touch.a, -load.force, -load.torque_a);
+        hold(touch.b, load.force, load.torque_b);
+    }
+}
+
+void RubbleSolver::colour(const Job& job) {
+    colour_of_.resize(job.chosen.size());
+    for (std::size_t i = 0; i < job.chosen.size(); ++i) {
+        const Touch& touch = job.touches[job.chosen[i]];
+        Entry &a = entries_[entry_of_[touch.a]], &b = entries_[entry_of_[touch.b]];
+        const std::uint64_t taken = a.colours | b.colours;
+        const int colour = std::countr_one(taken);
+        colour_of_[i] = static_cast<std::uint16_t>(colour);
+        const std::uint64_t bit = ~taken & (taken + 1);
+        if (a.inverse_mass > 0) a.colours |= bit;
+        if (b.inverse_mass > 0) b.colours |= bit;
+    }
+    by_colour_.fill(colour_count + 1, [&](const auto& put) {
+        for (std::size_t i = 0; i < job.chosen.size(); ++i) put(colour_of_[i], job.chosen[i]);
+    });
+    members_.clear();
+    colour_starts_.clear();
+    for (std::size_t colour = 0; colour <= colour_count; ++colour) {
+        const std::span<const std::uint32_t> members = by_colour_[colour];
+        const std::size_t width = colour < colour_count ? batch_width : 1;
+        if (!members.empty() || colour == colour_count) colour_starts_.push_back(members_.size());
+        for (std::size_t i = 0; i < members.size(); i += width) {
+            members_.push_back(members.subspan(i, std::min(width, members.size() - i)));
+        }
+    }
+    if (batches_.size() < members_.size()) batches_.resize(members_.size() + members_.size() / 4);
+}
+
+void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t index,
+                              float substep) {
+    ContactBatch& batch = batches_[index] = {};
+    for (const std::uint32_t member : members_[index]) {
+        const std::size_t lane = batch.used++;
+        const Touch& touch = job.touches[member];
+        const Contact& contact = state.contacts[touch.contact];
+        const auto put_side = [&](ContactBatch::Side& side, std::uint32_t mover) {
+            const Entry& entry = entries_[entry_of_[mover]];
+            side.body[lane] = entry_of_[mover];
+            side.inverse_mass[lane] = entry.inverse_mass;
+            for (std::size_t i = 0; i < 6; ++i) side.inverse_inertia[i][lane] = entry.inverse_inertia[i];
+            if (entry.inverse_mass == 0) batch.stiff[lane] = 1;
+        };
+        put_side(batch.a, touch.a);
+        put_side(batch.b, touch.b);
+        const Arms arms = arms_at(state, movers, contact, {});
+        const Vec3f origin = arms.b.as<float>();
+        const Vec3f tangent = perpendicular(contact.normal);
+        put(batch.span, lane, (arms.a - arms.b).as<float>());
+        put(batch.normal, lane, contact.normal);
+        put(batch.tangent, lane, tangent);
+        batch.most_points = std::max(batch.most_points, contact.count);
+        for (std::uint32_t i = 0; i < contact.count; ++i) {
+            put(batch.points[i].arm, lane, origin + contact.points[i].arm);
+            batch.points[i].gap[lane] = contact.points[i].gap;
+            batch.points[i].mass[lane] = 1;
+            batch.points[i].impulse[lane] = contact.points[i].force * substep;
+        }
+        const auto [centre, radius] = centre_of_pressure(contact);
+        put(batch.centre, lane, origin + centre);
+        batch.twist_radius[lane] = radius;
+        batch.friction[lane] = contact.friction;
+        put(batch.grip, lane,
+            Vec3f{dot(contact.grip, tangent), dot(contact.grip, cross(contact.normal, tangent)), contact.twist} *
+                substep);
+    }
+    run_contact_pass({ContactPass::prepare}, {&batch, 1}, bodies_.data());
+}
+
+void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, const StepSettings& settings) const {
+    const ContactBatch& batch = batches_[index];
+    const auto per_step = static_cast<float>(1 / settings.dt);
+    const float per_substep = per_step * static_cast<float>(job.substeps);
+    for (std::size_t lane = 0; lane < batch.used; ++lane) {
+        Contact& contact = state.contacts[job.touches[members_[index][lane]].contact];
+        for (std::uint32_t i = 0; i < contact.count; ++i) {
+            contact.points[i].force = batch.points[i].impulse[lane] * per_substep;
+            contact.points[i].mean_force = batch.points[i].total[lane] * per_step;
+        }
+        const Vec3f first{batch.tangent[0][lane], batch.tangent[1][lane], batch.tangent[2][lane]};
+        const Vec3f second = cross(contact.normal, first);
+        contact.grip = (first * batch.grip[0][lane] + second * batch.grip[1][lane]) * per_substep;
+        contact.mean_grip = (first * batch.grip_total[0][lane] + second * batch.grip_total[1][lane]) * per_step;
+        contact.twist = batch.grip[2][lane] * per_substep;
+        contact.mean_twist = batch.grip_total[2][lane] * per_step;
+    }
+}
+
+void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
+    const double substep = settings.dt / substeps;
+    const auto run = [&](const PassSettings& pass) {
+        const std::span<ContactBatch> all = std::span(batches_).first(members_.size());
+        if (worker_count(settings.tasks) == 1) return run_contact_pass(pass, all, bodies_.data());
+        for (std::size_t colour = 0; colour + 1 < colour_starts_.size(); ++colour) {
+            const std::size_t first = colour_starts_[colour], count = colour_starts_[colour + 1] - first;
+            parallel_for(settings.tasks, count, batches_per_task, [&](std::size_t begin, std::size_t end, int) {
+                run_contact_pass(pass, all.subspan(first + begin, end - begin), bodies_.data());
+            });
+        }
+        run_contact_pass(pass, all.subspan(colour_starts_.back()), bodies_.data());
+    };
+    const auto for_each_body = [&](const auto& update) {
+        parallel_for(settings.tasks, bodies_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
+            for (std::size_t i = begin; i < end; ++i) update(bodies_[i], entries_[i]);
+        });
+    };
+    const auto rate = static_cast<float>(1 / substep);
+    const double hertz = spring_rate_share / substep;
+    for (int i = 0; i < substeps; ++i) {
+        for_each_body([](BatchBody& body, const Entry& entry) {
+            for (int axis = 0; axis < 3; ++axis) {
+                body.velocity[axis] += entry.gain[axis];
+                body.spin[axis] += entry.spin_gain[axis];
+            }
+        });
+        run({ContactPass::warm_start});
+        run({ContactPass::push, rate, max_push_speed, soft_contact(hertz, substep), soft_contact(2 * hertz, substep)});
+        for_each_body([time = static_cast<float>(substep)](BatchBody& body, const Entry&) {
+            for (std::size_t axis = 0; axis < 4; ++axis) {
+                body.shift[axis] += body.velocity[axis] * time;
+                body.turn[axis] += body.spin[axis] * time;
+            }
+        });
+        run({ContactPass::relax, rate});
+    }
+}
+
+void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const StepSettings& settings) {
+    const double substep = settings.dt / job.substeps;
+    enter_bodies(state, movers, job, substep);
+    colour(job);
+    parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) fill_batch(state, movers, job, i, static_cast<float>(substep));
+    });
+    run_substeps(job.substeps, settings);
+    parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) read_batch(state, job, i, settings);
+    });
+    parallel_for(settings.tasks, entries_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) {
+            if (job.roles[entries_[i].mover] != Role::rubble) continue;
+            Mover& mover = movers[entries_[i].mover];
+            mover.velocity = vector_of(bodies_[i].velocity);
+            mover.spin = vector_of(bodies_[i].spin);
+            mover.shift = vector_of(bodies_[i].shift);
+            mover.turn = vector_of(bodies_[i].turn);
+        }
+    });
+}
+
+} // namespace spall::cpu

@@ -1,0 +1,104 @@
+#include "solver/cpu/sleep.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace spall::cpu {
+namespace {
+
+constexpr double resting_speed = 0.02;
+constexpr double time_to_sleep = 0.5;
+/// A body that has sped up by more than this while resting is starting to topple or buckle.
+constexpr double creeping_speed = 0.001;
+
+void enlist(State& state, Slot slot) {
+    Body& body = state.bodies[slot];
+    body.sleep_group = no_slot;
+    body.rest_time = 0;
+    if (!std::exchange(body.listed, true)) state.awake.push_back(slot);
+    state.pairs_of.for_each(slot, [&](Slot pair, Slot) {
+        if (!std::exchange(state.pairs[pair].listed, true)) state.awake_pairs.push_back(pair);
+    });
+}
+
+void wake_tied(State& state, Slot body) {
+    state.bonds_of.for_each(body, [&](Slot, Slot other) { wake(state, other); });
+    state.joints_of.for_each(body, [&](Slot, Slot other) { wake(state, other); });
+}
+
+} // namespace
+
+void wake(State& state, Slot slot) {
+    if (slot == no_slot) return;
+    Body& body = state.bodies[slot];
+    body.rest_time = 0;
+    if (const Slot group = body.sleep_group; group != no_slot) {
+        for (const Slot member : state.sleep_groups[group]) enlist(state, member);
+        state.sleep_groups[group].clear();
+        state.sleep_groups.release(group);
+    } else if (!body.listed && is_active(body)) {
+        enlist(state, slot);
+    }
+}
+
+void wake_around(State& state, Slot body) {
+    wake(state, body);
+    wake_tied(state, body);
+    state.pairs_of.for_each(body, [&](Slot pair, Slot other) {
+        if (state.pairs[pair].first_contact != no_slot) wake(state, other);
+    });
+}
+
+void wake_all(State& state) {
+    for (Slot slot = 0; slot < state.bodies.size(); ++slot) wake(state, slot);
+}
+
+void tidy_awake(State& state) {
+    std::erase_if(state.awake, [&](Slot slot) {
+        Body& body = state.bodies[slot];
+        body.listed = is_active(body);
+        return !body.listed;
+    });
+    for (std::size_t i = 0; i < state.awake.size(); ++i) {
+        if (!state.bodies[state.awake[i]].dynamic()) wake_tied(state, state.awake[i]);
+    }
+    if (!std::ranges::is_sorted(state.awake)) std::ranges::sort(state.awake);
+}
+
+bool has_rested(Body& body, double dt) {
+    const double speed = length(body.motion.velocity) + length(body.motion.angular_velocity) * body.shape->reach;
+    if (speed > resting_speed || speed > 2 * body.rest_speed + creeping_speed) body.rest_time = 0;
+    if (body.rest_time == 0) body.rest_speed = static_cast<float>(speed);
+    if (speed <= resting_speed) body.rest_time += static_cast<float>(dt);
+    return body.rest_time > time_to_sleep;
+}
+
+bool is_driven(const State& state, std::span<const Slot> bodies) {
+    bool driven = false;
+    const auto drives = [&](Slot other) {
+        return other != no_slot && !state.bodies[other].dynamic() && state.bodies[other].moving();
+    };
+    for (const Slot body : bodies) {
+        state.bonds_of.for_each(body, [&](Slot, Slot other) { driven = driven || drives(other); });
+        state.pairs_of.for_each(body, [&](Slot pair, Slot other) {
+            driven = driven || (drives(other) && state.pairs[pair].first_contact != no_slot);
+        });
+        state.joints_of.for_each(body, [&](Slot joint, Slot other) {
+            const Motor& motor = state.joints[joint].law.motor;
+            driven = driven || drives(other) || (motor.speed != 0 && motor.max_force > 0);
+        });
+    }
+    return driven;
+}
+
+void put_to_sleep(State& state, std::span<const Slot> bodies) {
+    const Slot group = state.sleep_groups.take();
+    state.sleep_groups[group].assign(bodies.begin(), bodies.end());
+    for (const Slot slot : bodies) {
+        Body& body = state.bodies[slot];
+        body.sleep_group = group;
+        body.motion.velocity = body.motion.angular_velocity = {};
+    }
+}
+
+} // namespace spall::cpu

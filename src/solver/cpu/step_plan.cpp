@@ -1,0 +1,183 @@
+#include "solver/cpu/step_plan.h"
+
+#include "core/algebra.h"
+
+namespace spall::cpu {
+namespace {
+
+constexpr std::uint32_t unreached = ~0U;
+constexpr double calm_speed = 0.1;
+/// A calm, anchored structure is taken as immovable by bodies up to this share of its mass.
+constexpr double borne_share = 0.02;
+constexpr double awkward_mass_ratio = 30;
+/// Limits on the heaps that are solved as one system: their size, their loaded contacts for each mover (which keeps
+/// the system sparse), and the movers of all such heaps in one step.
+constexpr std::size_t small_heap = 128;
+constexpr double sparse_touches = 2;
+constexpr std::size_t small_heap_budget = 1024;
+/// A domain takes in the loose bodies that lean on it, to this many contacts away and up to this many in a heap.
+constexpr std::uint32_t leaning_depth = 2;
+constexpr std::uint32_t leaning_budget = 128;
+/// A stack sinks by the square of its depth over the square of the substep rate.
+constexpr std::uint32_t depth_per_substep = 8;
+constexpr std::uint32_t most_substeps = 24;
+
+bool is_calm(const Mover& mover) { return mover.speed < calm_speed; }
+
+} // namespace
+
+void StepPlan::join_ties(const State& state, const Movers& movers) {
+    sets_.reset(movers.size());
+    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+        const Mover& mover = movers[index];
+        if (mover.inverse_mass == 0 || mover.island != no_slot) continue;
+        if (const Island* island = state.island_of(mover.body)) sets_.join(index, movers.of(island->bodies.front()));
+        state.joints_of.for_each(mover.body, [&](Slot, Slot other) {
+            if (movers[movers.of(other)].inverse_mass > 0) sets_.join(index, movers.of(other));
+        });
+    }
+}
+
+template <class Chosen> void StepPlan::collect(const Movers& movers, const Chosen& chosen, Buckets& into) {
+    std::uint32_t count = 0;
+    bucket_of_.assign(movers.size(), unreached);
+    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+        if (movers[index].inverse_mass == 0 || !chosen(index)) continue;
+        const std::uint32_t root = sets_.root(index);
+        bucket_of_[index] = root == index ? count++ : bucket_of_[root];
+    }
+    into.fill(count, [&](const auto& put) {
+        for (std::uint32_t index = 1; index < movers.size(); ++index) {
+            if (bucket_of_[index] != unreached) put(bucket_of_[index], index);
+        }
+    });
+}
+
+void StepPlan::choose_structures(const State& state, const Movers& movers) {
+    roles.assign(movers.size(), Role::support);
+    bearing_mass_.assign(movers.size(), 0);
+    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+        const Mover& mover = movers[index];
+        if (mover.inverse_mass == 0) continue;
+        const Island* island = mover.island == no_slot ? state.island_of(mover.body) : nullptr;
+        if (island == nullptr && !state.joints_of.has_edges(mover.body)) roles[index] = Role::rubble;
+        if (island != nullptr && island->anchored && is_calm(mover)) bearing_mass_[index] = borne_share * island->mass;
+    }
+}
+
+void StepPlan::choose_small_heaps(const State& state, const Movers& movers, const StepSettings& settings) {
+    std::size_t budget = small_heap_budget;
+    for (std::size_t heap = 0; heap < heaps.size(); ++heap) {
+        const std::span<const std::uint32_t> members = heaps[heap];
+        if (members.size() > std::min(small_heap, budget)) continue;
+        bool calm = true, crushing = false, touching = false;
+        std::size_t loaded = 0;
+        for (const std::uint32_t index : members) {
+            calm = calm && is_calm(movers[index]);
+            for (const std::uint32_t which : touches_of[index]) {
+                const Touch& touch = touches[which];
+                const Contact& contact = state.contacts[touch.contact];
+                const Mover& other = movers[touch.a == index ? touch.b : touch.a];
+                touching = true;
+                if (other.inverse_mass == 0) continue;
+                const bool above = (dot(contact.normal.as<double>(), settings.gravity) < 0) == (touch.a == index);
+                crushing = crushing || (above && other.mass > awkward_mass_ratio * movers[index].mass);
+                loaded += touch.a == index && std::ranges::any_of(contact.used(), &ContactPoint::force) ? 1 : 0;
+            }
+        }
+        const bool sparse = static_cast<double>(loaded) <= sparse_touches * static_cast<double>(members.size());
+        if (!touching || !sparse || !(calm || crushing)) continue;
+        budget -= members.size();
+        for (const std::uint32_t index : members) roles[index] = Role::support;
+    }
+}
+
+void StepPlan::grow_domains(const Movers& movers) {
+    depth_.assign(movers.size(), 0);
+    budgets_.assign(heaps.size(), leaning_budget);
+    queue_.clear();
+    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+        if (roles[index] != Role::rubble && movers[index].inverse_mass > 0) queue_.push_back(index);
+    }
+    for (std::size_t i = 0; i < queue_.size(); ++i) {
+        const std::uint32_t index = queue_[i];
+        std::uint32_t& budget = budgets_[heap_of_[index]];
+        for (const std::uint32_t which : touches_of[index]) {
+            const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
+            if (roles[other] != Role::rubble || movers[other].mass < bearing_mass_[index]) continue;
+            if (depth_[index] == leaning_depth || budget == 0) {
+                roles[index] = Role::border;
+                continue;
+            }
+            --budget;
+            roles[other] = Role::support;
+            depth_[other] = depth_[index] + 1;
+            queue_.push_back(other);
+        }
+    }
+}
+
+void StepPlan::choose_substeps(const Movers& movers, const StepSettings& settings) {
+    depth_.assign(movers.size(), unreached);
+    queue_.clear();
+    for (const Touch& touch : touches) {
+        if ((roles[touch.a] == Role::rubble) == (roles[touch.b] == Role::rubble)) continue;
+        const std::uint32_t resting = roles[touch.a] == Role::rubble ? touch.a : touch.b;
+        if (std::exchange(depth_[resting], 1) == unreached) queue_.push_back(resting);
+    }
+    substeps_.assign(heaps.size(), 0);
+    for (std::size_t i = 0; i < queue_.size(); ++i) {
+        const std::uint32_t index = queue_[i];
+        substeps_[heap_of_[index]] = depth_[index] / depth_per_substep;
+        for (const std::uint32_t which : touches_of[index]) {
+            const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
+            if (roles[other] != Role::rubble || depth_[other] != unreached) continue;
+            depth_[other] = depth_[index] + 1;
+            queue_.push_back(other);
+        }
+    }
+    std::uint32_t most = 0;
+    for (std::uint32_t& substeps : substeps_) {
+        const std::uint32_t needed = std::clamp<std::uint32_t>(substeps, least_substeps, most_substeps);
+        substeps = static_cast<std::uint32_t>(std::ceil(needed * settings.effort));
+        most = std::max(most, substeps);
+    }
+    rubble.fill(most + 1, [&](const auto& put) {
+        for (std::uint32_t which = 0; which < touches.size(); ++which) {
+            if (!in_domain(touches[which])) put(substeps_[heap_of_[touches[which].b]], which);
+        }
+    });
+}
+
+void StepPlan::make(const State& state, const Movers& movers, std::span<const Slot> touching,
+                    const StepSettings& settings) {
+    touches.clear();
+    for (const Slot slot : touching) {
+        const Touch touch{slot, movers.of(state.contacts[slot].a), movers.of(state.contacts[slot].b)};
+        if (touch.a != touch.b) touches.push_back(touch);
+    }
+    touches_of.fill(movers.size(), [&](const auto& put) {
+        for (std::uint32_t which = 0; which < touches.size(); ++which) {
+            if (touches[which].a != Movers::still) put(touches[which].a, which);
+            put(touches[which].b, which);
+        }
+    });
+    choose_structures(state, movers);
+    const auto join_touches = [&](const auto& chosen) {
+        join_ties(state, movers);
+        for (const Touch& touch : touches) {
+            if (chosen(touch) && movers[touch.a].inverse_mass > 0) sets_.join(touch.a, touch.b);
+        }
+    };
+    join_touches([](const Touch&) { return true; });
+    collect(movers, [](std::uint32_t) { return true; }, heaps);
+    heap_of_ = bucket_of_;
+
+    choose_small_heaps(state, movers, settings);
+    grow_domains(movers);
+    join_touches([&](const Touch& touch) { return in_domain(touch); });
+    collect(movers, [&](std::uint32_t index) { return roles[index] != Role::rubble; }, domains);
+    choose_substeps(movers, settings);
+}
+
+} // namespace spall::cpu

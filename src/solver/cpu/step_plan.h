@@ -1,0 +1,43 @@
+// Decides which solver moves what in this step.
+//
+// A *heap* is everything that touches or is tied together; it sleeps as one. A *domain* is the part of a heap that is
+// solved as one system: structures, jointed bodies and what leans on them, or a whole small heap that is at rest or
+// has something heavy on something light. The rest is rubble.
+#pragma once
+
+#include "core/disjoint_sets.h"
+#include "solver/cpu/rubble_solver.h"
+
+namespace spall::cpu {
+
+class StepPlan {
+public:
+    void make(const State& state, const Movers& movers, std::span<const Slot> touching, const StepSettings& settings);
+
+    std::vector<Touch> touches;
+    std::vector<Role> roles; ///< By mover.
+    Buckets touches_of;      ///< By mover.
+    Buckets heaps;           ///< Movers.
+    Buckets domains;         ///< Movers.
+    Buckets rubble;          ///< Touches, by their number of substeps.
+
+    /// Whether a contact is part of a domain's system, rather than a load that the rubble solver puts on it.
+    bool in_domain(const Touch& touch) const {
+        return roles[touch.a] != Role::rubble && roles[touch.b] != Role::rubble;
+    }
+
+private:
+    void join_ties(const State& state, const Movers& movers);
+    /// Sorts the movers for which `chosen` holds by their set.
+    template <class Chosen> void collect(const Movers& movers, const Chosen& chosen, Buckets& into);
+    void choose_structures(const State& state, const Movers& movers);
+    void choose_small_heaps(const State& state, const Movers& movers, const StepSettings& settings);
+    void grow_domains(const Movers& movers);
+    void choose_substeps(const Movers& movers, const StepSettings& settings);
+
+    DisjointSets sets_;
+    std::vector<std::uint32_t> bucket_of_, heap_of_, depth_, queue_, substeps_, budgets_;
+    std::vector<double> bearing_mass_; ///< By mover: how heavy a body it can carry without feeling it move.
+};
+
+} // namespace spall::cpu

@@ -1,0 +1,131 @@
+#include "solver/cpu/stepper.h"
+
+#include "core/parallel.h"
+#include "solver/cpu/impulses.h"
+#include "solver/cpu/sleep.h"
+
+namespace spall::cpu {
+namespace {
+
+constexpr std::size_t least_kept_nodes = 64;
+
+} // namespace
+
+void Stepper::add_job(std::uint32_t index, Slot first_body, std::size_t size) {
+    if (size < least_kept_nodes) return jobs_.push_back({index, nullptr});
+    auto kept = std::ranges::lower_bound(kept_, first_body, {}, &KeptWorkshop::first_body);
+    if (kept == kept_.end() || kept->first_body != first_body)
+        kept = kept_.insert(kept, {first_body, true, std::make_unique<Workshop>()});
+    kept->used = true;
+    jobs_.push_back({index, kept->shop.get()});
+}
+
+template <class Solve> void Stepper::run_jobs(const StepSettings& settings, const Solve& solve) {
+    const std::size_t first = verdict_count_;
+    verdict_count_ += jobs_.size();
+    if (verdicts_.size() < verdict_count_) verdicts_.resize(verdict_count_);
+    parallel_for(settings.tasks, jobs_.size(), 1, [&](std::size_t begin, std::size_t end, int worker) {
+        for (std::size_t i = begin; i < end; ++i) {
+            solve(jobs_[i].index, jobs_[i].shop != nullptr ? *jobs_[i].shop : shops_[worker], verdicts_[first + i]);
+        }
+    });
+    jobs_.clear();
+}
+
+void Stepper::begin(State& state, const StepSettings& settings) {
+    node_of_.resize(state.bodies.size());
+    shops_.resize(worker_count(settings.tasks));
+    verdict_count_ = 0;
+    if (std::exchange(state.gravity, settings.gravity) != settings.gravity) wake_all(state);
+    if (!settings.sleep && state.sleep_groups.in_use() > 0) wake_all(state);
+    regroup(state);
+    finder_.update(state, settings);
+
+    moved.clear();
+    for (const Slot body : std::exchange(state.newly_bonded, {})) {
+        const Slot id = state.bodies[body].island;
+        if (id == no_slot || std::exchange(state.islands[id].settling, true)) continue;
+        const Island& island = state.islands[id];
+        add_job(id, island.bodies.front(), island.bodies.size());
+        moved.insert(moved.end(), island.bodies.begin(), island.bodies.end());
+    }
+    if (jobs_.empty()) return;
+    run_jobs(settings, [&](Slot island, Workshop& shop, Verdict&) {
+        settle_island(state, island, settings, node_of_, shop);
+        state.islands[island].settling = false;
+    });
+    finder_.update_around(state, settings, moved);
+}
+
+void Stepper::settle(State& state, const StepSettings& settings) {
+    if (state.newly_bonded.empty()) return moved.clear();
+    begin(state, settings);
+}
+
+void Stepper::solve_motion(State& state, const StepSettings& settings) {
+    for (std::uint32_t index = 1; index < movers_.size(); ++index) {
+        if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
+    }
+    for (std::size_t substeps = 1; substeps < plan_.rubble.size(); ++substeps) {
+        if (plan_.rubble[substeps].empty()) continue;
+        rubble_.solve(state, movers_, {plan_.touches, plan_.rubble[substeps], plan_.roles, static_cast<int>(substeps)},
+                      settings);
+    }
+    for (std::uint32_t domain = 0; domain < plan_.domains.size(); ++domain) {
+        add_job(domain, movers_[plan_.domains[domain].front()].body, plan_.domains[domain].size());
+    }
+    const StepContext context{state, movers_, plan_, settings, node_of_};
+    run_jobs(settings, [&](std::uint32_t domain, Workshop& shop, Verdict& verdict) {
+        move_domain(context, plan_.domains[domain], shop, verdict);
+    });
+}
+
+void Stepper::solve_loads(State& state, const StepSettings& settings) {
+    for (std::uint32_t index = 1; index < movers_.size(); ++index) {
+        const Mover& mover = movers_[index];
+        if (mover.island != no_slot) add_job(index, mover.body, state.islands[mover.island].bodies.size());
+    }
+    const StepContext context{state, movers_, plan_, settings, node_of_};
+    run_jobs(settings, [&](std::uint32_t mover, Workshop& shop, Verdict& verdict) {
+        load_rigid_island(context, mover, shop, verdict);
+    });
+}
+
+void Stepper::send_to_sleep(State& state, const StepSettings& settings) {
+    for (std::size_t heap = 0; heap < plan_.heaps.size(); ++heap) {
+        bool rested = true;
+        sleepers_.clear();
+        for (const std::uint32_t mover : plan_.heaps[heap]) {
+            for (const Slot body : bodies_of(state, movers_[mover])) {
+                rested = has_rested(state.bodies[body], settings.dt) && rested;
+                if (rested) sleepers_.push_back(body);
+            }
+        }
+        if (rested && !is_driven(state, sleepers_)) put_to_sleep(state, sleepers_);
+    }
+}
+
+void Stepper::step(State& state, const StepSettings& settings, StepRecords& records) {
+    withdraw_shown_kicks(state);
+    impulses_to_forces(state, settings.dt);
+    begin(state, settings);
+    moved = state.awake;
+
+    movers_.gather(state, settings);
+    plan_.make(state, movers_, finder_.touching(), settings);
+    rebounds_.note(state, movers_, plan_, settings);
+    solve_motion(state, settings);
+    solve_loads(state, settings);
+    rebounds_.resolve(state, movers_, plan_, settings, records.hits);
+    movers_.scatter(state, settings, records.failed_bodies);
+
+    for (Verdict& verdict : std::span(verdicts_).first(verdict_count_)) apply(state, verdict, records);
+    if (settings.sleep) send_to_sleep(state, settings);
+    regroup(state);
+    std::erase_if(kept_, [](KeptWorkshop& kept) { return !std::exchange(kept.used, false); });
+    records.awake_bodies = static_cast<std::size_t>(
+        std::ranges::count_if(state.awake, [&](Slot body) { return is_active(state.bodies[body]); }));
+    records.contacts = plan_.touches.size();
+}
+
+} // namespace spall::cpu

@@ -1,0 +1,54 @@
+// The order of a step, and its working memory. Nothing here outlives a step except to save time.
+#pragma once
+
+#include "solver/cpu/contact_finder.h"
+#include "solver/cpu/rebounds.h"
+#include "solver/cpu/workshop.h"
+
+#include <memory>
+
+namespace spall::cpu {
+
+class Stepper {
+public:
+    void settle(State& state, const StepSettings& settings);
+    void step(State& state, const StepSettings& settings, StepRecords& records);
+
+    /// The bodies that the last call may have moved.
+    std::vector<Slot> moved;
+
+private:
+    void add_job(std::uint32_t index, Slot first_body, std::size_t size);
+    /// Runs `solve(index, workshop, verdict)` for each job, in parallel.
+    template <class Solve> void run_jobs(const StepSettings& settings, const Solve& solve);
+    void begin(State& state, const StepSettings& settings);
+    void solve_motion(State& state, const StepSettings& settings);
+    void solve_loads(State& state, const StepSettings& settings);
+    void send_to_sleep(State& state, const StepSettings& settings);
+
+    struct Job {
+        std::uint32_t index;
+        Workshop* shop; ///< Null for the worker's own.
+    };
+    /// A large network keeps its workshop while it is awake, so that its matrix is ordered only when it changes.
+    struct KeptWorkshop {
+        Slot first_body;
+        bool used;
+        std::unique_ptr<Workshop> shop;
+    };
+
+    ContactFinder finder_;
+    Movers movers_;
+    StepPlan plan_;
+    RubbleSolver rubble_;
+    Rebounds rebounds_;
+    std::vector<std::uint32_t> node_of_;
+    std::vector<Workshop> shops_; ///< By worker.
+    std::vector<KeptWorkshop> kept_;
+    std::vector<Job> jobs_;
+    std::vector<Verdict> verdicts_;
+    std::size_t verdict_count_ = 0;
+    std::vector<Slot> sleepers_;
+};
+
+} // namespace spall::cpu

@@ -1,0 +1,38 @@
+#include "solver/cpu/workshop.h"
+
+#include "solver/cpu/sleep.h"
+
+namespace spall::cpu {
+namespace {
+
+/// How long an island goes on bending after the last sign of it.
+constexpr int bending_steps = 20;
+
+} // namespace
+
+void record_breaks(const Workshop& shop, Verdict& verdict) {
+    for (const NetworkSolver::Break& broken : shop.solver.breaks()) {
+        verdict.breaks.push_back({shop.network.links[broken.link].source, broken.force});
+    }
+}
+
+void apply(State& state, Verdict& verdict, StepRecords& records) {
+    for (const Slot island : verdict.bending) state.islands[island].bending_steps = bending_steps;
+    for (const BreakRecord& broken : verdict.breaks) {
+        if (state.bonds[broken.slot].phase != BondPhase::intact) continue;
+        records.broken_bonds.push_back(broken);
+        release_bond(state, broken.slot,
+                     state.bonds[broken.slot].geometry.law.ductile ? BondPhase::gone : BondPhase::cracked);
+    }
+    for (const Slot bond : verdict.parted_cracks) release_bond(state, bond, BondPhase::gone);
+    for (const Slot joint : verdict.broken_joints) {
+        records.broken_joints.push_back(joint);
+        release_joint(state, joint);
+    }
+    for (const Slot body : verdict.restless) wake(state, body);
+    verdict.breaks.clear();
+    for (auto* list : {&verdict.parted_cracks, &verdict.broken_joints, &verdict.bending, &verdict.restless})
+        list->clear();
+}
+
+} // namespace spall::cpu

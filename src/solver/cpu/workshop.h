@@ -1,0 +1,57 @@
+// Where one network is built and solved, and what came of it.
+#pragma once
+
+#include "solver/cpu/links.h"
+#include "solver/cpu/step_plan.h"
+#include "solver/network_solver.h"
+
+namespace spall::cpu {
+
+/// The changes that solving a network asks for. They are applied afterwards, in a fixed order.
+struct Verdict {
+    std::vector<BreakRecord> breaks;
+    std::vector<Slot> parted_cracks;
+    std::vector<Slot> broken_joints;
+    std::vector<Slot> bending;  ///< Islands whose pieces must move separately for a while.
+    std::vector<Slot> restless; ///< Bodies that must not fall asleep yet.
+};
+
+void apply(State& state, Verdict& verdict, StepRecords& records);
+
+struct Workshop {
+    Network network;
+    NetworkSolver solver;
+};
+
+/// What every network of one step reads. Each writes only to its own bodies, movers, bonds and contacts.
+struct StepContext {
+    State& state;
+    Movers& movers;
+    const StepPlan& plan;
+    const StepSettings& settings;
+    std::span<std::uint32_t> node_of; ///< By body.
+};
+
+/// Moves a domain's movers through the step.
+void move_domain(const StepContext& step, std::span<const std::uint32_t> domain, Workshop& shop, Verdict& verdict);
+
+/// Finds the loads in a rigid island from the forces that moved it.
+void load_rigid_island(const StepContext& step, std::uint32_t mover, Workshop& shop, Verdict& verdict);
+
+/// Finds the standing loads of a new island, and lets an anchored one sag under them.
+void settle_island(State& state, Slot island, const StepSettings& settings, std::span<std::uint32_t> node_of,
+                   Workshop& shop);
+
+/// Adds those of an island's bonds that are in `phase`. `end_of(body)` gives each end.
+template <class EndOf>
+void add_bonds(Network& network, const State& state, const Island& island, BondPhase phase, Strain strain, double dt,
+               const EndOf& end_of) {
+    for (const Slot slot : island.bonds) {
+        const Bond& bond = state.bonds[slot];
+        if (bond.phase == phase) add_bond(network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
+    }
+}
+
+void record_breaks(const Workshop& shop, Verdict& verdict);
+
+} // namespace spall::cpu

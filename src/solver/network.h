@@ -1,0 +1,94 @@
+// Rigid bodies and the links between them, linearised about their present poses. All in world axes.
+#pragma once
+
+#include "solver/block.h"
+#include "solver/bond_law.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace spall {
+
+inline constexpr std::uint32_t no_node = ~0U;
+
+struct Node {
+    Vec3 position;
+    double mass = 0;
+    Mat3 inertia;
+    Vec6 velocity{};
+    Vec6 force{};
+};
+
+enum class LinkKind : std::uint8_t {
+    elastic, ///< A bond that does not yield.
+    plastic,
+    crack,
+    contact,
+    joint,
+    severed
+};
+
+/// Where two surfaces press on each other: up to four points in the link's y-z plane.
+struct Bearing {
+    struct Point {
+        double y = 0, z = 0;
+        double preload = 0; ///< The pressure at zero strain; negative across a gap.
+        std::array<double, 2> pregrip{};
+        double limit = 0; ///< On friction, from the last known pressure.
+        double pressure = 0;
+        std::array<double, 2> grip{}; ///< On A.
+    };
+    std::array<Point, 4> points;
+    std::uint32_t count = 0;
+    double stiffness = 0, shear_stiffness = 0; ///< Of each point.
+    double friction = 0;
+};
+
+/// Adds clamp(preload + stiffness * strain, low, high) to one component of a joint's load.
+struct JointRow {
+    std::size_t component = 0;
+    double stiffness = 0, preload = 0;
+    double low = -unlimited, high = unlimited;
+};
+
+struct JointRows {
+    std::array<JointRow, 8> rows;
+    std::uint32_t count = 0;
+};
+
+struct Link {
+    std::uint32_t a = no_node, b = no_node;
+    LinkKind kind = LinkKind::elastic;
+    std::uint32_t source = 0;     ///< The caller's own number for it.
+    std::uint32_t detail = 0;     ///< Index of its bearing or its rows.
+    const BondLaw* law = nullptr; ///< Null unless it is, or was, a bond.
+    Mat3 axes;
+    Vec3 arm_a, arm_b;
+    Vec6 strain{}; ///< If no node were to move.
+    Vec6 load{};   ///< Arrives as the last known, and leaves as the new.
+
+    /// The strain that small motions of its two nodes add.
+    Vec6 strain_from(const Vec6& motion_a, const Vec6& motion_b) const {
+        Vec6 relative = motion_at(motion_b, arm_b);
+        add_scaled(relative, motion_at(motion_a, arm_a), -1);
+        return joined(transposed_times(axes, linear_part(relative)), transposed_times(axes, angular_part(relative)));
+    }
+    Vec6 in_world(const Vec6& v) const { return joined(axes * linear_part(v), axes * angular_part(v)); }
+    bool is_bond() const { return kind == LinkKind::elastic || kind == LinkKind::plastic; }
+};
+
+struct Network {
+    std::vector<Node> nodes;
+    std::vector<Link> links; ///< Bonds come first.
+    std::vector<Bearing> bearings;
+    std::vector<JointRows> joints;
+
+    void clear() {
+        nodes.clear();
+        links.clear();
+        bearings.clear();
+        joints.clear();
+    }
+};
+
+} // namespace spall

@@ -1,0 +1,56 @@
+// One implicit Euler step of a network, by Newton's method with a line search.
+#pragma once
+
+#include "solver/linear_solver.h"
+#include "solver/network.h"
+
+namespace spall {
+
+class NetworkSolver {
+public:
+    struct Settings {
+        double dt = 0; ///< A long step gives the static solution.
+        double effort = 1;
+        bool breaking = true;
+    };
+    /// A bond that the solve broke.
+    struct Break {
+        std::uint32_t link;
+        double force;
+    };
+
+    /// Leaves each link's load in the network. Overloaded bonds break a few at a time, worst first, each batch on
+    /// forces solved anew; what the budget of work does not reach stays overloaded for the next step.
+    void solve(Network& network, const Settings& settings);
+
+    /// Each node's shift and turn.
+    std::span<const Vec6> motions() const { return motions_; }
+    std::span<const Vec6> strains() const { return strains_; }
+    std::span<const Break> breaks() const { return breaks_; }
+    bool overloaded() const { return overloaded_; }
+
+private:
+    void lay_out(const Network& network);
+    /// Returns the energy in the links.
+    double assemble(const Network& network, double dt);
+    double line_search(const Network& network, double dt);
+    /// Returns whether the forces have converged.
+    bool iterate(Network& network, const Settings& settings);
+    bool break_worst(Network& network);
+
+    BlockMatrix matrix_;
+    LinearSolver linear_;
+    std::vector<Vec3> positions_;
+    std::vector<Vec6> motions_, steps_, forces_;
+    std::vector<Vec6> strains_, strain_steps_;
+    std::vector<std::uint32_t> nonlinear_;
+    std::vector<Block> tangents_; ///< Of the nonlinear links.
+    std::vector<std::pair<double, std::uint32_t>> worst_;
+    std::vector<bool> near_break_;
+    Buckets links_at_;
+    std::vector<Break> breaks_;
+    double unsolved_ = 1; ///< The share of the first guess's error that shortened steps have left.
+    bool overloaded_ = false;
+};
+
+} // namespace spall
