@@ -34,7 +34,8 @@ void check_outputs(const Options& options) {
         refuse(to_text(options.output), ": the output is a GLB, so its name should end in .glb");
     }
     const MediaOptions& media = options.media;
-    check_outputs(options.inputs, std::array{options.output, options.report, media.png, media.video, media.wav});
+    check_outputs(options.inputs,
+                  std::array{options.output, options.report, options.save, media.png, media.video, media.wav});
 }
 
 void write_outputs(std::span<const Output> outputs) {

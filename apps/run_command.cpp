@@ -39,6 +39,7 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
     const Options& options = job.options;
     scene.world.tasks = job.tasks;
     ScenePlayer player = value_of(ScenePlayer::create(std::move(scene)));
+    if (!options.resume.empty()) resume(job, player);
     std::optional<AnimationRecorder> animation;
     if (!options.output.empty()) animation.emplace(player);
     std::unique_ptr<MediaRecorder> media;
@@ -65,6 +66,7 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
         const std::string report = player.report();
         outputs.push_back({options.report, {report.begin(), report.end()}});
     }
+    if (!options.save.empty()) outputs.push_back({options.save, encode_checkpoint(player.world())});
     write_outputs(outputs);
     summarise(job, player, done, taken.count());
     for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");

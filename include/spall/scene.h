@@ -1,6 +1,7 @@
 // Scenes: what is in a world, and what happens to it when. Nothing here touches a file.
 #pragma once
 
+#include <spall/destructible.h>
 #include <spall/world.h>
 
 #include <cstdint>
@@ -25,6 +26,7 @@ struct Scene {
         std::string name;
         BodyDef def;
         std::string origin;
+        std::optional<DestructibleDef> destructible;
     };
     struct Instance {
         std::string name;
@@ -120,6 +122,8 @@ public:
 
     /// The report of docs/formats.md, as JSON text.
     std::string report() const;
+    /// Leaves the steps taken so far out of the report's timings.
+    void reset_timings() { step_milliseconds_.clear(); }
 
 private:
     ScenePlayer(Scene scene, World world);

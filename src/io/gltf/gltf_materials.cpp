@@ -1,6 +1,7 @@
 #include "io/gltf/gltf_materials.h"
 
 #include "io/files/mesh_assembly.h"
+#include "io/scene/physics_json.h"
 #include "io/text/words.h"
 
 #include <algorithm>
@@ -94,6 +95,10 @@ private:
         made.normal_image = image_of(material["normalTexture"]);
         made.metallic_roughness_image = image_of(metal["metallicRoughnessTexture"]);
 
+        if (const Json extras = material["extras"]; extras.is(JsonKind::object) && extras["spall_pattern"]) {
+            made.pattern = static_cast<MaterialKind>(extras["spall_pattern"].choice("pattern", material_kind_names));
+        }
+
         const auto embed = [&](const Json& index, const Json& reference) -> std::optional<RawJson> {
             if (uv_set(reference) > 1) {
                 file_.folder().warn(concat(reference.place(), ": a texture is left out: only two UV sets are kept"));
@@ -131,6 +136,10 @@ std::string describe(const Surface& surface) {
     add_texture(metal, "metallicRoughnessTexture", surface.metallic_roughness_image);
     material.add_any("name", surface.name).add("pbrMetallicRoughness", metal);
     add_texture(material, "normalTexture", surface.normal_image);
+    if (surface.pattern) {
+        material.add("extras", JsonObject().add("spall_pattern",
+                                                material_kind_names.at(static_cast<std::size_t>(*surface.pattern))));
+    }
     if (surface.base_colour[3] < 1) material.add("alphaMode", "BLEND");
     return to_json(material.add_unless("doubleSided", surface.double_sided, false));
 }

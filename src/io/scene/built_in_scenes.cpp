@@ -6,6 +6,7 @@
 
 #include <spall/fracture.h>
 #include <spall/scene.h>
+#include <spall/structures.h>
 
 namespace spall {
 namespace {
@@ -59,19 +60,22 @@ constexpr auto built_ins = std::to_array<BuiltIn>({
 } // namespace
 
 std::vector<std::string> built_in_scene_names() {
-    std::vector<std::string> names;
+    std::vector<std::string> names = structure_names();
     for (const BuiltIn& scene : built_ins) names.emplace_back(scene.name);
     return names;
 }
 
 Result<Scene> built_in_scene(std::string_view name) {
     return guarded<Result<Scene>>([&] {
-        std::vector<std::string_view> known;
+        for (const std::string& kind : structure_names()) {
+            if (same_name(kind, name))
+                return Scene{.instances = {{kind, std::make_shared<const Asset>(value_of(structure(kind)))}}};
+        }
         for (const BuiltIn& scene : built_ins) {
             if (same_name(scene.name, name)) return scene.make();
-            known.push_back(scene.name);
         }
-        refuse(unknown_name("built-in scene", name, known));
+        const std::vector<std::string> known = built_in_scene_names();
+        refuse(unknown_name("built-in scene", name, std::vector<std::string_view>(known.begin(), known.end())));
     });
 }
 

@@ -31,10 +31,6 @@ constexpr auto presets = std::to_array<Preset>({
     {"rivets", materials::rivets},
 });
 
-/// In the order of MaterialKind.
-constexpr auto kind_names = std::to_array<std::string_view>(
-    {"stone", "concrete", "brick", "mortar", "wood", "metal", "glass", "ceramic", "tile", "ice"});
-
 template <class Owner> struct Property {
     std::string_view key;
     double Owner::* value;
@@ -192,13 +188,14 @@ std::optional<Material> material_preset(std::string_view name) {
 
 Material read_material(const Json& object, Material material) {
     read_properties(object, material_properties, {"base", "kind"}, material);
-    if (const Json kind = object["kind"]) material.kind = static_cast<MaterialKind>(kind.choice("kind", kind_names));
+    if (const Json kind = object["kind"])
+        material.kind = static_cast<MaterialKind>(kind.choice("kind", material_kind_names));
     return material;
 }
 
 JsonObject write_material(const Material& material) {
     return write_properties(material_properties, material)
-        .add("kind", kind_names.at(static_cast<std::size_t>(material.kind)));
+        .add("kind", material_kind_names.at(static_cast<std::size_t>(material.kind)));
 }
 
 Shape read_shape(const Json& object) {

@@ -13,6 +13,10 @@
 
 namespace spall {
 
+/// In the order of MaterialKind.
+inline constexpr auto material_kind_names = std::to_array<std::string_view>(
+    {"stone", "concrete", "brick", "mortar", "wood", "metal", "glass", "ceramic", "tile", "ice"});
+
 std::vector<std::string_view> material_preset_names();
 /// Takes the name in any case.
 std::optional<Material> material_preset(std::string_view name);

@@ -1,6 +1,8 @@
 // The "bodies", "bonds" and "joints" of a scene file.
+#include "io/scene/model_setup.h"
 #include "io/scene/physics_json.h"
 #include "io/scene/scene_reader.h"
+#include "io/text/limits.h"
 
 namespace spall {
 namespace {
@@ -11,9 +13,21 @@ Motion read_motion(const Json& item) {
     return fixed ? Motion::fixed : (kinematic ? Motion::kinematic : Motion::dynamic);
 }
 
-BodyDef read_body(const Json& item, const SceneReader& reader) {
-    BodyDef def;
-    def.shape = read_shape(item);
+DestructibleDef read_destructible(const Json& option) {
+    DestructibleDef def;
+    if (const Json pattern = setting(option, "pattern"))
+        def.pattern = static_cast<Pattern>(pattern.choice("pattern", pattern_names));
+    def.max_pieces = static_cast<int>(setting(option, "max_pieces").whole_or(def.max_pieces, 2, input_limits::pieces));
+    def.depth = static_cast<int>(setting(option, "depth").whole_or(def.depth, 1, 16));
+    def.smallest_piece = setting(option, "smallest_piece").positive_or(def.smallest_piece);
+    if (const Json flaws = setting(option, "flaws")) def.flaws = read_flaws(flaws);
+    def.temperature = setting(option, "temperature").number_or(def.temperature, 0);
+    if (const Json fill = setting(option, "fill")) def.fill = static_cast<Fill>(fill.choice("fill", fill_names));
+    def.thickness = setting(option, "thickness").positive_or(def.thickness);
+    return def;
+}
+
+BodyDef read_body(const Json& item, BodyDef def, const SceneReader& reader) {
     const Pose pose = read_pose(item);
     def.position = pose.position;
     def.rotation = pose.rotation;
@@ -63,15 +77,32 @@ std::string load_report(const Load& load, bool broken) {
 
 } // namespace
 
+Flaws read_flaws(const Json& option) {
+    option.allow_keys({"size", "scatter", "seed"});
+    const Flaws usual;
+    return {option["size"].number_or(usual.size, 0), option["scatter"].number_or(usual.scatter, 0),
+            option["seed"].whole_or(usual.seed)};
+}
+
+void add_body(const Json& item, BodyDef def, SceneReader& reader) {
+    const std::string name = reader.declare_name(item);
+    if (!name.empty()) reader.body_names.insert(name);
+    Scene::Body body{name, read_body(item, std::move(def), reader), item.place()};
+    const Json option = item["destructible"];
+    if (is_switched_on(option, {"pattern", "max_pieces", "depth", "smallest_piece", "flaws", "temperature", "fill",
+                                "thickness"})) {
+        body.destructible = read_destructible(option);
+    }
+    reader.scene.bodies.push_back(std::move(body));
+}
+
 void read_bodies(const Json& section, SceneReader& reader) {
-    const auto keys =
-        joined_keys(shape_keys, {"name", "position", "rotation", "velocity", "angular_velocity", "material", "mass",
-                                 "fixed", "kinematic", "linear_damping", "angular_damping", "group", "mask", "grain"});
+    const auto keys = joined_keys(shape_keys, {"name", "position", "rotation", "velocity", "angular_velocity",
+                                               "material", "mass", "fixed", "kinematic", "linear_damping",
+                                               "angular_damping", "group", "mask", "grain", "destructible"});
     for (const Json& item : section.elements()) {
         item.allow_keys(keys);
-        const std::string name = reader.declare_name(item);
-        if (!name.empty()) reader.body_names.insert(name);
-        reader.scene.bodies.push_back({name, read_body(item, reader), item.place()});
+        add_body(item, {.shape = read_shape(item)}, reader);
     }
 }
 

@@ -70,6 +70,13 @@ SceneAction read_impulse(const Json& given, SceneReader& reader) {
                          [=](World& world, BodyId body) { return world.apply_impulse(body, impulse, point); });
 }
 
+SceneAction read_impact(const Json& given, SceneReader& reader) {
+    given.allow_keys({"body", "impulse", "point"});
+    const Vec3 impulse = given["impulse"].vector(), point = given["point"].vector();
+    return for_each_body(reader.one_body(given["body"]),
+                         [=](World& world, BodyId body) { return world.apply_impact(body, point, impulse); });
+}
+
 SceneAction read_velocity(const Json& given, SceneReader& reader) {
     given.allow_keys({"body", "velocity", "angular_velocity"});
     const Vec3 velocity = given["velocity"].vector_or({}), spin = given["angular_velocity"].vector_or({});

@@ -55,16 +55,31 @@ FractureDef read_fracture(const Json& item) {
     return def;
 }
 
+Model read_model(const Json& file, const SceneReader& reader) {
+    if (!reader.options.read_model) file.fail("this program gives scenes no way to read a model");
+    return value_of(reader.options.read_model(std::string(file.text())), file.place());
+}
+
+/// It stays one body until something breaks it.
+void add_destructible_model(const Json& item, SceneReader& reader) {
+    item.allow_keys({"name", "file", "size", "material", "position", "rotation", "velocity", "angular_velocity",
+                     "fixed", "grain", "destructible"});
+    Model model = read_model(item["file"], reader);
+    if (item["size"]) {
+        const double factor = item["size"].positive(input_limits::coordinate) / longest_side(model);
+        for (Vec3& position : model.mesh.positions) position *= factor;
+    }
+    add_body(item, {.mesh = std::make_shared<const Mesh>(std::move(model.mesh))}, reader);
+}
+
 std::shared_ptr<const Asset> read_asset(const Json& item, const SceneReader& reader) {
     ModelSetup setup{.fracture = read_fracture(item)};
     setup.fracture.tasks = reader.options.tasks;
     setup.fracture.progress = reader.options.progress;
     if (item["size"]) setup.size = item["size"].positive(input_limits::coordinate);
     if (item["material"]) setup.material = reader.material(item["material"]);
-    const Json file = item["file"];
-    if (!reader.options.read_model) file.fail("this program gives scenes no way to read a model");
-    const Model model = value_of(reader.options.read_model(std::string(file.text())), file.place());
-    auto asset = value_of(make_asset(model, setup), concat(item.place(), ": ", file.text()));
+    auto asset =
+        value_of(make_asset(read_model(item["file"], reader), setup), concat(item.place(), ": ", item["file"].text()));
     if (!item["fixed_below"]) return asset;
     Asset anchored = *asset;
     for (Piece& piece : anchored.pieces)
@@ -78,24 +93,35 @@ void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneRea
     const Pose pose = read_pose(item);
     InstanceDef def{pose.position, pose.rotation, item["velocity"].vector_or({}),
                     item["angular_velocity"].vector_or({})};
-    if (const Json standing = item["standing_strength"]; standing.is(JsonKind::object)) {
-        standing.allow_keys({"least_g"});
-        def.standing_strength = {standing["least_g"].positive_or(StandingStrength{}.least_g)};
-    } else if (standing.boolean_or(false)) {
-        def.standing_strength.emplace();
+    if (const Json option = item["standing_strength"]; is_switched_on(option, {"least_g"})) {
+        def.standing_strength = {setting(option, "least_g").positive_or(StandingStrength{}.least_g)};
     }
+    if (const Json option = item["integrity"]; is_switched_on(option, {"propagation", "decay", "threshold", "least"})) {
+        const IntegrityDef usual;
+        def.integrity = {setting(option, "propagation").number_or(usual.propagation, 0, 1),
+                         setting(option, "decay").number_or(usual.decay, 0, 1),
+                         setting(option, "threshold").positive_or(usual.threshold),
+                         setting(option, "least").positive_or(usual.least)};
+    }
+    if (item["flaws"]) def.flaws = read_flaws(item["flaws"]);
     def.breaks_under_load = item["breaks_under_load"].boolean_or(true);
     reader.scene.instances.push_back({reader.declare_name(item), std::move(asset), def, item.place()});
 }
 
 void read_models(const Json& section, SceneReader& reader) {
-    const auto keys = joined_keys(instance_keys, {"file", "size", "material", "fixed_below", "pieces", "pattern",
-                                                  "seed", "impact", "direction", "grain", "seeds", "slice", "hierarchy",
-                                                  "fill", "thickness", "interior", "roughness", "max_hulls"});
-    for (const Json& item : section.elements()) item.allow_keys(keys);
+    const auto keys =
+        joined_keys(instance_keys, {"file", "size", "material", "fixed_below", "pieces", "pattern", "seed", "impact",
+                                    "direction", "grain", "seeds", "slice", "hierarchy", "fill", "thickness",
+                                    "interior", "roughness", "max_hulls", "destructible"});
+
     // Entries that differ only in where they stand are cut once.
     std::map<std::string, std::shared_ptr<const Asset>> assets;
     for (const Json& item : section.elements()) {
+        if (item["destructible"].is(JsonKind::object) || item["destructible"].boolean_or(false)) {
+            add_destructible_model(item, reader);
+            continue;
+        }
+        item.allow_keys(keys);
         JsonObject recipe;
         for (const std::string_view key : std::span(keys).subspan(instance_keys.size())) recipe.add(key, item[key]);
         auto& asset = assets[concat(to_json(recipe), item["seed"].whole_or(0))];

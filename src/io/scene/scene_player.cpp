@@ -67,7 +67,9 @@ JsonObject timing_report(std::vector<float> times) {
 
 /// A batch's error cannot say where its culprit was written, so find the body that fails alone.
 [[noreturn]] void blame_body(const Scene& scene, World& world, const Error& error) {
-    for (const Scene::Body& body : scene.bodies) value_of(world.add(body.def), body.origin);
+    for (const Scene::Body& body : scene.bodies) {
+        if (!body.destructible) value_of(world.add(body.def), body.origin);
+    }
     throw error;
 }
 
@@ -90,15 +92,20 @@ Result<ScenePlayer> ScenePlayer::create(Scene scene) {
 void ScenePlayer::set_up() {
     std::vector<BodyDef> defs;
     defs.reserve(scene_.bodies.size());
-    for (const Scene::Body& body : scene_.bodies) defs.push_back(body.def);
+    for (const Scene::Body& body : scene_.bodies) {
+        if (!body.destructible) defs.push_back(body.def);
+    }
     const auto bodies = world_.add(defs);
     if (!bodies) blame_body(scene_, world_, bodies.error());
-    for (std::size_t i = 0; i < defs.size(); ++i) {
-        const BodyId body = (*bodies)[i];
-        name(scene_.bodies[i].name, {.body = body,
-                                     .section = "bodies",
-                                     .report = [body](const World& world) { return body_report(world, body); },
-                                     .remove = [body](World& world) { return world.remove(body); }});
+    auto next_plain = bodies->begin();
+    for (const Scene::Body& given : scene_.bodies) {
+        const BodyId body = given.destructible
+                                ? value_of(world_.add_destructible(given.def, *given.destructible), given.origin)
+                                : *next_plain++;
+        name(given.name, {.body = body,
+                          .section = "bodies",
+                          .report = [body](const World& world) { return body_report(world, body); },
+                          .remove = [body](World& world) { return world.remove(body); }});
     }
     if (scene_.auto_bond) value_of(world_.auto_bond(*bodies), scene_.origin);
 

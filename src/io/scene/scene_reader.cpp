@@ -23,6 +23,7 @@ constexpr auto event_kinds = std::to_array<EventKind>({
     {"remove", read_remove},
     {"gravity", read_gravity},
     {"impulse", read_impulse},
+    {"impact", read_impact},
     {"velocity", read_velocity},
     {"break", read_break},
     {"motor", read_motor},
@@ -55,6 +56,7 @@ constexpr auto sections = std::to_array<Section>({
     {"bodies", read_bodies},
     {"models", read_models},
     {"buildings", read_buildings},
+    {"structures", read_structures},
     {"bonds", read_bonds},
     {"joints", read_joints},
     {"events", read_events},
@@ -69,6 +71,7 @@ void read_settings(const Json& root, SceneReader& reader) {
     world.ground_material = reader.material(root["ground_material"]);
     world.effort = root["effort"].positive_or(world.effort);
     world.max_projectiles = static_cast<int>(root["max_projectiles"].whole_or(world.max_projectiles, 1, 100'000));
+    world.cutting_per_step = static_cast<int>(root["cutting_per_step"].whole_or(0, 0, INT32_MAX));
     if (const Json debris = root["debris"]) {
         debris.allow_keys({"lifetime", "fade", "smallest", "budget"});
         const DebrisDef usual;
@@ -97,6 +100,16 @@ void define_material(const Json& section, const Json& entry, SceneReader& reader
 }
 
 } // namespace
+
+bool is_switched_on(const Json& option, std::initializer_list<std::string_view> keys) {
+    if (!option.is(JsonKind::object)) return option.boolean_or(false);
+    option.allow_keys(keys);
+    return true;
+}
+
+Json setting(const Json& option, std::string_view key) {
+    return option.is(JsonKind::object) ? option[key] : option.absent(key);
+}
 
 void read_materials(const Json& section, SceneReader& reader) {
     for (const Json& entry : section.members()) define_material(section, entry, reader, 0);
@@ -186,9 +199,9 @@ Result<Scene> parse_scene(std::string_view text, const std::string& source, cons
         if (const Json version = root["version"]; version.whole_or(1, 1) > format_version) {
             version.fail("version ", version.whole(), " needs a newer Spall; this one reads up to ", format_version);
         }
-        std::vector<std::string_view> keys{"version", "gravity",         "dt",     "sleep",
-                                           "ground",  "ground_material", "effort", "max_projectiles",
-                                           "debris",  "auto_bond",       "$schema"};
+        std::vector<std::string_view> keys{"version",          "gravity",         "dt",        "sleep",
+                                           "ground",           "ground_material", "effort",    "max_projectiles",
+                                           "cutting_per_step", "debris",          "auto_bond", "$schema"};
         for (const Section& section : sections) keys.push_back(section.key);
         root.allow_keys(keys);
 

@@ -50,6 +50,7 @@ void read_materials(const Json& section, SceneReader& reader);
 void read_bodies(const Json& section, SceneReader& reader);
 void read_models(const Json& section, SceneReader& reader);
 void read_buildings(const Json& section, SceneReader& reader);
+void read_structures(const Json& section, SceneReader& reader);
 void read_bonds(const Json& section, SceneReader& reader);
 void read_joints(const Json& section, SceneReader& reader);
 
@@ -60,13 +61,23 @@ SceneAction read_damage(const Json& given, SceneReader& reader);
 SceneAction read_remove(const Json& given, SceneReader& reader);
 SceneAction read_gravity(const Json& given, SceneReader& reader);
 SceneAction read_impulse(const Json& given, SceneReader& reader);
+SceneAction read_impact(const Json& given, SceneReader& reader);
 SceneAction read_velocity(const Json& given, SceneReader& reader);
 SceneAction read_break(const Json& given, SceneReader& reader);
 SceneAction read_motor(const Json& given, SceneReader& reader);
 
+/// Adds a body from the keys that an item of "bodies" has beside its shape.
+void add_body(const Json& item, BodyDef def, SceneReader& reader);
+/// Whether an option that is either `true` or an object of settings is on. Checks the object's keys.
+bool is_switched_on(const Json& option, std::initializer_list<std::string_view> keys);
+/// A setting of such an option, which is absent if the option is just `true`.
+Json setting(const Json& option, std::string_view key);
+Flaws read_flaws(const Json& option);
+
 /// The keys that place a model or a structure, and their reader.
-inline constexpr auto instance_keys = std::to_array<std::string_view>(
-    {"name", "position", "rotation", "velocity", "angular_velocity", "standing_strength", "breaks_under_load"});
+inline constexpr auto instance_keys =
+    std::to_array<std::string_view>({"name", "position", "rotation", "velocity", "angular_velocity",
+                                     "standing_strength", "breaks_under_load", "integrity", "flaws"});
 void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader);
 
 } // namespace spall

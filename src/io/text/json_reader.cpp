@@ -65,10 +65,14 @@ Json Json::operator[](std::string_view key) const {
     for (std::size_t i = 0; i < size(); ++i) {
         if (child(i).key() == key) return child(i);
     }
-    Json absent = *this;
-    absent.present_ = false;
-    absent.absent_key_ = key;
-    return absent;
+    return absent(key);
+}
+
+Json Json::absent(std::string_view key) const {
+    Json member = *this;
+    member.present_ = false;
+    member.absent_key_ = key;
+    return member;
 }
 
 Json Json::at(std::size_t index) const {

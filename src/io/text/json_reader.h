@@ -29,6 +29,7 @@ public:
 
     /// A member, which may be absent. `key` must outlive the result.
     Json operator[](std::string_view key) const;
+    Json absent(std::string_view key) const;
     /// The element of this array that `index` gives.
     Json at(const Json& index) const;
     Json at(std::size_t index) const;

@@ -1,0 +1,38 @@
+# `cmake --install`, the relocatable package file and the CPack archive.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/spall)
+
+# Each component has its own file of targets, so a game that wants the simulation alone needs only its dependencies.
+function(spall_install_component component)
+  foreach(target ${ARGN})
+    string(REGEX REPLACE "^spall_" "" name ${target})
+    string(REGEX REPLACE "^simulation$" spall name ${name})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  endforeach()
+  install(TARGETS ${ARGN} EXPORT spall-${component} COMPONENT ${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT spall-${component} NAMESPACE spall:: DESTINATION ${package_folder} COMPONENT ${component})
+endfunction()
+
+spall_install_component(simulation spall_simulation ${simulation_modules})
+foreach(component player io gpu)
+  if(TARGET spall_${component})
+    spall_install_component(${component} spall_${component})
+  endif()
+endforeach()
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/spall-config.cmake spall-config.cmake COPYONLY)
+write_basic_package_version_file(spall-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/spall-config.cmake ${PROJECT_BINARY_DIR}/spall-config-version.cmake
+        DESTINATION ${package_folder} COMPONENT simulation)
+install(DIRECTORY include/spall TYPE INCLUDE COMPONENT simulation)
+install(FILES LICENSE TYPE DOC COMPONENT simulation)
+install(DIRECTORY docs/ TYPE DOC COMPONENT docs)
+
+if(TARGET spall)
+  install(TARGETS spall COMPONENT program)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+include(CPack)

@@ -1,0 +1,31 @@
+# Also a project of its own, which shows both ways for a game to get Spall:
+#   cmake -S examples -B out -DCMAKE_PREFIX_PATH=INSTALL_PREFIX
+#   cmake -S examples -B out -DSPALL_REPOSITORY=GIT_URL
+cmake_minimum_required(VERSION 3.25)
+project(spall_examples LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+enable_testing()
+
+if(SPALL_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(spall GIT_REPOSITORY ${SPALL_REPOSITORY} GIT_TAG origin/HEAD)
+  FetchContent_MakeAvailable(spall)
+elseif(NOT TARGET spall::spall)
+  find_package(spall 0.1 REQUIRED)
+endif()
+
+# Each example checks its own outcome, and exits with 1 if that is wrong.
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE spall::spall ${ARGN})
+  add_test(NAME Example.${name} COMMAND ${name})
+endfunction()
+
+add_example(breakable_wall)
+add_example(own_renderer_and_jobs)
+
+find_package(Bullet QUIET)
+if(Bullet_FOUND)
+  add_example(fracture_with_bullet ${BULLET_LIBRARIES})
+  target_include_directories(fracture_with_bullet SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+endif()
