@@ -3,7 +3,7 @@
 #include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/text.h"
-#include "damage/solid.h"
+#include "damage/specimen.h"
 
 namespace spall {
 namespace {

@@ -99,7 +99,7 @@ void share_out(std::span<BodyPlan> pieces, const MassProperties& whole, const Sc
 
 } // namespace
 
-Result<Cut> cut_body(CutOrder order) {
+Result<BodyCut> cut_body(CutOrder order) {
     while (order.def.pieces >= 2) {
         const Result<Asset> asset = fracture(*order.mesh, order.def);
         if (!asset) return asset.error();
@@ -109,13 +109,13 @@ Result<Cut> cut_body(CutOrder order) {
         if (cost <= order.energy && asset->pieces.size() >= 2) {
             auto pieces = plan_pieces(*asset, *order.type);
             if (!pieces) return pieces.error();
-            return Cut{std::move(*pieces), area};
+            return BodyCut{std::move(*pieces), area};
         }
         if (order.def.pieces == 2 || cost <= order.energy) break;
         // Crack area grows as the square root of the count in a shell, and more slowly in a solid.
         order.def.pieces = std::max(2, static_cast<int>(0.8 * order.def.pieces * square(order.energy / cost)));
     }
-    return Cut{};
+    return BodyCut{};
 }
 
 void BackgroundCut::start() {
@@ -128,7 +128,7 @@ void BackgroundCut::start() {
     if (!future_.valid()) future_ = std::async(policy, cut_body, order_);
 }
 
-Result<Cut> BackgroundCut::result() {
+Result<BodyCut> BackgroundCut::result() {
     start();
     const std::lock_guard lock(mutex_);
     return future_.get();

@@ -20,14 +20,14 @@ struct CutOrder {
     std::size_t work() const { return mesh->triangles.size() + 100 * static_cast<std::size_t>(def.pieces); }
 };
 
-struct Cut {
+struct BodyCut {
     /// At rest, in the frame of the parent's centre of mass, and together of its mass. None if the energy was too
     /// little for even one crack.
     std::vector<BodyPlan> pieces;
     double crack_area = 0;
 };
 
-Result<Cut> cut_body(CutOrder order);
+Result<BodyCut> cut_body(CutOrder order);
 
 /// Its result depends on its order alone, so snapshots share it.
 class BackgroundCut {
@@ -36,12 +36,12 @@ public:
 
     void start();
     /// Waits for it, if need be.
-    Result<Cut> result();
+    Result<BodyCut> result();
 
 private:
     CutOrder order_;
     std::mutex mutex_;
-    std::shared_future<Result<Cut>> future_;
+    std::shared_future<Result<BodyCut>> future_;
 };
 
 /// Gives `def` the shape and the mass of the solid that its mesh encloses.

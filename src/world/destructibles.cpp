@@ -36,12 +36,12 @@ Result<Destructible> describe(const BodyType& type, const DestructibleDef& def, 
     const Result<double> area = surface_area(*mesh);
     if (!area) return area.error();
     const double volume = type.mass.mass / type.material.density;
-    const std::uint64_t specimen = hash_combine(id.index, id.generation);
+    const std::uint64_t number = hash_combine(id.index, id.generation);
     return Destructible{.def = def,
-                        .solid = {type.material, volume, type.size(), 2 * volume / *area},
+                        .specimen = {type.material, volume, type.size(), 2 * volume / *area},
                         .mesh = std::move(mesh),
-                        .seed = hash_combine(def.flaws.seed, specimen),
-                        .strength = flawed_strength(type.material, def.flaws, specimen)};
+                        .seed = hash_combine(def.flaws.seed, number),
+                        .strength = flawed_strength(type.material, def.flaws, number)};
 }
 
 Pattern pattern_for(const BodyType& type) {
@@ -88,15 +88,15 @@ Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDe
 
 bool World::Impl::absorbs(BodyId body, const Blow& blow) {
     std::shared_ptr<const Destructible>& record = state.bodies[body.index].destructible;
-    const Solid solid = record->solid;
-    if (!solid.ductile()) return blow.energy <= solid.energy_at(record->strength);
-    const double work = blow.energy - solid.energy_at(solid.material.yield_strength);
+    const Specimen specimen = record->specimen;
+    if (!specimen.ductile()) return blow.energy <= specimen.energy_at(record->strength);
+    const double work = blow.energy - specimen.energy_at(specimen.material.yield_strength);
     if (work <= 0) return true;
-    if (record->absorbed + work > solid.tearing_work()) return false;
+    if (record->absorbed + work > specimen.tearing_work()) return false;
 
-    const double radius = solid.size / 3;
+    const double radius = specimen.size / 3;
     // Any deeper, and the hollow would fold the mesh over itself.
-    const double depth = std::min(work / solid.denting_force(), radius / 2);
+    const double depth = std::min(work / specimen.denting_force(), radius / 2);
     const Vec3 direction = normalized(blow.impulse);
     Destructible changed = *record;
     changed.absorbed += work;
@@ -105,17 +105,17 @@ bool World::Impl::absorbs(BodyId body, const Blow& blow) {
     record = std::make_shared<const Destructible>(std::move(changed));
     const Pose pose = backend->motion(body.index).pose;
     state.gathering.events.dents.push_back(
-        {body, pose * blow.point, pose.rotation * direction, solid.material.kind, depth, work});
+        {body, pose * blow.point, pose.rotation * direction, specimen.material.kind, depth, work});
     return true;
 }
 
-Result<Cut> World::Impl::strike(BodyId body, const Blow& blow) {
+Result<BodyCut> World::Impl::strike(BodyId body, const Blow& blow) {
     const std::shared_ptr<const Destructible> record = state.bodies[body.index].destructible;
-    if (!record || record->cutting || absorbs(body, blow)) return Cut{};
+    if (!record || record->cutting || absorbs(body, blow)) return BodyCut{};
     const BodyType& parent = type(body.index);
     const DestructibleDef& def = record->def;
     const double count =
-        std::clamp(record->solid.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
+        std::clamp(record->specimen.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
     CutOrder order{.type = state.bodies[body.index].type,
                    .mesh = record->mesh,
                    .def = {.pieces = static_cast<int>(count),
@@ -137,7 +137,7 @@ Result<Cut> World::Impl::strike(BodyId body, const Blow& blow) {
     state.cuts.push_back({body, blow, start + steps, std::make_shared<BackgroundCut>(std::move(order))});
     state.cuts.front().job->start();
     set_cutting(body, true);
-    return Cut{};
+    return BodyCut{};
 }
 
 void World::Impl::set_cutting(BodyId body, bool cutting) {
@@ -147,7 +147,7 @@ void World::Impl::set_cutting(BodyId body, bool cutting) {
     record = std::make_shared<const Destructible>(std::move(changed));
 }
 
-Status World::Impl::shatter(BodyId body, Cut cut, const Blow& blow, double spare_energy) {
+Status World::Impl::shatter(BodyId body, BodyCut cut, const Blow& blow, double spare_energy) {
     if (cut.pieces.empty()) return {};
     const BodyRecord parent = state.bodies[body.index];
     const MassProperties& mass = parent.type->mass;
@@ -178,7 +178,7 @@ Status World::Impl::shatter(BodyId body, Cut cut, const Blow& blow, double spare
     return {};
 }
 
-Status World::Impl::shatter_in_place(BodyId body, Result<Cut> cut, const Blow& blow) {
+Status World::Impl::shatter_in_place(BodyId body, Result<BodyCut> cut, const Blow& blow) {
     if (!cut) return in_place(concat("body ", body.index, " could not be cut"), cut.error());
     const double spare = blow.energy - cut->crack_area * type(body.index).material.fracture_energy;
     return shatter(body, std::move(*cut), blow, spare);

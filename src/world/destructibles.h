@@ -1,7 +1,7 @@
 // What a world keeps about a destructible body.
 #pragma once
 
-#include "damage/solid.h"
+#include "damage/specimen.h"
 #include "world/cutting.h"
 
 #include <spall/destructible.h>
@@ -11,7 +11,7 @@ namespace spall {
 /// Immutable: a change makes a new one, so that snapshots can share it.
 struct Destructible {
     DestructibleDef def;
-    Solid solid;
+    Specimen specimen;
     std::shared_ptr<const Mesh> mesh; ///< With its dents.
     std::uint64_t seed = 0;
     double strength = 0;

@@ -69,13 +69,13 @@ Status World::Impl::judge_collision(const HitEvent& hit) {
     const double energy = std::max(stopping, hit.impulse / (1 + restitution)) * hit.speed / 2;
 
     std::array<Blow, 2> blows;
-    std::array<Cut, 2> cuts;
+    std::array<BodyCut, 2> cuts;
     double spare = energy;
     for (std::size_t side = 0; side < 2; ++side) {
         const Material& material = type(bodies[side].index).material;
         blows[side] = blow_at(backend->motion(bodies[side].index).pose, hit.point, directions[side] * stopping,
                               energy / (material.youngs_modulus * compliance), true);
-        Result<Cut> cut = strike(bodies[side], blows[side]);
+        Result<BodyCut> cut = strike(bodies[side], blows[side]);
         if (!cut) return shatter_in_place(bodies[side], std::move(cut), blows[side]);
         cuts[side] = std::move(*cut);
         spare -= cuts[side].crack_area * material.fracture_energy;
@@ -113,7 +113,7 @@ Status World::apply_impact(BodyId body, Vec3 point, Vec3 impulse) {
     if (!status || impulse == Vec3{}) return status;
     impl_->wear_bonds(body, length(impulse));
     Blow blow;
-    Result<Cut> cut = Cut{};
+    Result<BodyCut> cut = BodyCut{};
     if (impl_->state.bodies[body.index].destructible) {
         const Pose pose = impl_->backend->motion(body.index).pose;
         const double give = mobility(impl_->type(body.index).mass, pose, point, normalized(impulse));

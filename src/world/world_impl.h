@@ -47,7 +47,7 @@ Status submit_in_batches(std::size_t count, const Make& make, const Submit& subm
     return {};
 }
 
-struct Cut;
+struct BodyCut;
 
 struct World::Impl {
     WorldState state;
@@ -115,11 +115,11 @@ struct World::Impl {
     // destructibles.cpp
     bool absorbs(BodyId body, const Blow& blow);
     /// Gives no pieces if the body holds, or is being cut in the background.
-    Result<Cut> strike(BodyId body, const Blow& blow);
+    Result<BodyCut> strike(BodyId body, const Blow& blow);
     void set_cutting(BodyId body, bool cutting);
-    Status shatter(BodyId body, Cut cut, const Blow& blow, double spare_energy);
+    Status shatter(BodyId body, BodyCut cut, const Blow& blow, double spare_energy);
     /// With all the energy that the cracks leave.
-    Status shatter_in_place(BodyId body, Result<Cut> cut, const Blow& blow);
+    Status shatter_in_place(BodyId body, Result<BodyCut> cut, const Blow& blow);
     Status receive_cuts();
 
     // cracks.cpp

@@ -1,4 +1,4 @@
-#include "damage/solid.h"
+#include "damage/specimen.h"
 
 #include "asset/checks.h"
 #include "core/algebra.h"
@@ -6,22 +6,22 @@
 
 namespace spall {
 
-double Solid::energy_at(double stress) const {
+double Specimen::energy_at(double stress) const {
     // A slender body bends, and its surface then sees three times the stress that even straining would give it.
     // A compact one is mostly compressed, and feels far less tension. The line between the two is an estimate.
     const double concentration = std::min(3.0, 0.15 * size / thickness);
     return square(stress / concentration) * volume / (2 * material.youngs_modulus);
 }
 
-double Solid::tearing_work() const {
+double Specimen::tearing_work() const {
     const double section = volume / size;
     const double plastic_moment = material.yield_strength * section * thickness / 4;
     return plastic_moment * material.break_bend + material.fracture_energy * section;
 }
 
-double Solid::denting_force() const { return material.yield_strength * volume * thickness / square(size); }
+double Specimen::denting_force() const { return material.yield_strength * volume * thickness / square(size); }
 
-double Solid::piece_count(double energy, double smallest) const {
+double Specimen::piece_count(double energy, double smallest) const {
     // A material that gives no fracture energy is taken to fail from flaws of a millimetre.
     const double strength = std::min(material.tensile_strength, material.yield_strength);
     const double toughness = material.fracture_energy > 0 ? material.fracture_energy

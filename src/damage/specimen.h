@@ -7,7 +7,7 @@
 namespace spall {
 
 /// A body, reduced to the few figures that decide how it fails.
-struct Solid {
+struct Specimen {
     Material material;
     double volume = 0;
     double size = 0;      ///< Its longest side.
