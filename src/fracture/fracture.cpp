@@ -4,9 +4,11 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "fracture/bonds.h"
+#include "fracture/hierarchy.h"
 #include "fracture/patterns.h"
 #include "fracture/piece_hulls.h"
 #include "fracture/piece_mesh.h"
+#include "fracture/roughen.h"
 #include "geometry/repair.h"
 
 namespace spall {
@@ -129,6 +131,8 @@ Result<Asset> fracture(const Mesh& mesh, const FractureDef& def) {
     repaired->repairs.attached_parts = attach_loose_parts(cut, partition, asset.bonds);
     for (Bond& bond : asset.bonds) restore_units(bond.patch, solid);
     std::vector<std::vector<Hull>> hulls = make_hulls(cut, partition, def.max_hulls, def.tasks);
+    if (def.roughness > 0)
+        roughen(cut, partition, repaired->tree, std::max(def.roughness / solid.scale, 1e-9), def.seed);
     reached(0.8);
 
     const Vec3 grain = grain_of(solid, def);
@@ -141,6 +145,7 @@ Result<Asset> fracture(const Mesh& mesh, const FractureDef& def) {
             piece.grain = grain;
         }
     });
+    if (def.hierarchy.depth > 0) group_into_chunks(asset, def.hierarchy);
     if (def.repairs != nullptr) *def.repairs = repaired->repairs;
     reached(1);
     return asset;
