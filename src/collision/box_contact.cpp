@@ -1,6 +1,7 @@
 // Box against box: the fifteen separating axes, then one face cut to the other's rectangle.
 #include "collision/convex_pair.h"
-#include "collision/polygon_clip.h"
+
+#include <bit>
 
 namespace spall {
 namespace {
@@ -41,28 +42,41 @@ struct EdgeAxis {
 };
 
 EdgeAxis best_edge_pair(const View& a, const Triple& half_b) {
-    EdgeAxis best;
+    // Padded, so that the roots and quotients are taken four at a time.
+    std::array<float, 12> gaps{}, sines_squared{};
     for (std::size_t j = 0; j < 3; ++j) {
-        const Triple& edge = a.other_axes[j];
+        const auto turned = [](Vec3f v) { return Vec3f{v.y, v.z, v.x}; };
+        const Vec3f edge = vector(a.other_axes[j]), edge_1 = turned(edge), edge_2 = turned(edge_1);
+        const Vec3f half_1 = turned(vector(a.half)), half_2 = turned(half_1);
         const std::size_t j1 = next_axis[j], j2 = next_axis[j + 1];
-        for (std::size_t i = 0; i < 3; ++i) {
-            const std::size_t i1 = next_axis[i], i2 = next_axis[i + 1];
-            const float sine_squared = square(edge[i1]) + square(edge[i2]);
-            const float scaled_gap = std::abs(a.other_position[i2] * edge[i1] - a.other_position[i1] * edge[i2]) -
-                                     a.half[i1] * std::abs(edge[i2]) - a.half[i2] * std::abs(edge[i1]) -
-                                     half_b[j1] * std::abs(a.other_axes[j2][i]) -
-                                     half_b[j2] * std::abs(a.other_axes[j1][i]);
-            // Where edges are nearly parallel their axis is noise, and the faces cover the case.
-            const float gap = sine_squared > 1e-5F ? scaled_gap / std::sqrt(sine_squared) : best.gap;
-            if (gap > best.gap) best = {gap, i, j};
-        }
+        const Vec3f gap = absolute(cross(edge, vector(a.other_position))) - scaled(half_1, absolute(edge_2)) -
+                          scaled(half_2, absolute(edge_1)) - absolute(vector(a.other_axes[j2])) * half_b[j1] -
+                          absolute(vector(a.other_axes[j1])) * half_b[j2];
+        std::ranges::copy(triple(gap), gaps.begin() + std::ptrdiff_t(4 * j));
+        std::ranges::copy(triple(scaled(edge_1, edge_1) + scaled(edge_2, edge_2)),
+                          sines_squared.begin() + std::ptrdiff_t(4 * j));
     }
-    return best;
+    EdgeAxis best;
+    for (std::size_t i = 0; i < gaps.size(); ++i) {
+        // Where edges are nearly parallel their axis is noise, and the faces cover the case.
+        const float gap = gaps[i] / std::sqrt(sines_squared[i] + 1e-30F);
+        gaps[i] = sines_squared[i] > 1e-5F ? gap : best.gap;
+    }
+    std::size_t index = 0;
+    for (std::size_t i = 0; i < gaps.size(); ++i) {
+        index = gaps[i] > best.gap ? i : index;
+        best.gap = std::max(best.gap, gaps[i]);
+    }
+    return {best.gap, index % 4, index / 4};
 }
 
-/// The other box's face that looks at `view`'s face. Corners are along that face's two axes, then up its normal.
-std::size_t incident_face(const View& view, const Triple& other_half, std::size_t axis, float side,
-                          std::span<ClipCorner> out) {
+/// The other box's face that looks at a reference face, along that face's two axes and then up its normal.
+struct IncidentFace {
+    Vec3f middle, u, v;
+    std::uint32_t name;
+};
+
+IncidentFace incident_face(const View& view, const Triple& other_half, std::size_t axis, float side) {
     const auto in_face = [&](const Triple& v) {
         return Vec3f{v[next_axis[axis]], v[next_axis[axis + 1]], v[axis] * side};
     };
@@ -70,57 +84,96 @@ std::size_t incident_face(const View& view, const Triple& other_half, std::size_
     std::size_t k = facing(1) > facing(0) ? 1 : 0;
     k = facing(2) > facing(k) ? 2 : k;
     const auto arm = [&](std::size_t i) { return in_face(view.other_axes[i]) * other_half[i]; };
-    const bool backwards = arm(k).z > 0;
-    const Vec3f middle = in_face(view.other_position) - Vec3f{0, 0, view.half[axis]} + (backwards ? -arm(k) : arm(k));
-    const Vec3f u = arm(next_axis[k]), v = arm(next_axis[k + 1]);
-    const std::array<Vec3f, 4> corners{middle + u + v, middle - u + v, middle - u - v, middle + u - v};
-    for (std::uint16_t i = 0; i < 4; ++i) {
-        out[i] = {corners[i].x, corners[i].y, corners[i].z, static_cast<std::uint16_t>((i + 3) % 4), i};
-    }
-    return 2 * k + (backwards ? 1 : 0);
+    const Vec3f outwards = arm(k);
+    return {in_face(view.other_position) - Vec3f{0, 0, view.half[axis]} - outwards * std::copysign(1.0F, outwards.z),
+            arm(next_axis[k]), arm(next_axis[k + 1]), static_cast<std::uint32_t>(2 * k + (outwards.z > 0 ? 1 : 0))};
 }
 
-/// In `view`'s frame, with the normal leaving its face.
-void face_contact(const View& view, const Triple& other_half, std::size_t axis, ContactLimits limits, Manifold& out) {
-    const float side = view.other_position[axis] < 0 ? -1.0F : 1.0F;
-    std::array<ClipCorner, 10> polygon, spare;
-    const std::size_t incident = incident_face(view, other_half, axis, side, polygon);
-    const auto faces = static_cast<std::uint32_t>(incident << 8U | axis << 12U | (side < 0 ? 1U << 14U : 0U));
-    const auto corners = std::span(polygon).first(4);
-    const ClipCorner deepest = std::ranges::min(corners, {}, &ClipCorner::z);
+/// The places where a corner of the two faces' overlap can be: where each side of the incident face enters the
+/// rectangle, where it leaves early, and the rectangle's own corners. Each place keeps its number from step to step.
+struct Overlap {
+    std::array<float, 12> x, y, z;
+    std::array<std::uint32_t, 12> present;
+};
 
-    Vec3f low = deepest.position(), high = low;
-    for (const ClipCorner& corner : corners) {
-        low = lowest(low, corner.position());
-        high = highest(high, corner.position());
+/// Four of everything, with no branch, so that it compiles to vector instructions.
+void cut_to_rectangle(const IncidentFace& face, float width, float height, Overlap& out) {
+    static constexpr std::array<float, 4> u_sign{1, -1, -1, 1}, v_sign{1, 1, -1, -1};
+    static constexpr std::array<float, 4> u_step{-2, 0, 2, 0}, v_step{0, -2, 0, 2};
+    const auto [middle, u, v, name] = face;
+    const float inverse_area = 1 / (u.x * v.y - u.y * v.x);
+    const auto least = [](float a, float b) { return a < b ? a : b; };
+    const auto most = [](float a, float b) { return a > b ? a : b; };
+    const auto reciprocal = [&](float step) { return 1 / std::copysign(most(std::abs(step), 1e-20F), step); };
+    for (std::size_t i = 0; i < 4; ++i) {
+        const Vec3f start = middle + u * u_sign[i] + v * v_sign[i], step = u * u_step[i] + v * v_step[i];
+        const float per_x = reciprocal(step.x), per_y = reciprocal(step.y);
+        const float left = (-width - start.x) * per_x, right = (width - start.x) * per_x;
+        const float bottom = (-height - start.y) * per_y, top = (height - start.y) * per_y;
+        const float enter = most(most(least(left, right), least(bottom, top)), 0);
+        const float leave = least(most(left, right), most(bottom, top));
+        const auto set = [&](std::size_t place, Vec3f point, std::uint32_t present) {
+            out.x[place] = point.x;
+            out.y[place] = point.y;
+            out.z[place] = point.z;
+            out.present[place] = present;
+        };
+        const std::uint32_t crosses = enter <= least(leave, 1) ? 1 : 0;
+        set(i, start + step * enter, crosses);
+        set(4 + i, start + step * leave, crosses & (leave < 1 ? 1 : 0));
+
+        const float x = width * u_sign[i], y = height * v_sign[i];
+        const float along_u = ((x - middle.x) * v.y - (y - middle.y) * v.x) * inverse_area;
+        const float along_v = ((y - middle.y) * u.x - (x - middle.x) * u.y) * inverse_area;
+        set(8 + i, {x, y, middle.z + u.z * along_u + v.z * along_v},
+            most(std::abs(along_u), std::abs(along_v)) < 1 ? 1 : 0);
     }
-    const float width = view.half[next_axis[axis]] + clip_allowance * limits.slop;
-    const float height = view.half[next_axis[axis + 1]] + clip_allowance * limits.slop;
-    std::span<ClipCorner> current = polygon, other = spare;
-    std::size_t count = 4;
-    const auto cut = [&](std::uint16_t name, const auto& beyond) {
-        count = clip_polygon(current.first(count), name, beyond, other);
-        std::swap(current, other);
+}
+
+/// `frame` places `view`'s box in the frame of the result. The normal leaves its face on `axis`, on the side of
+/// `direction`. Returns whether the two faces cover each other at all.
+bool face_contact(const View& view, const Triple& other_half, Vec3f direction, std::size_t axis,
+                  const RelativePose& frame, ContactLimits limits, std::uint32_t name, Manifold& out) {
+    const float side = std::copysign(1.0F, triple(direction)[axis]);
+    const IncidentFace face = incident_face(view, other_half, axis, side);
+    const float allowance = clip_allowance * limits.slop;
+    Overlap overlap;
+    cut_to_rectangle(face, view.half[next_axis[axis]] + allowance, view.half[next_axis[axis + 1]] + allowance, overlap);
+    std::uint32_t present = 0, near = 0;
+    for (std::uint32_t i = 0; i < 12; ++i) {
+        present |= overlap.present[i];
+        near |= (overlap.present[i] & (overlap.z[i] <= limits.margin ? 1U : 0U)) << i;
+    }
+
+    const std::array<Vec3f, 3> axes{frame.axes.x, frame.axes.y, frame.axes.z};
+    const Vec3f along = axes[next_axis[axis]], across = axes[next_axis[axis + 1]], up = axes[axis] * side;
+    const Vec3f origin = frame.position + up * view.half[axis];
+    name |= static_cast<std::uint32_t>(face.name << 4U | axis << 8U | (side < 0 ? 1U << 10U : 0U));
+    const auto point_at = [&](float x, float y, float z, std::uint32_t place) {
+        return ManifoldPoint{origin + along * x + across * y + up * (z / 2), z, name | place};
     };
-    if (high.x > width) cut(4, [&](const ClipCorner& c) { return c.x - width; });
-    if (low.x < -width) cut(5, [&](const ClipCorner& c) { return -c.x - width; });
-    if (high.y > height) cut(6, [&](const ClipCorner& c) { return c.y - height; });
-    if (low.y < -height) cut(7, [&](const ClipCorner& c) { return -c.y - height; });
-    // Apart, and not face to face: the nearest corner stands for the contact to come.
-    if (count == 0) current[count++] = deepest;
-
-    Triple up{}, along{}, across{};
-    up[axis] = side;
-    along[next_axis[axis]] = across[next_axis[axis + 1]] = 1;
-    out.normal = vector(up);
-    std::array<ManifoldPoint, 10> points;
-    std::size_t kept = 0;
-    for (const ClipCorner& c : current.first(count)) {
-        const Vec3f position = vector(along) * c.x + vector(across) * c.y + out.normal * (view.half[axis] + c.z / 2);
-        points[kept] = {position, c.z, c.feature() | faces};
-        kept += c.z <= limits.margin ? 1 : 0;
+    const auto write = [&](ManifoldPoint* points) {
+        std::uint32_t count = 0;
+        for (std::uint32_t left = near; left != 0; left &= left - 1) {
+            const auto i = static_cast<std::uint32_t>(std::countr_zero(left));
+            points[count++] = point_at(overlap.x[i], overlap.y[i], overlap.z[i], i);
+        }
+        return count;
+    };
+    out.normal = up;
+    if (present == 0) {
+        // Apart, and not face to face: the nearest corner stands for the contact to come.
+        const Vec3f corner =
+            face.middle - face.u * std::copysign(1.0F, face.u.z) - face.v * std::copysign(1.0F, face.v.z);
+        out.points[0] = point_at(corner.x, corner.y, corner.z, 12);
+        out.count = 1;
+    } else if (std::popcount(near) <= 4) {
+        out.count = write(out.points.data());
+    } else {
+        std::array<ManifoldPoint, 12> points;
+        keep_best_points(std::span(points).first(write(points.data())), limits.slop, out);
     }
-    keep_best_points(std::span(points).first(kept), limits.slop, out);
+    return present != 0;
 }
 
 /// The middle of the edge along `axis` that lies farthest along `direction`, and a name for it.
@@ -158,39 +211,39 @@ bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimit
             triple(half), triple(other.position), {triple(other.axes.x), triple(other.axes.y), triple(other.axes.z)}};
     };
     const View from_a = view_of(half_a, b);
-    FaceAxis face_a = best_face(from_a, half_b);
+    const FaceAxis face_a = best_face(from_a, half_b);
     if (face_a.gap > limits.margin || face_a.second_gap > -limits.slop) return false;
     const View from_b = view_of(half_b, b.inverted());
-    FaceAxis face_b = best_face(from_b, half_a);
+    const FaceAxis face_b = best_face(from_b, half_a);
     if (face_b.gap > limits.margin || face_b.second_gap > -limits.slop) return false;
 
     const float lead = 0.1F * limits.slop;
-    bool on_b = face_b.gap > face_a.gap + lead;
+    const auto on_face_of_a = [&](Vec3f direction, std::size_t axis) {
+        return face_contact(from_a, from_b.half, direction, axis, {Mat3f::identity(), {}}, limits, 0, out);
+    };
+    const auto on_face_of_b = [&](Vec3f direction, std::size_t axis) {
+        const bool covered = face_contact(from_b, from_a.half, direction, axis, b, limits, 1U << 11U, out);
+        out.normal = -out.normal;
+        return covered;
+    };
     // Between faces this nearly parallel, any better edge axis would be moved back to a face anyway.
     const float parallel = std::abs(from_a.other_axes[face_b.axis][face_a.axis]);
     const EdgeAxis edges = parallel > 0.9999F ? EdgeAxis{} : best_edge_pair(from_a, from_b.half);
     if (edges.gap > limits.margin) return false;
-    if (edges.gap > std::max(face_a.gap, face_b.gap) + lead) {
-        Vec3f normal = normalized(cross(Mat3f::identity()[int(edges.axis_a)], b.axes[int(edges.axis_b)]));
-        if (dot(normal, b.position) < 0) normal = -normal;
-        const Vec3f cosines_a = absolute(normal), cosines_b = absolute(transposed_times(b.axes, normal));
-        if (std::max(largest(cosines_a), largest(cosines_b)) < face_preference) {
-            edge_contact(from_a.half, from_b.half, b, edges, normal, out);
-            return true;
-        }
-        on_b = largest(cosines_b) > largest(cosines_a);
-        face_a.axis = largest_axis(cosines_a);
-        face_b.axis = largest_axis(cosines_b);
-    }
-    if (!on_b) {
-        face_contact(from_a, from_b.half, face_a.axis, limits, out);
+    if (edges.gap <= std::max(face_a.gap, face_b.gap) + lead) {
+        face_b.gap > face_a.gap + lead ? on_face_of_b(vector(from_b.other_position), face_b.axis)
+                                       : on_face_of_a(b.position, face_a.axis);
         return out.count > 0;
     }
-    face_contact(from_b, from_a.half, face_b.axis, limits, out);
-    out.normal = -(b.axes * out.normal);
-    for (ManifoldPoint& point : std::span(out.points).first(out.count)) {
-        point.arm = b * point.arm;
-        point.feature |= 1U << 15U;
+    Vec3f normal = normalized(cross(Mat3f::identity()[int(edges.axis_a)], b.axes[int(edges.axis_b)]));
+    normal *= std::copysign(1.0F, dot(normal, b.position));
+    const Vec3f backwards = transposed_times(b.axes, -normal);
+    const float cosine_a = largest(absolute(normal)), cosine_b = largest(absolute(backwards));
+    if (std::max(cosine_a, cosine_b) < face_preference ||
+        !(cosine_b > cosine_a ? on_face_of_b(backwards, largest_axis(absolute(backwards)))
+                              : on_face_of_a(normal, largest_axis(absolute(normal)))) ||
+        !has_gap_below(out, edges.gap + 2 * lead)) {
+        edge_contact(from_a.half, from_b.half, b, edges, normal, out);
     }
     return out.count > 0;
 }

@@ -17,6 +17,10 @@ inline float least_gap(const Manifold& manifold) {
     return least;
 }
 
+inline bool has_gap_below(const Manifold& manifold, float gap) {
+    return manifold.count > 0 && least_gap(manifold) < gap;
+}
+
 inline std::uint32_t mix_features(std::uint32_t a, std::uint32_t b) {
     const std::uint32_t mixed = (a ^ (a >> 15U)) * 0x9e3779b1U + b;
     return mixed ^ (mixed >> 13U);

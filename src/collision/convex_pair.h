@@ -60,7 +60,11 @@ struct ContactLimits {
 /// face are steadier than one on an edge.
 inline constexpr float face_preference = 0.995F;
 
-/// Where on two lines or segments, each given as start and step, they come closest; as shares of the steps.
+/// The planes that cut one face to another stand this many slops outside it. The corners of a matching face then lie
+/// clearly inside them, and keep their names from step to step.
+inline constexpr float clip_allowance = 0.05F;
+
+/// Where two segments, each given as start and step, they come closest; as shares of the steps.
 std::pair<float, float> closest_shares(Vec3f start_a, Vec3f step_a, Vec3f start_b, Vec3f step_b);
 
 // Each `..._contact` returns whether it found any point. Polytopes that only graze each other along an edge or at a
@@ -70,6 +74,9 @@ bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimit
 
 bool polytope_contact(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement, ContactLimits limits,
                       std::uint32_t& cached_axis, Manifold& out);
+/// Along the normal of one of A's faces, whether or not that is the best axis.
+bool polytope_face_contact(const PolytopeView& a, std::uint32_t face, const PolytopeView& b,
+                           const RelativePose& placement, ContactLimits limits, Manifold& out);
 /// May stop at any axis with a gap above `enough`.
 Separation polytope_separation(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement,
                                float enough);

@@ -40,13 +40,40 @@ bool stays_clear(const PartPair& pair, Vec3f travel) {
                     -transposed_times(pair.placement.axes, travel));
 }
 
-bool swept_contact(const PartPair& pair, Vec3f travel, float margin, Manifold& out) {
+/// On a mesh, only the faces and the ridges and peaks between them can be touched.
+bool is_on_surface(const PartPair& pair, const CollisionMesh& mesh, Vec3f normal) {
+    const float cosine = std::abs(dot(normal, pair.first_polytope.normal(0)));
+    if (cosine > 1 - 2e-7F) return true;
+    // A shape that lies along a ridge needs the points that it is about to touch; a sphere has only one.
+    const bool along_ridge = pair.second->kind != ConvexKind::sphere && cosine < face_preference;
+    return mesh.is_exposed(pair.triangle, normal.as<double>(), along_ridge ? 0.03 : 1e-3);
+}
+
+/// With the second part moved by `shift`.
+bool surface_contact(const PartPair& pair, const PairQuery& query, Vec3f shift, float margin,
+                     std::uint32_t& cached_axis, Manifold& out) {
+    if (!pair.contact(shift, margin, cached_axis, out)) return false;
+    if (pair.first != nullptr || is_on_surface(pair, *query.a->triangles, out.normal)) return true;
+    if (is_round(*pair.second)) return false;
+    // A corner that sinks in on a seam leaves every triangle there sideways, so their faces must hold it. A face that
+    // finds it far deeper than that belongs to the top of a step, which the part has only met from the side.
+    const float deepest = 4 * std::min(least_gap(out), 0.0F) - 2 * pair.slop();
+    const RelativePose moved{pair.placement.axes, pair.placement.position + shift};
+    const Polytope::Face& front = pair.first_polytope.faces[0];
+    return polytope_face_contact(pair.first_polytope, dot(front.normal, moved.position) >= front.offset ? 0 : 1,
+                                 PolytopeView(pair.second->polytope), moved, {margin, pair.slop()}, out) &&
+           least_gap(out) > deepest;
+}
+
+bool swept_contact(const PartPair& pair, const PairQuery& query, Vec3f travel, Manifold& out) {
     if (stays_clear(pair, travel)) return false;
     // Polytopes are taken a little way in, past a graze, so that one that slides along a seam finds nothing.
     const float slop = pair.slop();
     const std::optional<float> time = time_of_overlap(pair, travel, is_round(*pair.second) ? 0 : 1.5F * slop);
     std::uint32_t no_cache = 0;
-    if (!time || !pair.contact(travel * *time, margin + slop + 1e-6F * length(travel), no_cache, out)) return false;
+    if (!time ||
+        !surface_contact(pair, query, travel * *time, query.margin + slop + 1e-6F * length(travel), no_cache, out))
+        return false;
     const float closing = -dot(travel, out.normal);
     if (closing <= 0) return false;
     for (ManifoldPoint& point : std::span(out.points).first(out.count)) {
@@ -58,24 +85,13 @@ bool swept_contact(const PartPair& pair, Vec3f travel, float margin, Manifold& o
     return true;
 }
 
-/// On a mesh, only the faces and the ridges and peaks between them can be touched.
-bool is_on_surface(const PartPair& pair, const CollisionMesh& mesh, Vec3f normal) {
-    const float cosine = std::abs(dot(normal, pair.first_polytope.normal(0)));
-    if (cosine > 1 - 2e-7F) return true;
-    // A shape that lies along a ridge needs the points that it is about to touch; a sphere has only one.
-    const bool along_ridge = pair.second->kind != ConvexKind::sphere && cosine < face_preference;
-    return mesh.is_exposed(pair.triangle, normal.as<double>(), along_ridge ? 0.03 : 1e-3);
-}
-
 bool part_contact(const PartPair& pair, const PairQuery& query, std::uint32_t& cached_axis, Manifold& out) {
     const Quatf to_world = pair.first_pose.rotation.as<float>();
     const float sign = pair.swapped ? -1.0F : 1.0F;
-    const auto is_real = [&] { return pair.first != nullptr || is_on_surface(pair, *query.a->triangles, out.normal); };
     out.time = 0;
-    if (!pair.contact({}, query.margin, cached_axis, out) || !is_real()) {
+    if (!surface_contact(pair, query, {}, query.margin, cached_axis, out)) {
         if (query.travel == Vec3f{}) return false;
-        if (!swept_contact(pair, inverse(to_world) * query.travel * sign, query.margin, out) || !is_real())
-            return false;
+        if (!swept_contact(pair, query, inverse(to_world) * query.travel * sign, out)) return false;
     }
     const Mat3f axes = to_matrix(to_world);
     const Vec3f origin = pair.first_pose.position.as<float>();
@@ -115,10 +131,43 @@ bool plane_contact(const PairQuery& query, const Convex& part, Manifold& out) {
     return out.count > 0;
 }
 
+/// Whether both are one box about their own origin, and so alike in size that floats will do throughout.
+bool are_plain_boxes(const CollisionShape& a, const CollisionShape& b) {
+    const auto is_plain = [](const Convex& part) {
+        return part.kind == ConvexKind::box && part.position == Vec3f{} && part.rotation.w == 1 &&
+               Vec3f{part.rotation.x, part.rotation.y, part.rotation.z} == Vec3f{};
+    };
+    return is_plain(a.parts[0]) && is_plain(b.parts[0]) && a.reach + b.reach < 32 * std::min(a.thickness, b.thickness);
+}
+
+/// The commonest pair by far, without the detour through parts.
+bool plain_box_contact(const PairQuery& query, Manifold& out) {
+    const Convex& a = query.a->parts[0];
+    const Convex& b = query.b->parts[0];
+    const Vec3f between = (query.pose_b.position - query.pose_a.position).as<float>();
+    if (length_squared(between) > square(a.reach + b.reach + query.margin)) return false;
+    const Quatf turn = query.pose_a.rotation.as<float>();
+    const Mat3f axes = to_matrix(turn);
+    const RelativePose pose{to_matrix(inverse(turn) * query.pose_b.rotation.as<float>()),
+                            transposed_times(axes, between)};
+    if (!box_contact(a.half_size, b.half_size, pose, {query.margin, contact_slop(std::min(a.thickness, b.thickness))},
+                     out))
+        return false;
+    out.normal = axes * out.normal;
+    out.key = 0;
+    out.time = 0;
+    for (ManifoldPoint& point : std::span(out.points).first(out.count)) point.arm = axes * point.arm - between;
+    return true;
+}
+
 } // namespace
 
 std::size_t collide(const PairQuery& query, PairCache& cache, std::span<Manifold, max_manifolds_per_pair> out) {
     if (query.a->parts.size() == 1 && query.b->parts.size() == 1) {
+        if (are_plain_boxes(*query.a, *query.b)) {
+            if (plain_box_contact(query, out[0])) return 1;
+            if (query.travel == Vec3f{}) return 0;
+        }
         bool found = false;
         for_each_part_pair(query, [&](const PartPair& pair) { found = part_contact(pair, query, cache.axis, out[0]); });
         return found ? 1 : 0;

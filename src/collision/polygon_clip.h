@@ -41,8 +41,4 @@ std::size_t clip_polygon(std::span<const ClipCorner> polygon, std::uint16_t cutt
     return count;
 }
 
-/// The cutting planes stand this many slops outside a face. The corners of a matching face then lie clearly inside
-/// them, and keep their names from step to step.
-inline constexpr float clip_allowance = 0.05F;
-
 } // namespace spall

@@ -6,7 +6,6 @@ namespace spall {
 namespace {
 
 constexpr float no_gap = -std::numeric_limits<float>::infinity();
-constexpr std::size_t max_faces = 2 * max_polytope_vertices;
 constexpr std::size_t max_clipped = 2 * max_polytope_vertices + 2;
 
 enum class AxisKind : std::uint8_t { none, face_of_a, face_of_b, edges };
@@ -78,6 +77,10 @@ struct PlacedEdge {
     }
 };
 
+bool crosses_circle(const PolytopeView& a, std::uint32_t index, const PlacedEdge& b) {
+    return dot(a.normal(a.edges[index].left), b.step) * dot(a.normal(a.edges[index].right), b.step) < 0;
+}
+
 /// Two edges give an axis only if their arcs cross on the Gauss map; this test supposes that A's crosses B's circle.
 Axis crossing_axis(const PolytopeView& a, std::uint32_t index, const PlacedEdge& b, std::uint32_t index_b) {
     const Polytope::Edge& edge = a.edges[index];
@@ -101,29 +104,54 @@ float gap_along(const View& a, Vec3f normal) {
     return bottom + dot(normal, a.placement.position) - top;
 }
 
+using EdgeList = std::array<std::uint16_t, 3 * max_polytope_vertices>;
+
+/// The edges that could give an axis with a gap above `floor`, were the other polytope only a ball inside itself.
+std::span<const std::uint16_t> promising_edges(const View& view, float floor, EdgeList& list) {
+    Vec3f middle;
+    for (const Vec3f vertex : view.other.vertices) middle += vertex;
+    middle = middle / float(view.other.vertices.size());
+    float radius = -no_gap;
+    for (const Polytope::Face& face : view.other.faces)
+        radius = std::min(radius, face.offset - dot(face.normal, middle));
+    const float needed = floor + radius;
+    middle = view.placement * middle;
+
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < view.own.edges.size(); ++i) {
+        const Polytope::Edge& edge = view.own.edges[i];
+        const Vec3f left = view.own.normal(edge.left), right = view.own.normal(edge.right);
+        const Vec3f offset = middle - view.own.vertices[edge.from];
+        const float height = std::max(dot(left, offset), dot(right, offset));
+        // Between the two normals, the height can grow by one over the cosine of half their angle.
+        const bool between = height > 0 && 2 * square(height) >= square(needed) * (1 + dot(left, right));
+        list[count] = static_cast<std::uint16_t>(i);
+        count += height >= needed || between ? 1 : 0;
+    }
+    return std::span(list).first(count);
+}
+
 /// Finds none unless it beats `floor`.
-Axis best_edge_pair(const View& a, float floor, float enough) {
+Axis best_edge_pair(const View& a, const View& b, float floor, float enough) {
+    if (floor > enough) return {};
+    EdgeList list_a, list_b;
+    const auto edges_a = promising_edges(a, floor, list_a);
+    if (edges_a.empty()) return {};
     Axis best;
-    best.gap = floor;
-    const std::size_t faces = a.own.faces.size() == 2 ? 5 : a.own.faces.size();
-    std::array<bool, max_faces> ahead;
-    std::array<std::uint16_t, 3 * max_polytope_vertices> outline;
-    for (std::uint32_t j = 0; j < a.other.edges.size() && best.gap <= enough; ++j) {
+    for (const std::uint16_t j : promising_edges(b, floor, list_b)) {
         const PlacedEdge edge(a, j);
-        for (std::size_t face = 0; face < faces; ++face) ahead[face] = dot(a.own.normal(face), edge.step) > 0;
-        std::size_t count = 0;
-        for (std::size_t i = 0; i < a.own.edges.size(); ++i) {
-            outline[count] = static_cast<std::uint16_t>(i);
-            count += ahead[a.own.edges[i].left] != ahead[a.own.edges[i].right] ? 1 : 0;
-        }
-        for (const std::uint16_t i : std::span(outline).first(count)) {
+        for (const std::uint16_t i : edges_a) {
+            if (!crosses_circle(a.own, i, edge)) continue;
             Axis axis = crossing_axis(a.own, i, edge, j);
-            if (axis.gap <= best.gap) continue;
+            if (axis.gap <= floor) continue;
             axis.gap = gap_along(a, axis.normal);
-            if (axis.gap > best.gap) best = axis;
+            if (axis.gap <= floor) continue;
+            if (axis.gap > enough) return axis;
+            best = axis;
+            floor = axis.gap;
         }
     }
-    return best.kind == AxisKind::none ? Axis{} : best;
+    return best;
 }
 
 /// Of the faces at the vertex that lies farthest along `direction`, the one that best faces that way.
@@ -218,8 +246,7 @@ Axis recalled_axis(std::uint32_t packed, const View& a, const View& b) {
     if (axis.kind == AxisKind::edges) {
         if (axis.index >= a.own.edges.size() || axis.edge_of_b >= b.own.edges.size()) return {};
         const PlacedEdge other(a, axis.edge_of_b);
-        const Polytope::Edge& edge = a.own.edges[axis.index];
-        if (dot(a.own.normal(edge.left), other.step) * dot(a.own.normal(edge.right), other.step) >= 0) return {};
+        if (!crosses_circle(a.own, axis.index, other)) return {};
         axis = crossing_axis(a.own, axis.index, other, axis.edge_of_b);
         if (axis.kind != AxisKind::none) axis.gap = gap_along(a, axis.normal);
         return axis;
@@ -249,7 +276,7 @@ bool polytope_contact(const PolytopeView& first, const PolytopeView& second, con
     if (recalled.gap > limits.margin) return false;
     if (recalled.gap > -limits.slop / 2 &&
         (recalled.kind != AxisKind::edges || moved_to_face(recalled, a, b).kind == AxisKind::edges) &&
-        contact_along(recalled, a, b, limits, out) && out.count > 0 && least_gap(out) < recalled.gap + lead) {
+        contact_along(recalled, a, b, limits, out) && has_gap_below(out, recalled.gap + lead)) {
         return true;
     }
     const auto parts = [&](const Axis& axis) {
@@ -260,15 +287,23 @@ bool polytope_contact(const PolytopeView& first, const PolytopeView& second, con
     if (parts(face_a) || a.grazes(face_a, limits.slop)) return false;
     const Axis face_b = b.best_face(AxisKind::face_of_b, limits.margin);
     if (parts(face_b) || b.grazes(face_b, limits.slop)) return false;
-    const Axis edges = best_edge_pair(a, std::max(face_a.gap, face_b.gap) + lead, limits.margin);
+    const Axis edges = best_edge_pair(a, b, std::max(face_a.gap, face_b.gap) + lead, limits.margin);
     if (parts(edges)) return false;
 
     Axis axis = face_b.gap > face_a.gap + lead ? face_b : face_a;
     if (edges.kind != AxisKind::none) axis = moved_to_face(edges, a, b);
-    if (!contact_along(axis, a, b, limits, out) && edges.kind != AxisKind::none)
-        contact_along(axis = edges, a, b, limits, out);
+    const bool covered = contact_along(axis, a, b, limits, out);
+    if (edges.kind != AxisKind::none && !(covered && has_gap_below(out, edges.gap + 2 * lead))) {
+        axis = edges; // The face has missed the place where the edges cross.
+        contact_along(axis, a, b, limits, out);
+    }
     cached_axis = axis.packed();
     return out.count > 0;
+}
+
+bool polytope_face_contact(const PolytopeView& a, std::uint32_t face, const PolytopeView& b,
+                           const RelativePose& placement, ContactLimits limits, Manifold& out) {
+    return face_contact({a, b, placement}, face, limits, out) && out.count > 0;
 }
 
 Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
@@ -280,7 +315,7 @@ Separation polytope_separation(const PolytopeView& first, const PolytopeView& se
         face_b.normal = -(placement.axes * face_b.normal);
         if (face_b.gap > best.gap) best = face_b;
     }
-    const Axis edges = best_edge_pair(a, best.gap, enough);
+    const Axis edges = best_edge_pair(a, b, best.gap, enough);
     return edges.kind == AxisKind::none ? Separation{best.normal, best.gap, {}}
                                         : Separation{edges.normal, edges.gap, {}};
 }

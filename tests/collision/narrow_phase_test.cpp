@@ -86,6 +86,33 @@ TEST(NarrowPhase, BoxesAndTheirHullsAgree) {
     }
 }
 
+TEST(NarrowPhase, PlanksAtShallowAnglesNeitherInventNorMissAnOverlap) {
+    Random random(8);
+    const Prepared floor = prepared(terrain(2, [](double x) { return -0.05 * std::abs(x); }));
+    for (int trial = 0; trial < 3000; ++trial) {
+        const Box size{{4, 0.05, random.uniform(0.05, 1)}};
+        const Prepared plank = both_kinds(size)[trial % 2],
+                       other = trial % 3 == 0 ? floor : both_kinds(brick)[trial % 2];
+        const Quat yaw = rotation_about({0, 1, 0}, trial % 5 == 0 ? 0 : trial);
+        const Vec3 from = yaw * Vec3{random.uniform(-2.2, 2.2), 1, 0};
+        Pose pose{from, from_rotation_vector(random.direction() * 0.12) * yaw};
+        double share = 0;
+        while (share < 1.2 && !overlap(*other, {}, *plank, {from - Vec3{0, share += 0.02, 0}, pose.rotation})) continue;
+        if (share >= 1.2) continue;
+        pose.position.y -= share * free_run(other, {}, plank, pose, {0, -share, 0});
+        for (const double lift : {0.01, -0.003}) {
+            float least = 1;
+            const Pose moved{pose.position + Vec3{0, lift, 0}, pose.rotation};
+            for (const Manifold& found : contacts(other, {}, plank, moved)) least = std::min(least, least_gap(found));
+            ASSERT_GT(least, std::min(lift, 0.0) - 0.001) << trial;
+            if (lift > 0 || least <= 0) continue;
+            // Only a graze may go without a contact: a slightly smaller plank is then clear.
+            const Prepared smaller = prepared(Box{size.size - Vec3{0.004, 0.004, 0.004}});
+            ASSERT_FALSE(overlap(*other, {}, *smaller, moved)) << trial;
+        }
+    }
+}
+
 TEST(NarrowPhase, StackedBricksKeepFourSteadyCorners) {
     Random random(3);
     for (const Prepared& shape : both_kinds(brick)) {
@@ -181,11 +208,12 @@ TEST(NarrowPhase, AFastBallMeetsAThinPlateAtTheExactMoment) {
 TEST(NarrowPhase, NothingTunnels) {
     Random random(5);
     const std::array others{prepared(Plane{}), prepared(terrain(4, [](double x) { return 0.3 * std::abs(x); }))};
-    for (int trial = 0; trial < 1200; ++trial) {
+    for (int trial = 0; trial < 2400; ++trial) {
         const Prepared a = trial % 6 < 4 ? random_convex(random, trial % 6, 1) : others[trial % 6 - 4];
         const Prepared b = random_convex(random, trial / 6 % 4, 0.3);
         const Vec3 from = random.in_box({-2, 4, -2}, {2, 5, 2});
         const Pose pose{from, random.rotation()};
+        if (!overlap(*a, {}, *b, {{}, pose.rotation})) continue; // A random hull need not hold the origin.
         const auto found = contacts(a, {}, b, pose, 0.01, from * -1.5);
         ASSERT_FALSE(found.empty()) << trial;
         const float time = std::ranges::min(found, {}, &Manifold::time).time;
