@@ -17,17 +17,17 @@ constexpr double least_joint_area = 2e-3;
 /// Lumps of the part, and each of its panes; every detail goes with the piece nearest to it.
 std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part) {
     const Solids& whole = modeller.intact(part)->solids;
-    const auto masonry = [&](const Specimen& solid) { return !solid.detail && !modeller.is_glass(solid); };
+    const auto masonry = [&](const Solid& solid) { return !solid.detail && !modeller.is_glass(solid); };
     if (modeller.building().def().parts[part].anchor || std::ranges::none_of(whole, masonry)) return {whole};
     std::vector<Solids> pieces = modeller.lumps(part, whole, piece_size);
     if (pieces.size() < 2 && std::ranges::all_of(whole, masonry)) return {whole};
-    for (const Specimen& solid : whole) {
+    for (const Solid& solid : whole) {
         if (!solid.detail && modeller.is_glass(solid)) pieces.push_back({solid});
     }
     if (pieces.empty()) return {whole};
     std::vector<Vec3> middles;
     for (const Solids& piece : pieces) middles.push_back(centre(bounds_of(piece)));
-    for (const Specimen& solid : whole) {
+    for (const Solid& solid : whole) {
         if (!solid.detail) continue;
         const Vec3 middle = centre(bounds_of({solid}));
         const auto nearest =

@@ -116,7 +116,7 @@ struct TownBodies::Impl {
 
     static bool worth_a_body(const Solids& lump) {
         double volume = 0;
-        for (const Specimen& solid : lump) volume += solid.volume();
+        for (const Solid& solid : lump) volume += solid.volume();
         return volume > least_lump_volume;
     }
 

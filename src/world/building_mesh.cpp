@@ -35,7 +35,7 @@ std::vector<Vec3> trace(const Crack& crack, std::vector<Vec3> loop) {
     return loop;
 }
 
-std::uint32_t material_shown(const BuildingPart& part, const Specimen& solid, Vec3 normal) {
+std::uint32_t material_shown(const BuildingPart& part, const Solid& solid, Vec3 normal) {
     if (solid.material != part.material) return solid.material;
     for (const Facing& facing : part.facings) {
         if (dot(normalized(facing.direction), normal) > 0.98) return facing.material;
@@ -68,8 +68,8 @@ std::shared_ptr<const Mesh> part_mesh(const BuildingPart& part, const Solids& so
     auto mesh = std::make_shared<Mesh>();
     mesh->appearance = appearance;
     const auto crack_surface = static_cast<std::uint32_t>(appearance->surfaces.size() - 1);
-    for (const Specimen& solid : solids) {
-        for (const Specimen::Face& face : solid.faces) {
+    for (const Solid& solid : solids) {
+        for (const Solid::Face& face : solid.faces) {
             if (face.beyond == broken_face) {
                 add_polygon(*mesh, face.loop, face.normal, -origin, 2 * solid.material + 1, FaceRole::interior);
             }

@@ -15,7 +15,7 @@ Vec3 in_metres(WidePoint point) { return point.as<double>() / 100; }
 
 double breadth(const PartFrame& frame) { return std::min(extent(frame.box).x, extent(frame.box).y); }
 
-Result<Solids> solids_of(const BuildingPart& part, const Specimen& envelope) {
+Result<Solids> solids_of(const BuildingPart& part, const Solid& envelope) {
     Solids solids;
     for (const PartPiece& piece : part.pieces) {
         const Result<ConvexHull> hull = convex_hull(piece.points);
@@ -27,7 +27,7 @@ Result<Solids> solids_of(const BuildingPart& part, const Specimen& envelope) {
 }
 
 /// Replaces a solid that reaches into a lost cell with its fragments in the others.
-void keep_remains(const Specimen& solid, const Cells& cells, std::span<const std::uint8_t> lost, Solids& remains) {
+void keep_remains(const Solid& solid, const Cells& cells, std::span<const std::uint8_t> lost, Solids& remains) {
     bool harmed = false;
     for (std::size_t cell = 0; cell < lost.size() && !harmed; ++cell) {
         harmed = lost[cell] && !cells.fragment(solid, cell).faces.empty();
@@ -37,8 +37,8 @@ void keep_remains(const Specimen& solid, const Cells& cells, std::span<const std
         return;
     }
     for (std::size_t cell = 0; cell < lost.size(); ++cell) {
-        Specimen fragment = lost[cell] ? Specimen{} : cells.fragment(solid, cell);
-        for (Specimen::Face& face : fragment.faces) {
+        Solid fragment = lost[cell] ? Solid{} : cells.fragment(solid, cell);
+        for (Solid::Face& face : fragment.faces) {
             if (face.beyond >= 0 && lost[static_cast<std::size_t>(face.beyond)]) face.beyond = broken_face;
         }
         if (!fragment.faces.empty()) remains.push_back(std::move(fragment));
@@ -57,7 +57,7 @@ Result<std::shared_ptr<const Modeller>> Modeller::create(const Building& buildin
         for (const Centimetres point : part.envelope) points.push_back(in_metres(point.as<std::int64_t>()));
         const Result<ConvexHull> hull = convex_hull(points);
         if (!hull) return Error{concat("part \"", part.key, "\": ", hull.error().message)};
-        Specimen envelope = to_solid(*hull);
+        Solid envelope = to_solid(*hull);
         Result<Solids> solids = solids_of(part, envelope);
         if (!solids) return solids.error();
 
@@ -83,7 +83,7 @@ Vec3 Modeller::spot(const PartDamage& damage) const {
     return in_metres(spot_position(building_.index().part_bounds[damage.part], damage.spot));
 }
 
-bool Modeller::is_glass(const Specimen& solid) const {
+bool Modeller::is_glass(const Solid& solid) const {
     return building_.def().materials[solid.material].physical.kind == MaterialKind::glass;
 }
 
@@ -95,7 +95,7 @@ Cells Modeller::fine_cells(std::uint32_t part) const {
 std::vector<std::uint8_t> Modeller::lost_cells(const PartDamage& damage, const Cells& cells,
                                                std::span<const std::uint8_t> gone) const {
     const PartFrame& frame = parts_[damage.part].frame;
-    std::vector<const Specimen*> gaps;
+    std::vector<const Solid*> gaps;
     if (!building_.def().parts[damage.part].indestructible && breadth(frame) > 0.5) {
         for (const auto& link : building_.index().graph.links(damage.part)) {
             if (gone[link.other]) gaps.push_back(&parts_[link.other].envelope);
@@ -105,8 +105,7 @@ std::vector<std::uint8_t> Modeller::lost_cells(const PartDamage& damage, const C
         for (const Vec3 direction : {frame.axes.x, -frame.axes.x, frame.axes.y, -frame.axes.y}) {
             for (int step = 1; 0.09 * step < reach; ++step) {
                 const Vec3 probe = seed + direction * (0.09 * step);
-                if (std::ranges::any_of(gaps, [&](const Specimen* gap) { return gap->contains(probe, 0); }))
-                    return true;
+                if (std::ranges::any_of(gaps, [&](const Solid* gap) { return gap->contains(probe, 0); })) return true;
             }
         }
         return false;
@@ -160,13 +159,13 @@ PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8
     PartModel model{.lost_cells = lost_cells(damage, cells, gone)};
     const Solids& whole = intact(damage.part)->solids;
     const bool all_glass =
-        std::ranges::all_of(whole, [&](const Specimen& solid) { return solid.detail || is_glass(solid); });
-    for (const Specimen& solid : whole) {
+        std::ranges::all_of(whole, [&](const Solid& solid) { return solid.detail || is_glass(solid); });
+    for (const Solid& solid : whole) {
         if (damage.state != PartState::intact && is_glass(solid) && !all_glass) continue; // Windows go first.
         if (damage.state == PartState::breached && solid.detail) continue;
         keep_remains(solid, cells, model.lost_cells, model.solids);
     }
-    if (std::ranges::all_of(model.solids, &Specimen::detail)) {
+    if (std::ranges::all_of(model.solids, &Solid::detail)) {
         model.solids.clear();
     } else {
         model.body = body(damage.part, model.solids, cracks(damage));
@@ -188,12 +187,12 @@ std::vector<Solids> Modeller::chips(std::uint32_t part, const PartModel& before,
     std::vector<Solids> found;
     for (std::size_t cell = 0; cell < after.lost_cells.size(); ++cell) {
         if (!after.lost_cells[cell] || (!before.lost_cells.empty() && before.lost_cells[cell])) continue;
-        Specimen largest;
-        for (const Specimen& solid : intact(part)->solids) {
-            Specimen fragment = solid.detail || is_glass(solid) ? Specimen{} : cells.fragment(solid, cell);
+        Solid largest;
+        for (const Solid& solid : intact(part)->solids) {
+            Solid fragment = solid.detail || is_glass(solid) ? Solid{} : cells.fragment(solid, cell);
             if (fragment.volume() > largest.volume()) largest = std::move(fragment);
         }
-        for (Specimen::Face& face : largest.faces) face.beyond = face.beyond >= 0 ? broken_face : face.beyond;
+        for (Solid::Face& face : largest.faces) face.beyond = face.beyond >= 0 ? broken_face : face.beyond;
         if (!largest.faces.empty()) found.push_back({std::move(largest)});
     }
     return found;
@@ -201,15 +200,15 @@ std::vector<Solids> Modeller::chips(std::uint32_t part, const PartModel& before,
 
 std::vector<Solids> Modeller::lumps(std::uint32_t part, const Solids& solids, double size) const {
     Solids opaque = solids;
-    std::erase_if(opaque, [&](const Specimen& solid) { return is_glass(solid); });
-    const bool all_glass = std::ranges::all_of(opaque, &Specimen::detail);
+    std::erase_if(opaque, [&](const Solid& solid) { return is_glass(solid); });
+    const bool all_glass = std::ranges::all_of(opaque, &Solid::detail);
     Random jitter = random(part, for_lumps);
     return broken_up(all_glass ? solids : opaque, Cells(parts_[part].frame, size, jitter));
 }
 
 Solids Modeller::rubble(std::uint32_t part) const {
     Random chance = random(part, for_rubble);
-    const Specimen& envelope = parts_[part].envelope;
+    const Solid& envelope = parts_[part].envelope;
     const Bounds bounds = bounds_of({envelope});
     const double size = std::clamp(0.25 * breadth(parts_[part].frame), 0.1, 0.6);
     Solids lumps;
@@ -220,8 +219,8 @@ Solids Modeller::rubble(std::uint32_t part) const {
         for (Vec3& point : points) point = middle + scaled(chance.direction(), Vec3{size, 0.7 * size, size});
         const Result<ConvexHull> hull = convex_hull(points);
         if (!hull) continue;
-        Specimen& solid = lumps.emplace_back(Specimen{to_solid(*hull).faces, building_.def().parts[part].material});
-        for (Specimen::Face& face : solid.faces) face.beyond = broken_face;
+        Solid& solid = lumps.emplace_back(Solid{to_solid(*hull).faces, building_.def().parts[part].material});
+        for (Solid::Face& face : solid.faces) face.beyond = broken_face;
     }
     return lumps;
 }
@@ -230,7 +229,7 @@ BodyDef Modeller::body(std::uint32_t part, const Solids& solids, std::span<const
     const BuildingPart& described = building_.def().parts[part];
     const Vec3 origin = centre(bounds_of(solids));
     Compound compound;
-    for (const Specimen& solid : solids) {
+    for (const Solid& solid : solids) {
         if (solid.detail) continue;
         Hull hull{solid.corners()};
         for (Vec3& point : hull.points) point -= origin;

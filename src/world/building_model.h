@@ -42,13 +42,13 @@ public:
 
     /// A fixed body about the middle of `solids`, at least one of which must not be a detail.
     BodyDef body(std::uint32_t part, const Solids& solids, std::span<const Crack> cracks = {}) const;
-    bool is_glass(const Specimen& solid) const;
+    bool is_glass(const Solid& solid) const;
     Random random(std::uint32_t part, std::uint64_t purpose) const;
     Vec3 spot(const PartDamage& damage) const;
 
 private:
     struct Part {
-        Specimen envelope;
+        Solid envelope;
         PartFrame frame;
         std::shared_ptr<const PartModel> intact;
     };

@@ -28,9 +28,9 @@ std::vector<Vec3> ordered_loop(std::vector<Vec3> points, Vec3 normal) {
 }
 
 /// The least and greatest height of a solid above a plane.
-std::pair<double, double> heights(const Specimen& solid, const BodyCut& cut) {
+std::pair<double, double> heights(const Solid& solid, const Cut& cut) {
     double low = unlimited, high = -unlimited;
-    for (const Specimen::Face& face : solid.faces) {
+    for (const Solid::Face& face : solid.faces) {
         for (const Vec3 point : face.loop) {
             low = std::min(low, dot(cut.normal, point));
             high = std::max(high, dot(cut.normal, point));
@@ -39,24 +39,24 @@ std::pair<double, double> heights(const Specimen& solid, const BodyCut& cut) {
     return {low - cut.offset, high - cut.offset};
 }
 
-void clip(Specimen& solid, const BodyCut& cut, int beyond) {
+void clip(Solid& solid, const Cut& cut, int beyond) {
     const auto [low, high] = heights(solid, cut);
     if (high <= on_the_plane) return;
     if (low >= -on_the_plane) solid.faces.clear();
     std::vector<Vec3> rim;
-    for (Specimen::Face& face : solid.faces) {
+    for (Solid::Face& face : solid.faces) {
         face.loop = clip(face.loop, cut);
         for (const Vec3 point : face.loop) {
             if (dot(cut.normal, point) - cut.offset >= -on_the_plane) rim.push_back(point);
         }
     }
     solid.faces.push_back({ordered_loop(std::move(rim), cut.normal), cut.normal, beyond});
-    std::erase_if(solid.faces, [](const Specimen::Face& face) { return face.loop.size() < 3; });
+    std::erase_if(solid.faces, [](const Solid::Face& face) { return face.loop.size() < 3; });
 }
 
-bool touch(const Specimen& a, const Specimen& b) {
-    const auto reaches = [](const Specimen& from, const Specimen& to) {
-        return std::ranges::any_of(from.faces, [&](const Specimen::Face& face) {
+bool touch(const Solid& a, const Solid& b) {
+    const auto reaches = [](const Solid& from, const Solid& to) {
+        return std::ranges::any_of(from.faces, [&](const Solid::Face& face) {
             return std::ranges::any_of(face.loop, [&](Vec3 point) { return to.contains(point, 1e-4); });
         });
     };
@@ -65,7 +65,7 @@ bool touch(const Specimen& a, const Specimen& b) {
 
 } // namespace
 
-std::vector<Vec3> Specimen::corners() const {
+std::vector<Vec3> Solid::corners() const {
     std::vector<Vec3> points;
     for (const Face& face : faces) {
         for (const Vec3 point : face.loop) {
@@ -76,7 +76,7 @@ std::vector<Vec3> Specimen::corners() const {
     return points;
 }
 
-double Specimen::volume() const {
+double Solid::volume() const {
     if (faces.empty()) return 0;
     SolidIntegral integral(faces[0].loop[0]);
     for (const Face& face : faces) {
@@ -86,21 +86,21 @@ double Specimen::volume() const {
     return integral.volume();
 }
 
-bool Specimen::contains(Vec3 point, double margin) const {
+bool Solid::contains(Vec3 point, double margin) const {
     return std::ranges::all_of(faces,
                                [&](const Face& face) { return dot(face.normal, point - face.loop[0]) <= margin; });
 }
 
-Specimen to_solid(const ConvexHull& hull) {
-    Specimen solid;
+Solid to_solid(const ConvexHull& hull) {
+    Solid solid;
     for (const ConvexHull::Face& face : hull.faces) {
-        Specimen::Face& copy = solid.faces.emplace_back(Specimen::Face{{}, face.normal});
+        Solid::Face& copy = solid.faces.emplace_back(Solid::Face{{}, face.normal});
         for (std::uint32_t i = 0; i < face.count; ++i) copy.loop.push_back(hull.vertices[hull.corners[face.first + i]]);
     }
     return solid;
 }
 
-std::vector<Vec3> clip(const std::vector<Vec3>& loop, const BodyCut& cut) {
+std::vector<Vec3> clip(const std::vector<Vec3>& loop, const Cut& cut) {
     std::vector<Vec3> kept;
     kept.reserve(loop.size() + 1);
     for (std::size_t i = 0; i < loop.size(); ++i) {
@@ -116,20 +116,20 @@ std::vector<Vec3> clip(const std::vector<Vec3>& loop, const BodyCut& cut) {
 
 Bounds bounds_of(const Solids& solids) {
     Bounds bounds;
-    for (const Specimen& solid : solids) {
-        for (const Specimen::Face& face : solid.faces) {
+    for (const Solid& solid : solids) {
+        for (const Solid::Face& face : solid.faces) {
             for (const Vec3 point : face.loop) bounds = merged(bounds, point);
         }
     }
     return bounds;
 }
 
-PartFrame frame_of(const Specimen& envelope) {
-    const auto thickness = [&](const Specimen::Face& face) {
+PartFrame frame_of(const Solid& envelope) {
+    const auto thickness = [&](const Solid::Face& face) {
         const auto [low, high] = heights(envelope, {face.normal});
         return high - low;
     };
-    const Specimen::Face& broadest = *std::ranges::min_element(envelope.faces, {}, thickness);
+    const Solid::Face& broadest = *std::ranges::min_element(envelope.faces, {}, thickness);
     const Vec3 normal = broadest.normal;
     const Vec3 level =
         normalized(std::abs(normal.y) > 0.99 ? broadest.loop[1] - broadest.loop[0] : cross({0, 1, 0}, normal));
@@ -160,7 +160,7 @@ Cells::Cells(const PartFrame& frame, double cell_size, Random& random) {
     }
 }
 
-Specimen Cells::fragment(const Specimen& solid, std::size_t cell) const {
+Solid Cells::fragment(const Solid& solid, std::size_t cell) const {
     const int index = static_cast<int>(cell);
     const std::array place{index % counts_[0], index / counts_[0] % counts_[1], index / (counts_[0] * counts_[1])};
     std::vector<std::pair<double, int>> neighbours;
@@ -177,23 +177,23 @@ Specimen Cells::fragment(const Specimen& solid, std::size_t cell) const {
     std::ranges::sort(neighbours); // The nearest cut away the most.
     const auto bisector = [&](int other) {
         const Vec3 seed = seeds_[static_cast<std::size_t>(other)], normal = normalized(seed - seeds_[cell]);
-        return BodyCut{normal, dot(normal, seed + seeds_[cell]) / 2};
+        return Cut{normal, dot(normal, seed + seeds_[cell]) / 2};
     };
     for (const auto& entry : std::span(neighbours).first(std::min<std::size_t>(6, neighbours.size()))) {
         if (heights(solid, bisector(entry.second)).first >= 0) return {};
     }
-    Specimen fragment = solid;
+    Solid fragment = solid;
     for (const auto& entry : neighbours) clip(fragment, bisector(entry.second), entry.second);
-    return fragment.volume() > least_volume ? fragment : Specimen{};
+    return fragment.volume() > least_volume ? fragment : Solid{};
 }
 
 std::vector<Solids> broken_up(const Solids& solids, const Cells& cells) {
     std::vector<Solids> lumps;
     for (std::size_t cell = 0; cell < cells.seeds().size(); ++cell) {
         Solids fragments;
-        for (const Specimen& solid : solids) {
-            Specimen fragment = solid.detail ? Specimen{} : cells.fragment(solid, cell);
-            for (Specimen::Face& face : fragment.faces)
+        for (const Solid& solid : solids) {
+            Solid fragment = solid.detail ? Solid{} : cells.fragment(solid, cell);
+            for (Solid::Face& face : fragment.faces)
                 face.beyond = face.beyond == original_face ? original_face : broken_face;
             if (!fragment.faces.empty()) fragments.push_back(std::move(fragment));
         }

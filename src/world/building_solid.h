@@ -9,14 +9,14 @@
 namespace spall::masonry {
 
 /// Keeps the points with `dot(normal, point) <= offset`.
-struct BodyCut {
+struct Cut {
     Vec3 normal;
     double offset = 0;
 };
 
 inline constexpr int original_face = -1, broken_face = -2;
 
-struct Specimen {
+struct Solid {
     struct Face {
         std::vector<Vec3> loop; ///< Anticlockwise, seen from outside.
         Vec3 normal;
@@ -30,10 +30,10 @@ struct Specimen {
     double volume() const;
     bool contains(Vec3 point, double margin) const;
 };
-using Solids = std::vector<Specimen>;
+using Solids = std::vector<Solid>;
 
-Specimen to_solid(const ConvexHull& hull);
-std::vector<Vec3> clip(const std::vector<Vec3>& loop, const BodyCut& cut);
+Solid to_solid(const ConvexHull& hull);
+std::vector<Vec3> clip(const std::vector<Vec3>& loop, const Cut& cut);
 Bounds bounds_of(const Solids& solids);
 
 /// A part's box, in axes that suit it: the first two lie in its largest face, and the first is level.
@@ -41,7 +41,7 @@ struct PartFrame {
     Mat3 axes;
     Bounds box;
 };
-PartFrame frame_of(const Specimen& envelope);
+PartFrame frame_of(const Solid& envelope);
 
 /// The Voronoi cells of a jittered grid over a part.
 class Cells {
@@ -50,7 +50,7 @@ public:
 
     const std::vector<Vec3>& seeds() const { return seeds_; }
     /// The part of `solid` within a cell. It has no faces if there is none worth keeping.
-    Specimen fragment(const Specimen& solid, std::size_t cell) const;
+    Solid fragment(const Solid& solid, std::size_t cell) const;
 
 private:
     std::array<int, 3> counts_{};
