@@ -74,8 +74,8 @@ Corners grid_cell(Vec3 place) {
 CellLayout poisson(Target& target) {
     const std::vector<Vec3> pool = draw_pool(target, 8);
     std::vector<Vec3> seeds;
-    for (double distance = 1.5 * cell_spacing(target); seeds.size() < target.cells && distance > 1e-7;
-         distance *= 0.85) {
+    for (double distance = 1.15 * cell_spacing(target); seeds.size() < target.cells && distance > 1e-7;
+         distance *= 0.94) {
         Numbering<Corners> boxes(target.cells);
         std::vector<std::uint32_t> newest_in_box, older;
         const auto place = [&](Vec3 point) {

@@ -80,7 +80,25 @@ Part clipped(const Part& part, Vec3 normal, double offset) {
     return kept;
 }
 
-/// Halves the worst part across its length until the air is tolerable. Parts that cannot be halved are left whole.
+/// Across its length, or where that leaves most of the air, as in a tube, along it.
+std::optional<std::pair<Part, Part>> halves_of(const Part& part) {
+    Vec3 middle;
+    for (const Vec3 vertex : part.hull.vertices) middle += vertex / static_cast<double>(part.hull.vertices.size());
+    Mat3 spread;
+    for (const Vec3 vertex : part.hull.vertices) spread += outer(vertex - middle, vertex - middle);
+    const Mat3 axes = symmetric_eigensystem(spread).vectors;
+    std::optional<std::pair<Part, Part>> best;
+    double least_air = unlimited;
+    for (int i = 2; i >= 1 && least_air > 0.7 * part.air; --i) {
+        Part near = clipped(part, axes[i], dot(axes[i], middle)), far = clipped(part, -axes[i], -dot(axes[i], middle));
+        if (!wrap(near) || !wrap(far) || near.air + far.air >= least_air) continue;
+        least_air = near.air + far.air;
+        best.emplace(std::move(near), std::move(far));
+    }
+    return best;
+}
+
+/// Halves the worst part until the air is tolerable.
 void split_concave_parts(std::vector<Part>& parts, std::size_t max_parts, double size) {
     while (parts.size() < max_parts) {
         Part* worst = nullptr;
@@ -89,17 +107,11 @@ void split_concave_parts(std::vector<Part>& parts, std::size_t max_parts, double
             if (part.air > limit && (worst == nullptr || part.air > worst->air)) worst = &part;
         }
         if (worst == nullptr) return;
-        Vec3 middle;
-        for (const Vec3 vertex : worst->hull.vertices)
-            middle += vertex / static_cast<double>(worst->hull.vertices.size());
-        Mat3 spread;
-        for (const Vec3 vertex : worst->hull.vertices) spread += outer(vertex - middle, vertex - middle);
-        const Vec3 axis = symmetric_eigensystem(spread).vectors.z;
-        Part near = clipped(*worst, axis, dot(axis, middle)), far = clipped(*worst, -axis, -dot(axis, middle));
+        auto halves = halves_of(*worst);
         worst->air = 0;
-        if (!wrap(near) || !wrap(far)) continue;
-        *worst = std::move(near);
-        parts.push_back(std::move(far));
+        if (!halves) continue;
+        *worst = std::move(halves->first);
+        parts.push_back(std::move(halves->second));
     }
 }
 

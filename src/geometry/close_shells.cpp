@@ -22,11 +22,13 @@ struct Plan {
     double volume = 0;
     double cap_share = 0;
     Treatment treatment = Treatment::cap;
+
+    std::span<const TrianglePoints> own_triangles() const { return {triangles.data(), triangles.size() - cap.size()}; }
 };
 
 /// The share of the shell's area for which `holds` is true of a point just inside the capped shell.
 template <class Test> double share_of_surface(const Plan& plan, const Test& holds) {
-    const auto own = std::span(plan.triangles).first(plan.triangles.size() - plan.cap.size());
+    const auto own = plan.own_triangles();
     const SurfaceMeasure size = measure(own);
     const double depth = std::min(2e-4, 2e-3 * length(extent(size.bounds))) * (plan.volume < 0 ? -1 : 1);
     int probes = 0, passed = 0;
@@ -38,6 +40,18 @@ template <class Test> double share_of_surface(const Plan& plan, const Test& hold
         probes += due;
     }
     return static_cast<double>(passed) / probe_count;
+}
+
+/// Tells a shallow box without a back from a curved sheet: some of it stands square to the way that most of it faces.
+bool has_sides(const Plan& plan) {
+    Vec3 facing;
+    for (const TrianglePoints& triangle : plan.own_triangles()) facing += area_normal(triangle);
+    double side_area = 0;
+    for (const TrianglePoints& triangle : plan.own_triangles()) {
+        const Vec3 normal = area_normal(triangle);
+        if (dot(normalized(normal), normalized(facing)) < 0.3) side_area += length(normal);
+    }
+    return side_area > 0.02 * length(facing);
 }
 
 Plan plan_for(const Solid& solid, const Shell& shell, Fill fill) {
@@ -55,9 +69,10 @@ Plan plan_for(const Solid& solid, const Shell& shell, Fill fill) {
     plan.cap_share = capped.area / own_area - 1;
     if (shell.rims.empty()) return plan;
     const TriangleTree tree(plan.triangles);
-    const bool is_body = (fill == Fill::solid || plan.cap_share < most_cap_for_body) &&
-                         share_of_surface(plan, [&](Vec3 point) { return tree.winding_at(point) * plan.volume > 0; }) >=
-                             least_backed_share;
+    const auto is_backed = [&](Vec3 point) { return tree.winding_at(point) * plan.volume > 0; };
+    const bool encloses =
+        fill == Fill::solid || plan.cap_share < most_cap_for_body || (plan.cap_share < 1 && has_sides(plan));
+    const bool is_body = encloses && share_of_surface(plan, is_backed) >= least_backed_share;
     if (!is_body) plan.treatment = Treatment::thicken;
     return plan;
 }

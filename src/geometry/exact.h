@@ -26,7 +26,7 @@ struct Filtered {
     friend Filtered operator*(Filtered a, Filtered b) { return {a.value * b.value, a.magnitude * b.magnitude}; }
 };
 
-/// A long binary fraction, with room for polynomials of degree 8 in coordinates on the exact grid.
+/// A long binary fraction, with room for polynomials of degree 9 in coordinates on the exact grid.
 class Exact {
 public:
     Exact() = default;

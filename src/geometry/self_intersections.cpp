@@ -9,6 +9,7 @@ namespace {
 constexpr double accuracy = 1e-13;
 
 using Pair = std::array<std::uint32_t, 2>;
+using Stop = SelfIntersections::Stop;
 using Sides = std::array<int, 3>;
 
 class IntersectionFinder {
@@ -28,9 +29,7 @@ public:
         if (!failed_) find_triple_points();
         if (failed_) return {};
         for (auto* stops : {&found_.edge_stops, &found_.seam_stops}) {
-            std::sort(stops->begin(), stops->end(), [](const auto& a, const auto& b) {
-                return std::tuple(a.line, a.along, a.point) < std::tuple(b.line, b.along, b.point);
-            });
+            std::sort(stops->begin(), stops->end(), [&](const Stop& a, const Stop& b) { return precedes(a, b); });
         }
         return std::move(found_);
     }
@@ -85,7 +84,7 @@ private:
             const double along = ratios_of(share, accuracy / length(span)).x;
             found_.points.push_back(found_.points[start] + span * along);
             found_.edge_stops.push_back(
-                {edge, along, first_crossing_ + number, edge == half_edge ? start_side : -start_side});
+                {edge, along, first_crossing_ + number, face, edge == half_edge ? start_side : -start_side});
         }
         return first_crossing_ + number;
     }
@@ -135,22 +134,35 @@ private:
                (above * height<Exact>(face, end) - height<Exact>(pierced, end) * height<Exact>(face, start)).sign();
     }
 
-    Vec3 meeting_point(const Corners& faces) const {
-        const Vec3 origin = triangle(faces[0])[0];
-        const auto offset = [&](auto zero) {
-            using Number = decltype(zero);
-            std::array<Triple<Number>, 3> normals;
-            Triple<Number> heights;
-            for (int i = 0; i < 3; ++i) {
-                const auto [a, b, c] = triangle(faces[i]);
-                normals[i] = cross(difference<Number>(b, a), difference<Number>(c, a));
-                heights[i] = dot(normals[i], difference<Number>(a, origin));
-            }
-            const auto u = cross(normals[2], normals[0]), v = cross(normals[0], normals[1]);
-            const auto along = [&](int axis) { return u[axis] * heights[1] + v[axis] * heights[2]; };
-            return std::array{along(0), along(1), along(2), dot(v, normals[2])};
-        };
-        return origin + ratios_of(offset, accuracy);
+    /// The offset from the first face's first corner, and a divisor for it.
+    template <class Number> std::array<Number, 4> meeting_of(const Corners& faces) const {
+        std::array<Triple<Number>, 3> normals;
+        Triple<Number> heights;
+        for (int i = 0; i < 3; ++i) {
+            const auto [a, b, c] = triangle(faces[i]);
+            normals[i] = cross(difference<Number>(b, a), difference<Number>(c, a));
+            heights[i] = dot(normals[i], difference<Number>(a, triangle(faces[0])[0]));
+        }
+        const auto u = cross(normals[2], normals[0]), v = cross(normals[0], normals[1]);
+        const auto along = [&](int axis) { return u[axis] * heights[1] + v[axis] * heights[2]; };
+        return {along(0), along(1), along(2), dot(v, normals[2])};
+    }
+
+    int side_of_meeting(const Corners& faces, std::uint32_t face) const {
+        const auto [x, y, z, divisor] = meeting_of<Exact>(faces);
+        const auto [a, b, c] = triangle(face);
+        const auto normal = cross(difference<Exact>(b, a), difference<Exact>(c, a));
+        const Exact base = dot(normal, difference<Exact>(triangle(faces[0])[0], a));
+        return (base * divisor + dot(normal, {x, y, z})).sign() * divisor.sign();
+    }
+
+    /// Where two stops are too close to tell apart by position, the one still on the near side of the other's face.
+    bool precedes(const Stop& a, const Stop& b) const {
+        if (a.line != b.line || a.point == b.point) return a.line < b.line;
+        if (length(found_.points[a.point] - found_.points[b.point]) > 1000 * accuracy) return a.along < b.along;
+        if (a.point - first_crossing_ < crossings_.keys().size()) return side_of(a.point, b.face) == b.step;
+        const auto [first, second] = found_.seams[a.line].faces;
+        return side_of_meeting({first, second, a.face}, b.face) == b.step;
     }
 
     /// Seam i is between the two faces other than face i.
@@ -161,11 +173,12 @@ private:
             steps[i] = side_of(ends[0], faces[i]);
             if (steps[i] == 0 || side_of(ends[1], faces[i]) != -steps[i]) return;
         }
-        const Vec3 point = meeting_point(faces);
+        const auto offset = [&](auto zero) { return meeting_of<decltype(zero)>(faces); };
+        const Vec3 point = triangle(faces[0])[0] + ratios_of(offset, accuracy);
         for (int i = 0; i < 3; ++i) {
             const auto [start, end] = found_.seams[seams[i]].ends;
             const double along = dot(point - found_.points[start], found_.points[end] - found_.points[start]);
-            found_.seam_stops.push_back({seams[i], along, count_of(found_.points), steps[i]});
+            found_.seam_stops.push_back({seams[i], along, count_of(found_.points), faces[i], steps[i]});
         }
         found_.points.push_back(point);
     }

@@ -10,7 +10,7 @@ struct SelfIntersections {
     struct Stop {
         std::uint32_t line; ///< The edge, as the lower of its half-edges, or the seam.
         double along;
-        std::uint32_t point;
+        std::uint32_t point, face;
         int step; ///< 1 where the line passes behind a face, -1 where it comes out in front.
     };
     /// The segment that two faces share. It runs along the cross product of their normals.

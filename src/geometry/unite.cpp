@@ -30,7 +30,7 @@ public:
                     [&](std::uint32_t side) { return found.seams[side / 2].faces[side % 2]; }),
           windings_(twins.size(), unknown) {}
 
-    /// Fails if two ways of counting disagree, which rounding can cause where crossings nearly coincide.
+    /// Fails if two ways of counting disagree, as they would if two crossings coincided exactly.
     bool find_windings(const Groups& shells, const TriangleTree& tree) {
         for (std::uint32_t shell = 0; shell < shells.size(); ++shell) {
             if (!spread_from(anchor(shells[shell], tree))) return false;

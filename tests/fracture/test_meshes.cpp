@@ -4,7 +4,6 @@
 #include "core/disjoint_sets.h"
 #include "core/text.h"
 #include "geometry/convex_hull.h"
-#include "geometry/triangle_tree.h"
 
 namespace spall::testing {
 namespace {
@@ -49,7 +48,7 @@ void add_quad(Mesh& mesh, std::uint32_t a, std::uint32_t b, std::uint32_t c, std
 
 } // namespace
 
-Mesh box_mesh(Vec3 low, Vec3 high, int cuts) {
+Mesh gridded_box(Vec3 low, Vec3 high, int cuts) {
     Mesh mesh;
     const auto along = [&](int axis, int step) {
         return step == cuts ? high[axis] : low[axis] + (high[axis] - low[axis]) * step / cuts;
@@ -101,6 +100,13 @@ Mesh torus(double radius, double tube, int sides) {
     return lathe(profile, 2 * sides);
 }
 
+Mesh without_sides(Mesh box, std::initializer_list<int> sides) {
+    std::erase_if(box.triangles, [&](const Triangle& triangle) {
+        return std::ranges::count(sides, static_cast<int>(triangle.corners[0] / 4)) > 0;
+    });
+    return box;
+}
+
 Mesh joined(Mesh mesh, const Mesh& other) {
     for (Triangle triangle : other.triangles) {
         for (std::uint32_t& corner : triangle.corners) corner += count_of(mesh.positions);
@@ -144,6 +150,37 @@ double area_of(const Asset& asset, FaceRole role) {
         }
     }
     return area;
+}
+
+double bonded_area(const Asset& asset) {
+    double area = 0;
+    for (const Bond& bond : asset.bonds) area += bond.patch.area;
+    return area;
+}
+
+TriangleTree tree_of(const Mesh& mesh) {
+    std::vector<TrianglePoints> triangles;
+    for (const Triangle& triangle : mesh.triangles) triangles.push_back(points_at(mesh.positions, triangle.corners));
+    return TriangleTree(std::move(triangles));
+}
+
+TriangleTree tree_of(const Asset& asset) {
+    Mesh all;
+    for (const Piece& piece : asset.pieces) {
+        all = joined(std::move(all), transformed(*piece.mesh, Mat3::identity(), piece.pose.position));
+    }
+    return tree_of(all);
+}
+
+int lost_triangles(const Mesh& source, const Asset& asset, double near) {
+    const TriangleTree pieces = tree_of(asset);
+    int lost = 0;
+    for (const Triangle& triangle : source.triangles) {
+        const TrianglePoints points = points_at(source.positions, triangle.corners);
+        if (length(area_normal(points)) < near * near) continue;
+        lost += !pieces.nearest(centroid(points), near) && pieces.winding_at(centroid(points)) < 1 ? 1 : 0;
+    }
+    return lost;
 }
 
 std::vector<Hull> hulls_of(const Piece& piece) {
