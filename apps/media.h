@@ -63,7 +63,14 @@ struct ViewOptions {
     std::function<Result<Scene>(const std::string& subject, const ModelSetup& model)> open;
 };
 
+struct ViewOutcome {
+    int frames = 0;
+    double frame_milliseconds = 0; ///< The mean, after the first frame.
+    WorldStats stats;
+    std::vector<Output> outputs;
+};
+
 /// Runs the window until it is closed.
-Status view(const ViewOptions& options);
+Result<ViewOutcome> view(const ViewOptions& options);
 
 } // namespace spall::app

@@ -16,6 +16,6 @@ Result<std::unique_ptr<MediaRecorder>> make_media_recorder(const MediaOptions& /
 
 Result<Output> draw_asset(const MediaOptions& /*options*/, const Asset& /*asset*/) { return no_viewer(); }
 
-Status view(const ViewOptions& /*options*/) { return no_viewer(); }
+Result<ViewOutcome> view(const ViewOptions& /*options*/) { return no_viewer(); }
 
 } // namespace spall::app

@@ -110,13 +110,18 @@ void view_command(Job& job) {
             return scene;
         });
     };
-    require(view({.subject = options.inputs.empty() ? "" : to_text(options.inputs[0]),
-                  .gpu = options.gpu,
-                  .threads = options.threads,
-                  .frames = options.frames,
-                  .media = options.media,
-                  .model = options.model,
-                  .open = open}));
+    check_outputs(options);
+    const ViewOutcome outcome = value_of(view({.subject = options.inputs.empty() ? "" : to_text(options.inputs[0]),
+                                               .gpu = options.gpu,
+                                               .threads = options.threads,
+                                               .frames = options.frames,
+                                               .media = options.media,
+                                               .model = options.model,
+                                               .open = open}));
+    write_outputs(outcome.outputs);
+    job.console.note("Showed ", counted(static_cast<std::size_t>(outcome.frames), "frame"), " at ",
+                     rounded(outcome.frame_milliseconds), " ms each: ", counted(outcome.stats.bodies, "piece"), ", ",
+                     outcome.stats.broken_bonds, " of ", counted(outcome.stats.bonds, "bond"), " broken.");
 }
 
 } // namespace spall::app

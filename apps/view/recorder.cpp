@@ -1,7 +1,7 @@
 // --png, --video and --wav.
-#include "audio/mixer.h"
 #include "core/text.h"
 #include "view/photographer.h"
+#include "view/speaker.h"
 #include "view/video_writer.h"
 
 #include <algorithm>
@@ -50,7 +50,7 @@ public:
         ++step_;
         if (video_ || !options_.wav.empty()) listen(world);
         if (!photographer_) return {};
-        scenery_.after_step(world);
+        scenery_.after_step(world, world.dt());
         return take_due_pictures(world);
     }
 
@@ -78,8 +78,7 @@ public:
 
 private:
     void listen(const World& world) {
-        const render::Camera& camera = view_.camera;
-        mixer_.hear(world.events(), {camera.eye(), camera.right(), camera.distance}, world.dt());
+        mixer_.hear(world.events(), listener_at(view_.camera), world.dt());
         const std::size_t heard = sound_.size();
         sound_.resize(2 * std::size_t(std::llround(double(step_) * world.dt() * audio::sample_rate)));
         mixer_.render(std::span(sound_).subspan(heard));

@@ -32,6 +32,11 @@ void Mixer::hear(const Events& events, const Listener& listener, double duration
     for (const SplitEvent& event : events.splits) {
         add(Layer::rubble, event.material, event.size, event.point, 0.35 * loudness_of(event.mass, 2000 * scale));
     }
+    for (const FractureEvent& event : events.fractures) {
+        const double loudness = 0.1 + 0.6 * loudness_of(event.energy, 1e4 * scale);
+        add(Layer::crack, event.material, event.size, event.point, loudness);
+        add(Layer::rubble, event.material, 0.3 * event.size, event.point, 0.5 * loudness);
+    }
 
     // More than a few starts in one step blur into one, and would drive out the tails of earlier sounds.
     constexpr int most_starts = 3;

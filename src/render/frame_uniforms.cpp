@@ -35,9 +35,10 @@ Vec3 map_centre(const ShadowMap& map, const Camera& camera) {
 
 } // namespace
 
+Vec3 exploded(Vec3 point, const Bounds& home, double explode) { return point + (point - base_centre(home)) * explode; }
+
 Bounds exploded(const Bounds& bounds, double explode) {
-    const Vec3 base = base_centre(bounds);
-    return {bounds.low + (bounds.low - base) * explode, bounds.high + (bounds.high - base) * explode};
+    return {exploded(bounds.low, bounds, explode), exploded(bounds.high, bounds, explode)};
 }
 
 std::array<FrameUniform, 4> frame_uniforms(const View& view, const Bounds& home, double ground_height,

@@ -14,6 +14,11 @@ struct View {
     double explode = 0; ///< Moves pieces apart, by this share of their distance from the middle of the base.
 };
 
+/// Where a point ends up in an exploded view of a scene that stands within `home`, and the way back.
+Vec3 exploded(Vec3 point, const Bounds& home, double explode);
+inline Vec3 unexploded(Vec3 point, const Bounds& home, double explode) {
+    return exploded(point, home, -explode / (1 + explode));
+}
 /// Where `bounds` end up in an exploded view of a scene whose home they are.
 Bounds exploded(const Bounds& bounds, double explode);
 

@@ -87,6 +87,7 @@ class Graphics {
 public:
     explicit Graphics(std::shared_ptr<NativeContext> context) : context_(std::move(context)) {}
     NativeContext& context() const { return *context_; }
+    const std::shared_ptr<NativeContext>& shared_context() const { return context_; }
 
     Buffer buffer(std::uint64_t size, WGPUBufferUsage usage) const;
     Texture texture(const TextureDef& def) const;

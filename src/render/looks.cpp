@@ -108,6 +108,24 @@ Look imported_look(const Appearance& appearance, const Surface& surface, FaceRol
     return look;
 }
 
+/// Keeps the pattern's contrast, about another mean colour.
+Look tinted(Look look, Vec3f colour) {
+    SurfaceUniform& surface = look.uniform;
+    const float darkness = 2 * surface.dark.y / (surface.dark.y + surface.light.y);
+    surface.dark = colour * darkness;
+    surface.light = colour * (2 - darkness);
+    surface.stain = (surface.stain + colour) * 0.4F;
+    return look;
+}
+
+Look patterned_look(const Surface& surface, bool is_fresh) {
+    Material material = materials::steel;
+    material.kind = *surface.pattern;
+    Look look = is_fresh ? fresh_look(material) : outside_look(material);
+    look.uniform.maps_by_uvs = is_fresh ? 0 : 1;
+    return look.uniform.style == Style::glass ? look : tinted(look, base_colour(surface));
+}
+
 /// The grey that a file without materials is given.
 bool says_nothing(const Surface& surface) {
     const Vec3f colour = base_colour(surface);
@@ -139,14 +157,10 @@ std::uint32_t Looks::of(const Mesh& mesh, const Triangle& triangle, const Materi
     if (!has_surface) return add(key, imported_look({}, {.base_colour = {1, 1, 1, 1}}, triangle.role));
 
     const Surface& surface = mesh.appearance->surfaces[triangle.surface];
+    if (surface.pattern && !mesh.uvs.empty()) return add(key, patterned_look(surface, is_fresh));
     if (surface.base_colour_image < 0 && !is_painted) {
         if (looks_[fallback].uniform.style == Style::glass || (!is_fresh && says_nothing(surface))) return fallback;
-        if (is_fresh) {
-            Look tinted = looks_[fallback];
-            tinted.uniform.dark = base_colour(surface) * 0.6F;
-            tinted.uniform.light = base_colour(surface) * 1.2F;
-            return add(key, tinted);
-        }
+        if (is_fresh) return add(key, tinted(looks_[fallback], base_colour(surface)));
     }
     return add(key, imported_look(*mesh.appearance, surface, triangle.role));
 }

@@ -38,6 +38,8 @@ struct SurfaceUniform {
     float cutoff = 0;
     std::uint32_t has_normal_image = 0;
     std::uint32_t is_blended = 0;
+    std::uint32_t maps_by_uvs = 0; ///< Lays a pattern by the mesh's own UVs, which are in metres.
+    std::array<std::uint32_t, 3> padding{};
 };
 
 struct Look {

@@ -80,6 +80,10 @@ void Particles::emit(const Events& events, double scale, Looks& looks) {
                square(violence) * 0.6},
               looks);
     }
+    for (const FractureEvent& event : events.fractures) {
+        const double size = std::min(0.15 * event.size, 0.06 * scale);
+        for (int i = 0; i < 8; ++i) burst({event.point, event.material, size, pace(size), 4, 0.6}, looks);
+    }
     limit(puffs_, most_puffs);
     limit(chips_, most_chips);
 }

@@ -3,6 +3,8 @@
 #include "core/algebra.h"
 #include "geometry/shape_mesh.h"
 
+#include <utility>
+
 namespace spall::render {
 namespace {
 
@@ -180,14 +182,18 @@ void Scenery::fade(const World& world) {
     }
 }
 
-void Scenery::after_step(const World& world) {
+void Scenery::after_step(const World& world, double dt) {
+    // A dented body has a new mesh, so it is taken in afresh.
+    for (const DentEvent& dent : world.events().dents) {
+        if (dent.body.index < slots_.size()) slots_[dent.body.index] = {};
+    }
     follow(world);
     fade(world);
     for (const BreakEvent& event : world.events().breaks) {
         crack(event.a);
         crack(event.b);
     }
-    raise_dust(world.events(), world.dt(), world.gravity());
+    raise_dust(world.events(), dt, world.gravity());
 }
 
 void Scenery::raise_dust(const Events& events, double dt, Vec3 gravity) {
@@ -196,7 +202,13 @@ void Scenery::raise_dust(const Events& events, double dt, Vec3 gravity) {
     particles_.advance(dt, gravity, ground_height_);
 }
 
+void Scenery::forget_poses() {
+    if (!std::exchange(remembers_poses_, false)) return;
+    for (Slot& slot : slots_) slot.remembered.reset();
+}
+
 void Scenery::remember_poses(const World& world) {
+    remembers_poses_ = true;
     for (std::uint32_t index = 0; index < slots_.size(); ++index) {
         if (!slots_[index].is_used) continue;
         if (const auto state = world.state(BodyId{index, slots_[index].generation})) {

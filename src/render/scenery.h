@@ -16,14 +16,15 @@ public:
     /// Catches up with the bodies that have come and gone. Call `forget_bodies` before following another world.
     void follow(const World& world);
     void forget_bodies();
-    /// Call it after each step: it follows the world, raises dust and chips, and moves them on by the step.
-    void after_step(const World& world);
+    /// Call it after each step: it follows the world, raises dust and chips, and moves them on by `dt`.
+    void after_step(const World& world, double dt);
     void raise_dust(const Events& events, double dt, Vec3 gravity);
 
     /// Not needed when the renderer is given the solver's own buffer. `share` blends from the poses that
     /// `remember_poses` kept, at 0, to the present ones, at 1.
     void read_poses(const World& world, double share = 1);
     void remember_poses(const World& world);
+    void forget_poses();
     void read_loads(const World& world);
     /// Tints one body; null for none.
     void highlight(BodyId body);
@@ -70,6 +71,7 @@ private:
     Bounds home_;
     std::optional<double> ground_height_;
     BodyId highlighted_;
+    bool remembers_poses_ = false;
     bool shows_hidden_faces_ = false;
     bool batches_are_stale_ = true;
 };

@@ -15,13 +15,14 @@ struct Surface {
     emission: vec3f, opacity: f32,
     pattern: i32, tile_width: f32, relief: f32, variation: f32,
     style: u32, cutoff: f32, has_normal_image: u32, is_blended: u32,
+    maps_by_uvs: u32,
 }
 @group(3) @binding(0) var<uniform> surface: Surface;
 @group(3) @binding(1) var colour_image: texture_2d<f32>;
 @group(3) @binding(2) var normal_image: texture_2d<f32>;
 @group(3) @binding(3) var metallic_roughness_image: texture_2d<f32>;
 
-// A point on a piece, in the piece's frame, with axes along the nearest of the frame's three planes.
+// A point on a piece, in the piece's frame, with axes along its UVs or else the nearest of the frame's three planes.
 struct Face {
     normal: vec3f,  // With rounded edges.
     flat: vec3f,    // Without them.
@@ -43,6 +44,8 @@ fn greatest_axis(v: vec3f) -> vec3f {
 fn find_face(in: PiecePoint, is_front: bool) -> Face {
     let dx = dpdx(in.local);
     let dy = dpdy(in.local);
+    let uv_dx = dpdx(in.uv);
+    let uv_dy = dpdy(in.uv);
     var face: Face;
     face.footprint = max(length(dx), length(dy));
     var axis: vec3f;
@@ -58,6 +61,17 @@ fn find_face(in: PiecePoint, is_front: bool) -> Face {
         face.normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
         face.flat = face.normal;
         axis = greatest_axis(abs(face.normal));
+    }
+    if surface.style == imported_style || surface.maps_by_uvs != 0u {
+        let handed = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
+        let along = (dx * uv_dy.y - dy * uv_dx.y) * handed;
+        let across = (dy * uv_dx.x - dx * uv_dy.x) * handed;
+        face.along = along / max(length(along), 1e-18);
+        face.across = across / max(length(across), 1e-18);
+        face.uv = in.uv;
+        face.uv_dx = uv_dx;
+        face.uv_dy = uv_dy;
+        return face;
     }
     let grain = in.grain.xyz - axis * dot(axis, in.grain.xyz);
     let has_grain = dot(grain, grain) > 0.1;
@@ -100,6 +114,8 @@ fn generated_finish(in: PiecePoint, face: Face) -> Finish {
         unit = coursed_unit(face.uv, vec2f(0.225, select(0.075, 0.1125, abs(face.flat.y) > 0.7)));
     } else if surface.style == tile_style && is_box && min(face.extent.x, face.extent.y) > 0.3 {
         unit = coursed_unit(face.own_uv + face.extent, 2.0 * face.extent / round(face.extent / 0.14));
+    } else if surface.maps_by_uvs != 0u && (surface.style == tile_style || surface.style == timber_style) {
+        unit = coursed_unit(face.uv, select(vec2f(2.6, 0.15), vec2f(0.24, 0.3), surface.style == tile_style));
     } else if !is_box {
         unit.random = vec3f(0.5); // The pieces of one solid must not show until they part.
     }
@@ -121,7 +137,9 @@ fn generated_finish(in: PiecePoint, face: Face) -> Finish {
         albedo = mix(albedo, vec3f(0.47, 0.43, 0.36) * (0.7 + 0.6 * texel.r), max(joint.x, joint.y));
     } else if surface.style == timber_style && face.is_end {
         albedo = mix(albedo, surface.light * 1.5, 0.6);
-    } else if surface.style == tile_style && is_box && min(face.extent.x, face.extent.y) > 0.05 {
+    } else if surface.style == timber_style && surface.maps_by_uvs != 0u {
+        albedo *= 1.0 - 0.7 * line_cover(min(margin.x, margin.y), 0.004, face.footprint);
+    } else if surface.style == tile_style && (surface.maps_by_uvs != 0u || (is_box && min(unit.extent.x, unit.extent.y) > 0.05)) {
         slope -= unit.offset / unit.extent * vec2f(0.3, 0.08);
         albedo *= 1.0 - 0.6 * line_cover(min(margin.x, margin.y), 0.008, face.footprint);
     } else if surface.style == plate_style && is_box && min(face.extent.x, face.extent.y) > 0.12 {
@@ -149,26 +167,18 @@ fn load_colour(load: f32) -> vec3f {
 
 fn shade(in: PiecePoint, is_front: bool) -> Shading {
     let face = find_face(in, is_front);
-    let local_dx = dpdx(in.local);
-    let local_dy = dpdy(in.local);
-    let uv_dx = dpdx(in.uv);
-    let uv_dy = dpdy(in.uv);
     var finish: Finish;
     var opacity = surface.opacity;
     if surface.style == imported_style {
-        let colour = textureSampleGrad(colour_image, repeat_sampler, in.uv, uv_dx, uv_dy) * in.colour;
-        let packed = textureSampleGrad(metallic_roughness_image, repeat_sampler, in.uv, uv_dx, uv_dy);
+        let colour = textureSampleGrad(colour_image, repeat_sampler, face.uv, face.uv_dx, face.uv_dy) * in.colour;
+        let packed = textureSampleGrad(metallic_roughness_image, repeat_sampler, face.uv, face.uv_dx, face.uv_dy);
         finish = Finish(colour.rgb * surface.light, face.normal, max(packed.g * surface.roughness, 0.08),
                         packed.b * surface.metallic);
         opacity *= colour.a;
         if surface.has_normal_image != 0u {
-            // Tangents come from how the UVs change across the pixel. In glTF, green points towards falling v.
-            let bump = textureSampleGrad(normal_image, repeat_sampler, in.uv, uv_dx, uv_dy).xyz * 2.0 - 1.0;
-            let handed = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
-            let along_u = (local_dx * uv_dy.y - local_dy * uv_dx.y) * handed;
-            let along_v = (local_dy * uv_dx.x - local_dx * uv_dy.x) * handed;
-            finish.normal = normalize(along_u * (bump.x / max(length(along_u), 1e-20)) -
-                                      along_v * (bump.y / max(length(along_v), 1e-20)) + face.normal * max(bump.z, 0.1));
+            // In glTF, green points towards falling v.
+            let bump = textureSampleGrad(normal_image, repeat_sampler, face.uv, face.uv_dx, face.uv_dy).xyz * 2.0 - 1.0;
+            finish.normal = normalize(face.along * bump.x - face.across * bump.y + face.normal * max(bump.z, 0.1));
         }
     } else {
         finish = generated_finish(in, face);

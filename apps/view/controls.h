@@ -1,0 +1,43 @@
+// The viewer's panels, and what its keys and pointer do. All of it runs within an ImGui frame.
+#pragma once
+
+#include "view/tools.h"
+
+namespace spall::app {
+
+inline constexpr double slow_motion = 0.125;
+
+/// The panel of settings.
+class Panel {
+public:
+    void show(Session& session, Tools& tools, const std::string& adapter);
+
+private:
+    void show_scene_settings(Session& session);
+    void show_world_settings(Session& session);
+
+    /// What the sliders hold. They rebuild the scene, so they take effect only when let go.
+    int pieces_ = 0;
+    float celsius_ = 0;
+};
+
+/// The inspected piece's figures, and the marks that tools leave on the picture.
+void show_tool_details(Session& session, Tools& tools);
+
+class Pilot {
+public:
+    /// Acts on the keys and the pointer.
+    void steer(Session& session, Tools& tools);
+
+    bool wants_to_quit = false;
+    bool shows_panel = true;
+
+private:
+    enum class Drag : std::uint8_t { none, undecided, camera, tool };
+    void read_keys(Session& session, Tools& tools);
+    void read_left_button(Session& session, Tools& tools, const Ray& ray);
+
+    Drag drag_ = Drag::none;
+};
+
+} // namespace spall::app
