@@ -11,7 +11,6 @@ namespace {
 
 using namespace structures;
 
-constexpr double timber = 0.13; ///< The width of posts, plates and ties.
 constexpr double plinth_height = 0.25, nogging_top = 1.05;
 constexpr double stud_depth = 0.05, stud_width = 0.07;
 constexpr double rafter_width = 0.06;
@@ -26,10 +25,13 @@ PieceDef wood(std::string name, Vec3 grain = {1, 0, 0}) {
 class Barn {
 public:
     explicit Barn(const BarnDef& def)
-        : def_(def), bays_(count_of(def.length, 3, 2)), bay_((def.length - timber) / bays_),
-          rafter_depth_(std::max(0.1, 0.024 * def.width)), tie_depth_(std::max(0.12, 0.028 * def.width)),
+        : def_(def), bays_(count_of(def.length, 3, 2)),
+          timber_(0.13 * std::sqrt(std::max(1.0, def.width * def.length / bays_ / 19))),
+          bay_((def.length - timber_) / bays_), rafter_depth_(std::max(0.1, 0.025 * def.width)),
+          tie_depth_(std::max(0.12, 0.03 * def.width)),
           // Deep enough to span a bay under the roof, and not to overhang one.
-          plate_depth_(std::max(0.08, 0.0143 * bay_ * std::sqrt(def.width))), post_top_(def.height - plate_depth_) {}
+          plate_depth_(std::max(0.08, 0.0052 * bay_ * std::sqrt(def.width / timber_))),
+          post_top_(def.height - plate_depth_), swing_(0.012 * def.height) {}
 
     Result<Asset> build() {
         for (int index = 0; index < 4; ++index) add_plinth(index);
@@ -55,27 +57,27 @@ private:
     double rafter_x(double rafter) const { return post_x(rafter / rafters_per_bay); }
     /// The height of the rafters' backs, this far in from a side wall's outer face.
     double roof_height(double inwards) const {
-        return def_.height + (inwards - timber) * slope + rafter_depth_ / pitch_cosine;
+        return def_.height + (inwards - timber_) * slope + rafter_depth_ / pitch_cosine;
     }
     bool is_doorway(int index, int bay) const { return index == 0 && bay == bays_ / 2; }
     void join_frame(const Pieces& pieces) { frame_.insert(frame_.end(), pieces.begin(), pieces.end()); }
 
     void add_plinth(int index) {
-        constexpr double ledge = 0.05;
+        constexpr double ledge = 0.05, thickness = 0.1;
         const bool is_gable = index % 2 != 0;
-        const double half = is_gable ? def_.width / 2 - timber - ledge : def_.length / 2 + ledge;
+        const double inner = std::max(timber_, swing_ + thickness);
+        const double half = is_gable ? def_.width / 2 - inner : def_.length / 2 + ledge;
         const std::uint32_t plinth =
-            add_box(builder_, {-half, 0, -timber - ledge}, {half, plinth_height, ledge}, wall(index),
+            add_box(builder_, {-half, 0, -inner}, {half, plinth_height, ledge}, wall(index),
                     {.material = materials::stone, .fixed = true, .name = concat("footing/", side(index).name)});
         frame_.push_back(plinth);
         for (int bay = 0; bay < (is_gable ? 1 : bays_); ++bay) {
             if (is_doorway(index, bay)) continue;
-            const double from = is_gable ? timber + gap - def_.width / 2 : post_x(bay) + timber / 2 + gap;
-            const Vec3 size{(is_gable ? def_.width - 2 * timber : bay_ - timber) - 2 * gap, nogging_top - plinth_height,
-                            0.11};
+            const double width = (is_gable ? 2 * half : bay_ - timber_) - 2 * gap;
+            const Vec3 start{(is_gable ? 0 : post_x(bay + 0.5)) - width / 2, plinth_height, -swing_ - thickness / 2};
             Pieces panel = lay_running_bond(
-                builder_, wall(index) * Pose{{from, plinth_height, -timber / 2}, {}}, size, count_of(size.x, 0.55), 4,
-                {.material = materials::brick, .name = concat("nogging/", side(index).name)});
+                builder_, wall(index) * Pose{start, {}}, {width, nogging_top - plinth_height, thickness},
+                count_of(width, 0.55), 4, {.material = materials::brick, .name = concat("nogging/", side(index).name)});
             panel.push_back(plinth);
             builder_.auto_weld(panel, {.material = materials::nogging});
         }
@@ -94,10 +96,10 @@ private:
             // Between the corners, posts count from the west.
             const std::string name = is_corner ? corner_name(post == 0 ? (index + 3) % 4 : index)
                                                : concat(side(index).name, "-", index == 0 ? post : bays_ - post);
-            const auto at = [&](double height) { return wall(index) * Vec3{post_x(post), height, -timber / 2}; };
-            join_frame(builder_.member(at(plinth_height), at(post_top_), {timber, timber}, 3, wood("post/" + name)));
+            const auto at = [&](double height) { return wall(index) * Vec3{post_x(post), height, -timber_ / 2}; };
+            join_frame(builder_.member(at(plinth_height), at(post_top_), {timber_, timber_}, 3, wood("post/" + name)));
             const auto brace_towards = [&](int quarter_turns, double height) {
-                add_brace(Pose{at(height), side((index + quarter_turns) % 4).turn} * Pose{{timber / 2, 0, 0}, {}});
+                add_brace(Pose{at(height), side((index + quarter_turns) % 4).turn} * Pose{{timber_ / 2, 0, 0}, {}});
             };
             brace_towards(1, post_top_ - tie_depth_);
             if (is_corner) brace_towards(post == 0 ? 0 : 2, post_top_);
@@ -109,7 +111,7 @@ private:
         Pieces segments;
         for (int rafter = 0; rafter <= bays_ * rafters_per_bay; ++rafter) {
             segments.push_back(add_box(builder_,
-                                       {std::max(rafter_x(rafter - 0.5), -def_.length / 2), post_top_, -timber},
+                                       {std::max(rafter_x(rafter - 0.5), -def_.length / 2), post_top_, -timber_},
                                        {std::min(rafter_x(rafter + 0.5), def_.length / 2), def_.height, 0}, wall(index),
                                        wood(concat("plate/", side(index).name))));
         }
@@ -118,8 +120,8 @@ private:
     }
 
     void add_tie(int post) {
-        const Vec3 middle{post_x(post), post_top_ - tie_depth_ / 2, 0}, half{0, 0, def_.width / 2 - timber};
-        join_frame(builder_.member(middle - half, middle + half, {timber, tie_depth_}, gable_panels(),
+        const Vec3 middle{post_x(post), post_top_ - tie_depth_ / 2, 0}, half{0, 0, def_.width / 2 - timber_};
+        join_frame(builder_.member(middle - half, middle + half, {timber_, tie_depth_}, gable_panels(),
                                    wood(concat("tie/", post))));
     }
 
@@ -128,11 +130,11 @@ private:
         const double run = def_.width / 2;
         const auto back = [&](double x) { return Vec3{x, roof_height(x)}; };
         const auto square_below = [&](double x) { return back(x) + Vec3{pitch_sine, -pitch_cosine} * rafter_depth_; };
-        const double toe = timber - rafter_depth_ / pitch_sine, half = rafter_width / 2;
+        const double toe = timber_ - rafter_depth_ / pitch_sine, half = rafter_width / 2;
         const Vec3 plumb_below = back(run) - Vec3{0, rafter_depth_ / pitch_cosine};
         Pieces segments;
         for (const Hull& hull :
-             {prism({back(toe), {timber, def_.height}, square_below(run / 3), back(run / 3)}, -half, half),
+             {prism({back(toe), {timber_, def_.height}, square_below(run / 3), back(run / 3)}, -half, half),
               prism({back(run / 3), square_below(run / 3), square_below(run * 2 / 3), back(run * 2 / 3)}, -half, half),
               prism({back(run * 2 / 3), square_below(run * 2 / 3), plumb_below, back(run)}, -half, half)}) {
             segments.push_back(add_hull(builder_, hull, section, wood(name, {pitch_cosine, pitch_sine, 0})));
@@ -146,7 +148,7 @@ private:
     void add_tiles(const Pose& section, const Pieces& rafter, const std::string& name) {
         const double run = def_.width / 2, half = (bay_ / rafters_per_bay - gap) / 2;
         const int rows = count_of(run / 3, 0.45);
-        const double eaves = timber - rafter_depth_ / pitch_sine - 0.1;
+        const double eaves = timber_ - rafter_depth_ / pitch_sine - 0.1;
         const std::array<double, 4> limits{eaves, run / 3, run * 2 / 3, run};
         for (int segment = 0; segment < 3; ++segment) {
             const double step = (limits[segment + 1] - limits[segment]) / rows;
@@ -192,13 +194,12 @@ private:
     }
 
     /// Feather-edged. Its upper edge may be shorter than its lower one.
-    void add_board(int index, std::uint32_t stud, double foot, std::array<double, 2> lower,
+    void add_board(int index, std::uint32_t stud, double foot, double head, std::array<double, 2> lower,
                    std::array<double, 2> upper) {
         Hull board;
         for (std::size_t end = 0; end < 2; ++end) {
             for (const double out : {0.0, 0.032}) board.points.push_back({lower[end], foot, stud_depth + out});
-            for (const double out : {0.0, 0.012})
-                board.points.push_back({upper[end], foot + board_height() - gap / 2, stud_depth + out});
+            for (const double out : {0.0, 0.012}) board.points.push_back({upper[end], head - gap, stud_depth + out});
         }
         builder_.weld(stud, add_hull(builder_, board, wall(index), wood(concat("board/", side(index).name))),
                       {.material = materials::nails});
@@ -231,13 +232,14 @@ private:
         for (int panel = 0; panel < 2 * bays_; ++panel) {
             const double x = post_x((panel + 0.5) / 2);
             const bool is_first = panel == 0, is_last = panel == 2 * bays_ - 1;
-            const std::array<double, 2> ends{is_first ? -def_.length / 2 - stud_depth + gap : x - bay_ / 4 + gap / 2,
-                                             is_last ? def_.length / 2 + stud_depth - gap : x + bay_ / 4 - gap / 2};
+            const std::array<double, 2> ends{is_first ? -def_.length / 2 : x - bay_ / 4 + swing_ / 4,
+                                             is_last ? def_.length / 2 : x + bay_ / 4 - swing_ / 4};
             const int first_row = is_doorway(index, panel / 2) ? std::min(rows - 1, 8) : 0;
             const bool has_window = first_row == 0 && !is_first && !is_last && panel % 3 == 1;
             const std::uint32_t stud = add_stud(index, x, row_foot(first_row), def_.height - 0.03);
             for (int row = first_row; row < rows; ++row) {
-                if (!has_window || row < sill || row >= head) add_board(index, stud, row_foot(row), ends, ends);
+                if (!has_window || row < sill || row >= head)
+                    add_board(index, stud, row_foot(row), row_foot(row + 1), ends, ends);
             }
             if (!has_window) continue;
             add_pane(index, stud, x - stud_width / 2, ends[0], row_foot(sill), row_foot(head));
@@ -247,7 +249,7 @@ private:
 
     void clad_gable(int index) {
         constexpr double clearance = 0.05;
-        const double half = def_.width / 2 + stud_depth - gap;
+        const double half = def_.width / 2 + stud_depth;
         const auto headroom = [&](double x) { return roof_height(def_.width / 2 - std::abs(x)) - clearance; };
         const auto half_width_at = [&](double y) { return std::min(half, (headroom(0) - y) / slope); };
         const double panel_width = 2 * half / gable_panels();
@@ -264,11 +266,12 @@ private:
                         const double sign = 2 * end - 1, next = x + sign * panel_width;
                         const bool has_neighbour =
                             std::abs(next) < half && head < headroom(std::abs(next) + stud_width / 2);
-                        ends[end] = has_neighbour ? x + sign * (panel_width - gap) / 2 : sign * half_width_at(y);
+                        ends[end] = has_neighbour ? x + sign * (panel_width - swing_ / 2) / 2 : sign * half_width_at(y);
                     }
                     return ends;
                 };
-                add_board(index, stud, foot, edge(foot), edge(head));
+                // The last board on a stud stays clear of the one that passes over it.
+                add_board(index, stud, foot, head + board_height() < top ? head : head - 0.03, edge(foot), edge(head));
             }
         }
     }
@@ -277,7 +280,9 @@ private:
 
     BarnDef def_;
     int bays_;
+    double timber_; ///< The width of posts, plates and ties.
     double bay_, rafter_depth_, tie_depth_, plate_depth_, post_top_;
+    double swing_; ///< Room for the foot of a stud to move as the frame takes its load.
     Builder builder_;
     Pieces frame_;
 };

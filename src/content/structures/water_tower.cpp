@@ -38,7 +38,9 @@ public:
     explicit WaterTower(const WaterTowerDef& def) : def_(def), panels_(count_of(def.height, 2.5, 2)) {}
 
     Result<Asset> build() {
-        const double leg_area = add_tank() * 9.81 / 4 / (working_stress_share * materials::rivets.yield_strength);
+        const double rough_frame_mass = 55 * def_.height * spread(0);
+        const double leg_area =
+            (add_tank() + rough_frame_mass) * 9.81 / 4 / (working_stress_share * materials::rivets.yield_strength);
         leg_half_ = std::max(0.1, std::sqrt(leg_area / 0.07)) / 2;
         leg_share_ = std::max(0.03, leg_area / square(2 * leg_half_));
         for (int index = 0; index < 4; ++index) {
