@@ -37,6 +37,7 @@ if(SPALL_BUILD_IO OR SPALL_BUILD_PLAYER)
 endif()
 add_subdirectory(src/audio EXCLUDE_FROM_ALL)
 add_subdirectory(scenes EXCLUDE_FROM_ALL)
+add_subdirectory(scenes/validation EXCLUDE_FROM_ALL)
 add_subdirectory(apps)
 
 if(SPALL_BUILD_TESTS)

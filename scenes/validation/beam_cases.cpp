@@ -18,7 +18,7 @@ struct Cantilever {
     Mark tip;
 
     Cantilever(const Setup& setup, double span, const Material& material = concrete, Vec3 gravity = {0, -g, 0})
-        : rig(setup, gravity), beam(rig.beam({}, along_x * span, width, setup.pick(8, 24), material)),
+        : rig(setup, gravity), beam(rig.beam({}, along_x * span, width, setup.pick(12, 32), material)),
           root(rig.clamp(beam)), tip(rig.mark(beam.segments.back(), beam.to)) {}
 
     Load root_load() const { return value_of(rig.world.state(root)).load; }

@@ -50,7 +50,7 @@ auto portal_collapses(double sideways, double downwards) {
             rig.push(marks[0], up * (-downwards * load));
             rig.push(marks[1], along_x * (sideways * load));
         };
-        return rig.gives_way(1.5, 1.5, press, marks, height / 6);
+        return rig.gives_way(1.5, 1.5, press, marks, height / 10);
     };
 }
 

@@ -9,14 +9,14 @@ namespace {
 
 constexpr double plate_size = 0.48, plate_thickness = 0.01;
 
-/// A square plate with a crack across its middle, pulled at its top and bottom edges.
+/// A plate, half as tall again as it is wide, with a crack across its middle, pulled at its top and bottom edges.
 bool crack_runs(const Setup& setup, double half_length, double stress) {
     const int cells = setup.pick(24, 36);
     const double cell = plate_size / cells;
     Builder builder;
-    for (int i = 0; i < cells * cells; ++i) {
+    for (int i = 0; i < cells * cells * 3 / 2; ++i) {
         const int row = i / cells;
-        const Vec3 centre{(i % cells + 0.5) * cell - plate_size / 2, (row + 0.5) * cell - plate_size / 2, 0};
+        const Vec3 centre{(i % cells + 0.5) * cell - plate_size / 2, (row + 0.5) * cell - 0.75 * plate_size, 0};
         builder.add(Box{{cell, cell, plate_thickness}}, {centre}, {.material = materials::glass});
     }
     builder.auto_weld();
@@ -66,7 +66,7 @@ std::vector<Case> crack_cases() {
         cases.push_back({.name = "griffith_" + std::to_string(2 * millimetres),
                          .title = "Tension at which a crack of " + std::to_string(2 * millimetres) +
                                   " mm runs through a glass plate (MPa)",
-                         .expected = Expected::within_share(critical_megapascals(half_length), 0.1),
+                         .expected = Expected::within_share(critical_megapascals(half_length), 0.05),
                          .is_above = [=](const Setup& setup, double megapascals) {
                              return crack_runs(setup, half_length, megapascals * 1e6);
                          }});

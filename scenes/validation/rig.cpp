@@ -25,7 +25,8 @@ Beam Rig::beam(Vec3 from, Vec3 to, double width, int segments, const Material& m
         beam.segments.push_back(value_of(world.add(BodyDef{.shape = Box{{length(stride), width, width}},
                                                            .position = from + stride * (i + 0.5),
                                                            .rotation = heading(beam),
-                                                           .material = material})));
+                                                           .material = material,
+                                                           .filter = {.mask = 0}})));
         if (i > 0) beam.bonds.push_back(value_of(world.add_bond({beam.segments[i - 1], beam.segments[i]})));
     }
     return beam;

@@ -43,7 +43,7 @@ public:
     explicit Rig(const Setup& setup, Vec3 gravity = {0, -g, 0});
 
     BodyId box(Vec3 centre, Vec3 size, const Material& material, Motion motion = Motion::dynamic);
-    /// Of square section, in the plane z = 0.
+    /// Of square section, in the plane z = 0. Like the line that it is in theory, it collides with nothing.
     Beam beam(Vec3 from, Vec3 to, double width, int segments, const Material& material);
     /// Builds the beam's first end into a wall. The bond's load is what acts on the beam.
     BondId clamp(const Beam& beam);

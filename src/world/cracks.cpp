@@ -7,7 +7,7 @@ namespace {
 
 /// The force at which a crack's last bond breaks, over √(stiffness × crack energy). It is a property of the lattice,
 /// measured on a square one, and depends on neither the size of the pieces nor the length of the crack.
-constexpr double tip_factor = 1.0;
+constexpr double tip_factor = 1.26;
 
 } // namespace
 

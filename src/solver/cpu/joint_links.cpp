@@ -55,12 +55,12 @@ void add_joint(Network& network, State& state, Slot slot, const End& a, const En
         const double k = stiffness(component);
         rows.rows[rows.count++] = {component, k, k * (placement.strain[component] - target), low, high};
     };
-    const auto limit = [&](std::size_t component) {
-        if (law.lower == law.upper) return hold(component, law.lower);
-        if (law.lower > -unlimited) hold(component, law.lower, -unlimited, 0);
-        if (law.upper < unlimited) hold(component, law.upper, 0, unlimited);
+    const auto limit = [&](std::size_t component, double lower, double upper) {
+        if (lower == upper) return hold(component, lower);
+        if (lower > -unlimited) hold(component, lower, -unlimited, 0);
+        if (upper < unlimited) hold(component, upper, 0, unlimited);
     };
-    if (law.kind == JointKind::distance) return limit(0);
+    if (law.kind == JointKind::distance) return limit(0, law.lower, law.upper);
     if (law.kind == JointKind::spring) {
         rows.rows[rows.count++] = {0, law.stiffness + law.damping / dt,
                                    law.stiffness * (placement.strain[0] - law.rest_length)};
@@ -71,9 +71,10 @@ void add_joint(Network& network, State& state, Slot slot, const End& a, const En
         if (component != free) hold(component, 0);
     }
     if (free == 6) return;
-    limit(free);
+    // Limits and motors measure the first body from the second; strain is the other way round.
+    limit(free, -law.upper, -law.lower);
     if (law.motor.max_force > 0)
-        hold(free, placement.strain[free] + law.motor.speed * dt, -law.motor.max_force, law.motor.max_force);
+        hold(free, placement.strain[free] - law.motor.speed * dt, -law.motor.max_force, law.motor.max_force);
 }
 
 bool store_joint(const Link& link, Vec3 point, Joint& joint) {

@@ -1,0 +1,35 @@
+// Every case with a known answer, at two piece sizes, and each threshold from both sides.
+#include "validation/cases.h"
+
+#include <gtest/gtest.h>
+
+namespace spall::validation {
+
+void PrintTo(const Case& row, std::ostream* stream) { *stream << row.name; }
+
+namespace {
+
+class Theory : public testing::TestWithParam<Case> {};
+
+TEST_P(Theory, Holds) {
+    const Case& row = GetParam();
+    for (const bool fine : {false, true}) {
+        SCOPED_TRACE(fine ? "small pieces" : "large pieces");
+        const validation::Setup setup{.fine = fine};
+        const Expected& expected = row.expected_for(setup);
+        if (row.measure) {
+            const double figure = row.measure(setup);
+            EXPECT_GE(figure, expected.low);
+            EXPECT_LE(figure, expected.high);
+        } else {
+            EXPECT_FALSE(row.is_above(setup, expected.low));
+            EXPECT_TRUE(row.is_above(setup, expected.high));
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(SlowValidation, Theory, testing::ValuesIn(all_cases()),
+                         [](const auto& test) { return test.param.name; });
+
+} // namespace
+} // namespace spall::validation
