@@ -221,8 +221,9 @@ Result<GpuPoseBuffer> GpuBackend::share_poses() {
     return shared;
 }
 
-std::vector<GpuDevice::Lap> GpuBackend::take_phase_times() {
-    stepper_.time_phases(true);
+std::vector<GpuDevice::Lap> GpuBackend::take_phase_times(bool by_kernel) {
+    stepper_.time_phases(!by_kernel);
+    machine_.time_kernels = by_kernel;
     return machine_.device().take_laps();
 }
 

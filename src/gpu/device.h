@@ -25,6 +25,7 @@ public:
         std::string name;
         bool software = false;
         std::uint64_t largest_buffer = 0; ///< In bytes, that a shader can bind.
+        std::uint32_t largest_workgroup = 256;
     };
     struct Parameter {
         std::uint32_t binding = 0;

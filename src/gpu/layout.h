@@ -14,7 +14,9 @@ inline constexpr Word none = ~Word{0};
 inline constexpr Word group_size = 128;
 /// One dispatch of a single row can reach no more threads than this.
 inline constexpr Word max_threads = 65535 * group_size;
-inline constexpr Word max_colours = 256;
+/// The last is shared by all movers for which no other is free.
+inline constexpr Word max_colours = 9;
+inline constexpr Word max_argument = 64;
 
 /// WGSL has no infinity.
 inline float to_float(double value) { return static_cast<float>(std::clamp(value, -1e30, 1e30)); }
@@ -82,7 +84,7 @@ struct Counters {
     Word impact_rounds, largest_island, load_iterations, spare;
     Word box_pairs, convex_pairs, manifolds, links;
 };
-inline constexpr Word counter_words = 128 + 2 * max_colours;
+inline constexpr Word counter_words = 192;
 
 struct Params {
     Vec3f gravity;
@@ -219,7 +221,7 @@ struct Edit {
 };
 
 /// The sizes of the records that only the shaders look into.
-inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 64, entry_bytes = 32, manifold_bytes = 192,
+inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 96, entry_bytes = 32, manifold_bytes = 192,
                                link_bytes = 208, node_bytes = 608, island_bytes = 144, strike_bytes = 176;
 
 static_assert(sizeof(Params) == 160 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);

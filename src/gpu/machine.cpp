@@ -25,8 +25,8 @@ Machine::~Machine() {
 }
 
 Status Machine::start() {
-    std::vector<Word> arguments((max_colours + 1) * argument_stride / sizeof(Word));
-    for (Word value = 0; value <= max_colours; ++value) arguments[value * argument_stride / sizeof(Word)] = value;
+    std::vector<Word> arguments((max_argument + 1) * argument_stride / sizeof(Word));
+    for (Word value = 0; value <= max_argument; ++value) arguments[value * argument_stride / sizeof(Word)] = value;
     for (std::size_t i = 0; i < store_count; ++i) {
         const std::uint64_t size = Store(i) == Store::argument ? arguments.size() * sizeof(Word) : least_bytes;
         if (Status made = reserve(Store(i), size, "a world"); !made) return made;
@@ -94,7 +94,10 @@ void Machine::run(std::string_view kernel, Over over, Word argument) {
 }
 
 Machine::Kernel& Machine::compiled(std::string_view name) {
-    if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
+    if (const auto found = kernels_.find(name); found != kernels_.end()) {
+        if (time_kernels) device_->start_lap(found->first);
+        return found->second;
+    }
     KernelSource source = library_.kernel(name);
     const GpuDevice::Pipeline pipeline = device_->pipeline(name, source.text, source.parameters);
     return kernels_[std::string(name)] = {pipeline, std::move(source.parameters)};

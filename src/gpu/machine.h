@@ -38,10 +38,13 @@ public:
     Status read(std::initializer_list<GpuDevice::Read> reads);
     void clear_atoms(Word first, Word end);
 
-    /// `argument` is at most `max_colours`.
+    /// `argument` is at most `max_argument`.
     void run(std::string_view kernel, Word threads, Word argument = 0);
     /// With the size that the kernel `plan` last gave to `over`.
     void run(std::string_view kernel, Over over, Word argument = 0);
+
+    /// Times each kernel under its own name.
+    bool time_kernels = false;
 
 private:
     struct Allocation {

@@ -45,7 +45,9 @@ public:
     explicit NativeDevice(std::shared_ptr<NativeContext> context)
         : context_(std::move(context)), device_(context_->device),
           description_{context_->name, context_->software,
-                       std::min(context_->limits.maxStorageBufferBindingSize, context_->limits.maxBufferSize)} {}
+                       std::min(context_->limits.maxStorageBufferBindingSize, context_->limits.maxBufferSize),
+                       std::bit_floor(std::min(context_->limits.maxComputeInvocationsPerWorkgroup,
+                                               context_->limits.maxComputeWorkgroupSizeX))} {}
 
     ~NativeDevice() override {
         submit();

@@ -4,6 +4,7 @@
 
 #include "gpu/device.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
@@ -32,6 +33,8 @@ private:
 std::string solver_program(const GpuDevice::Description& device);
 
 /// The threads that work on one island.
-inline std::uint32_t team_size(const GpuDevice::Description& device) { return device.software ? 32 : 256; }
+inline std::uint32_t team_size(const GpuDevice::Description& device) {
+    return device.software ? 32 : std::min(device.largest_workgroup, 512U);
+}
 
 } // namespace spall::gpu

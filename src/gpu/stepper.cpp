@@ -203,7 +203,7 @@ void Stepper::record_solve(const StepRequest& request) {
     machine_.run("set_penalties", Over::constraints);
     machine_.run("keep_colours", Over::bodies);
     for (Word round = 1; round <= memory.colouring_rounds; ++round) {
-        machine_.run("choose_colours", Over::bodies, std::min(round, max_colours));
+        machine_.run("choose_colours", Over::bodies, std::min(round, max_argument));
     }
     machine_.run("count_colours", Over::bodies);
     machine_.run("plan", 1);
@@ -218,6 +218,8 @@ void Stepper::record_solve(const StepRequest& request) {
         for (Word colour = 0; colour < memory.colours; ++colour) {
             machine_.run("solve_movers", Over(Word(Over::colour) + colour), colour);
         }
+        if (memory.colours == max_colours)
+            machine_.run("release_held_shifts", Over(Word(Over::colour) + max_colours - 1));
         machine_.run("update_forces", Over::constraints);
     }
     phase("integration");
@@ -284,17 +286,12 @@ Status Stepper::collect(StepOutcome& outcome) {
 
 Status Stepper::make_room(const Counters& counters) {
     if ((counters.halt & uncoloured_halt) != 0) {
-        if (memory.colouring_rounds > 16 * max_colours) {
-            return Error{concat("more than ", max_colours, " bodies all touch each other, which the GPU cannot solve"),
-                         ErrorKind::failed};
-        }
         memory.colouring_rounds *= 2;
     } else if (counters.halt == 0) {
         memory.colouring_rounds = std::max(counters.rounds_needed + 4, memory.colouring_rounds * 7 / 8);
     }
     if (counters.halt == 0 || counters.colours_needed > memory.colours) {
-        const Word wanted = counters.colours_needed + 1 + counters.colours_needed / 16;
-        memory.colours = std::clamp(std::max(wanted, memory.colours - 1), Word{2}, max_colours);
+        memory.colours = std::clamp(std::max(counters.colours_needed + 2, memory.colours - 1), Word{2}, max_colours);
     }
     const Params before = params_;
     params_.pair_capacity = with_room(counters.pairs_needed, params_.pair_capacity);

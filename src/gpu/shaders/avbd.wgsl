@@ -101,13 +101,13 @@ fn constraint_system(item: u32, first_link: u32, own: Six) -> System {
     return contact_system(index, side, own, six_of(shifts[select(manifolds[index].b, manifolds[index].a, side == 1u)]));
 }
 
-fn descend(slot: u32, own: Six, constraints: System) {
-    let aim = aims[slot];
+fn descend(slot: u32, own: Six, constraints: System) -> Shift {
+    let aim = &aims[slot];
     let inertia = symmetric(aim.moments, aim.products);
     let system = add_systems(constraints, System(Block(diagonal(vec3f(aim.mass)), mat3x3f(), inertia),
         Six((aim.linear - own.linear) * aim.mass, inertia * (aim.angular - own.angular))));
     let moved = plus(own, solve_block(factorise(system.stiffness), system.load));
-    shifts[slot] = Shift(moved.linear, distance(moved.linear, aim.linear), moved.angular);
+    return Shift(moved.linear, distance(moved.linear, aim.linear), moved.angular);
 }
 
 fn awake_or_none(slot: u32) -> u32 { return select(NONE, slot, aims[slot].mass > 0.0); }
@@ -150,31 +150,69 @@ fn set_penalties(@builtin(global_invocation_id) id: vec3u) {
     manifolds[id.x].penalty = max(manifolds[id.x].penalty, least);
 }
 
-var<workgroup> partial_systems: array<System, GROUP - GROUP / LANES + 1u>;
+var<workgroup> partial_systems: array<vec4f, 7u * GROUP>;
 
-// One Newton step for each mover of the colour that the argument gives. LANES threads share a mover's constraints.
+fn share_system(thread: u32, system: System) {
+    let k = system.stiffness;
+    partial_systems[thread] = vec4f(moments_of(k.linear), system.load.linear.x);
+    partial_systems[thread + GROUP] = vec4f(products_of(k.linear), system.load.linear.y);
+    partial_systems[thread + 2u * GROUP] = vec4f(moments_of(k.angular), system.load.linear.z);
+    partial_systems[thread + 3u * GROUP] = vec4f(products_of(k.angular), system.load.angular.x);
+    partial_systems[thread + 4u * GROUP] = vec4f(k.coupling[0], system.load.angular.y);
+    partial_systems[thread + 5u * GROUP] = vec4f(k.coupling[1], system.load.angular.z);
+    partial_systems[thread + 6u * GROUP] = vec4f(k.coupling[2], 0.0);
+}
+
+fn shared_system(thread: u32) -> System {
+    let a = partial_systems[thread];
+    let b = partial_systems[thread + GROUP];
+    let c = partial_systems[thread + 2u * GROUP];
+    let d = partial_systems[thread + 3u * GROUP];
+    let e = partial_systems[thread + 4u * GROUP];
+    let f = partial_systems[thread + 5u * GROUP];
+    return System(Block(symmetric(a.xyz, b.xyz), mat3x3f(e.xyz, f.xyz, partial_systems[thread + 6u * GROUP].xyz), symmetric(c.xyz, d.xyz)),
+                  Six(vec3f(a.w, b.w, c.w), vec3f(d.w, e.w, f.w)));
+}
+
+// One Newton step for each mover of the colour that the argument gives. LANES threads share a mover's constraints,
+// or all of a workgroup's if it is crowded.
 @compute @workgroup_size(GROUP)
-fn solve_movers(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let lane = id.x % LANES;
-    let helpers = thread / LANES * (LANES - 1u);
-    let present = id.x / LANES < counter(COLOUR_COUNTS + argument.x);
+fn solve_movers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let crowded_count = counter(COLOUR_COUNTS + 2u * argument.x + 1u);
+    let crowded = group.x < crowded_count;
+    let batch = 2u * argument.x + u32(crowded);
+    let lanes = select(LANES, GROUP, crowded);
+    let lane = thread & (lanes - 1u);
+    let index = select(((group.x - crowded_count) * GROUP + thread) / LANES, group.x, crowded);
+    let present = index < counter(COLOUR_COUNTS + batch);
     var slot = 0u;
     var own = Six();
     var system = System();
+    var busy_lanes = 0u;
     if present {
-        slot = words[params.order + counter(COLOUR_STARTS + argument.x) + id.x / LANES];
+        slot = words[params.order + counter(COLOUR_STARTS + batch) + index];
         own = six_of(shifts[slot]);
         let range = list_of(slot);
         let first_link = counter(MANIFOLD_COUNT);
-        for (var i = range.x + lane; i < range.y; i += LANES) {
+        busy_lanes = min(range.y - range.x, lanes);
+        for (var i = range.x + lane; i < range.y; i += lanes) {
             system = add_systems(system, constraint_system(list_item(i), first_link, own));
         }
-        if lane > 0u { partial_systems[helpers + lane - 1u] = system; }
+        if lane > 0u { share_system(thread, system); }
     }
     if LANES > 1u { workgroupBarrier(); }
     if !present || lane > 0u { return; }
-    for (var i = 1u; i < LANES; i++) { system = add_systems(system, partial_systems[helpers + i - 1u]); }
-    descend(slot, own, system);
+    for (var i = 1u; i < busy_lanes; i++) { system = add_systems(system, shared_system(thread + i)); }
+    let moved = descend(slot, own, system);
+    if argument.x == SPARE_COLOUR { aims[slot].held = moved; } else { shifts[slot] = moved; }
+}
+
+@compute @workgroup_size(GROUP)
+fn release_held_shifts(@builtin(global_invocation_id) id: vec3u) {
+    let batch = 2u * SPARE_COLOUR;
+    if id.x >= counter(COLOUR_COUNTS + batch) + counter(COLOUR_COUNTS + batch + 1u) { return; }
+    let slot = words[params.order + counter(COLOUR_STARTS + batch) + id.x];
+    shifts[slot] = aims[slot].held;
 }
 
 fn next_penalty(penalty: f32, least: f32, force: f32, a: Shift, b: Shift) -> f32 {
@@ -206,7 +244,7 @@ fn update_forces(@builtin(global_invocation_id) id: vec3u) {
 // So a mover that was hit takes one more step under the final forces, unless they are too stiff for that to be safe.
 @compute @workgroup_size(GROUP)
 fn balance_momentum(@builtin(global_invocation_id) id: vec3u) {
-    if !is_awake(id.x) || shifts[id.x].deflection < 2.0 * fall_per_step() { return; }
+    if !is_awake(id.x) || shifts[id.x].deflection < 2.0 * fall_per_step() || list_size(id.x) > CROWDED { return; }
     let own = six_of(shifts[id.x]);
     let range = list_of(id.x);
     var system = System();
@@ -221,7 +259,7 @@ fn balance_momentum(@builtin(global_invocation_id) id: vec3u) {
             penalties += manifolds[item >> 1u].penalty;
         }
     }
-    if penalties > 0.0 && penalties < 3.0 * aims[id.x].mass { descend(id.x, own, system); }
+    if penalties > 0.0 && penalties < 3.0 * aims[id.x].mass { shifts[id.x] = descend(id.x, own, system); }
 }
 
 @compute @workgroup_size(GROUP)

@@ -1,6 +1,14 @@
 // Jones-Plassmann colouring of the awake movers, starting from last step's colours, which are kept in `tallies`.
 // Its result is that of a greedy pass in order of priority, however the threads are timed.
 
+// Each colour costs a dispatch in every iteration, so their number is bounded. Movers that find none free share one
+// more, within which they all see each other's displacements of the iteration before.
+const SPARE_COLOUR = 8u;
+// A mover with more constraints than this has a workgroup to itself.
+const CROWDED = 32u;
+
+fn batch_of(slot: u32, colour: u32) -> u32 { return 2u * colour + u32(LANES > 1u && list_size(slot) > CROWDED); }
+
 fn is_awake(slot: u32) -> bool { return slot < params.body_count && aims[slot].mass > 0.0; }
 
 fn goes_before(a: u32, b: u32) -> bool { return scramble(a) > scramble(b); }
@@ -8,13 +16,18 @@ fn goes_before(a: u32, b: u32) -> bool { return scramble(a) > scramble(b); }
 @compute @workgroup_size(GROUP)
 fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
     if !is_awake(id.x) { return; }
-    var colour = movers[id.x].colour;
+    // Looking through a crowded mover's neighbours would keep one thread busy long after the rest.
+    if list_size(id.x) > CROWDED {
+        atomicStore(&atoms[params.tallies + id.x], SPARE_COLOUR);
+        return;
+    }
+    var colour = select(movers[id.x].colour, NONE, movers[id.x].colour == SPARE_COLOUR);
     let range = list_of(id.x);
     for (var i = range.x; i < range.y && colour != NONE; i++) {
         let other = list_neighbour(i);
         if other != NONE && movers[other].colour == colour && goes_before(other, id.x) { colour = NONE; }
     }
-    // Every colour costs a dispatch in each iteration, so those who have a late one try again from time to time.
+    // Those who have a late colour try again from time to time, so that it can fall out of use.
     if colour >= 4u && (scramble(id.x) + params.step) % 16u == 0u { colour = NONE; }
     atomicStore(&atoms[params.tallies + id.x], colour);
 }
@@ -24,21 +37,16 @@ fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
 fn choose_colours(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count || counter(params.tallies + id.x) != NONE || !is_awake(id.x) { return; }
     let range = list_of(id.x);
-    for (var base = 0u; base < MAX_COLOURS; base += 32u) {
-        var taken = 0u;
-        for (var i = range.x; i < range.y; i++) {
-            let other = list_neighbour(i);
-            if other == NONE { continue; }
-            let colour = counter(params.tallies + other);
-            if colour == NONE && goes_before(other, id.x) { return; }
-            if colour - base < 32u { taken |= 1u << (colour - base); }
-        }
-        if taken != NONE {
-            atomicStore(&atoms[params.tallies + id.x], base + firstTrailingBit(~taken));
-            raise_to(ROUNDS_NEEDED, argument.x);
-            return;
-        }
+    var taken = 0u;
+    for (var i = range.x; i < range.y; i++) {
+        let other = list_neighbour(i);
+        if other == NONE { continue; }
+        let colour = counter(params.tallies + other);
+        if colour == NONE && goes_before(other, id.x) { return; }
+        if colour < SPARE_COLOUR { taken |= 1u << colour; }
     }
+    atomicStore(&atoms[params.tallies + id.x], firstTrailingBit(~taken));
+    raise_to(ROUNDS_NEEDED, argument.x);
 }
 
 @compute @workgroup_size(GROUP)
@@ -51,7 +59,7 @@ fn count_colours(@builtin(global_invocation_id) id: vec3u) {
     }
     raise_to(COLOURS_NEEDED, colour + 1u);
     if colour >= params.colours { set_bits(HALT, FULL); }
-    words[params.ranks + id.x] = atomicAdd(&atoms[COLOUR_COUNTS + colour], 1u);
+    words[params.ranks + id.x] = atomicAdd(&atoms[COLOUR_COUNTS + batch_of(id.x, colour)], 1u);
 }
 
 @compute @workgroup_size(GROUP)
@@ -59,5 +67,5 @@ fn order_by_colour(@builtin(global_invocation_id) id: vec3u) {
     if !is_awake(id.x) { return; }
     let colour = counter(params.tallies + id.x);
     movers[id.x].colour = colour;
-    words[params.order + counter(COLOUR_STARTS + colour) + words[params.ranks + id.x]] = id.x;
+    words[params.order + counter(COLOUR_STARTS + batch_of(id.x, colour)) + words[params.ranks + id.x]] = id.x;
 }

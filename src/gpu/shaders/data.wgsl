@@ -66,9 +66,8 @@ const ENTRY_COUNT = 25u;
 const LEVELS_USED = 26u;
 const LEVELS_MOVING = 27u;
 const LEVEL_EXTENTS = 32u;
-const COLOUR_COUNTS = 128u;
-const COLOUR_STARTS = 384u;
-const MAX_COLOURS = 256u;
+const COLOUR_COUNTS = 128u; // Two for each colour: its ordinary movers, and its crowded ones.
+const COLOUR_STARTS = 160u;
 
 struct Params {
     gravity: vec3f, dt: f32,
@@ -116,7 +115,8 @@ struct Mover {
 struct Shift { linear: vec3f, deflection: f32, angular: vec3f }
 
 // Where a mover would go alone, with its mass and world inertia over the square of the step.
-struct Aim { linear: vec3f, mass: f32, angular: vec3f, moments: vec3f, products: vec3f }
+// In the spare colour, its next displacement is held here until all have been found.
+struct Aim { linear: vec3f, mass: f32, angular: vec3f, moments: vec3f, products: vec3f, held: Shift }
 
 struct Part {
     local_position: vec3f, body: u32,

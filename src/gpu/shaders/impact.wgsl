@@ -92,6 +92,8 @@ fn begin_impacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     if root == NONE { return; }
     if agreed_that(islands[root].impact == 0u) { return; }
     let team = team_for(root);
+    // wgpu-native does not clear workgroup memory.
+    if thread == 0u { atomicStore(&near_count, 0u); }
     var earliest = vec4f(HUGE); // Arrival, duration, piece, and 0 if the striker is not dynamic.
     for (var i = thread; i < team.count; i += TEAM) {
         let slot = member(team, i);

@@ -69,7 +69,7 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
     let angular = mover.spin * (running * h * exp(-h * mover.angular_damping));
     let fall = params.gravity * (h * h);
     let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));
-    aims[id.x] = Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia));
+    aims[id.x] = Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia), Shift());
     let still = length(coast) + length(angular) * mover.reach < STILL_SPEED * h;
     let guess = select(coast + fall * mover.falling, vec3f(), still);
     shifts[id.x] = Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still));

@@ -59,9 +59,11 @@ fn plan() {
 fn plan_colours() {
     var start = 0u;
     for (var colour = 0u; colour < params.colours; colour++) {
-        let count = counter(COLOUR_COUNTS + colour);
-        atomicStore(&atoms[COLOUR_STARTS + colour], start);
-        launch(OVER_COLOUR + colour, count * LANES, counter(HALT) == 0u);
-        start += count;
+        let ordinary = counter(COLOUR_COUNTS + 2u * colour);
+        let crowded = counter(COLOUR_COUNTS + 2u * colour + 1u);
+        atomicStore(&atoms[COLOUR_STARTS + 2u * colour], start);
+        atomicStore(&atoms[COLOUR_STARTS + 2u * colour + 1u], start + ordinary);
+        launch(OVER_COLOUR + colour, crowded * GROUP + ordinary * LANES, counter(HALT) == 0u);
+        start += ordinary + crowded;
     }
 }

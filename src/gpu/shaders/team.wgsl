@@ -1,8 +1,10 @@
 // A team is the workgroup of TEAM threads that works on one island. Its sums have a fixed order.
 
+const FOLD = 4u + TEAM / 32u;
+
 var<private> thread_in_team: u32;
 var<workgroup> team_values: array<vec4f, TEAM>;
-var<workgroup> team_partials: array<vec4f, 8>;
+var<workgroup> team_partials: array<vec4f, FOLD>;
 var<workgroup> team_word: u32;
 
 fn team_sync() {
@@ -21,16 +23,16 @@ fn agreed_that(condition: bool) -> bool { return agreed(u32(condition)) != 0u; }
 fn team_reduce(value: vec4f, least: bool) -> vec4f {
     team_values[thread_in_team] = value;
     team_sync();
-    if thread_in_team < 8u {
+    if thread_in_team < FOLD {
         var partial = value;
-        for (var i = thread_in_team + 8u; i < TEAM; i += 8u) {
+        for (var i = thread_in_team + FOLD; i < TEAM; i += FOLD) {
             partial = select(partial + team_values[i], min(partial, team_values[i]), least);
         }
         team_partials[thread_in_team] = partial;
     }
     workgroupBarrier();
     var total = team_partials[0];
-    for (var i = 1u; i < 8u; i++) { total = select(total + team_partials[i], min(total, team_partials[i]), least); }
+    for (var i = 1u; i < FOLD; i++) { total = select(total + team_partials[i], min(total, team_partials[i]), least); }
     return total;
 }
 
