@@ -13,7 +13,6 @@ Result<WGPUTextureFormat> choose_format(WGPUSurface surface, const NativeContext
         for (const WGPUTextureFormat format : std::span(offered.formats, offered.formatCount)) {
             if (format == WGPUTextureFormat_BGRA8Unorm || format == WGPUTextureFormat_RGBA8Unorm) chosen = format;
         }
-        if ((offered.usages & WGPUTextureUsage_CopyDst) == 0) chosen.reset();
         wgpuSurfaceCapabilitiesFreeMembers(offered);
     }
     if (chosen) return *chosen;
@@ -62,7 +61,7 @@ Status Display::present() {
     if (!is_configured_) {
         const WGPUSurfaceConfiguration configuration{.device = graphics_.context().device,
                                                      .format = canvas_.def.format,
-                                                     .usage = WGPUTextureUsage_CopyDst,
+                                                     .usage = WGPUTextureUsage_RenderAttachment,
                                                      .width = canvas_.def.width,
                                                      .height = canvas_.def.height,
                                                      .alphaMode = WGPUCompositeAlphaMode_Auto,
@@ -78,12 +77,8 @@ Status Display::present() {
         return graphics_.context().status();
     }
 
-    const WGPUTexelCopyTextureInfo from{.texture = canvas_.handle.get(), .aspect = WGPUTextureAspect_All};
-    const WGPUTexelCopyTextureInfo to{.texture = image.get(), .aspect = WGPUTextureAspect_All};
-    const WGPUExtent3D size{canvas_.def.width, canvas_.def.height, 1};
-    render::Encoder encoder = graphics_.encoder();
-    wgpuCommandEncoderCopyTextureToTexture(encoder.get(), &from, &to, &size);
-    if (Status copied = graphics_.submit(std::move(encoder)); !copied) return copied;
+    const render::TextureView target(wgpuTextureCreateView(image.get(), nullptr));
+    if (Status copied = overlay_.copy(canvas_, target.get()); !copied) return copied;
     wgpuSurfacePresent(surface_.get());
     return graphics_.context().status();
 }

@@ -95,13 +95,29 @@ OverlayRenderer::OverlayRenderer(const render::Graphics& graphics, WGPUTextureFo
                                                          {WGPUVertexFormat_Unorm8x4, offsetof(ImDrawVert, col), 2}}};
     const WGPUVertexBufferLayout vertex_layout{WGPUVertexStepMode_Vertex, sizeof(ImDrawVert), attributes.size(),
                                                attributes.data()};
-    pipeline_ = graphics.pipeline({.shader = graphics.shader(overlay_shader).get(),
+    const render::Shader shader = graphics.shader(overlay_shader);
+    pipeline_ = graphics.pipeline({.shader = shader.get(),
                                    .vertex = "place_overlay",
                                    .fragment = "shade_overlay",
                                    .layouts = {layout_.get()},
                                    .colour = format,
                                    .blend = WGPUBlendFactor_One,
                                    .vertex_layout = &vertex_layout});
+    copy_pipeline_ = graphics.pipeline({.shader = shader.get(),
+                                        .vertex = "cover_window",
+                                        .fragment = "shade_overlay",
+                                        .layouts = {layout_.get()},
+                                        .colour = format});
+}
+
+Status OverlayRenderer::copy(const render::Texture& picture, WGPUTextureView target) const {
+    render::Encoder encoder = graphics_.encoder();
+    render::Pass pass = render::begin_pass(encoder, target);
+    wgpuRenderPassEncoderSetPipeline(pass.get(), copy_pipeline_.get());
+    render::bind(pass, 0, graphics_.group(layout_, {canvas_, picture.view, sampler_}));
+    wgpuRenderPassEncoderDraw(pass.get(), 3, 1, 0, 0);
+    pass.reset();
+    return graphics_.submit(std::move(encoder));
 }
 
 void OverlayRenderer::update_textures(const ImDrawData& data) {

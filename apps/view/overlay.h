@@ -33,6 +33,8 @@ public:
 
     /// Ends ImGui's frame, and draws it over what `target` holds.
     Status draw(const render::Target& target);
+    /// Fills `target` with a finished picture.
+    Status copy(const render::Texture& picture, WGPUTextureView target) const;
 
 private:
     void update_textures(const ImDrawData& data);
@@ -40,7 +42,7 @@ private:
 
     render::Graphics graphics_;
     render::BindLayout layout_;
-    render::Pipeline pipeline_;
+    render::Pipeline pipeline_, copy_pipeline_;
     render::Sampler sampler_;
     render::Buffer canvas_;
     render::GrowingBuffer vertices_{WGPUBufferUsage_Vertex}, indices_{WGPUBufferUsage_Index};

@@ -23,13 +23,13 @@ struct Palette {
 constexpr std::array<Palette, 11> palettes{{
     {{.17F, .16F, .15F},  {.56F, .52F, .45F}, {.26F, .21F, .14F},  .5F,  .85F, PatternLayer::stone,    .9F,  1.1F, .3F,  Style::plain},
     {{.22F, .22F, .21F},  {.55F, .54F, .50F}, {.24F, .23F, .20F},  .5F,  .9F,  PatternLayer::concrete, 1.5F, .9F,  .12F, Style::plain},
-    {{.19F, .048F, .026F},{.47F, .16F, .08F}, {.12F, .07F, .055F}, .55F, .9F,  PatternLayer::clay,     .6F,  1.1F, .75F, Style::brick},
+    {{.15F, .038F, .022F},{.41F, .13F, .07F}, {.12F, .07F, .055F}, .55F, .9F,  PatternLayer::clay,     .6F,  1.1F, .75F, Style::brick},
     {{.33F, .30F, .25F},  {.62F, .58F, .50F}, {.33F, .30F, .25F},  .3F,  .95F, PatternLayer::concrete, .7F,  1.2F, .1F,  Style::plain},
-    {{.075F, .036F, .016F},{.42F, .25F, .12F},{.20F, .17F, .14F},  .5F,  .75F, PatternLayer::wood,     1.1F, .8F,  .6F,  Style::timber},
-    {{.20F, .27F, .29F},  {.38F, .47F, .48F}, {.22F, .075F, .028F},.9F,  .42F, PatternLayer::steel,    2.2F, .5F,  .22F, Style::plate},
+    {{.05F, .024F, .012F},{.31F, .17F, .085F},{.17F, .145F, .12F}, .6F,  .75F, PatternLayer::wood,     1.5F, .8F,  .8F,  Style::timber},
+    {{.13F, .20F, .22F},  {.29F, .38F, .39F}, {.15F, .055F, .022F},.9F,  .42F, PatternLayer::steel,    2.2F, .5F,  .22F, Style::plate},
     {{.20F, .42F, .40F},  {.26F, .50F, .48F}, {},                  0,    .08F, PatternLayer::concrete, 2,    0,    0,    Style::glass},
     {{.66F, .65F, .60F},  {.78F, .77F, .73F}, {},                  0,    .22F, PatternLayer::clay,     .6F,  .03F, .05F, Style::plain},
-    {{.20F, .06F, .03F},  {.46F, .17F, .075F},{.13F, .12F, .07F},  .6F,  .7F,  PatternLayer::clay,     .9F,  .5F,  .7F,  Style::tile},
+    {{.14F, .038F, .02F}, {.36F, .115F, .05F},{.09F, .08F, .05F},  .6F,  .8F,  PatternLayer::clay,     .9F,  .5F,  .7F,  Style::tile},
     {{.45F, .62F, .75F},  {.80F, .90F, .95F}, {},                  0,    .2F,  PatternLayer::stone,    1.2F, .3F,  0,    Style::glass},
     {{.035F, .035F, .04F},{.09F, .09F, .10F}, {.07F, .04F, .025F}, .4F,  .4F,  PatternLayer::steel,    .6F,  .8F,  .1F,  Style::plain},
 }};
@@ -56,7 +56,7 @@ Look outside_look(const Material& material) {
     if (palette.style == Style::glass) {
         look.coverage = Coverage::blended;
         look.uniform.is_blended = 1;
-        look.uniform.opacity = material.kind == MaterialKind::ice ? 0.7F : 0.2F;
+        look.uniform.opacity = material.kind == MaterialKind::ice ? 0.7F : 0.12F;
         look.edge_width = 0.001F;
     }
     return look;

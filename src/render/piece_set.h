@@ -14,7 +14,7 @@ struct DrawnPiece {
     Vec3f size{1, 1, 1};
     float seed = 0;
     Vec3f centre;
-    float is_box = 0;
+    float form = 0; ///< 1 for a box, -1 for a faceted hull, and 0 for any other mesh.
     Vec3f pattern_origin;
     float padding = 0;
     Vec3f grain;

@@ -44,7 +44,9 @@ Result<Texture> Renderer::make_canvas(std::uint32_t width, std::uint32_t height)
         return Error{concat("a picture of ", width, " x ", height, " cannot be drawn: this GPU allows 1 to ", longest,
                             " pixels a side")};
     }
-    return graphics_.texture({width, height, format_, WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc});
+    return graphics_.texture(
+        {width, height, format_,
+         WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopySrc});
 }
 
 Result<Picture> Renderer::read(const Texture& canvas) const {

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "geometry/shape_mesh.h"
+#include "render/facets.h"
 
 #include <utility>
 
@@ -57,13 +58,16 @@ Scenery::Scenery()
     : sphere_(meshes_.add(unit_sphere(), materials::stone, looks_)),
       shard_(meshes_.add(unit_shard(), materials::stone, looks_)) {}
 
-std::shared_ptr<const StoredMesh> Scenery::stored_mesh(const BodyInfo& body, std::uint32_t look) {
+std::shared_ptr<const StoredMesh> Scenery::stored_mesh(const BodyInfo& body, Vec3 up, std::uint32_t look) {
     auto& known = stored_[{body.mesh ? static_cast<const void*>(body.mesh.get()) : body.shape, look}];
     auto mesh = known.lock();
     // The store itself holds one reference. With no piece left to hold another, the address may have a new owner.
     if (!mesh || mesh.use_count() <= 2) {
+        const Hull* hull = std::get_if<Hull>(body.shape);
         mesh = body.mesh ? meshes_.add(*body.mesh, *body.material, looks_)
-                         : meshes_.add(shape_mesh(*body.shape), *body.material, looks_);
+                         : meshes_.add(hull != nullptr ? faceted_mesh(*hull, normalized(body.grain), up)
+                                                       : shape_mesh(*body.shape),
+                                       *body.material, looks_);
         known = mesh;
     }
     return mesh;
@@ -83,14 +87,16 @@ void Scenery::put(std::uint32_t index, const BodyInfo& body, const Pose& pose) {
     Vec3 grain = normalized(body.grain);
     if (const Box* box = std::get_if<Box>(body.shape); box != nullptr && !body.mesh) {
         if (grain == Vec3{} && body.material->kind == MaterialKind::wood) grain = longest_axis(box->size);
-        piece.is_box = 1;
+        piece.form = 1;
         piece.size = (box->size * 0.5).as<float>();
         piece.edge_width = std::min(looks_[slot.look].edge_width, 0.4F * smallest(piece.size));
     } else if (const Sphere* sphere = std::get_if<Sphere>(body.shape); sphere != nullptr && !body.mesh) {
         piece.size *= float(sphere->radius);
         slot.mesh = sphere_;
     } else {
-        slot.mesh = stored_mesh(body, slot.look);
+        slot.mesh = stored_mesh(body, inverse(pose.rotation) * Vec3{0, 1, 0}, slot.look);
+        piece.form = !body.mesh && std::holds_alternative<Hull>(*body.shape) ? -1 : 0;
+        piece.edge_width = looks_[slot.look].edge_width;
     }
     piece.grain = grain.as<float>();
     piece.pattern_origin = pattern_origin.as<float>();
@@ -265,7 +271,7 @@ void Scenery::sort_into_batches() {
         for (const StoredMesh::Part& part : slot.mesh->parts) {
             const bool is_clear = looks_[part.look].coverage == Coverage::blended;
             if (part.is_fresh && is_clear && !slot.is_cracked && !shows_hidden_faces_) continue;
-            auto& members = batch(slot.mesh == sphere_ ? slot.look : part.look);
+            auto& members = batch(!slot.source ? slot.look : part.look);
             for (std::uint32_t run = part.first_run; run < part.first_run + part.runs; ++run) {
                 members.push_back({index, slot.mesh->first_index + run * run_length});
             }

@@ -54,7 +54,7 @@ private:
     };
 
     void put(std::uint32_t index, const BodyInfo& body, const Pose& pose);
-    std::shared_ptr<const StoredMesh> stored_mesh(const BodyInfo& body, std::uint32_t look);
+    std::shared_ptr<const StoredMesh> stored_mesh(const BodyInfo& body, Vec3 up, std::uint32_t look);
     void add_body(const World& world, BodyId body);
     void drop_missing(const std::vector<BodyId>& bodies);
     void crack(BodyId body);

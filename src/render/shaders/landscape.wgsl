@@ -17,8 +17,8 @@ struct GroundPoint {
 @fragment fn shade_ground(in: GroundPoint) -> @location(0) vec4f {
     let place = in.position.xz + frame.eye.xz;
     let turned = vec2f(dot(place, vec2f(0.8, 0.6)), dot(place, vec2f(-0.6, 0.8)));
-    let soil = textureSample(patterns, repeat_sampler, place / 1.3, soil_pattern);
-    let grass = textureSample(patterns, repeat_sampler, turned / 3.1, grass_pattern);
+    let soil = textureSample(patterns, repeat_sampler, place / 2.1, soil_pattern);
+    let grass = textureSample(patterns, repeat_sampler, turned / 5.3, grass_pattern);
     let patches = textureSample(patterns, repeat_sampler, turned / 17.0, soil_pattern);
     let fields = textureSample(patterns, repeat_sampler, place / 130.0, cloud_pattern);
 
@@ -26,12 +26,12 @@ struct GroundPoint {
     let outward = smoothstep(4.0, 34.0, length(place));
     let growth = outward * 0.95 + (fields.r - 0.5) * 0.9 * outward + (patches.g - 0.5) * 0.75 + (grass.r - 0.5) * 0.4;
     let grassy = smoothstep(0.3, 0.62, growth);
-    let earth = mix(vec3f(0.09, 0.072, 0.05), vec3f(0.36, 0.30, 0.215), soil.r * 0.65 + patches.r * 0.35);
+    let earth = mix(vec3f(0.09, 0.072, 0.05), vec3f(0.36, 0.30, 0.215), soil.r * 0.7 + patches.r * 0.3);
     let green = mix(vec3f(0.05, 0.085, 0.02), vec3f(0.16, 0.16, 0.05), saturate(fields.g + patches.g - 0.5));
-    var albedo = mix(earth * (0.85 + 0.3 * grass.g), green * (0.5 + grass.r), grassy);
+    var albedo = mix(earth * (0.75 + 0.5 * fields.g), green * (0.5 + grass.r), grassy);
     albedo = mix(albedo, vec3f(luminance(albedo) * 0.55), frame.load_view);
 
-    let slope = mix(soil.ba, grass.ba, grassy) - 0.5 + (patches.ba - 0.5) * 0.3;
+    let slope = mix(soil.ba, grass.ba, grassy) - 0.5;
     let finish = Finish(albedo, normalize(vec3f(-slope.x, 0.9, -slope.y)), 0.97, 0.0);
     return opaque_output(light_surface(finish, in.position, vec3f(0, 1, 0), in.pixel.xy), in.position);
 }

@@ -8,7 +8,7 @@
 const sun_light = vec3f(2.75, 2.35, 1.85);
 const zenith_light = vec3f(0.09, 0.25, 0.72);
 const horizon_light = vec3f(0.70, 0.83, 1.0);
-const ground_light = vec3f(0.34, 0.29, 0.21);
+const ground_light = vec3f(0.46, 0.39, 0.28);
 const sun_radius = 0.014; // In radians; a little wider than the real one, as through thin haze.
 const shadow_depth = 8.0; // A map's depth, in half widths.
 
@@ -23,7 +23,7 @@ fn clear_sky(direction: vec3f) -> vec3f {
 // What a matt surface receives from all but the sun.
 fn ambient_light(normal: vec3f) -> vec3f {
     let sunward = 1.0 + 0.2 * dot(normal, frame.sun);
-    return mix(ground_light, vec3f(0.44, 0.54, 0.72), normal.y * 0.5 + 0.5) * sunward;
+    return mix(ground_light, vec3f(0.52, 0.62, 0.82), normal.y * 0.5 + 0.5) * sunward;
 }
 
 fn reflected_light(direction: vec3f, roughness: f32) -> vec3f {

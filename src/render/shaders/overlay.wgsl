@@ -14,6 +14,11 @@ struct OverlayPoint {
     return OverlayPoint(vec4f((position / canvas.xy * 2.0 - 1.0) * vec2f(1, -1), 0.0, 1.0), uv, colour);
 }
 
+@vertex fn cover_window(@builtin(vertex_index) index: u32) -> OverlayPoint {
+    let uv = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
+    return OverlayPoint(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv, vec4f(1.0));
+}
+
 @fragment fn shade_overlay(in: OverlayPoint) -> @location(0) vec4f {
     let colour = in.colour * textureSample(image, image_sampler, in.uv);
     return vec4f(colour.rgb * colour.a, colour.a);

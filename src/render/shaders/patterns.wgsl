@@ -74,8 +74,8 @@ fn mix_pattern(pattern: i32, uv: vec2f, broad: f32, fine: f32, spot: vec2f) -> v
                          1.6 * broad + 0.5 * fine - 0.4 * dome);
         }
         case wood_pattern: {
-            let knot = smoothstep(0.3, 0.0, spot.x) * step(0.55, spot.y);
-            let ring = fract(uv.y * 22.0 + 2.2 * broad + 2.5 * knot);
+            let knot = smoothstep(0.16, 0.0, spot.x) * step(0.7, spot.y);
+            let ring = fract(uv.y * 34.0 + 1.7 * broad + 1.5 * knot);
             let late_wood = smoothstep(0.35, 0.9, ring) * smoothstep(1.0, 0.9, ring);
             return vec3f(0.66 + 0.22 * broad + 0.24 * fine - 0.36 * late_wood - 0.7 * knot * knot,
                          smoothstep(-0.2, 0.9, 0.5 * fine - broad), 0.6 * fine + 0.35 * late_wood);
@@ -85,8 +85,8 @@ fn mix_pattern(pattern: i32, uv: vec2f, broad: f32, fine: f32, spot: vec2f) -> v
             return vec3f(0.5 - 0.25 * broad + 0.15 * (spot.y - 0.5), rust, 0.5 * broad + 0.3 * rust * fine);
         }
         case soil_pattern: {
-            return vec3f(0.45 + 0.16 * broad + 0.2 * fine + dome * (fract(spot.y * 37.0) - 0.3) * 0.7,
-                         0.5 + 0.4 * broad, 1.5 * broad + 0.5 * fine + 1.4 * dome);
+            return vec3f(0.45 + 0.07 * broad + 0.24 * fine + dome * (fract(spot.y * 37.0) - 0.35) * 0.9,
+                         0.5 + 0.4 * broad, 0.8 * broad + 0.6 * fine + 1.8 * dome);
         }
         case grass_pattern: {
             return vec3f(0.5 + 0.15 * broad + 0.42 * fine - 0.25 * (spot.x - 0.4), 0.5 + 0.4 * broad, fine - spot.x);

@@ -7,7 +7,7 @@ struct Piece {
     size: vec3f, // A box's half widths, or a mesh's scale.
     seed: f32,
     centre: vec3f, // Of mass, in the piece's frame.
-    is_box: f32,
+    form: f32, // 1 for a box, -1 for a faceted hull, and 0 for any other mesh.
     pattern_origin: vec3f, // Where it was first seen, so that patterns run on from piece to piece.
     grain: vec3f,
     edge_width: f32,
@@ -36,7 +36,7 @@ struct PiecePoint {
     @location(3) uv: vec2f,
     @location(4) colour: vec4f,
     @location(5) @interpolate(flat) rotation: vec4f,
-    @location(6) @interpolate(flat) size: vec4f,           // w is 1 for a box.
+    @location(6) @interpolate(flat) size: vec4f,           // w is the form.
     @location(7) @interpolate(flat) pattern_origin: vec4f, // w is the seed.
     @location(8) @interpolate(flat) grain: vec4f,          // w is the width of a rounded edge.
     @location(9) @interpolate(flat) state: vec3f,          // Load, opacity and highlight.
@@ -57,7 +57,7 @@ fn place(index: u32, local: vec3f) -> PiecePoint {
     out.local = local;
     out.colour = vec4f(1.0);
     out.rotation = pose.rotation;
-    out.size = vec4f(piece.size, piece.is_box);
+    out.size = vec4f(piece.size, piece.form);
     out.pattern_origin = vec4f(piece.pattern_origin, piece.seed);
     out.grain = vec4f(piece.grain, piece.edge_width);
     out.state = vec3f(state.load, state.opacity, state.highlight);

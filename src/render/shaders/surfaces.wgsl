@@ -8,6 +8,8 @@ const tile_style = 4u;
 const glass_style = 5u;
 const imported_style = 6u;
 
+const widest_facet = 8.0;
+
 struct Surface {
     dark: vec3f, roughness: f32,
     light: vec3f, metallic: f32,
@@ -48,6 +50,8 @@ fn find_face(in: PiecePoint, is_front: bool) -> Face {
     let uv_dy = dpdy(in.uv);
     var face: Face;
     face.footprint = max(length(dx), length(dy));
+    // An edge narrower than a pixel would sparkle.
+    let sharpness = 0.999 * saturate(1.5 * in.grain.w / face.footprint);
     var axis: vec3f;
     if in.size.w > 0.0 {
         let outside = abs(in.local) - in.size.xyz;
@@ -55,14 +59,14 @@ fn find_face(in: PiecePoint, is_front: bool) -> Face {
         face.flat = axis * sign(in.local);
         let rounded = rounded_axes(in.grain.xyz);
         let turn = saturate(outside / in.grain.w + 1.0) * rounded + axis * (1.0 - rounded);
-        // An edge narrower than a pixel would sparkle.
-        face.normal = normalize(mix(face.flat, turn * sign(in.local), 0.999 * saturate(1.5 * in.grain.w / face.footprint)));
+        face.normal = normalize(mix(face.flat, turn * sign(in.local), sharpness));
     } else {
         face.normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
         face.flat = face.normal;
         axis = greatest_axis(abs(face.normal));
     }
-    if surface.style == imported_style || surface.maps_by_uvs != 0u {
+    face.is_end = abs(dot(face.flat, in.grain.xyz)) > 0.85;
+    if surface.style == imported_style || surface.maps_by_uvs != 0u || in.size.w < 0.0 {
         let handed = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
         let along = (dx * uv_dy.y - dy * uv_dx.y) * handed;
         let across = (dy * uv_dx.x - dx * uv_dy.x) * handed;
@@ -71,11 +75,16 @@ fn find_face(in: PiecePoint, is_front: bool) -> Face {
         face.uv = in.uv;
         face.uv_dx = uv_dx;
         face.uv_dy = uv_dy;
+        if in.size.w < 0.0 {
+            face.own_uv = in.uv;
+            face.extent = in.colour.rg * widest_facet;
+            let turn = saturate((abs(in.uv) - face.extent) / in.grain.w + 1.0) * sign(in.uv) * sharpness;
+            face.normal = normalize(face.flat + face.along * turn.x + face.across * turn.y);
+        }
         return face;
     }
     let grain = in.grain.xyz - axis * dot(axis, in.grain.xyz);
     let has_grain = dot(grain, grain) > 0.1;
-    face.is_end = abs(dot(face.flat, in.grain.xyz)) > 0.85;
     face.along = normalize(select(select(vec3f(1, 0, 0), vec3f(0, 0, -1), axis.x > 0.0), grain, has_grain));
     face.across = cross(axis, face.along);
     let axes = mat2x3f(face.along, face.across);
@@ -101,22 +110,24 @@ fn own_unit(in: PiecePoint, face: Face) -> Unit {
 }
 
 // Courses of units, each shifted by half a unit from the last.
-fn coursed_unit(uv: vec2f, size: vec2f) -> Unit {
+fn coursed_unit(uv: vec2f, size: vec2f, seed: u32) -> Unit {
     let course = floor(uv.y / size.y);
     let place = uv / size + vec2f(fract(course * 0.5), 0.0);
-    return Unit((fract(place) - 0.5) * size, size * 0.5, hash(vec2i(floor(place)), 2u));
+    return Unit((fract(place) - 0.5) * size, size * 0.5, hash(vec2i(floor(place)), seed));
 }
 
 fn generated_finish(in: PiecePoint, face: Face) -> Finish {
-    let is_box = in.size.w > 0.0;
+    let has_edges = in.size.w != 0.0;
+    let span = select(in.size.xyz, face.extent.xyx, in.size.w < 0.0);
+    let seed = select(0u, u32(in.pattern_origin.w), has_edges);
     var unit = own_unit(in, face);
-    if surface.style == brick_style && !(is_box && in.size.y < 0.14 && largest(in.size.xyz) < 0.36) {
-        unit = coursed_unit(face.uv, vec2f(0.225, select(0.075, 0.1125, abs(face.flat.y) > 0.7)));
-    } else if surface.style == tile_style && is_box && min(face.extent.x, face.extent.y) > 0.3 {
-        unit = coursed_unit(face.own_uv + face.extent, 2.0 * face.extent / round(face.extent / 0.14));
+    if surface.style == brick_style && !(has_edges && span.y < 0.14 && largest(span) < 0.36) {
+        unit = coursed_unit(face.uv, vec2f(0.225, select(0.075, 0.1125, abs(face.flat.y) > 0.7)), 0u);
+    } else if surface.style == tile_style && has_edges && max(face.extent.x, face.extent.y) > 0.27 {
+        unit = coursed_unit(face.own_uv + face.extent, 2.0 * face.extent / ceil(face.extent / vec2f(0.12, 0.15)), seed);
     } else if surface.maps_by_uvs != 0u && (surface.style == tile_style || surface.style == timber_style) {
-        unit = coursed_unit(face.uv, select(vec2f(2.6, 0.15), vec2f(0.24, 0.3), surface.style == tile_style));
-    } else if !is_box {
+        unit = coursed_unit(face.uv, select(vec2f(2.6, 0.15), vec2f(0.24, 0.3), surface.style == tile_style), 0u);
+    } else if !has_edges {
         unit.random = vec3f(0.5); // The pieces of one solid must not show until they part.
     }
 
@@ -137,12 +148,14 @@ fn generated_finish(in: PiecePoint, face: Face) -> Finish {
         albedo = mix(albedo, vec3f(0.47, 0.43, 0.36) * (0.7 + 0.6 * texel.r), max(joint.x, joint.y));
     } else if surface.style == timber_style && face.is_end {
         albedo = mix(albedo, surface.light * 1.5, 0.6);
-    } else if surface.style == timber_style && surface.maps_by_uvs != 0u {
-        albedo *= 1.0 - 0.7 * line_cover(min(margin.x, margin.y), 0.004, face.footprint);
-    } else if surface.style == tile_style && (surface.maps_by_uvs != 0u || (is_box && min(unit.extent.x, unit.extent.y) > 0.05)) {
+    } else if surface.style == timber_style && (surface.maps_by_uvs != 0u || in.size.w < 0.0) {
+        albedo *= 1.0 - 0.7 * line_cover(select(margin.y, min(margin.x, margin.y), !has_edges), 0.006, face.footprint);
+    } else if surface.style == tile_style && (surface.maps_by_uvs != 0u || (has_edges && min(unit.extent.x, unit.extent.y) > 0.05)) {
         slope -= unit.offset / unit.extent * vec2f(0.3, 0.08);
-        albedo *= 1.0 - 0.6 * line_cover(min(margin.x, margin.y), 0.008, face.footprint);
-    } else if surface.style == plate_style && is_box && min(face.extent.x, face.extent.y) > 0.12 {
+        // Each tile lies in the shadow of the one above it.
+        let lap = smoothstep(0.3, 1.0, unit.offset.y / unit.extent.y) * saturate(0.1 / face.footprint);
+        albedo *= (1.0 - 0.45 * lap) * (1.0 - 0.7 * line_cover(min(margin.x, margin.y), 0.008, face.footprint));
+    } else if surface.style == plate_style && has_edges && min(face.extent.x, face.extent.y) > 0.12 {
         // A row of rivets runs inside each edge of a plate.
         let along_edge = select(unit.offset.x, unit.offset.y, margin.x < margin.y);
         let from_rivet = vec2f((fract(along_edge / 0.1) - 0.5) * 0.1, 0.05 - min(margin.x, margin.y));
