@@ -201,6 +201,14 @@ void edge_contact(const Triple& half_a, const Triple& half_b, const RelativePose
                      1U << 31U | name_a << 8U | name_b};
 }
 
+/// Whether the other box barely passes two faces at once, or lies beyond both and in line with this box, as a
+/// neighbour in a wall does.
+bool grazes(const View& view, const FaceAxis& face, float slop) {
+    if (face.second_gap <= -slop) return false;
+    const auto is_in_line = [](const Triple& axis) { return largest(absolute(vector(axis))) > face_preference; };
+    return face.second_gap < slop || std::ranges::any_of(view.other_axes, is_in_line);
+}
+
 std::size_t largest_axis(Vec3f v) { return v.x == largest(v) ? 0 : (v.y == largest(v) ? 1 : 2); }
 
 } // namespace
@@ -212,10 +220,10 @@ bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimit
     };
     const View from_a = view_of(half_a, b);
     const FaceAxis face_a = best_face(from_a, half_b);
-    if (face_a.gap > limits.margin || face_a.second_gap > -limits.slop) return false;
+    if (face_a.gap > limits.margin || grazes(from_a, face_a, limits.slop)) return false;
     const View from_b = view_of(half_b, b.inverted());
     const FaceAxis face_b = best_face(from_b, half_a);
-    if (face_b.gap > limits.margin || face_b.second_gap > -limits.slop) return false;
+    if (face_b.gap > limits.margin || grazes(from_b, face_b, limits.slop)) return false;
 
     const float lead = 0.1F * limits.slop;
     const auto on_face_of_a = [&](Vec3f direction, std::size_t axis) {

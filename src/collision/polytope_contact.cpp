@@ -47,12 +47,17 @@ struct View {
         return best;
     }
 
-    /// Whether the other barely passes both this face and one at a sharp angle to it.
+    /// Whether the other barely passes both this face and one at a sharp angle to it, or lies beyond both and in line
+    /// with the second, as a neighbour in a wall does.
     bool grazes(const Axis& face, float slop) const {
         if (face.gap <= -slop) return false;
         for (std::size_t side = 0; side < own.faces.size(); ++side) {
             const float cosine = dot(own.normal(side), own.normal(face.index));
-            if (std::abs(cosine) < 0.5F && face_gap(side, -slop) > -slop) return true;
+            const float gap = std::abs(cosine) < 0.5F ? face_gap(side, -slop) : no_gap;
+            if (gap <= -slop) continue;
+            const Vec3f facing = transposed_times(placement.axes, -own.normal(side));
+            const auto is_in_line = [&](const Polytope::Face& f) { return dot(f.normal, facing) > face_preference; };
+            if (gap < slop || std::ranges::any_of(other.faces, is_in_line)) return true;
         }
         return false;
     }

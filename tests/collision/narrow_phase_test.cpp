@@ -159,6 +159,18 @@ TEST(NarrowPhase, ASlidingBrickDoesNotCatchOnTheNextTile) {
     }
 }
 
+TEST(NarrowPhase, ATumblingBrickIsSeenComingAtAnEdge) {
+    Random random(9);
+    for (const Prepared& shape : both_kinds(brick)) {
+        const Quat turn = random.rotation();
+        const Vec3 beyond{0.24 + support(*shape, {{}, turn}, {-1, 0, 0}),
+                          0.09 + support(*shape, {{}, turn}, {0, -1, 0}), 0};
+        const Manifold found = contacts(shape, {}, shape, {beyond, turn}, 0.3).at(0);
+        EXPECT_GE(least_gap(found), 0.0199);
+        EXPECT_GT(dot(found.normal.as<double>(), beyond), 0);
+    }
+}
+
 TEST(NarrowPhase, AShardRestsExactlyOnAHugeSlab) {
     const Prepared shard = prepared(hull_of(Box{{0.005, 0.002, 0.004}}));
     for (const Prepared& slab : both_kinds(Box{{100, 0.2, 100}})) {
