@@ -181,6 +181,11 @@ double utilisation(const BondLaw& law, const BondVector& load) {
     return std::max(used, weld_utilisation(law, load));
 }
 
+bool is_torn(const BondLaw& law, const BondVector& plastic) {
+    return length(Vec3{plastic[3], plastic[4], plastic[5]}) > law.break_bend ||
+           length(Vec3{plastic[0], plastic[1], plastic[2]}) > law.break_slip;
+}
+
 double weld_utilisation(const BondLaw& law, const BondVector& load) {
     if (law.break_force == unlimited && law.break_torque == unlimited) return 0;
     return std::max(length(Vec3{law.break_on_pull ? load[0] : 0, load[1], load[2]}) / law.break_force,

@@ -54,6 +54,9 @@ inline double elastic_energy(const BondLaw& law, const BondVector& load) {
 /// Load over capacity: a brittle bond breaks, and a ductile one yields, at 1.
 double utilisation(const BondLaw& law, const BondVector& load);
 
+/// Whether a ductile bond has flowed further than it can.
+bool is_torn(const BondLaw& law, const BondVector& plastic);
+
 /// The part of `utilisation` that comes from a weld's limits.
 double weld_utilisation(const BondLaw& law, const BondVector& load);
 

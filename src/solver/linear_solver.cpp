@@ -1,5 +1,7 @@
 #include "solver/linear_solver.h"
 
+#include "core/sort_unique.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -70,8 +72,7 @@ std::size_t LinearSolver::grow_clusters(std::size_t size, std::size_t edge_count
     for (const BlockEdge& edge : edges_) {
         if (cluster_of_[edge.low] != cluster_of_[edge.high]) coarse_.edges.push_back(between(edge));
     }
-    std::ranges::sort(coarse_.edges);
-    coarse_.edges.erase(std::unique(coarse_.edges.begin(), coarse_.edges.end()), coarse_.edges.end());
+    sort_unique(coarse_.edges);
     coarse_edge_of_.clear();
     for (const BlockEdge& edge : edges_) {
         const auto found = std::ranges::lower_bound(coarse_.edges, between(edge));

@@ -42,6 +42,7 @@ struct Bearing {
     std::uint32_t count = 0;
     double stiffness = 0, shear_stiffness = 0; ///< Of each point.
     double friction = 0;
+    double radius = 0; ///< Of a ball that is passing an edge, with the link at its centre. Only impacts follow that.
 };
 
 /// Adds clamp(preload + stiffness * strain, low, high) to one component of a joint's load.
@@ -74,7 +75,19 @@ struct Link {
         return joined(transposed_times(axes, linear_part(relative)), transposed_times(axes, angular_part(relative)));
     }
     Vec6 in_world(const Vec6& v) const { return joined(axes * linear_part(v), axes * angular_part(v)); }
+    /// Of springs along and about each axis.
+    Block stiffness_in_world(const Vec6& k) const {
+        const Mat3 back = transposed(axes);
+        return block_diagonal(Mat3{axes.x * k[0], axes.y * k[1], axes.z * k[2]} * back,
+                              Mat3{axes.x * k[3], axes.y * k[4], axes.z * k[5]} * back);
+    }
     bool is_bond() const { return kind == LinkKind::elastic || kind == LinkKind::plastic; }
+};
+
+/// A bond that a solve broke, and the force that it carried then.
+struct LinkBreak {
+    std::uint32_t link;
+    double force;
 };
 
 struct Network {

@@ -8,7 +8,7 @@ namespace spall {
 namespace {
 
 /// Block products that one network may spend in a step, and the limits on the solves that this buys.
-constexpr double work_budget = 600000;
+constexpr double work_budget = 300000;
 constexpr double fewest_solves = 2, most_solves = 40;
 constexpr int patient_solves = 8;
 constexpr double linear_tolerance = 1e-3;
@@ -32,13 +32,6 @@ Block stiffness_in_world(const Link& link, const Block& local) {
     half = transposed(half);
     for (Vec6& column : half) column = link.in_world(column);
     return half;
-}
-
-Block elastic_stiffness_in_world(const Link& link) {
-    const auto turned = [&](Vec3 k) {
-        return Mat3{link.axes.x * k.x, link.axes.y * k.y, link.axes.z * k.z} * transposed(link.axes);
-    };
-    return block_diagonal(turned(linear_part(link.law->stiffness)), turned(angular_part(link.law->stiffness)));
 }
 
 /// Forces that differ by much less than this, or than the weight of the lighter body, are the same.
@@ -87,7 +80,7 @@ double NetworkSolver::assemble(const Network& network, double dt) {
         const Vec6 load = link.in_world(local_load);
         Block stiffness;
         if (link.kind == LinkKind::elastic) {
-            stiffness = elastic_stiffness_in_world(link);
+            stiffness = link.stiffness_in_world(link.law->stiffness);
             energy += std::min(dot(local_load, strains_[i]), elastic_energy(*link.law, link.load) * 2) / 2;
         } else {
             nonlinear_.push_back(i);
@@ -222,6 +215,35 @@ bool NetworkSolver::break_worst(Network& network) {
     return true;
 }
 
+void NetworkSolver::limit_energy(const Network& network, double dt) {
+    Vec3 drift;
+    double mass = 0;
+    for (std::size_t i = 0; i < motions_.size(); ++i) {
+        drift += linear_part(motions_[i]) * network.nodes[i].mass;
+        mass += network.nodes[i].mass;
+    }
+    drift = drift / mass;
+    // Twice the energies, times dt². The common drift is left alone, which keeps momentum.
+    double available = -mass * length_squared(drift), found = available;
+    for (std::size_t i = 0; i < motions_.size(); ++i) {
+        const Node& node = network.nodes[i];
+        Vec6 coasting{};
+        add_scaled(coasting, node.velocity, dt);
+        available +=
+            dot(momentum_of(node, coasting), coasting) + 2 * square(dt) * std::max(0.0, dot(node.force, motions_[i]));
+        found += dot(momentum_of(node, motions_[i]), motions_[i]);
+    }
+    for (const Link& link : network.links) {
+        if (link.law != nullptr)
+            available += square(dt) * std::max(0.0, dot(link_load(network, link, link.strain), link.strain));
+    }
+    if (found <= available) return;
+    const double share = std::sqrt(std::max(0.0, available) / found);
+    for (Vec6& motion : motions_) {
+        motion = joined(drift + (linear_part(motion) - drift) * share, angular_part(motion) * share);
+    }
+}
+
 void NetworkSolver::solve(Network& network, const Settings& settings) {
     lay_out(network);
     breaks_.clear();
@@ -251,6 +273,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
             return;
         }
     }
+    limit_energy(network, settings.dt);
 }
 
 } // namespace spall

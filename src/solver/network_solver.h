@@ -13,11 +13,6 @@ public:
         double effort = 1;
         bool breaking = true;
     };
-    /// A bond that the solve broke.
-    struct Break {
-        std::uint32_t link;
-        double force;
-    };
 
     /// Leaves each link's load in the network. Overloaded bonds break a few at a time, worst first, each batch on
     /// forces solved anew; what the budget of work does not reach stays overloaded for the next step.
@@ -26,7 +21,7 @@ public:
     /// Each node's shift and turn.
     std::span<const Vec6> motions() const { return motions_; }
     std::span<const Vec6> strains() const { return strains_; }
-    std::span<const Break> breaks() const { return breaks_; }
+    std::span<const LinkBreak> breaks() const { return breaks_; }
     bool overloaded() const { return overloaded_; }
 
 private:
@@ -37,6 +32,8 @@ private:
     /// Returns whether the forces have converged.
     bool iterate(Network& network, const Settings& settings);
     bool break_worst(Network& network);
+    /// Keeps a solve that ran out of work from leaving the nodes more energy than they could have gained.
+    void limit_energy(const Network& network, double dt);
 
     BlockMatrix matrix_;
     LinearSolver linear_;
@@ -48,7 +45,7 @@ private:
     std::vector<std::pair<double, std::uint32_t>> worst_;
     std::vector<bool> near_break_;
     Buckets links_at_;
-    std::vector<Break> breaks_;
+    std::vector<LinkBreak> breaks_;
     double unsolved_ = 1; ///< The share of the first guess's error that shortened steps have left.
     bool overloaded_ = false;
 };

@@ -1,5 +1,7 @@
 #include "solver/sparse_cholesky.h"
 
+#include "core/sort_unique.h"
+
 #include <algorithm>
 #include <functional>
 #include <iterator>
@@ -58,8 +60,7 @@ bool SparseCholesky::analyse(std::size_t count, std::span<const BlockEdge> edges
         neighbours_[edge.high].push_back(edge.low);
     }
     for (auto& list : std::span(neighbours_).first(count)) {
-        std::ranges::sort(list);
-        list.erase(std::unique(list.begin(), list.end()), list.end());
+        sort_unique(list);
     }
     work_ = 0;
     order_.clear();

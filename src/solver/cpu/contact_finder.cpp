@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "core/parallel.h"
+#include "core/sort_unique.h"
 #include "solver/cpu/pair_contacts.h"
 #include "solver/cpu/sleep.h"
 
@@ -190,8 +191,7 @@ void ContactFinder::update_around(State& state, const StepSettings& settings, st
     chosen_pairs_.clear();
     for (const Slot body : bodies)
         state.pairs_of.for_each(body, [&](Slot pair, Slot) { chosen_pairs_.push_back(pair); });
-    std::ranges::sort(chosen_pairs_);
-    chosen_pairs_.erase(std::unique(chosen_pairs_.begin(), chosen_pairs_.end()), chosen_pairs_.end());
+    sort_unique(chosen_pairs_);
     update_pairs(state, settings, chosen_pairs_);
     list_touching(state, settings);
 }

@@ -27,6 +27,19 @@ std::pair<Vec3f, float> centre_of_pressure(const Contact& contact) {
     return {centre, radius / total};
 }
 
+void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b) {
+    constexpr double harmless_acceleration = 100;
+    constexpr double steady_speed = 1;
+    const bool steady = length_squared(a.velocity - b.velocity) < square(steady_speed);
+    const double most = harmless_acceleration / std::max(a.inverse_mass, b.inverse_mass) + (steady ? 2 : 1) * before;
+    const float total = total_force(contact);
+    if (total <= most) return;
+    const auto share = static_cast<float>(most / total);
+    for (ContactPoint& point : contact.used()) point.force *= share;
+    contact.grip *= share;
+    contact.twist *= share;
+}
+
 ContactLoad contact_load(const State& state, const Movers& movers, const Contact& contact, ForceAt when) {
     const bool mean = when == ForceAt::mean;
     Vec3f force = mean ? contact.mean_grip : contact.grip;

@@ -10,6 +10,14 @@ namespace spall::cpu {
 /// Where friction acts, from B's centre, and the mean distance of the pressure from there.
 std::pair<Vec3f, float> centre_of_pressure(const Contact& contact);
 
+inline float total_force(const Contact& contact) {
+    return contact.points[0].force + contact.points[1].force + contact.points[2].force + contact.points[3].force;
+}
+
+/// The next step starts from these forces. That suits a steady load, but a knock repeated after the bodies have moved
+/// would throw them; so a force is kept only as far as it has grown gradually from `before`.
+void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b);
+
 enum class ForceAt : std::uint8_t { end, mean };
 
 /// The force on B, and its moment about each mover's centre. A gets the opposite.

@@ -10,6 +10,7 @@ namespace {
 
 /// An island that sags less than this under the loads that it has can be taken as rigid.
 constexpr double rigid_sag = 5e-4;
+constexpr std::size_t small_domain = 12;
 
 class DomainStep {
 public:
@@ -38,8 +39,18 @@ public:
 private:
     double dt() const { return step_.settings.dt; }
 
+    const Mover& mover_of(Slot body) const { return step_.movers[step_.movers.of(body)]; }
+
+    /// The mass that a contact must be stiff enough to stop. Many stiff contacts that are opening and closing would
+    /// take more solves than a step has.
+    double mass_behind(const Contact& contact) const {
+        if (calm_ || domain_.size() <= small_domain) return mass_;
+        return std::min(mass_, 1 / (inverse_mass_behind(state_, contact.a) + inverse_mass_behind(state_, contact.b))) /
+               10;
+    }
+
     End end_of(Slot body) const {
-        const Mover& mover = step_.movers[step_.movers.of(body)];
+        const Mover& mover = mover_of(body);
         return {mover.inverse_mass > 0 ? step_.node_of[mover.body] : no_node, mover.centre,
                 joined(mover.velocity, mover.spin)};
     }
@@ -60,6 +71,7 @@ private:
             network_.nodes.push_back({mover.centre, mover.mass, mover.inertia, joined(mover.velocity, mover.spin),
                                       joined(mover.force, mover.torque)});
             mass_ += mover.mass;
+            calm_ = calm_ && mover.speed < calm_speed;
         }
     }
 
@@ -90,7 +102,7 @@ private:
                            touch.b == mover ? 1 : -1);
             } else if (touch.b == mover && may_close(touch, contact)) {
                 add_contact(network_, state_, touch.contact, end_of(contact.a), end_of(contact.b), Pressing::moving,
-                            mass_, dt());
+                            mass_behind(contact), dt());
             } else if (touch.b == mover) {
                 for (ContactPoint& point : contact.used()) point.mean_force = 0;
                 contact.grip = contact.mean_grip = {};
@@ -134,7 +146,7 @@ private:
         add_scaled(bond.plastic, lasting, 1);
         if (link.kind == LinkKind::crack && has_slid_apart(bond, total)) verdict_.parted_cracks.push_back(link.source);
         if (link.kind != LinkKind::plastic || lasting == Vec6{}) return;
-        if (is_torn(bond)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
+        if (is_torn(*link.law, bond.plastic)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
         verdict_.bending.push_back(state_.bodies[state_.bodies[bond.a].dynamic() ? bond.a : bond.b].island);
     }
 
@@ -146,7 +158,10 @@ private:
             if (link.law != nullptr) {
                 store_bond(link, shop_.solver.strains()[i]);
             } else if (link.kind == LinkKind::contact) {
-                store_contact(network_, link, state_.contacts[link.source]);
+                Contact& contact = state_.contacts[link.source];
+                const float before = total_force(contact);
+                store_contact(network_, link, contact);
+                if (!calm_) forget_knock(contact, before, mover_of(contact.a), mover_of(contact.b));
             } else {
                 const Vec3 point = link.a != no_node ? network_.nodes[link.a].position + link.arm_a
                                                      : network_.nodes[link.b].position + link.arm_b;
@@ -170,6 +185,7 @@ private:
     Workshop& shop_;
     Verdict& verdict_;
     double mass_ = 0;
+    bool calm_ = true;
 };
 
 } // namespace

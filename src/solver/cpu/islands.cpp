@@ -1,6 +1,7 @@
 #include "solver/cpu/islands.h"
 
 #include "core/algebra.h"
+#include "core/sort_unique.h"
 #include "solver/cpu/sleep.h"
 
 namespace spall::cpu {
@@ -121,8 +122,7 @@ void regroup(State& state) {
         if (id != no_slot) retired.push_back(id);
     }
     state.regroup_from.clear();
-    std::ranges::sort(retired);
-    retired.erase(std::unique(retired.begin(), retired.end()), retired.end());
+    sort_unique(retired);
     for (const Slot id : retired) {
         for (const Slot slot : state.islands[id].bodies) state.bodies[slot].island = no_slot;
         state.islands.release(id);
@@ -137,6 +137,12 @@ void regroup(State& state) {
         Island& island = state.islands[id];
         if (is_ductile(state, island)) island.bending_steps = seed.bending_steps;
     }
+}
+
+double inverse_mass_behind(const State& state, Slot slot) {
+    const Island* island = state.island_of(slot);
+    if (!state.bodies[slot].dynamic() || (island != nullptr && island->anchored)) return 0;
+    return 1 / (island != nullptr ? island->mass : state.bodies[slot].mass);
 }
 
 Lump lump_of(const State& state, std::span<const Slot> bodies) {
@@ -163,13 +169,20 @@ Lump lump_of(const State& state, std::span<const Slot> bodies) {
     return lump;
 }
 
-void share_momentum(State& state, const Island& island) {
-    if (!island.rigid()) return;
-    const Lump lump = lump_of(state, island.bodies);
-    for (const Slot slot : island.bodies) {
-        BodyMotion& motion = state.bodies[slot].motion;
-        motion.velocity = lump.velocity_at(motion.pose.position);
-        motion.angular_velocity = lump.spin;
+void share_momentum(State& state, std::span<const Slot> bodies) {
+    std::vector<Slot> islands;
+    for (const Slot slot : bodies) {
+        const Island* island = state.island_of(slot);
+        if (island != nullptr && island->rigid()) islands.push_back(state.bodies[slot].island);
+    }
+    sort_unique(islands);
+    for (const Slot island : islands) {
+        const Lump lump = lump_of(state, state.islands[island].bodies);
+        for (const Slot slot : state.islands[island].bodies) {
+            BodyMotion& motion = state.bodies[slot].motion;
+            motion.velocity = lump.velocity_at(motion.pose.position);
+            motion.angular_velocity = lump.spin;
+        }
     }
 }
 

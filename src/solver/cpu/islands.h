@@ -14,6 +14,9 @@ void pair_again(State& state, Slot body);
 /// Rebuilds the islands around the bodies in `State::regroup_from`.
 void regroup(State& state);
 
+/// Of the body's whole island; zero if that cannot move.
+double inverse_mass_behind(const State& state, Slot body);
+
 /// Some bodies, taken as one rigid body with their momentum. All in world axes.
 struct Lump {
     double mass = 0;
@@ -24,7 +27,7 @@ struct Lump {
 };
 
 Lump lump_of(const State& state, std::span<const Slot> bodies);
-/// Takes out whatever motion the pieces of a rigid island have relative to each other.
-void share_momentum(State& state, const Island& island);
+/// Takes out whatever motion pieces have relative to each other, in the rigid islands that `bodies` belong to.
+void share_momentum(State& state, std::span<const Slot> bodies);
 
 } // namespace spall::cpu

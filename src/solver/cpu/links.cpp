@@ -9,6 +9,8 @@ namespace {
 /// A contact is as stiff as its materials, unless that is over this many times what its load needs: Newton's method
 /// slows as contacts stiffen.
 constexpr double most_stiffness_over_inertia = 300;
+/// The force that it starts from must not wind it up by more than this share of the slop.
+constexpr double most_preload_share = 0.05;
 constexpr double push_out_share = 0.1;
 constexpr double max_push_speed = 1;
 /// Gaps are found in floats; narrower ones than this share of a body's size are rounding.
@@ -64,11 +66,6 @@ Link& add_bond(Network& network, const State& state, Slot slot, const End& a, co
     return link;
 }
 
-bool is_torn(const Bond& bond) {
-    const BondLaw& law = bond.geometry.law;
-    return length(angular_part(bond.plastic)) > law.break_bend || length(linear_part(bond.plastic)) > law.break_slip;
-}
-
 bool has_slid_apart(const Bond& bond, const Vec6& strain) {
     const BondLaw& law = bond.geometry.law;
     return length(linear_part(strain)) > 0.2 * std::min(law.half_y, law.half_z) || length(angular_part(strain)) > 0.1;
@@ -79,39 +76,54 @@ double contact_slop(const State& state, const Contact& contact) {
         0.001, 0.02 * std::min(state.bodies[contact.a].shape->thickness, state.bodies[contact.b].shape->thickness));
 }
 
+Link& add_bearing(Network& network, const State& state, Slot slot, const End& a, const End& b, double dt) {
+    const Contact& contact = state.contacts[slot];
+    const Vec3 normal = normalized(contact.normal.as<double>()), tangent = perpendicular(normal);
+    const Vec3 centre = centre_of_pressure(contact).first.as<double>();
+    Link& link =
+        add_link(network, {a.node, a.centre - contact.lead.as<double>(), a.velocity}, b,
+                 state.bodies[contact.b].motion.pose.position + centre, {normal, tangent, cross(normal, tangent)}, dt);
+    link.kind = LinkKind::contact;
+    link.source = slot;
+    link.detail = static_cast<std::uint32_t>(network.bearings.size());
+    Bearing& bearing = network.bearings.emplace_back();
+    bearing.count = contact.count;
+    bearing.friction = contact.friction;
+    for (std::uint32_t i = 0; i < contact.count; ++i) {
+        const Vec3 place = transposed_times(link.axes, contact.points[i].arm.as<double>() - centre);
+        bearing.points[i] = {.y = place.y, .z = place.z};
+    }
+    return link;
+}
+
 void add_contact(Network& network, const State& state, Slot slot, const End& a, const End& b, Pressing pressing,
                  double mass, double dt) {
     const Contact& contact = state.contacts[slot];
     const Body &first = state.bodies[contact.a], &second = state.bodies[contact.b];
     const bool moving = pressing == Pressing::moving;
-    const Vec3 normal = normalized(contact.normal.as<double>()), tangent = perpendicular(normal);
-    const Mat3 axes{normal, tangent, cross(normal, tangent)};
-    const Vec3 centre = centre_of_pressure(contact).first.as<double>();
-    Link& link = add_link(network, {a.node, a.centre - contact.lead.as<double>(), a.velocity}, b,
-                          second.motion.pose.position + centre, axes, dt);
-    link.kind = LinkKind::contact;
-    link.source = slot;
-    link.detail = static_cast<std::uint32_t>(network.bearings.size());
-
-    Bearing& bearing = network.bearings.emplace_back();
-    bearing.count = contact.count;
-    bearing.friction = contact.friction;
+    const Mat3 axes = add_bearing(network, state, slot, a, b, dt).axes;
+    Bearing& bearing = network.bearings.back();
     bearing.stiffness = material_stiffness(first, second);
-    if (moving) bearing.stiffness = std::min(bearing.stiffness, most_stiffness_over_inertia * mass / square(dt));
-    bearing.shear_stiffness = bearing.stiffness;
+
     const double slop = contact_slop(state, contact), noise = gap_noise * second.shape->reach;
+    if (moving) {
+        const double needed = std::max(most_stiffness_over_inertia * mass / square(dt),
+                                       total_force(contact) / (slop * most_preload_share));
+        bearing.stiffness = std::min(bearing.stiffness, needed);
+    }
+    bearing.shear_stiffness = bearing.stiffness;
     double pressed = 0, spread = 0;
     for (std::uint32_t i = 0; i < contact.count; ++i) {
         const ContactPoint& found = contact.points[i];
-        const Vec3 place = transposed_times(axes, found.arm.as<double>() - centre);
+        Bearing::Point& point = bearing.points[i];
         const double pressure = moving ? found.force : found.mean_force;
         double gap = std::max(0.0, found.gap - (moving ? noise : slop));
         if (moving && found.gap < -slop) gap = std::max(push_out_share * (found.gap + slop), -max_push_speed * dt);
         if (!moving && pressure > 0) gap = 0;
-        bearing.points[i] = {
-            .y = place.y, .z = place.z, .preload = pressure - bearing.stiffness * gap, .pressure = pressure};
+        point.preload = pressure - bearing.stiffness * gap;
+        point.pressure = pressure;
         pressed += pressure;
-        spread += pressure * (square(place.y) + square(place.z));
+        spread += pressure * (square(point.y) + square(point.z));
     }
     const Vec3 grip = transposed_times(axes, (moving ? contact.grip : contact.mean_grip).as<double>());
     const double twist = spread > 0 ? (moving ? contact.twist : contact.mean_twist) / spread : 0;

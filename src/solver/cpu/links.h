@@ -31,9 +31,11 @@ enum class Strain : std::uint8_t {
 };
 Link& add_bond(Network& network, const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt);
 
-/// Whether a bond is bent or stretched beyond what it can bear, or a crack has moved too far to stand in for contact.
-bool is_torn(const Bond& bond);
+/// Whether a crack has moved too far to stand in for contact.
 bool has_slid_apart(const Bond& bond, const Vec6& strain);
+
+/// Adds a contact's geometry and friction alone.
+Link& add_bearing(Network& network, const State& state, Slot slot, const End& a, const End& b, double dt);
 
 enum class Pressing : std::uint8_t {
     moving,   ///< From the last step's forces, across the present gaps, pushing overlap out.

@@ -119,6 +119,7 @@ void Movers::scatter(State& state, const StepSettings& settings, std::vector<Slo
                 body.motion.velocity = mover.velocity + cross(mover.spin, after);
                 body.motion.angular_velocity = mover.spin;
                 body.force = body.torque = {};
+                body.grinding_time = std::max(0.0F, body.grinding_time - static_cast<float>(settings.dt));
             }
         }
     });

@@ -1,6 +1,7 @@
 #include "solver/cpu/pair_contacts.h"
 
 #include "core/algebra.h"
+#include "solver/impact_solver.h"
 
 namespace spall::cpu {
 namespace {
@@ -47,6 +48,10 @@ Contact contact_from(const State& state, const Pair& pair, const Manifold& manif
     contact.local_normal = inverse(a.motion.pose.rotation.as<float>()) * manifold.normal;
     contact.lead = travel * manifold.time;
     contact.friction = static_cast<float>(std::sqrt(a.friction * b.friction));
+    if ((a.grinding_time > 0 || b.grinding_time > 0) &&
+        length(a.motion.velocity - b.motion.velocity) > 4 * grinding_speed) {
+        contact.friction *= static_cast<float>(ground_friction_share);
+    }
     const Mat3f axes_b = to_matrix(b.motion.pose.rotation.as<float>());
     for (std::uint32_t i = 0; i < manifold.count; ++i) {
         const ManifoldPoint& found = manifold.points[i];

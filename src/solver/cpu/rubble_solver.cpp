@@ -150,12 +150,15 @@ void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Jo
     run_contact_pass({ContactPass::prepare}, {&batch, 1}, bodies_.data());
 }
 
-void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, const StepSettings& settings) const {
+void RubbleSolver::read_batch(State& state, const Movers& movers, const Job& job, std::size_t index,
+                              const StepSettings& settings) const {
     const ContactBatch& batch = batches_[index];
     const auto per_step = static_cast<float>(1 / settings.dt);
     const float per_substep = per_step * static_cast<float>(job.substeps);
     for (std::size_t lane = 0; lane < batch.used; ++lane) {
-        Contact& contact = state.contacts[job.touches[members_[index][lane]].contact];
+        const Touch& touch = job.touches[members_[index][lane]];
+        Contact& contact = state.contacts[touch.contact];
+        const float before = total_force(contact);
         for (std::uint32_t i = 0; i < contact.count; ++i) {
             contact.points[i].force = batch.points[i].impulse[lane] * per_substep;
             contact.points[i].mean_force = batch.points[i].total[lane] * per_step;
@@ -166,6 +169,7 @@ void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, c
         contact.mean_grip = (first * batch.grip_total[0][lane] + second * batch.grip_total[1][lane]) * per_step;
         contact.twist = batch.grip[2][lane] * per_substep;
         contact.mean_twist = batch.grip_total[2][lane] * per_step;
+        forget_knock(contact, before, movers[touch.a], movers[touch.b]);
     }
 }
 
@@ -217,7 +221,7 @@ void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const Ste
     });
     run_substeps(job.substeps, settings);
     parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) read_batch(state, job, i, settings);
+        for (std::size_t i = begin; i < end; ++i) read_batch(state, movers, job, i, settings);
     });
     parallel_for(settings.tasks, entries_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {

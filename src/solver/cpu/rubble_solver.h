@@ -46,7 +46,8 @@ private:
     void enter_bodies(const State& state, const Movers& movers, const Job& job, double substep);
     void colour(const Job& job);
     void fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t batch, float substep);
-    void read_batch(State& state, const Job& job, std::size_t batch, const StepSettings& settings) const;
+    void read_batch(State& state, const Movers& movers, const Job& job, std::size_t batch,
+                    const StepSettings& settings) const;
     void run_substeps(int substeps, const StepSettings& settings);
 
     std::vector<std::uint32_t> entry_of_; ///< By mover.

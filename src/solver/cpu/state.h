@@ -18,6 +18,7 @@ struct Body : BodySetup {
     Slot island = no_slot;        ///< None for a body without an intact bond.
     Slot sleep_group = no_slot;   ///< None while it is awake.
     std::uint32_t pair_group = 0; ///< As the broad phase last heard it.
+    float grinding_time = 0;      ///< For this long after a hit frees it, it slides on the powder of its own joints.
     float rest_time = 0;
     float rest_speed = 0; ///< When it came to rest.
     bool round = false;   ///< Has a sphere or a capsule, whose contact points do not turn with it.

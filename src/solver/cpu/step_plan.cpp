@@ -6,13 +6,13 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::uint32_t unreached = ~0U;
-constexpr double calm_speed = 0.1;
+
 /// A calm, anchored structure is taken as immovable by bodies up to this share of its mass.
 constexpr double borne_share = 0.02;
 constexpr double awkward_mass_ratio = 30;
-/// Limits on the heaps that are solved as one system: their size, their loaded contacts for each mover (which keeps
+/// Limits on the heaps that are solved as one system: their size, their contacts for each mover (which keeps
 /// the system sparse), and the movers of all such heaps in one step.
-constexpr std::size_t small_heap = 128;
+constexpr std::size_t small_heap = 128, small_moving_heap = 24;
 constexpr double sparse_touches = 2;
 constexpr std::size_t small_heap_budget = 1024;
 /// A domain takes in the loose bodies that lean on it, to this many contacts away and up to this many in a heap.
@@ -71,7 +71,7 @@ void StepPlan::choose_small_heaps(const State& state, const Movers& movers, cons
         const std::span<const std::uint32_t> members = heaps[heap];
         if (members.size() > std::min(small_heap, budget)) continue;
         bool calm = true, crushing = false, touching = false;
-        std::size_t loaded = 0;
+        std::size_t links = 0;
         for (const std::uint32_t index : members) {
             calm = calm && is_calm(movers[index]);
             for (const std::uint32_t which : touches_of[index]) {
@@ -81,12 +81,13 @@ void StepPlan::choose_small_heaps(const State& state, const Movers& movers, cons
                 touching = true;
                 if (other.inverse_mass == 0) continue;
                 const bool above = (dot(contact.normal.as<double>(), settings.gravity) < 0) == (touch.a == index);
-                crushing = crushing || (above && other.mass > awkward_mass_ratio * movers[index].mass);
-                loaded += touch.a == index && std::ranges::any_of(contact.used(), &ContactPoint::force) ? 1 : 0;
+                crushing = crushing ||
+                           (above && is_calm(movers[index]) && other.mass > awkward_mass_ratio * movers[index].mass);
+                links += touch.a == index ? 1 : 0;
             }
         }
-        const bool sparse = static_cast<double>(loaded) <= sparse_touches * static_cast<double>(members.size());
-        if (!touching || !sparse || !(calm || crushing)) continue;
+        const bool sparse = static_cast<double>(links) <= sparse_touches * static_cast<double>(members.size());
+        if (!touching || !sparse || !(calm || (crushing && members.size() <= small_moving_heap))) continue;
         budget -= members.size();
         for (const std::uint32_t index : members) roles[index] = Role::support;
     }

@@ -10,6 +10,8 @@
 
 namespace spall::cpu {
 
+inline constexpr double calm_speed = 0.1;
+
 class StepPlan {
 public:
     void make(const State& state, const Movers& movers, std::span<const Slot> touching, const StepSettings& settings);

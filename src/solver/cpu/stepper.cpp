@@ -107,8 +107,8 @@ void Stepper::send_to_sleep(State& state, const StepSettings& settings) {
 
 void Stepper::step(State& state, const StepSettings& settings, StepRecords& records) {
     withdraw_shown_kicks(state);
-    impulses_to_forces(state, settings.dt);
     begin(state, settings);
+    impacts_.resolve(state, finder_, settings, records);
     moved = state.awake;
 
     movers_.gather(state, settings);
@@ -122,6 +122,7 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     for (Verdict& verdict : std::span(verdicts_).first(verdict_count_)) apply(state, verdict, records);
     if (settings.sleep) send_to_sleep(state, settings);
     regroup(state);
+    impacts_.release_withheld(state);
     std::erase_if(kept_, [](KeptWorkshop& kept) { return !std::exchange(kept.used, false); });
     records.awake_bodies = static_cast<std::size_t>(
         std::ranges::count_if(state.awake, [&](Slot body) { return is_active(state.bodies[body]); }));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/cpu/contact_finder.h"
+#include "solver/cpu/impacts.h"
 #include "solver/cpu/rebounds.h"
 #include "solver/cpu/workshop.h"
 
@@ -38,6 +39,7 @@ private:
     };
 
     ContactFinder finder_;
+    Impacts impacts_;
     Movers movers_;
     StepPlan plan_;
     RubbleSolver rubble_;

@@ -11,7 +11,7 @@ constexpr int bending_steps = 20;
 } // namespace
 
 void record_breaks(const Workshop& shop, Verdict& verdict) {
-    for (const NetworkSolver::Break& broken : shop.solver.breaks()) {
+    for (const LinkBreak& broken : shop.solver.breaks()) {
         verdict.breaks.push_back({shop.network.links[broken.link].source, broken.force});
     }
 }

@@ -1,0 +1,14 @@
+// Turns a vector into a sorted set.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace spall {
+
+template <class T> void sort_unique(std::vector<T>& items) {
+    std::sort(items.begin(), items.end());
+    items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+} // namespace spall

@@ -1,0 +1,69 @@
+// Follows a hard hit through a network in steps short enough for its stress waves, with bonds breaking as they go.
+// Bodies change their velocities but keep their places: a hit is over before they have moved far.
+#pragma once
+
+#include "solver/network.h"
+
+#include <span>
+
+namespace spall {
+
+/// Broken faces that slide faster than this grind to powder, and keep only this share of their friction.
+inline constexpr double grinding_speed = 0.5;
+inline constexpr double ground_friction_share = 0.15;
+
+class ImpactSolver {
+public:
+    struct Settings {
+        double contact_time = 0; ///< Expected. The nodes' forces act for this long.
+        double longest = 0;
+        double restitution = 0;
+        double work = 0;                  ///< The most links times steps.
+        std::size_t rigid_nodes_from = 0; ///< Nodes from here on stand for many pieces; bonds to them do not break.
+    };
+
+    /// Reads each bond's load as its standing load, each contact's `preload` as a gap times its stiffness, and each
+    /// link's `strain` as a rate. Updates the nodes' velocities. Returns the work done.
+    double solve(Network& network, const Settings& settings);
+
+    std::span<const LinkBreak> breaks() const { return breaks_; }
+    bool yielded() const { return yielded_; }
+    /// What a link has pressed with, summed over the hit.
+    double impulse(std::size_t link) const { return springs_[link].impulse; }
+
+private:
+    struct Mass {
+        double inverse;
+        Mat3 inverse_inertia;
+        Vec6 standing; ///< Balances the links' standing loads.
+        Vec6 force;
+        double stiffness; ///< Bounds the square of its highest frequency.
+    };
+    struct Spring {
+        Vec6 stiffness;
+        Vec6 caution;  ///< A load whose products with these sum to under 1 is safe.
+        Vec6 strain{}; ///< Of a bond, what has flowed; of a crack or a contact, all of it.
+        std::array<double, 4> dents{};
+        double unloading = 0; ///< A contact's stiffness as it opens.
+        double running = 0;   ///< The time that a crack still needs to cross the bond.
+        double spent = 0;     ///< Energy that has gone into cracking.
+        double impulse = 0;
+    };
+
+    void set_up(Network& network, const Settings& settings);
+    void bound_frequencies(const Network& network);
+    void choose_step(const Network& network, const Settings& settings);
+    void strain_bond(Link& link, std::uint32_t index, const Vec6& change);
+    void strain_crack(Link& link, Spring& spring, const Vec6& change) const;
+    void strain_contact(const Bearing& bearing, Link& link, Spring& spring, const Vec6& change) const;
+
+    double dt_ = 0, time_ = 0, last_damage_ = 0;
+    std::vector<Mass> masses_;
+    std::vector<Spring> springs_;
+    std::vector<Block> blocks_;
+    std::vector<double> sorted_;
+    std::vector<LinkBreak> breaks_;
+    bool yielded_ = false;
+};
+
+} // namespace spall
