@@ -11,6 +11,7 @@ namespace spall {
 namespace {
 
 constexpr std::uint64_t format_version = 1;
+constexpr std::size_t most_materials = 10'000;
 
 struct EventKind {
     std::string_view key;
@@ -90,11 +91,12 @@ template <class Names> std::string unknown_among(std::string_view kind, const Js
 /// Reads `entry` after the entries that it is based on.
 void define_material(const Json& section, const Json& entry, SceneReader& reader, std::size_t depth) {
     if (reader.own_materials.contains(entry.key())) return;
-    const Json base = entry["base"];
+    const Json base = setting(entry, "base");
     // A material may be based on the preset whose name it takes.
-    if (base && base.text() != entry.key() && section[base.text()]) {
+    for (const Json& other : base.is(JsonKind::text) ? section.members() : std::vector<Json>{}) {
+        if (other.key() == entry.key() || !same_name(other.key(), base.text())) continue;
         if (depth > input_limits::json_depth) base.fail("the materials are based on each other in a circle");
-        define_material(section, section[base.text()], reader, depth + 1);
+        define_material(section, other, reader, depth + 1);
     }
     reader.own_materials.emplace(entry.key(), reader.material(entry));
 }
@@ -112,6 +114,7 @@ Json setting(const Json& option, std::string_view key) {
 }
 
 void read_materials(const Json& section, SceneReader& reader) {
+    if (section.size() > most_materials) section.fail("more than the limit of ", most_materials, " named materials");
     for (const Json& entry : section.members()) define_material(section, entry, reader, 0);
 }
 

@@ -99,8 +99,11 @@ std::vector<Json> Json::members() const {
 void Json::allow_keys(std::span<const std::string_view> known) const {
     expect(JsonKind::object, "an object");
     for (const Json& member : children()) {
-        if (std::find(known.begin(), known.end(), member.key()) != known.end()) continue;
-        member.fail(unknown_name("key", member.key(), known));
+        if (std::find(known.begin(), known.end(), member.key()) == known.end()) {
+            member.fail(unknown_name("key", member.key(), known));
+        }
+        // JavaScript writes NaN as null, which must not pass for the default.
+        if (!member && member.key() != "name") member.fail("is null; give a value, or leave the key out");
     }
 }
 
