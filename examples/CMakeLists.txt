@@ -22,6 +22,8 @@ function(add_example name)
 endfunction()
 
 add_example(breakable_wall)
+add_example(exact_building_damage)
+add_example(fracture_on_impact)
 add_example(own_renderer_and_jobs)
 
 find_package(Bullet QUIET)
