@@ -102,11 +102,8 @@ public:
     /// A ball of `speed` that touches the model after `flight` seconds.
     ProjectileDef shot(double speed, double flight) const {
         ProjectileDef def;
-        // Its momentum would slide the whole model about its own length, so the pieces stay near.
-        const double momentum =
-            range_.mass * std::sqrt(2 * 9.81 * size_ * range_.world.info(range_.world.ground())->material->friction);
-        const double mass = std::min(momentum / speed, 0.5 * range_.mass);
-        def.radius = std::min(portable::cbrt(mass / def.material.density * 3 / (4 * pi)), 0.15 * size_);
+        def.radius =
+            portable::cbrt(std::min(ball_mass(), most_momentum() / speed) / def.material.density * 3 / (4 * pi));
         // Nothing else would stop it from rolling on for ever.
         def.material.damping = 1;
 
@@ -125,17 +122,19 @@ public:
     }
 
     double gentlest_speed(double flight) {
-        constexpr double wanted_share = 0.5, fastest = 400, raise = 1.5;
+        constexpr double good_share = 0.45, fair_share = 0.2, fastest = 400, raise = 1.4;
         const Snapshot untouched = value_of(range_.world.snapshot());
-        double best_speed = 0, best_share = -1;
-        for (double speed = 8 * std::sqrt(size_); best_share < wanted_share && (best_speed == 0 || speed <= fastest);
-             speed *= raise) {
+        double speed = std::min(fastest, std::max(0.1 * most_momentum() / ball_mass(), 6 * std::sqrt(size_)));
+        double best_speed = speed, best_share = 0;
+        for (; speed <= fastest; speed *= raise) {
+            // Once the ball has to shrink, its splinters fly far, so a fair break will do.
+            if (best_share >= (speed * ball_mass() > most_momentum() ? fair_share : good_share)) break;
             const ProjectileDef def = shot(speed, flight);
             value_of(range_.world.fire(def));
             const double steps = length(def.from - target_) / speed / range_.world.dt() + 4;
             for (int step = 0; step < steps; ++step) require(range_.world.step());
             // A faster ball has to earn its place.
-            if (const double share = share_broken_off(range_); share > best_share + 0.03)
+            if (const double share = share_broken_off(range_); share > 1.25 * best_share)
                 best_share = share, best_speed = speed;
             require(range_.world.restore(untouched));
         }
@@ -143,6 +142,15 @@ public:
     }
 
 private:
+    /// A fifth as wide as the model, unless that is out of proportion to the model's mass.
+    double ball_mass() const {
+        const double fitting = materials::iron.density * 4 / 3 * pi * 0.001 * size_ * square(size_);
+        return std::clamp(fitting, 0.1 * range_.mass, 0.5 * range_.mass);
+    }
+
+    /// Enough to slide the whole model some five times its length, so that the pieces stay near.
+    double most_momentum() const { return range_.mass * 8 * std::sqrt(size_); }
+
     Range range_;
     Vec3 direction_;
     double size_;

@@ -43,7 +43,8 @@ double steadiness(const ConvexHull& hull, const ConvexHull::Face& face, Vec3 cen
     return margin / std::max(slack, face.offset - dot(face.normal, centre));
 }
 
-/// The turn to the model's own footing if it has one, then to that of a z-up or x-up model, then to the steadiest.
+/// The turn to the model's own footing if it has one, then to the flat base of a z-up or x-up model, then to the most
+/// upright of its steady faces.
 Quat resting_rotation(const ConvexHull& hull, Vec3 centre, double size) {
     std::vector<Stance> stances;
     for (const auto& face : hull.faces) {
@@ -51,18 +52,39 @@ Quat resting_rotation(const ConvexHull& hull, Vec3 centre, double size) {
             stances.push_back({face.normal, steadiness(hull, face, centre, 1e-3 * size)});
     }
     const Vec3 down{0, -1, 0};
-    constexpr double least_steadiness = 0.03, cosine_of_greatest_lean = 0.96;
-    for (const Vec3 axis : {down, Vec3{0, 0, -1}, Vec3{0, 0, 1}, Vec3{-1, 0, 0}, Vec3{1, 0, 0}}) {
-        Vec3 nearest;
+    const auto nearest = [&](Vec3 axis, double least_steadiness) {
+        Vec3 found = -axis;
         for (const Stance& stance : stances) {
-            if (stance.steadiness >= least_steadiness && dot(stance.down, axis) > dot(nearest, axis))
-                nearest = stance.down;
+            if (stance.steadiness >= least_steadiness && dot(stance.down, axis) > dot(found, axis)) found = stance.down;
         }
-        if (dot(nearest, axis) >= cosine_of_greatest_lean) return rotation_between(nearest, down);
+        return found;
+    };
+    constexpr double barely_steady = 0.03, steady = 0.12, leaning = 0.96, level = 0.999;
+    if (const Vec3 own = nearest(down, barely_steady); dot(own, down) >= leaning) return rotation_between(own, down);
+    for (const Vec3 axis : {Vec3{0, 0, -1}, Vec3{0, 0, 1}, Vec3{-1, 0, 0}, Vec3{1, 0, 0}}) {
+        if (const Vec3 base = nearest(axis, steady); dot(base, axis) >= level) return rotation_between(base, down);
     }
-    Stance best{down, -1};
-    for (const Stance& stance : stances) best = stance.steadiness > best.steadiness ? stance : best;
-    return rotation_between(best.down, down);
+    double steadiest = 0;
+    for (const Stance& stance : stances) steadiest = std::max(steadiest, stance.steadiness);
+    return rotation_between(nearest(down, std::min(steady, 0.8 * steadiest)), down);
+}
+
+/// A model on a rounded base may still rock a little. This lets it down gently, in short falls from rest.
+Pose settled(const Asset& asset, const Pose& start, double size) {
+    World world;
+    const InstanceDef def{.position = start.position, .rotation = start.rotation, .breaks_under_load = false};
+    const auto bodies = value_of(world.bodies(value_of(world.add(asset, def))));
+    Pose pose = start;
+    for (int fall = 0; fall < 30; ++fall) {
+        for (int step = 0; step < 6; ++step) require(world.step());
+        const BodyState first = value_of(world.state(bodies[0]));
+        const Pose reached = Pose{first.position, first.rotation} * inverse(asset.pieces[0].pose);
+        const double turn = length(to_rotation_vector(reached.rotation * inverse(pose.rotation)));
+        if (turn < 2e-4 && length(first.position - pose * asset.pieces[0].pose.position) < 2e-4 * size) break;
+        pose = reached;
+        for (const BodyId body : bodies) require(world.set_velocity(body, {}));
+    }
+    return pose;
 }
 
 Bounds bounds_of(std::span<const Vec3> points, Quat rotation) {
@@ -98,6 +120,10 @@ Result<Scene> standing_scene(std::shared_ptr<const Asset> asset) {
             def.rotation = resting_rotation(hull, mass.centre, largest(extent(bounds_of(hull.vertices, {}))));
         const Bounds bounds = bounds_of(hull.vertices, def.rotation);
         def.position = -Vec3{centre(bounds).x, bounds.low.y, centre(bounds).z};
+        if (!anchored) {
+            const Pose pose = settled(*asset, {def.position, def.rotation}, largest(extent(bounds)));
+            def = {.position = pose.position, .rotation = pose.rotation};
+        }
 
         World trial;
         const InstanceId instance = value_of(trial.add(*asset, def));
