@@ -196,7 +196,12 @@ fn solve_movers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
         let first_link = counter(MANIFOLD_COUNT);
         busy_lanes = min(range.y - range.x, lanes);
         for (var i = range.x + lane; i < range.y; i += lanes) {
-            system = add_systems(system, constraint_system(list_item(i), first_link, own));
+            let added = constraint_system(list_item(i), first_link, own);
+            system = add_systems(system, added);
+            // Two movers that step at once must each go half the way, or they would overshoot ever further.
+            if argument.x == SPARE_COLOUR && list_neighbour(i) != NONE && counter(params.tallies + list_neighbour(i)) == SPARE_COLOUR {
+                system.stiffness = add_blocks(system.stiffness, added.stiffness);
+            }
         }
         if lane > 0u { share_system(thread, system); }
     }

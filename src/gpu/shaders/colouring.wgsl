@@ -16,8 +16,8 @@ fn goes_before(a: u32, b: u32) -> bool { return scramble(a) > scramble(b); }
 @compute @workgroup_size(GROUP)
 fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
     if !is_awake(id.x) { return; }
-    // Looking through a crowded mover's neighbours would keep one thread busy long after the rest.
-    if list_size(id.x) > CROWDED {
+    // Looking through a very crowded mover's neighbours would keep one thread busy long after the rest.
+    if list_size(id.x) > 4u * CROWDED {
         atomicStore(&atoms[params.tallies + id.x], SPARE_COLOUR);
         return;
     }

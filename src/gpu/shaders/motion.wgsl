@@ -4,6 +4,8 @@ const SLEEP_SPEED = 0.02;
 const SLEEP_TIME = 0.5;
 // Slower movers start the solve from where they are: extrapolating them pumps energy into tall stacks.
 const STILL_SPEED = 0.1;
+// Per second. Perfectly hard points would let a slow piece rock or spin on the ground for ever.
+const ROCKING_DAMPING = 4.0;
 const MAX_TURN_PER_STEP = 2.0;
 
 fn wake(slot: u32) {
@@ -66,12 +68,13 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let coast = mover.velocity * (running * h * exp(-h * mover.linear_damping));
-    let angular = mover.spin * (running * h * exp(-h * mover.angular_damping));
+    let still = (length(mover.velocity) + length(mover.spin) * mover.reach) * running < STILL_SPEED;
+    let rocking = select(0.0, ROCKING_DAMPING, still && mover.falling < 0.0);
+    let angular = mover.spin * (running * h * exp(-h * (mover.angular_damping + rocking)));
     let fall = params.gravity * (h * h);
     let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));
     aims[id.x] = Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia), Shift());
-    let still = length(coast) + length(angular) * mover.reach < STILL_SPEED * h;
-    let guess = select(coast + fall * mover.falling, vec3f(), still);
+    let guess = select(coast + fall * max(mover.falling, 0.0), vec3f(), still);
     shifts[id.x] = Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still));
 }
 
@@ -103,6 +106,8 @@ fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     mover.spin = turn(mover.rotation, spin) * inverseSqrt(max(gain, 1.0));
     let velocity = shift.linear / h;
     mover.falling = saturate(dot(velocity - mover.velocity, params.gravity) / max(h * dot(params.gravity, params.gravity), 1e-12));
+    let touching = list_size(id.x) > 0u && list_item(list_of(id.x).x) >> 1u < counter(MANIFOLD_COUNT);
+    if touching && mover.falling < 0.5 && fall_per_step() > 0.0 { mover.falling = -1.0; }
     mover.velocity = velocity;
     // Without weight nothing comes to rest, so a slow drift must go on.
     mover.idle = select(0.0, mover.idle + h, speed < select(1e-6, SLEEP_SPEED, list_size(id.x) > 0u));

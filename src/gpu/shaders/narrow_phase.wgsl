@@ -3,9 +3,12 @@
 // The share of an overlap that one step of 1/60 s removes, and the fastest that it may do so, in m/s.
 const HEALING = 0.05;
 const HEALING_SPEED = 0.5;
+// Healing stops at a force that would give the pair this acceleration, in m/s². Pieces that are hooked into each other
+// cannot heal, and would otherwise press ever harder until they burst apart.
+const HEALING_ACCELERATION = 1000.0;
 // Slower hits do not bounce.
 const BOUNCE_SPEED = 0.5;
-// Forces fade a little, so that pieces which are wedged together do not press ever harder.
+// Forces fade a little, so that pieces which are wedged together relax.
 const FORCE_KEPT = 0.999;
 const NO_POINT = 1e6;
 
@@ -117,7 +120,7 @@ fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -
 
 // The candidates are measured from `world_origin`.
 fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_gaps: bool) {
-    var count = keep_four(touch.normal);
+    var count = keep_four(touch.normal, encounter.slop + parts[encounter.pair.x].sway + parts[encounter.pair.y].sway);
     if count == 0u { return; }
     if count < 4u && !keep_gaps { count = guard_centre(encounter, touch, world_origin, count); }
     let a = &parts[encounter.pair.x];
@@ -143,10 +146,13 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
 
     let regrouped = ((a.flags | b.flags) & REGROUPED) != 0u;
     var bounce = 0.0;
+    var healing = f32(1u - params.settling);
     if encounter.old != NONE {
         let old = &old_manifolds[encounter.old];
         m.overlap = clamp(-deepest, 0.0, old.overlap);
         m.hit = u32(old.hit != 0u);
+        let mobility = 1.0 / mass_or_huge(m.a) + 1.0 / mass_or_huge(m.b);
+        healing *= saturate(1.0 - sum4(old.pressure) * mobility / HEALING_ACCELERATION);
         bounce = select(0.0, old.rebound, old.hit == FIRST_HIT);
     } else if regrouped && (a.flags & b.flags & WAS_BONDED) != 0u {
         // The hulls of neighbouring pieces overlap from birth. They may slide out, but are not forced out.
@@ -160,7 +166,7 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
                           touch.normal);
         if closing * params.dt + fall_per_step() > gap { m.approach = max(m.approach, closing); }
         if gap < 0.0 && !keep_gaps {
-            gap = max(healing_share() * min(gap + encounter.slop, 0.0), -HEALING_SPEED * params.dt) * f32(1u - params.settling);
+            gap = max(healing_share() * min(gap + encounter.slop, 0.0), -HEALING_SPEED * params.dt) * healing;
         }
         if bounce > 0.0 && gap < encounter.skin { gap = -bounce * params.dt; }
         m.points[i] = vec4f(arm, select(NO_POINT, gap, i < count));

@@ -146,11 +146,15 @@ fn points_between(a: Shape, b: Shape, touch: Touch, margin: f32, slop: f32) {
     if least > touch.gap + slop { add_candidate(touch.on_b - touch.normal * b.radius, touch.gap, margin); }
 }
 
+fn nearness(gap: f32, closing: f32) -> f32 { return 1.0 / (1.0 + max(gap, 0.0) * gap / (closing * closing)); }
+
 // Moves to the front the deepest candidate, the one furthest from it, and the furthest on each side of those two.
-// Far points count for less the wider their gaps are. Returns their number.
-fn keep_four(normal: vec3f) -> u32 {
+// Points whose gaps are open, and wider than the first's, by more than `closing` hardly count. Returns their number.
+fn keep_four(normal: vec3f, closing: f32) -> u32 {
     if candidate_count <= 1u { return candidate_count; }
-    let leaning = perpendicular(normal) * 0.008 + cross(normal, perpendicular(normal)) * 0.005;
+    // Among points that are nearly level, the same one must come first in each step.
+    let leaning = (perpendicular(normal) * 0.08 + cross(normal, perpendicular(normal)) * 0.05)
+        * min(closing / (distance(candidates[0].xyz, candidates[1].xyz) + 1e-9), 0.1);
     var first = candidates[0];
     for (var i = 1u; i < candidate_count; i++) {
         let point = candidates[i];
@@ -160,21 +164,21 @@ fn keep_four(normal: vec3f) -> u32 {
     var furthest = 0.0;
     for (var i = 0u; i < candidate_count; i++) {
         let point = candidates[i];
-        let distance = length(point.xyz - first.xyz);
-        let score = distance * distance / (distance + 8.0 * max(point.w - first.w, 0.0) + 1e-20);
+        let score = distance(point.xyz, first.xyz) * nearness(point.w - max(first.w, 0.0), closing);
         if score > furthest {
             furthest = score;
             second = point;
         }
     }
     let sideways = direction_or(cross(normal, second.xyz - first.xyz), vec3f());
-    var widths = vec2f(0.002 * furthest);
+    let span = distance(first.xyz, second.xyz);
+    var widths = vec2f();
     var left = vec4f(HUGE);
     var right = vec4f(HUGE);
     for (var i = 0u; i < candidate_count; i++) {
         let point = candidates[i];
         let width = dot(point.xyz - first.xyz, sideways);
-        let score = width * abs(width) / (abs(width) + 8.0 * max(point.w - first.w, 0.0) + 1e-20);
+        let score = select(0.0, width * nearness(point.w - max(first.w, 0.0), closing), abs(width) > 0.002 * span);
         if score > widths.x {
             widths.x = score;
             left = point;
@@ -188,5 +192,5 @@ fn keep_four(normal: vec3f) -> u32 {
     candidates[1] = second;
     candidates[2] = select(left, right, left.w == HUGE);
     candidates[3] = right;
-    return 1u + u32(furthest > 1e-6) + u32(left.w != HUGE) + u32(right.w != HUGE);
+    return 1u + u32(span > 1e-6) + u32(left.w != HUGE) + u32(right.w != HUGE);
 }
