@@ -36,14 +36,13 @@ double scene_size(const render::Scenery& scenery) {
 
 } // namespace
 
-Vec3 aimed_velocity(Vec3 offset, double speed, Vec3 gravity, double dt) {
+Vec3 aimed_velocity(Vec3 offset, double speed, Vec3 gravity) {
     // |offset - gravity t² / 2| = speed t is a quadratic in t². Out of reach it has no root, and this takes the
     // time of the gentlest throw.
     const double reach = length(offset) * length(gravity);
     const double middle = std::max(dot(offset, gravity) + speed * speed, reach);
     const double time = std::sqrt(2 * length_squared(offset) / (middle + std::sqrt(square(middle) - square(reach))));
-    // Implicit Euler falls half a step further than a parabola.
-    return time > 0 ? offset / time - gravity * ((time + dt) / 2) : Vec3{};
+    return time > 0 ? offset / time - gravity * (time / 2) : Vec3{};
 }
 
 void Tools::suit_to_scene() {
@@ -143,7 +142,7 @@ void Tools::shoot(const Ray& ray, const std::optional<RayHit>& hit) {
     ProjectileDef shot = ball;
     // Clear of the lens, so that it does not fill the view.
     shot.from = ray.from + normalized(target - ray.from) * std::min(8 * ball.radius, 0.5 * range);
-    shot.velocity = aimed_velocity(target - shot.from, ball_speed, world.gravity(), world.dt());
+    shot.velocity = aimed_velocity(target - shot.from, ball_speed, world.gravity());
     if (const auto fired = session_.player().fire(shot); !fired) session_.report(fired.error());
 }
 

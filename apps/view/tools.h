@@ -8,9 +8,9 @@ namespace spall::app {
 enum class Tool : std::uint8_t { shoot, explode, grab, cut, remove, inspect };
 inline constexpr std::array<const char*, 6> tool_names{"Shoot", "Explode", "Grab", "Cut bond", "Remove", "Inspect"};
 
-/// The velocity that carries a ball through `offset` in steps of `dt`, at about `speed`, by the flatter arc.
+/// The velocity that carries a ball through `offset` at `speed`, by the flatter arc.
 /// It throws harder at a point that is out of reach.
-Vec3 aimed_velocity(Vec3 offset, double speed, Vec3 gravity, double dt);
+Vec3 aimed_velocity(Vec3 offset, double speed, Vec3 gravity);
 
 class Tools {
 public:
