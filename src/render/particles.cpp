@@ -17,7 +17,7 @@ Crumbling crumbling(MaterialKind kind) {
     case MaterialKind::brick:
     case MaterialKind::tile: return {{.52F, .38F, .29F}, 1, {1, .6F, .8F}, 2};
     case MaterialKind::wood: return {{.50F, .42F, .31F}, 0.5, {3, .3F, .5F}, 3};
-    case MaterialKind::metal: return {{.42F, .36F, .29F}, 0.5, {1, .2F, .7F}, 0};
+    case MaterialKind::metal: return {{.42F, .36F, .29F}, 0.3, {1, .2F, .7F}, 0};
     case MaterialKind::glass:
     case MaterialKind::ice: return {{.75F, .82F, .85F}, 0.08, {1.4F, .2F, .8F}, 4};
     case MaterialKind::ceramic: return {{.70F, .68F, .64F}, 0.3, {1.1F, .3F, .8F}, 3};
@@ -69,7 +69,7 @@ void Particles::emit(const Events& events, double scale, Looks& looks) {
     for (std::size_t i = 0; i < events.breaks.size(); i += events.breaks.size() / most_bursts + 1) {
         const BreakEvent& event = events.breaks[i];
         const double size = std::clamp(event.size, 0.01 * scale, 0.06 * scale);
-        burst({event.point, event.material, size, pace(size), 4, 0.3}, looks);
+        burst({event.point, event.material, size, pace(size), 4, 0.16}, looks);
     }
     for (std::size_t i = 0; i < events.hits.size(); i += events.hits.size() / most_bursts + 1) {
         const HitEvent& event = events.hits[i];
@@ -77,7 +77,7 @@ void Particles::emit(const Events& events, double scale, Looks& looks) {
         const double size = std::min(event.size, 0.06 * scale);
         const double violence = std::min(event.speed / 10, 4.0);
         burst({event.point, event.material, size, pace(size) * std::sqrt(violence), int(2 * violence),
-               square(violence) * 0.6},
+               std::min(square(violence) * 0.5, 1.5)},
               looks);
     }
     for (const FractureEvent& event : events.fractures) {
