@@ -148,7 +148,7 @@ std::vector<Room> list_rooms(const BuildingRecipe& recipe, std::span<const Store
 
 BuildingDef build(const BuildingRecipe& recipe, const Plans& plans) {
     // Each stage has its own random numbers, so that furniture or a roof can change and leave the rest alone.
-    Random colours(hash_combine(recipe.seed, 1)), furniture(hash_combine(recipe.seed, 2)),
+    Random colours(hash_combine(recipe.seed, 4)), furniture(hash_combine(recipe.seed, 2)),
         roof(hash_combine(recipe.seed, 3));
     Draft draft({.materials = palette(recipe, colours),
                  .max_lateral_steps = recipe.max_lateral_steps,

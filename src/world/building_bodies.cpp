@@ -15,10 +15,11 @@ namespace {
 
 using namespace masonry;
 
-constexpr double section_scale = 0.985, lump_scale = 0.95; ///< Parts fit exactly, and would jam at full size.
+constexpr double section_scale = 0.98, lump_scale = 0.95; ///< Parts fit exactly, and would jam at full size.
 constexpr double blast_lump_size = 0.8, landing_lump_size = 1.25, least_lump_volume = 0.004;
 constexpr double blast_share = 0.55, breach_share = 0.6, edge_share = 0.25; ///< The rest goes to dust.
 constexpr double blast_speed = 6;
+constexpr double crushing_speed = 25, heaviest_crushed = 150; ///< Impulse over mass in m/s, and kg.
 constexpr double breach_radius = 0.9;
 constexpr std::uint64_t settling_ticks = 300;
 
@@ -64,6 +65,7 @@ struct TownBodies::Impl {
     std::map<Town::Lot, Shown> lots;
     std::multimap<std::uint64_t, Job> releases; ///< By tick.
     std::deque<Job> remodels;
+    std::set<std::pair<Town::Lot, std::uint32_t>> awaiting_remodel;
     std::map<BodyId, Part> owners;
     std::map<BodyId, std::shared_ptr<const PartModel>> sections; ///< Falling whole.
     std::set<BodyId> landed;
@@ -98,7 +100,7 @@ struct TownBodies::Impl {
         if (job.blast) {
             const Vec3 away = body.position - job.blast->position;
             const double nearness = std::max(0.15, 1 - length(away) / job.blast->radius);
-            body.velocity = normalized(normalized(away) + chance.direction() * 0.4) * (blast_speed * nearness);
+            body.velocity = normalized(normalized(away) + chance.direction() * 0.2) * (blast_speed * nearness);
         }
         return body;
     }
@@ -121,8 +123,7 @@ struct TownBodies::Impl {
     }
 
     void queue_remodel(const Job& job) {
-        const auto same = [&](const Job& other) { return other.lot == job.lot && other.part == job.part; };
-        if (job.blast || std::ranges::none_of(remodels, same)) remodels.push_back(job);
+        if (awaiting_remodel.emplace(job.lot, job.part).second || job.blast) remodels.push_back(job);
     }
 
     /// Under true loads: takes out those of a part's pieces that still stand within `radius` of `point`.
@@ -210,8 +211,8 @@ struct TownBodies::Impl {
         if (Status status = remove(world, section); !status) return status;
         for (const Solids& lump : lumps) {
             if (!worth_a_body(lump)) continue;
-            BodyDef body = shrunk(modeller.body(owner.part, lump), section_scale * lump_scale);
-            body.position = pose * ((body.position - model->body.position) * section_scale);
+            BodyDef body = shrunk(modeller.body(owner.part, lump), lump_scale);
+            body.position = pose * (body.position - model->body.position);
             body.rotation = pose.rotation;
             body.motion = Motion::dynamic;
             body.velocity = state->velocity + cross(state->angular_velocity, body.position - middle);
@@ -221,13 +222,25 @@ struct TownBodies::Impl {
         return {};
     }
 
+    /// A rigid chair under a falling wall could only be driven into the floor.
+    bool is_crushed(const World& world, BodyId body, const HitEvent& hit) const {
+        if (!owners.contains(body)) return false;
+        const Result<BodyInfo> info = world.info(body);
+        return info && info->motion == Motion::dynamic && !info->instance && info->mass.mass < heaviest_crushed &&
+               hit.impulse > crushing_speed * info->mass.mass;
+    }
+
     Status shatter_landed(World& world) {
-        if (sections.empty()) landed.clear();
-        if (sections.empty()) return {};
+        if (debris.empty()) return {};
+        std::vector<BodyId> crushed;
         for (const HitEvent& hit : world.events().hits) {
             for (const BodyId body : {hit.a, hit.b}) {
                 if (hit.speed > def.shatter_speed && sections.contains(body)) landed.insert(body);
+                if (is_crushed(world, body, hit)) crushed.push_back(body);
             }
+        }
+        for (const BodyId body : crushed) {
+            if (Status status = remove(world, body); !status) return status;
         }
         for (int cuts = 0; cuts < def.cuts_per_update && !landed.empty(); ++cuts) {
             if (Status status = shatter(world, landed.extract(landed.begin()).value()); !status) return status;
@@ -325,6 +338,7 @@ Status TownBodies::hide(World& world, Town::Lot lot) {
     if (!shown) return Error{concat("lot ", lot, " is not shown")};
     std::erase_if(impl_->releases, [&](const auto& entry) { return entry.second.lot == lot; });
     std::erase_if(impl_->remodels, [&](const Job& job) { return job.lot == lot; });
+    std::erase_if(impl_->awaiting_remodel, [&](const auto& entry) { return entry.first == lot; });
     std::erase_if(impl_->sections, [&](const auto& entry) { return impl_->owners.at(entry.first).lot == lot; });
     if (world.bodies(shown.mapped().instance)) {
         if (Status status = world.remove(shown.mapped().instance); !status) return status;
@@ -371,6 +385,7 @@ Status TownBodies::update(World& world, std::uint64_t tick) {
     for (int cuts = 0; cuts < self.def.cuts_per_update && !self.remodels.empty(); ++cuts) {
         const Job job = self.remodels.front();
         self.remodels.pop_front();
+        self.awaiting_remodel.erase({job.lot, job.part});
         if (Status status = self.remodel(world, job); !status) return status;
     }
     return self.retire_debris(world);

@@ -146,7 +146,7 @@ std::vector<Crack> Modeller::cracks(const PartDamage& damage) const {
     constexpr int branches = 6;
     for (int branch = 0; branch < branches; ++branch) {
         const double heading = 2 * pi * (branch + chance.uniform()) / branches;
-        run(spot(damage), heading, 0.2 * stride,
+        run(spot(damage), heading, 0.13 * stride,
             (damage.state == PartState::breached ? 8 : 5) + static_cast<int>(chance.below(4)));
         const Crack fork = found[found.size() - 4];
         run(fork.from, heading + (branch % 2 == 0 ? 0.9 : -0.9), 0.7 * fork.width_from, 3);
@@ -244,7 +244,11 @@ BodyDef Modeller::body(std::uint32_t part, const Solids& solids, std::span<const
 
 BodyDef shrunk(BodyDef body, double scale) {
     for (Compound::Part& part : std::get<Compound>(body.shape).parts) {
-        for (Vec3& point : std::get<Hull>(part.shape).points) point *= scale;
+        // Each hull shrinks into itself; scaling them together would push a concave body into its neighbours.
+        std::vector<Vec3>& points = std::get<Hull>(part.shape).points;
+        Vec3 middle;
+        for (const Vec3 point : points) middle += point / static_cast<double>(points.size());
+        for (Vec3& point : points) point = middle + (point - middle) * scale;
     }
     auto mesh = std::make_shared<Mesh>(*body.mesh);
     for (Vec3& point : mesh->positions) point *= scale;

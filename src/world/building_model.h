@@ -72,7 +72,7 @@ std::shared_ptr<const Appearance> building_appearance(const BuildingDef& def);
 std::shared_ptr<const Mesh> part_mesh(const BuildingPart& part, const Solids& solids, std::span<const Crack> cracks,
                                       Vec3 origin, const std::shared_ptr<const Appearance>& appearance);
 
-/// Scales a body that `Modeller::body` made about its origin, so that it can come free without jamming.
+/// Shrinks a body that `Modeller::body` made, so that it can come free without jamming.
 BodyDef shrunk(BodyDef body, double scale);
 
 struct BondedBuilding {

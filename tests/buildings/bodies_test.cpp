@@ -1,0 +1,356 @@
+#include "collision/narrow_phase.h"
+#include "core/algebra.h"
+#include "recipes.h"
+
+#include <spall/building_bodies.h>
+#include <spall/scene.h>
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+namespace spall {
+namespace {
+
+using namespace samples;
+
+/// One building in a world.
+struct Stage {
+    explicit Stage(const Building& building, BuildingRule rule = BuildingRule::exact, const TownBodiesDef& def = {},
+                   const BuildingDamage& damage = {})
+        : bodies(def) {
+        EXPECT_TRUE(town.add(0, {building, {}, damage}));
+        const Status status = bodies.show(world, 0, *town.find(0), rule);
+        EXPECT_TRUE(status) << status.error().message;
+    }
+
+    std::vector<Release> hit(DamageEvent event) {
+        event.tick = world.stats().steps;
+        const std::vector<Town::Change> changes = *town.apply(event);
+        bodies.follow(town, event, changes);
+        return changes.empty() ? std::vector<Release>{} : changes[0].timeline;
+    }
+
+    void run(int steps) {
+        for (int i = 0; i < steps; ++i) {
+            const Status status = bodies.update(world, world.stats().steps);
+            ASSERT_TRUE(status) << status.error().message;
+            ASSERT_TRUE(world.step());
+            hits += world.events().hits.size();
+        }
+    }
+
+    std::uint32_t part(std::string_view key) const { return *town.find(0)->building.find_part(key); }
+    const BuildingDamage& damage() const { return town.find(0)->damage; }
+
+    std::vector<BodyId> bodies_of(std::uint32_t part, Motion motion) const {
+        std::vector<BodyId> found = world.bodies();
+        std::erase_if(found, [&](BodyId body) {
+            return !bodies.part_of(body) || bodies.part_of(body)->part != part || world.info(body)->motion != motion;
+        });
+        return found;
+    }
+
+    std::shared_ptr<const Mesh> standing_mesh(std::uint32_t part) const {
+        const std::vector<BodyId> found = bodies_of(part, Motion::fixed);
+        return found.empty() ? nullptr : world.info(found[0])->mesh;
+    }
+
+    World world;
+    Town town;
+    TownBodies bodies;
+    std::size_t hits = 0;
+};
+
+const Building& cottage() {
+    static const Building building = built({.width = 7.5, .depth = 5, .furniture = false});
+    return building;
+}
+
+/// A plain wall, 3 m square, in the plane z = 0.
+Building lone_wall() {
+    BuildingPart wall{.key = "wall", .anchor = true};
+    for (int i = 0; i < 8; ++i) wall.envelope.push_back({i % 2 * 300 - 150, i / 2 % 2 * 300, i / 4 * 30 - 15});
+    return *Building::create({.materials = {{}}, .parts = {wall}});
+}
+
+std::size_t count_triangles(const Mesh& mesh, FaceRole role) {
+    return static_cast<std::size_t>(std::ranges::count(mesh.triangles, role, &Triangle::role));
+}
+
+double deepest_overlap(const World& world) {
+    struct Placed {
+        std::shared_ptr<const CollisionShape> shape;
+        Pose pose;
+        Bounds bounds;
+        bool fixed;
+    };
+    std::vector<Placed> all;
+    for (const BodyId body : world.bodies()) {
+        const Pose pose{world.state(body)->position, world.state(body)->rotation};
+        const auto shape = *prepare_shape(*world.info(body)->shape, {});
+        all.push_back({shape, pose, world_bounds(*shape, pose), world.info(body)->motion == Motion::fixed});
+    }
+    double deepest = 0;
+    for (const Placed& b : all) {
+        for (const Placed* a = all.data(); a != &b; ++a) {
+            if ((a->fixed && b.fixed) || !overlaps(a->bounds, b.bounds)) continue;
+            std::array<Manifold, max_manifolds_per_pair> manifolds{};
+            PairCache cache;
+            const std::size_t count =
+                collide({a->shape.get(), b.shape.get(), a->pose, b.pose, 0, {}}, cache, manifolds);
+            for (const Manifold& manifold : std::span(manifolds).first(count)) {
+                for (std::uint32_t i = 0; i < manifold.count; ++i)
+                    deepest = std::max<double>(deepest, -manifold.points[i].gap);
+            }
+        }
+    }
+    return deepest;
+}
+
+std::map<BodyId, Vec3> convex_debris_centres(const World& world) {
+    std::map<BodyId, Vec3> centres;
+    for (const BodyId body : world.bodies()) {
+        const BodyInfo info = *world.info(body);
+        if (info.motion == Motion::fixed || std::get<Compound>(*info.shape).parts.size() > 1) continue;
+        centres[body] = Pose{world.state(body)->position, world.state(body)->rotation} * info.mass.centre;
+    }
+    return centres;
+}
+
+TEST(BuildingBodies, CracksShowAndABreachLetsABallThrough) {
+    for (const auto& [energy, state] :
+         {std::pair(100, PartState::intact), std::pair(300, PartState::cracked), std::pair(800, PartState::breached)}) {
+        Stage stage(lone_wall());
+        stage.hit({{20, 140, 15}, 300, energy});
+        ASSERT_EQ(stage.damage().of(0).state, state);
+        stage.run(90);
+        EXPECT_EQ(count_triangles(*stage.standing_mesh(0), FaceRole::detail) > 0, state != PartState::intact);
+        EXPECT_EQ(count_triangles(*stage.standing_mesh(0), FaceRole::interior) > 20, state == PartState::breached);
+        EXPECT_TRUE(stage.world.ray_cast({{-1.4, 2.9, 2}, {0, 0, -1}, 4})); // The rest of the wall is still there.
+
+        const BodyId ball = *stage.world.fire({.from = {0.2, 1.4, 2}, .velocity = {0, 0, -20}, .radius = 0.25});
+        stage.run(15);
+        EXPECT_EQ(stage.world.state(ball)->position.z < -1, state == PartState::breached);
+    }
+}
+
+TEST(BuildingBodies, SectionsLetGoOnTheTimelineAsTheyStood) {
+    Stage stage(cottage(), BuildingRule::exact, {.shatter_speed = unlimited});
+    const std::uint32_t upstairs = stage.part("storey1/wall/north/0");
+    const std::shared_ptr<const Mesh> before = stage.standing_mesh(upstairs);
+    const std::vector<Release> timeline = stage.hit({{375, 20, 250}, 295, 1'000'000});
+    const auto release = std::ranges::find(timeline, upstairs, &Release::part);
+    ASSERT_NE(release, timeline.end());
+    ASSERT_FALSE(release->destroyed);
+    const BuildingDamage final_state = stage.damage();
+
+    stage.run(static_cast<int>(release->tick));
+    EXPECT_EQ(stage.standing_mesh(upstairs), before);
+    stage.run(1);
+    EXPECT_EQ(stage.standing_mesh(upstairs), nullptr);
+    const std::vector<BodyId> falling = stage.bodies_of(upstairs, Motion::dynamic);
+    ASSERT_EQ(falling.size(), 1U);
+    const Mesh& mesh = *stage.world.info(falling[0])->mesh;
+    EXPECT_EQ(mesh.triangles.size(), before->triangles.size());
+    EXPECT_TRUE(std::ranges::any_of(mesh.triangles, [&](const Triangle& triangle) {
+        return mesh.appearance->surfaces[triangle.surface].pattern == MaterialKind::glass;
+    }));
+
+    const double height = stage.world.state(falling[0])->position.y;
+    stage.run(70);
+    EXPECT_LT(stage.world.state(falling[0])->position.y, height - 1);
+    EXPECT_GT(stage.hits, 0U);
+    EXPECT_EQ(stage.damage(), final_state);
+}
+
+TEST(BuildingBodies, RemodellingIsSpreadOutAndEndsAsAReloadBegins) {
+    Stage lived(cottage(), BuildingRule::exact, {.cuts_per_update = 1, .max_debris = 0});
+    lived.hit({{0, 150, 250}, 500, 1100, 1});
+    lived.run(2);
+    EXPECT_TRUE(lived.bodies.behind());
+    lived.hit({{375, 100, 250}, 300, 4000, 2});
+    for (std::uint64_t tick = 2; lived.bodies.behind(); ++tick) ASSERT_TRUE(lived.bodies.update(lived.world, tick));
+
+    const Stage reloaded(cottage(), BuildingRule::exact, {},
+                         *load_damage(cottage(), save_damage(cottage(), lived.damage())));
+    std::size_t ragged = 0, gone = 0;
+    for (std::uint32_t part = 0; part < cottage().def().parts.size(); ++part) {
+        const std::shared_ptr<const Mesh> mesh = reloaded.standing_mesh(part);
+        if (lived.damage().of(part).state == PartState::gone) {
+            ++gone;
+            EXPECT_LT(reloaded.world.state(reloaded.bodies_of(part, Motion::fixed).at(0))->position.y, 0.6); // Rubble.
+        } else if (mesh) {
+            EXPECT_EQ(lived.standing_mesh(part)->positions, mesh->positions) << cottage().def().parts[part].key;
+            ragged +=
+                count_triangles(*mesh, FaceRole::interior) > 0 && lived.damage().of(part).state != PartState::breached;
+        }
+    }
+    EXPECT_GT(gone, 2U);
+    EXPECT_GT(ragged, 0U);
+}
+
+TEST(BuildingBodies, CopiesShareMeshesAndHidingLeavesNothing) {
+    Stage stage(cottage());
+    const std::size_t one = stage.world.stats().bodies;
+    ASSERT_TRUE(stage.bodies.show(stage.world, 1, {cottage(), {{2000, 0, 0}, 30}, {}}));
+    EXPECT_FALSE(stage.bodies.show(stage.world, 1, *stage.town.find(0)));
+    const std::vector<BodyId> twins = stage.bodies_of(stage.part("storey0/wall/north/0"), Motion::fixed);
+    ASSERT_EQ(twins.size(), 2U);
+    EXPECT_EQ(stage.world.info(twins[0])->mesh, stage.world.info(twins[1])->mesh);
+    stage.hit({{0, 100, 250}, 400, 5000});
+    stage.run(5);
+    ASSERT_TRUE(stage.bodies.hide(stage.world, 0));
+    stage.run(20);
+    EXPECT_EQ(stage.world.stats().bodies, one);
+}
+
+TEST(SlowBuildingBodies, NothingPassesThroughAnythingInACollapse) {
+    for (const DamageEvent& event :
+         {DamageEvent{{375, 100, 250}, 330, 9000}, DamageEvent{{0, -200, 0}, 510, 1'000'000}}) {
+        Stage stage(cottage());
+        EXPECT_GT(stage.hit(event).size(), 10U);
+        double deepest = 0;
+        std::size_t crossings = 0;
+        for (int i = 0; i < 240; ++i) {
+            const std::map<BodyId, Vec3> before = convex_debris_centres(stage.world);
+            stage.run(1);
+            for (const auto& [body, centre] : convex_debris_centres(stage.world)) {
+                if (!before.contains(body)) continue;
+                // A ray ignores the hull that it starts in, so it meets only what the centre has run into.
+                const auto hit =
+                    stage.world.ray_cast({centre, before.at(body) - centre, length(before.at(body) - centre)});
+                crossings += hit && stage.world.info(hit->body)->motion == Motion::fixed;
+            }
+            if (i % 12 == 0) deepest = std::max(deepest, deepest_overlap(stage.world));
+        }
+        EXPECT_EQ(crossings, 0U);
+        EXPECT_LT(deepest, 0.15) << "past the middle of a wall, a contact would push out through its far side";
+        EXPECT_LT(deepest_overlap(stage.world), 0.05) << "the heap is left tangled";
+        for (const BodyId body : stage.world.bodies()) EXPECT_GT(stage.world.state(body)->position.y, -0.2);
+    }
+}
+
+TEST(SlowBuildingBodies, AnyDamageMakesBodiesThatStartApart) {
+    for (std::uint64_t seed = 0; seed < 16; ++seed) {
+        SCOPED_TRACE(seed);
+        const Building building = built(random_recipe(seed));
+        Stage stage(building);
+        Random random(seed);
+        for (int i = 0; i < 3; ++i) {
+            stage.hit(random_event(building, random));
+            for (std::uint64_t tick = 0; stage.bodies.behind(); ++tick) {
+                const Status status = stage.bodies.update(stage.world, tick);
+                ASSERT_TRUE(status) << status.error().message;
+            }
+        }
+        EXPECT_LT(deepest_overlap(stage.world), 0.01);
+    }
+}
+
+TEST(BuildingBodies, ACopyContinuesWithASnapshot) {
+    Stage stage(cottage());
+    stage.hit({{375, 100, 250}, 330, 9000});
+    stage.run(6);
+    const Snapshot snapshot = *stage.world.snapshot();
+    const TownBodies copy = stage.bodies;
+    stage.run(45);
+    const std::uint64_t hash = stage.world.state_hash();
+    ASSERT_TRUE(stage.world.restore(snapshot));
+    stage.bodies = copy;
+    stage.run(45);
+    EXPECT_EQ(stage.world.state_hash(), hash);
+}
+
+TEST(SlowBuildingBodies, StandUnderTrueLoads) {
+    for (std::uint64_t seed = 0; seed < 4; ++seed) {
+        Stage stage(built(random_recipe(seed)), BuildingRule::true_loads);
+        std::map<BodyId, Vec3> start;
+        for (const BodyId body : stage.world.bodies()) start[body] = stage.world.state(body)->position;
+        stage.run(20);
+        EXPECT_GT(stage.world.stats().bonds, stage.world.stats().bodies);
+        EXPECT_EQ(stage.world.stats().broken_bonds, 0U) << seed;
+        double moved = 0;
+        for (const auto& [body, position] : start)
+            moved = std::max(moved, length(stage.world.state(body)->position - position));
+        EXPECT_LT(moved, 0.02) << seed;
+    }
+}
+
+TEST(SlowBuildingBodies, FallUnderTrueLoadsWithoutTheirGroundFloor) {
+    Stage stage(cottage(), BuildingRule::true_loads);
+    const BodyId chimney = stage.bodies_of(stage.part("roof/chimney/0"), Motion::dynamic).at(0);
+    const double height = stage.world.state(chimney)->position.y;
+    stage.hit({{0, -2000, 0}, 2150, 1'000'000});
+    stage.run(35);
+    EXPECT_LT(stage.world.state(chimney)->position.y, height - 0.5);
+}
+
+std::string report_after(const std::string& text, int steps) {
+    Result<Scene> scene = parse_scene(text);
+    if (!scene) return scene.error().message;
+    Result<ScenePlayer> player = ScenePlayer::create(*std::move(scene));
+    if (!player) return player.error().message;
+    for (int i = 0; i < steps; ++i) EXPECT_TRUE(player->step());
+    return player->report();
+}
+
+std::string member(const std::string& report, const std::string& key) {
+    const std::size_t found = report.find('"' + key + '"');
+    if (found == std::string::npos) return "absent";
+    const std::size_t start = report.find('"', found + key.size() + 2) + 1;
+    return report.substr(start, report.find('"', start) - start);
+}
+
+TEST(BuildingScenes, ReportEveryPartAndReloadTheirDamage) {
+    const std::string block =
+        R"({"buildings": [{"name": "block", "seed": 7, "storeys": 4, "width": 12, "depth": 10, "position": [-30, 0, 0])";
+    const std::string scene =
+        block +
+        R"(}], "events": [{"step": 2, "damage": {"position": [-30, 1, 5], "radius": 3, "energy": 900, "seed": 77}}]})";
+    EXPECT_EQ(member(report_after(scene, 1), "storey0/wall/north/2"), "intact");
+    const std::string report = report_after(scene, 2);
+    EXPECT_EQ(member(report, "storey0/wall/north/2"), "breached");
+    EXPECT_EQ(member(report, "storey3/wall/south/0"), "intact");
+    const std::string reloaded = report_after(block + R"(, "damage": ")" + member(report, "damage") + "\"}]}", 0);
+    EXPECT_EQ(member(reloaded, "damage_hash"), member(report, "damage_hash"));
+    EXPECT_EQ(member(report_after(block + R"(}], "events": [{"step": 1, "remove": "block"}]})", 1), "damage_hash"),
+              "absent");
+}
+
+TEST(BuildingScenes, TakeADescriptionOfTheirOwn) {
+    const std::string report = report_after(R"({"buildings": [{"name": "gate", "heading": 90, "parts": [
+        {"key": "post", "box": [0.5, 4, 0.5], "position": [3, 2, 0], "anchor": true,
+         "material": {"material": "wood", "thresholds": [5, 10, 20]}},
+        {"key": "sign", "box": [2, 1, 0.1], "position": [4.25, 3.5, 0], "ties": ["post"], "indestructible": true}]}],
+        "events": [{"step": 1, "damage": {"position": [0, 0.5, -3], "radius": 1, "energy": 30}}]})",
+                                            10);
+    EXPECT_EQ(member(report, "sign"), "gone") << report;
+}
+
+TEST(BuildingScenes, RefuseBadInputWithItsPlaceAndCause) {
+    for (const auto& [item, cause] : std::vector<std::pair<std::string, std::string>>{
+             {R"({"footprint": [[0, 0], [9, 9], [9, 0], [0, 9]]})", "crosses itself"},
+             {R"({"storeys": 5000})", "storeys must be from 1 to 60"},
+             {R"({"stories": 2})", "storeys"},
+             {R"({"roof": "dome"})", "roof"},
+             {R"({"damage": "44zz"})", "hexadecimal"},
+             {R"({"rotation": [1, 0, 0, 0]})", "about y"},
+             {R"({"parts": [{"key": "a", "box": [1, 1, 1], "anchor": true, "ties": ["b"]}]})", "dangles"}}) {
+        const std::string message = report_after(R"({"buildings": [)" + item + "]}", 0);
+        EXPECT_NE(message.find("buildings[0]"), std::string::npos) << message;
+        EXPECT_NE(message.find(cause), std::string::npos) << message;
+    }
+}
+
+TEST(BuildingScenes, HouseAndTownAreBuiltIn) {
+    for (const char* name : {"house", "town"}) {
+        const Result<ScenePlayer> player = ScenePlayer::create(*built_in_scene(name));
+        ASSERT_TRUE(player) << player.error().message;
+        EXPECT_TRUE(player->has_buildings());
+        EXPECT_GT(player->piece_count(), 150U);
+    }
+}
+
+} // namespace
+} // namespace spall
