@@ -1,0 +1,116 @@
+// The four structures, at default settings: they stand, and they fall as real ones do.
+#include "core/algebra.h"
+#include "core/disjoint_sets.h"
+#include "core/random.h"
+
+#include <spall/builder.h>
+#include <spall/structures.h>
+#include <spall/world.h>
+
+#include <gtest/gtest.h>
+
+namespace spall {
+namespace {
+
+class Site {
+public:
+    explicit Site(Asset built, const WorldDef& def = {})
+        : asset(std::move(built)), world(*World::create(def)), instance(*world.add(asset)),
+          bodies(*world.bodies(instance)) {}
+
+    void run(double seconds) {
+        for (long step = std::lround(seconds / world.dt()); step > 0; --step) ASSERT_TRUE(world.step());
+    }
+    /// From a structure that is standing already.
+    void remove(const std::string& name) {
+        run(world.dt());
+        std::vector<BodyId> doomed;
+        for (const std::uint32_t piece : pieces_named(asset, name)) doomed.push_back(bodies[piece]);
+        ASSERT_FALSE(doomed.empty());
+        ASSERT_TRUE(world.remove(doomed));
+    }
+    Vec3 start(std::uint32_t piece) const { return asset.pieces[piece].pose.position; }
+    Vec3 moved(std::uint32_t piece) const { return world.state(bodies[piece])->position - start(piece); }
+    std::uint32_t nearest(const std::string& name, Vec3 point) const {
+        return std::ranges::min(pieces_named(asset, name), {},
+                                [&](std::uint32_t piece) { return length(start(piece) - point); });
+    }
+    /// Of an upright piece, as a sine.
+    double lean(std::uint32_t piece) const {
+        return length(cross(world.state(bodies[piece])->rotation * Vec3{0, 1, 0}, {0, 1, 0}));
+    }
+    bool are_joined(std::uint32_t a, std::uint32_t b) const {
+        DisjointSets islands(bodies.size());
+        const std::vector<BondId> bonds = *world.bonds(instance);
+        for (std::size_t i = 0; i < bonds.size(); ++i) {
+            const Result<BondState> state = world.state(bonds[i]);
+            if (state && !state->broken) islands.join(asset.bonds[i].a, asset.bonds[i].b);
+        }
+        return islands.root(a) == islands.root(b);
+    }
+
+    Asset asset;
+    World world;
+    InstanceId instance;
+    std::vector<BodyId> bodies;
+};
+
+TEST(SlowStructurePhysics, AllFourStandForAMinuteAndSleep) {
+    for (const std::string& name : structure_names()) {
+        SCOPED_TRACE(name);
+        Site site(*structure(name));
+        EXPECT_TRUE(site.world.overstressed_bonds(site.instance)->empty());
+        site.run(3);
+        ASSERT_EQ(site.world.stats().awake_bodies, 0U);
+        site.run(57);
+        EXPECT_EQ(site.world.stats().broken_bonds, 0U);
+        EXPECT_EQ(site.world.stats().awake_bodies, 0U);
+        for (std::uint32_t piece = 0; piece < site.bodies.size(); ++piece) ASSERT_LT(length(site.moved(piece)), 0.03);
+    }
+}
+
+TEST(SlowStructurePhysics, BarnsAndTowersOfAnySizeBearTheirOwnWeight) {
+    Random random(1);
+    for (unsigned trial = 0; trial < 12; ++trial) {
+        SCOPED_TRACE(trial);
+        const auto pick = [&](unsigned bit, std::array<double, 2> range) {
+            return trial < 8 ? range[(trial >> bit) & 1U] : random.uniform(range[0], range[1]);
+        };
+        for (const Asset& asset : {*barn({pick(0, {4, 7.4}), pick(1, {3, 12}), pick(2, {2.4, 6})}),
+                                   *water_tower({pick(0, {3, 30}), pick(1, {1, 5}), pick(2, {1, 8}), 1})}) {
+            Site site(asset);
+            EXPECT_EQ(site.world.overstressed_bonds(site.instance)->size(), 0U) << asset.pieces[0].name;
+        }
+    }
+}
+
+TEST(SlowStructurePhysics, ABallHolesTheWallAndTheRestStands) {
+    Site site(*brick_wall());
+    const Vec3 target{1, 1.5, 0};
+    ASSERT_TRUE(site.world.fire({.from = target + Vec3{0, 0, 2}}));
+    site.run(2);
+    EXPECT_GT(length(site.moved(site.nearest("brick", target))), 0.5);
+    for (const std::uint32_t piece : pieces_named(site.asset, "brick")) {
+        if (length(site.start(piece) - target) < 2) continue;
+        ASSERT_LT(length(site.moved(piece)), 0.05) << piece;
+    }
+}
+
+TEST(SlowStructurePhysics, NotchedAtItsFootTheChimneyTopplesAndBreaksInTheAir) {
+    Site site(*chimney());
+    site.run(site.world.dt());
+    std::vector<BodyId> notch;
+    for (const std::uint32_t piece : pieces_named(site.asset, "course")) {
+        // A wedge, open to the east, that reaches well past the middle.
+        const Vec3 at = site.start(piece);
+        if (at.x > -0.4 && at.y < 0.7 + at.x) notch.push_back(site.bodies[piece]);
+    }
+    ASSERT_TRUE(site.world.remove(notch));
+    const std::uint32_t low = site.nearest("course/12", {}), top = site.nearest("course/69", {});
+    for (int step = 0; step < 400 && site.moved(top).y > -7; ++step) ASSERT_TRUE(site.world.step());
+    EXPECT_GT(site.moved(top).x, 4);
+    EXPECT_FALSE(site.are_joined(low, top));
+}
+
+} // namespace
+} // namespace spall
