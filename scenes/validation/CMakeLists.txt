@@ -8,3 +8,8 @@ add_executable(spall-validate print_table.cpp)
 spall_compile_options(spall-validate)
 set_target_properties(spall-validate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(spall-validate PRIVATE spall_validation)
+
+add_executable(spall-soak soak_main.cpp)
+spall_compile_options(spall-soak)
+set_target_properties(spall-soak PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(spall-soak PRIVATE spall_scenes)

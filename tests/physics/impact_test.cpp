@@ -1,0 +1,67 @@
+// Cannonballs, and what breaking does to energy.
+#include "support/worlds.h"
+
+#include "core/random.h"
+#include "scenes/rigid_scenes.h"
+
+namespace spall::test {
+namespace {
+
+TEST(Cannonballs, CarryOnSlowerThroughAPaneAndAddNoEnergyOrMomentum) {
+    World world = cpu_world(empty_space);
+    must(world.add(block_grid({12, 12, 1}, {0.1, 0.1, 0.02}, materials::glass)));
+    const BodyId ball = must(world.fire({.from = {0.62, 0.57, 1.5}}));
+    const Totals before(world);
+    double energy = before.kinetic_energy;
+    for (int step = 0; step < 12; ++step) {
+        run(world, 1);
+        const Totals now(world);
+        EXPECT_LE(now.kinetic_energy, energy * (1 + 1e-4)) << step;
+        EXPECT_TRUE(near(now.momentum, before.momentum, 0.02 * length(before.momentum))) << step;
+        energy = now.kinetic_energy;
+    }
+    EXPECT_GT(world.stats().broken_bonds, 10U);
+    EXPECT_LT(velocity_of(world, ball).z, -40);
+    EXPECT_GT(velocity_of(world, ball).z, -54.9);
+}
+
+TEST(Breaking, ACollapseAddsNoEnergy) {
+    World world;
+    must(world.add(block_grid({1, 14, 2}, {0.2, 0.2, 0.2}, materials::mortar, true),
+                   {.position = {0, 2, 0}, .rotation = rotation_about({0, 0, 1}, -1.2)}));
+    const auto energy = [&] {
+        const Totals totals(world);
+        return totals.kinetic_energy + totals.potential_energy;
+    };
+    const double start = energy();
+    for (int step = 0; step < 120; ++step) {
+        const double before = energy();
+        run(world, 1);
+        ASSERT_LT(energy(), std::min(before + 2e-3 * start, start * (1 + 1e-4))) << step;
+    }
+    EXPECT_GT(world.stats().broken_bonds, 3U);
+}
+
+double mean_broken_bonds(const WorldDef& def) {
+    const Asset wall = scenes::breakable_wall(9, 11).asset;
+    Random random(4);
+    double total = 0;
+    for (int shot = 0; shot < 10; ++shot) {
+        World world = cpu_world(def);
+        must(world.add(wall));
+        must(world.fire({.from = random.in_box({-1, 0.6, 0.5}, {1, 1.2, 1.5})}));
+        run_for(world, 0.25);
+        total += double(world.stats().broken_bonds);
+    }
+    return total / 10;
+}
+
+TEST(SlowBreaking, DamageDependsOnNeitherTheTimeStepNorTheEffort) {
+    const double usual = mean_broken_bonds({});
+    EXPECT_GT(usual, 5);
+    EXPECT_NEAR(mean_broken_bonds({.dt = 1.0 / 120}), usual, 0.25 * usual);
+    EXPECT_NEAR(mean_broken_bonds({.effort = 2}), usual, 0.25 * usual);
+}
+
+} // namespace
+} // namespace spall::test
