@@ -15,6 +15,7 @@ struct StoodModel {
     Scene scene;
     Vec3 direction = usual_direction; ///< Of the shot, in world coordinates.
     std::optional<Vec3> target;
+    bool material_is_open = false; ///< Neither the user nor the file chose it.
 };
 
 Pose pose_of(const Scene& standing) { return {standing.instances[0].def.position, standing.instances[0].def.rotation}; }
@@ -64,6 +65,7 @@ StoodModel stand_model(Job& job, const std::filesystem::path& path) {
 
     StoodModel stood{cut_and_stand(setup)};
     const Pose pose = pose_of(stood.scene);
+    stood.material_is_open = !setup.material && !model.asset;
     if (aimed) stood.direction = pose.rotation * def.direction;
     if (def.impact) stood.target = pose * (*def.impact * scale);
 
@@ -82,14 +84,37 @@ StoodModel stand_model(Job& job, const std::filesystem::path& path) {
     return stood;
 }
 
+/// A solid lump of stone only chips, so a model with no material of its own may become a weaker one.
+ProjectileDef choose_shot(Job& job, StoodModel& stood) {
+    const double flight = flight_steps * stood.scene.world.dt;
+    job.console.progress("Aiming", 0);
+    const RangedShot first = range_shot(stood.scene, flight, stood.direction, stood.target);
+    if (!stood.material_is_open) return first.def;
+    Scene weaker = stood.scene;
+    auto& asset = weaker.instances[0].asset;
+    asset = value_of(make_asset({{}, asset}, {.material = materials::mortar}));
+    if (!first.breaks_well && bears_weight(weaker, 1.5)) {
+        job.console.progress("Aiming", 0.5);
+        const RangedShot second = range_shot(weaker, flight, stood.direction, stood.target);
+        if (second.share_broken_off > first.share_broken_off) {
+            job.console.note(
+                "Material: mortar, since a shot would only chip this shape in stone (--material sets another).");
+            stood.scene = std::move(weaker);
+            return second.def;
+        }
+    }
+    job.console.note("Material: stone (--material sets another).");
+    return first.def;
+}
+
 } // namespace
 
 void smash_command(Job& job) {
     check_outputs(job.options);
     auto backend = open_backend(job.options);
-    auto [scene, direction, target] = stand_model(job, job.options.inputs[0]);
-    const ProjectileDef shot =
-        value_of(aim_at_model(scene, flight_steps * scene.world.dt, direction, target), to_text(job.options.inputs[0]));
+    StoodModel stood = stand_model(job, job.options.inputs[0]);
+    const ProjectileDef shot = choose_shot(job, stood);
+    Scene& scene = stood.scene;
     const double mass = shot.material.density * 4 / 3 * pi * shot.radius * square(shot.radius);
     job.console.note("Shot: an iron ball of ", rounded(mass), " kg at ", rounded(length(shot.velocity)),
                      " m/s, fired at step ", firing_step, ".");

@@ -29,8 +29,9 @@ std::string exported_box(const char* format) {
     Assimp::Exporter exporter;
     constexpr unsigned triangulate = 0x8;
     const aiScene* scene = importer.ReadFileFromMemory(box_obj.data(), box_obj.size(), triangulate, "obj");
-    const aiExportDataBlob* blob = exporter.ExportToBlob(scene, format);
-    return {static_cast<const char*>(blob->data), blob->size};
+    const Scratch scratch;
+    EXPECT_EQ(exporter.Export(scene, format, (scratch.path / "box").string()), AI_SUCCESS);
+    return scratch.read("box");
 }
 
 class ModelFile : public testing::Test {

@@ -17,7 +17,7 @@ PrimitiveTables decode_draco(GltfFile& file, const Json& primitive) {
     PrimitiveTables tables;
     Table& indices = tables["indices"] = {1, {}};
     for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {
-        for (const draco::PointIndex corner : mesh.face(face)) indices.values.push_back(corner.value());
+        for (const draco::PointIndex& corner : mesh.face(face)) indices.values.push_back(corner.value());
     }
     for (const Json& id : compression["attributes"].members()) {
         const auto* attribute = mesh.GetAttributeByUniqueId(static_cast<std::uint32_t>(id.whole(0, UINT32_MAX)));

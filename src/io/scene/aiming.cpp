@@ -121,10 +121,10 @@ public:
         return def;
     }
 
-    double gentlest_speed(double flight) {
-        constexpr double good_share = 0.45, fair_share = 0.2, fastest = 400, raise = 1.4;
+    RangedShot gentlest_shot(double flight) {
+        constexpr double good_share = 0.45, fair_share = 0.15, fastest = 400, raise = 1.4;
         const Snapshot untouched = value_of(range_.world.snapshot());
-        double speed = std::min(fastest, std::max(0.1 * most_momentum() / ball_mass(), 6 * std::sqrt(size_)));
+        double speed = std::min(fastest, std::max(0.16 * most_momentum() / ball_mass(), 6 * std::sqrt(size_)));
         double best_speed = speed, best_share = 0;
         for (; speed <= fastest; speed *= raise) {
             // Once the ball has to shrink, its splinters fly far, so a fair break will do.
@@ -138,7 +138,7 @@ public:
                 best_share = share, best_speed = speed;
             require(range_.world.restore(untouched));
         }
-        return best_speed;
+        return {shot(best_speed, flight), best_share, best_share >= good_share};
     }
 
 private:
@@ -148,8 +148,8 @@ private:
         return std::clamp(fitting, 0.1 * range_.mass, 0.5 * range_.mass);
     }
 
-    /// Enough to slide the whole model some five times its length, so that the pieces stay near.
-    double most_momentum() const { return range_.mass * 8 * std::sqrt(size_); }
+    /// Enough to slide the whole model about twice its length, so that the pieces stay near.
+    double most_momentum() const { return range_.mass * 5 * std::sqrt(size_); }
 
     Range range_;
     Vec3 direction_;
@@ -161,13 +161,14 @@ private:
 
 Vec3 find_target(const Scene& standing, Vec3 direction) { return solid_target(Range(standing), direction); }
 
+RangedShot range_shot(const Scene& standing, double flight, Vec3 direction, std::optional<Vec3> target) {
+    if (!(flight > 0 && flight <= 10)) refuse("a shot's flight must last between 0 and 10 s");
+    if (!is_finite(direction) || length(direction) == 0) refuse("a shot needs a direction");
+    return Gunner(standing, normalized(direction), target).gentlest_shot(flight);
+}
+
 Result<ProjectileDef> aim_at_model(const Scene& standing, double flight, Vec3 direction, std::optional<Vec3> target) {
-    return guarded<Result<ProjectileDef>>([&] {
-        if (!(flight > 0 && flight <= 10)) refuse("a shot's flight must last between 0 and 10 s");
-        if (!is_finite(direction) || length(direction) == 0) refuse("a shot needs a direction");
-        Gunner gunner(standing, normalized(direction), target);
-        return gunner.shot(gunner.gentlest_speed(flight), flight);
-    });
+    return guarded<Result<ProjectileDef>>([&] { return range_shot(standing, flight, direction, target).def; });
 }
 
 } // namespace spall

@@ -109,6 +109,13 @@ Outline outline_of(const Asset& asset) {
     return {value_of(convex_hull(points)), combined(masses)};
 }
 
+bool bears_weight(const Scene& standing, double margin) {
+    World trial = value_of(World::create({.gravity = standing.world.gravity * margin}));
+    const Scene::Instance& model = standing.instances.at(0);
+    const InstanceId instance = value_of(trial.add(*model.asset, {model.def.position, model.def.rotation}));
+    return value_of(trial.overstressed_bonds(instance)).empty();
+}
+
 Result<Scene> standing_scene(std::shared_ptr<const Asset> asset) {
     return guarded<Result<Scene>>([&] {
         if (!asset) refuse("there is no asset to stand");
@@ -125,11 +132,9 @@ Result<Scene> standing_scene(std::shared_ptr<const Asset> asset) {
             def = {.position = pose.position, .rotation = pose.rotation};
         }
 
-        World trial;
-        const InstanceId instance = value_of(trial.add(*asset, def));
-        if (!value_of(trial.overstressed_bonds(instance)).empty()) def.standing_strength.emplace();
         Scene scene;
         scene.instances.push_back({"model", std::move(asset), def, {}});
+        if (!bears_weight(scene, 1.2)) scene.instances[0].def.standing_strength.emplace();
         return scene;
     });
 }
