@@ -22,6 +22,10 @@ inline void add_scaled(Vec6& sum, const Vec6& v, double scale) {
     sum = {sum[0] + v[0] * scale, sum[1] + v[1] * scale, sum[2] + v[2] * scale,
            sum[3] + v[3] * scale, sum[4] + v[4] * scale, sum[5] + v[5] * scale};
 }
+inline Vec6 product(const Vec6& a, const Vec6& b) {
+    return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3], a[4] * b[4], a[5] * b[5]};
+}
+
 inline double dot(const Vec6& a, const Vec6& b) {
     return (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5]);
 }

@@ -181,6 +181,11 @@ double utilisation(const BondLaw& law, const BondVector& load) {
     return std::max(used, weld_utilisation(law, load));
 }
 
+double dynamic_increase(const BondLaw& law) {
+    constexpr double most_gain = 1.7, halving_strength = 2e6;
+    return law.ductile ? 1 : 1 + most_gain / (1 + law.capacity[0] / (4 * law.half_y * law.half_z * halving_strength));
+}
+
 bool is_torn(const BondLaw& law, const BondVector& plastic) {
     return length(Vec3{plastic[3], plastic[4], plastic[5]}) > law.break_bend ||
            length(Vec3{plastic[0], plastic[1], plastic[2]}) > law.break_slip;

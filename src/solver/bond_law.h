@@ -54,6 +54,10 @@ inline double elastic_energy(const BondLaw& law, const BondVector& load) {
 /// Load over capacity: a brittle bond breaks, and a ductile one yields, at 1.
 double utilisation(const BondLaw& law, const BondVector& load);
 
+/// Brittle solids are stronger and tougher at the strain rates of a hit than under a standing load: weak, porous ones
+/// such as mortar over twice, and glass hardly at all.
+double dynamic_increase(const BondLaw& law);
+
 /// Whether a ductile bond has flowed further than it can.
 bool is_torn(const BondLaw& law, const BondVector& plastic);
 

@@ -13,8 +13,6 @@ constexpr double stable_product = 1.7 / (1 + 2 * viscosity);
 constexpr double unsoftened_share = 0.8;
 constexpr double least_steps_per_contact = 24;
 constexpr double least_restitution = 0.15;
-/// Brittle solids are this much stronger and tougher at the strain rates of a hit than under a standing load.
-constexpr double dynamic_increase = 2.5;
 constexpr double crack_speed_share = 0.25; ///< Of the speed of sound.
 /// Broken faces that touch only along an edge crush under this share of what their whole area bears.
 constexpr double edge_share = 0.2;
@@ -165,8 +163,8 @@ void ImpactSolver::strain_bond(Link& link, std::uint32_t index, const Vec6& chan
     }
     if (alarm <= 1) return;
     const BondLaw& law = *link.law;
-    const double used =
-        std::max(utilisation(law, load) / (law.ductile ? 1 : dynamic_increase), weld_utilisation(law, load));
+    const double increase = dynamic_increase(law);
+    const double used = std::max(utilisation(law, load) / increase, weld_utilisation(law, load));
     if (used <= 1) return;
     // The bond holds its strength while it gives, until the work done on it has paid for the crack or the tear.
     const bool snaps = weld_utilisation(law, load) > 1;
@@ -182,7 +180,7 @@ void ImpactSolver::strain_bond(Link& link, std::uint32_t index, const Vec6& chan
     spring.running -= dt_;
     last_damage_ = time_;
     if (!snaps && (law.ductile ? !is_torn(law, spring.strain)
-                               : spring.running > 0 || spring.spent + stored < law.crack_energy * dynamic_increase))
+                               : spring.running > 0 || spring.spent + stored < law.crack_energy * increase))
         return;
     breaks_.push_back({index, length(linear_part(load))});
     link.kind = LinkKind::crack;
@@ -300,10 +298,6 @@ double ImpactSolver::solve(Network& network, const Settings& settings) {
         peak = std::max(peak, pressed);
         if (pressed > quiet_share * peak || breaks_.size() > broken) last_busy = std::max(last_busy, time_);
     }
-    if (getenv("DBG"))
-        printf("  impact n %zu l %zu dt %.2g T %.2g t %.2g peak %.3g brk %zu\n", network.nodes.size(),
-               network.links.size(), dt_, settings.contact_time, work / network.links.size() * dt_, peak,
-               breaks_.size());
     return work;
 }
 

@@ -5,12 +5,13 @@
 namespace spall {
 namespace {
 
-/// The share of its stiffness that a sliding or yielding link may lose; the rest keeps the system well posed.
-constexpr double most_softening = 0.9999;
+/// A sliding or yielding link resists with its load over its strain, less this share along the way that it is going.
+/// The exact slope, 1, overshoots wildly when many links give way at once; up to a half, every solve lowers the energy.
+constexpr double most_softening = 0.5;
 
-Vec6 product(const Vec6& a, const Vec6& b) {
-    return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3], a[4] * b[4], a[5] * b[5]};
-}
+/// A point whose slip shrinks to this share in one solve is tried as stuck.
+constexpr double stopping_share = 0.2;
+constexpr float tether_decay = 0.15F;
 
 Block diagonal_block(const Vec6& diagonal) {
     Block block{};
@@ -45,120 +46,162 @@ Yielding yield_to(const BondLaw& law, const Vec6& strain) {
     return result;
 }
 
-Block plastic_stiffness(const Link& link, const Vec6& strain) {
-    const Yielding yielding = yield_to(*link.law, strain);
-    Block stiffness = diagonal_block(yielding.secant);
-    if (!yielding.yields) return stiffness;
-    const Vec6 normal = product(yielding.weight, product(yielding.secant, strain));
+Linearisation linearise_plastic(const BondLaw& law, const Vec6& about, const Vec6& strain, bool cautious) {
+    const Yielding yielding = yield_to(law, about);
+    Linearisation model{product(yielding.secant, strain), diagonal_block(yielding.secant)};
+    if (!yielding.yields || cautious) return model;
+    const Vec6 normal = product(yielding.weight, product(yielding.secant, about));
     const Vec6 softened = product(yielding.secant, normal);
-    add_outer(stiffness, softened, -std::clamp(dot(normal, link.load), 0.0, most_softening) / dot(normal, softened));
-    return stiffness;
+    const double softening = most_softening / dot(normal, softened);
+    add_outer(model.stiffness, softened, -softening);
+    add_scaled(model.load, softened, -softening * (dot(softened, strain) - dot(softened, about)));
+    return model;
+}
+
+Vec6 accept_plastic(const BondLaw& law, Vec6& about, const Vec6& strain) {
+    const Yielding before = yield_to(law, about);
+    const Yielding after = yield_to(law, strain);
+    const Vec6 load = product(after.secant, strain);
+    // How much of its capacity the solve asked for, in the direction that it was yielding.
+    const double asked =
+        before.yields ? dot(product(before.weight, product(before.secant, about)), product(before.secant, strain)) : 1;
+    about = {};
+    if (after.yields) add_scaled(about, strain, square(std::clamp(asked, 0.0, 1.0)));
+    return load;
 }
 
 double free_pressure(const Bearing& bearing, const Bearing::Point& point, const Vec6& strain) {
     return point.preload - bearing.stiffness * (strain[0] + strain[4] * point.z - strain[5] * point.y);
 }
 
-struct Grip {
-    double y, z;
-    double share; ///< Of the sticking force that friction can supply.
-};
-
-Grip grip_at(const Bearing& bearing, const Bearing::Point& point, const Vec6& strain) {
-    if (point.limit == 0) return {0, 0, 0};
-    const double y = point.pregrip[0] + bearing.shear_stiffness * (strain[1] - strain[3] * point.z);
-    const double z = point.pregrip[1] + bearing.shear_stiffness * (strain[2] + strain[3] * point.y);
-    const double size = y * y + z * z;
-    const double share = size > square(point.limit) ? point.limit / std::sqrt(size) : 1;
-    return {y * share, z * share, share};
+/// The friction that would keep a point from sliding.
+Vec3 free_grip(const Bearing& bearing, const Bearing::Point& point, const Vec6& strain) {
+    return {0, point.pregrip[0] + bearing.shear_stiffness * (strain[1] - strain[3] * point.z),
+            point.pregrip[1] + bearing.shear_stiffness * (strain[2] + strain[3] * point.y)};
 }
 
-Vec6 bearing_load(const Bearing& bearing, const Vec6& strain) {
-    Vec6 load{};
+/// The share of `grip` that friction can supply.
+double supplied(Vec3 grip, double limit) { return length_squared(grip) > square(limit) ? limit / length(grip) : 1; }
+
+Vec6 load_at(const Bearing::Point& point, double pressure, Vec3 grip) {
+    return {-pressure, grip.y, grip.z, grip.z * point.y - grip.y * point.z, -pressure * point.z, pressure * point.y};
+}
+
+Linearisation linearise_bearing(const Bearing& bearing, const Vec6& strain, bool cautious) {
+    Linearisation model;
     for (const Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
-        const double pull = -std::max(0.0, free_pressure(bearing, point, strain));
-        const Grip grip = grip_at(bearing, point, strain);
-        add_scaled(load, {pull, grip.y, grip.z, grip.z * point.y - grip.y * point.z, pull * point.z, -pull * point.y},
-                   1);
+        if (!point.pressing && point.tether > 0)
+            add_outer(model.stiffness, load_at(point, 1, {}), bearing.stiffness * point.tether);
+        if (!point.pressing) continue;
+        const Vec3 grip = free_grip(bearing, point, strain);
+        const double share =
+            point.stuck ? 1 : (point.pressure > 0 ? supplied(grip, bearing.friction * point.pressure) : 0);
+        add_scaled(model.load, load_at(point, free_pressure(bearing, point, strain), grip * share), 1);
+        add_outer(model.stiffness, load_at(point, 1, {}), bearing.stiffness);
+        if (share == 0) continue;
+        const Vec3 along = share < 1 ? normalized(grip) : Vec3{0, 1, 0};
+        const double secant = bearing.shear_stiffness * share;
+        add_outer(model.stiffness, load_at(point, 0, along),
+                  share < 1 && !cautious ? secant * (1 - most_softening) : secant);
+        add_outer(model.stiffness, load_at(point, 0, {0, -along.z, along.y}), secant);
     }
-    return load;
+    return model;
 }
 
-Block bearing_stiffness(const Bearing& bearing, const Vec6& strain) {
-    Block stiffness{};
-    for (const Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
-        if (free_pressure(bearing, point, strain) >= 0)
-            add_outer(stiffness, {1, 0, 0, 0, point.z, -point.y}, bearing.stiffness);
-        const Grip grip = grip_at(bearing, point, strain);
-        if (grip.share == 0) continue;
-        const double secant = bearing.shear_stiffness * grip.share;
-        add_outer(stiffness, {0, 1, 0, -point.z, 0, 0}, secant);
-        add_outer(stiffness, {0, 0, 1, point.y, 0, 0}, secant);
-        if (grip.share == 1) continue;
-        const double y = grip.y / point.limit, z = grip.z / point.limit;
-        const double steadiness =
-            std::clamp((y * point.grip[0] + z * point.grip[1]) / point.limit, 0.0, most_softening);
-        add_outer(stiffness, {0, y, z, z * point.y - y * point.z, 0, 0}, -secant * steadiness);
+Vec6 accept_bearing(Bearing& bearing, Vec6& load, const Vec6& before, const Vec6& after) {
+    Vec6 true_load{};
+    load = {};
+    for (Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
+        const double pressure = std::max(0.0, free_pressure(bearing, point, after));
+        const Vec3 old_grip = free_grip(bearing, point, before), grip = free_grip(bearing, point, after);
+        const bool slid =
+            !point.stuck && point.pressure > 0 && supplied(old_grip, bearing.friction * point.pressure) < 1;
+        add_scaled(true_load, load_at(point, pressure, grip * supplied(grip, bearing.friction * pressure)), 1);
+        // The overlap of a point that was taken to be open is no measure of its force.
+        point.pressure = point.pressing ? pressure : 0;
+        point.stuck =
+            point.pressing ? slid && dot(old_grip, grip) < stopping_share * length_squared(old_grip) : bearing.resting;
+        point.reclosed = point.reclosed || (point.opened && pressure > 0);
+        point.opened = point.opened || (point.pressing && pressure == 0);
+        point.tether = (point.pressing && point.reclosed ? 1 : point.tether) * tether_decay;
+        point.pressing = pressure > 0;
+        const Vec3 held = grip * supplied(grip, bearing.friction * point.pressure);
+        point.grip = {held.y, held.z};
+        add_scaled(load, load_at(point, point.pressure, held), 1);
     }
-    return stiffness;
+    return true_load;
 }
 
-std::span<const JointRow> rows_of(const Network& network, const Link& link) {
-    const JointRows& joint = network.joints[link.detail];
-    return std::span(joint.rows).first(joint.count);
-}
+std::span<JointRow> rows_of(JointRows& joint) { return std::span(joint.rows).first(joint.count); }
 
 double free_load(const JointRow& row, const Vec6& strain) {
     return row.preload + row.stiffness * strain[row.component];
 }
 
+int bound_reached(const JointRow& row, const Vec6& strain) {
+    const double load = free_load(row, strain);
+    return load < row.low ? -1 : (load > row.high ? 1 : 0);
+}
+
+Linearisation linearise_joint(const JointRows& joint, const Vec6& strain) {
+    Linearisation model;
+    for (const JointRow& row : std::span(joint.rows).first(joint.count)) {
+        model.load[row.component] += row.bound == 0 ? free_load(row, strain) : (row.bound < 0 ? row.low : row.high);
+        if (row.bound == 0) model.stiffness[row.component][row.component] += row.stiffness;
+    }
+    return model;
+}
+
+Vec6 accept_joint(JointRows& joint, Vec6& load, const Vec6& strain) {
+    Vec6 true_load{};
+    load = {};
+    for (JointRow& row : rows_of(joint)) {
+        const double own = std::clamp(free_load(row, strain), row.low, row.high);
+        true_load[row.component] += own;
+        load[row.component] += row.bound == 0 ? own : (row.bound < 0 ? row.low : row.high);
+        const int bound = bound_reached(row, strain);
+        row.bound = bound == -row.bound ? 0 : bound;
+    }
+    return true_load;
+}
+
 } // namespace
 
-Vec6 link_load(const Network& network, const Link& link, const Vec6& strain) {
-    Vec6 load{};
-    switch (link.kind) {
-    case LinkKind::elastic: return product(link.law->stiffness, strain);
-    case LinkKind::plastic: return product(yield_to(*link.law, strain).secant, strain);
-    case LinkKind::crack:
-    case LinkKind::contact: return bearing_load(network.bearings[link.detail], strain);
-    case LinkKind::joint:
-        for (const JointRow& row : rows_of(network, link))
-            load[row.component] += std::clamp(free_load(row, strain), row.low, row.high);
-        break;
-    case LinkKind::severed: break;
+void first_guess(Network& network, const Link& link, const Vec6& strain) {
+    if (link.kind == LinkKind::joint) {
+        for (JointRow& row : rows_of(network.joints[link.detail])) row.bound = bound_reached(row, strain);
     }
-    return load;
+    if (link.kind != LinkKind::crack && link.kind != LinkKind::contact) return;
+    Bearing& bearing = network.bearings[link.detail];
+    for (Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
+        const Vec3 grip{0, point.grip[0], point.grip[1]};
+        point.pressing = point.pressure > 0 || free_pressure(bearing, point, strain) >= 0;
+        point.stuck = point.pressure > 0 ? length(grip) < 0.98 * bearing.friction * point.pressure : bearing.resting;
+    }
 }
 
-Block link_stiffness(const Network& network, const Link& link, const Vec6& strain) {
-    Vec6 diagonal{};
+Linearisation linearise(const Network& network, const Link& link, const Vec6& strain, bool cautious) {
     switch (link.kind) {
-    case LinkKind::elastic: return diagonal_block(link.law->stiffness);
-    case LinkKind::plastic: return plastic_stiffness(link, strain);
+    case LinkKind::elastic: return {product(link.law->stiffness, strain), diagonal_block(link.law->stiffness)};
+    case LinkKind::plastic: return linearise_plastic(*link.law, network.yield_strains[link.detail], strain, cautious);
     case LinkKind::crack:
-    case LinkKind::contact: return bearing_stiffness(network.bearings[link.detail], strain);
-    case LinkKind::joint:
-        for (const JointRow& row : rows_of(network, link)) {
-            const double load = free_load(row, strain);
-            if (load >= row.low && load <= row.high) diagonal[row.component] += row.stiffness;
-        }
-        break;
+    case LinkKind::contact: return linearise_bearing(network.bearings[link.detail], strain, cautious);
+    case LinkKind::joint: return linearise_joint(network.joints[link.detail], strain);
     case LinkKind::severed: break;
     }
-    return diagonal_block(diagonal);
+    return {};
 }
 
-void accept_strain(Network& network, Link& link, const Vec6& strain) {
-    if (link.kind == LinkKind::crack || link.kind == LinkKind::contact) {
-        Bearing& bearing = network.bearings[link.detail];
-        for (Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
-            point.pressure = std::max(0.0, free_pressure(bearing, point, strain));
-            point.limit = bearing.friction * point.pressure;
-            const Grip grip = grip_at(bearing, point, strain);
-            point.grip = {grip.y, grip.z};
-        }
+Vec6 accept_strain(Network& network, Link& link, const Vec6& before, const Vec6& after) {
+    switch (link.kind) {
+    case LinkKind::elastic: return link.load = product(link.law->stiffness, after);
+    case LinkKind::plastic: return link.load = accept_plastic(*link.law, network.yield_strains[link.detail], after);
+    case LinkKind::crack:
+    case LinkKind::contact: return accept_bearing(network.bearings[link.detail], link.load, before, after);
+    case LinkKind::joint: return accept_joint(network.joints[link.detail], link.load, after);
+    case LinkKind::severed: break;
     }
-    link.load = link_load(network, link, strain);
+    return link.load = {};
 }
 
 void crack(Network& network, Link& link) {
@@ -167,6 +210,7 @@ void crack(Network& network, Link& link) {
     link.detail = static_cast<std::uint32_t>(network.bearings.size());
     Bearing& bearing = network.bearings.emplace_back();
     bearing.count = 4;
+    bearing.resting = true;
     bearing.stiffness = law.stiffness[0] / 4;
     bearing.shear_stiffness = law.stiffness[1] / 4;
     bearing.friction = law.friction;
@@ -174,8 +218,8 @@ void crack(Network& network, Link& link) {
         Bearing::Point& point = bearing.points[corner];
         point.y = corner % 2 == 0 ? law.half_y : -law.half_y;
         point.z = corner < 2 ? law.half_z : -law.half_z;
-        point.limit =
-            law.friction * std::max(0.0, (link.load[5] / point.y - link.load[4] / point.z - link.load[0]) / 4);
+        point.pressure = std::max(0.0, (link.load[5] / point.y - link.load[4] / point.z - link.load[0]) / 4);
+        point.pressing = point.pressure > 0;
         point.grip = {link.load[1] / 4, link.load[2] / 4};
     }
 }

@@ -1,18 +1,29 @@
-// The load that each kind of link carries at a given strain. Every law is the gradient of a convex energy.
+// The load that each kind of link carries at a given strain.
+//
+// A link that can open, slide or yield is solved by guessing which of those it does, solving the linear system that
+// results, and guessing again from the answer.
 #pragma once
 
 #include "solver/network.h"
 
 namespace spall {
 
-Vec6 link_load(const Network& network, const Link& link, const Vec6& strain);
+/// A link's load near some strain, under the present guess.
+struct Linearisation {
+    Vec6 load{};
+    Block stiffness{};
+};
 
-/// The derivative of the load, stiffened where the last known load points another way than the present strain does.
-/// That keeps Newton's method from overshooting when a link stops sliding or yielding.
-Block link_stiffness(const Network& network, const Link& link, const Vec6& strain);
+/// Makes the first guess, from a link's last known load and its expected strain.
+void first_guess(Network& network, const Link& link, const Vec6& strain);
 
-/// Stores a link's load at `strain`, and brings its friction limits up to date.
-void accept_strain(Network& network, Link& link, const Vec6& strain);
+/// A `cautious` one lets a sliding or yielding link resist in proportion to its strain. That converges slowly, but
+/// cannot push a body that has turned back.
+Linearisation linearise(const Network& network, const Link& link, const Vec6& strain, bool cautious);
+
+/// Takes the answer of a linear solve, which moved the link's strain from `before` to `after`: stores the load, and
+/// guesses again. Returns the load that the link would truly have there.
+Vec6 accept_strain(Network& network, Link& link, const Vec6& before, const Vec6& after);
 
 /// Turns a bond into two faces that press and rub, starting from the load that it has.
 void crack(Network& network, Link& link);

@@ -19,6 +19,10 @@ struct Node {
     Vec6 force{};
 };
 
+inline Vec6 momentum_of(const Node& node, const Vec6& velocity) {
+    return joined(linear_part(velocity) * node.mass, node.inertia * angular_part(velocity));
+}
+
 enum class LinkKind : std::uint8_t {
     elastic, ///< A bond that does not yield.
     plastic,
@@ -34,15 +38,21 @@ struct Bearing {
         double y = 0, z = 0;
         double preload = 0; ///< The pressure at zero strain; negative across a gap.
         std::array<double, 2> pregrip{};
-        double limit = 0; ///< On friction, from the last known pressure.
-        double pressure = 0;
+        double pressure = 0;          ///< The last known, like `grip`.
         std::array<double, 2> grip{}; ///< On A.
+        /// What the next linear solve assumes.
+        bool pressing = false, stuck = false;
+        /// Points that open together can free a mechanism that shuts them again, for ever. One that has been shut
+        /// again opens gradually the next time: this share of its stiffness still steadies it, without any force.
+        bool reclosed = false, opened = false;
+        float tether = 0;
     };
     std::array<Point, 4> points;
     std::uint32_t count = 0;
     double stiffness = 0, shear_stiffness = 0; ///< Of each point.
     double friction = 0;
-    double radius = 0; ///< Of a ball that is passing an edge, with the link at its centre. Only impacts follow that.
+    bool resting = false; ///< It is not sliding, so a point that closes is first taken to grip.
+    double radius = 0;    ///< Of a ball that is passing an edge, with the link at its centre. Only impacts follow that.
 };
 
 /// Adds clamp(preload + stiffness * strain, low, high) to one component of a joint's load.
@@ -50,6 +60,7 @@ struct JointRow {
     std::size_t component = 0;
     double stiffness = 0, preload = 0;
     double low = -unlimited, high = unlimited;
+    int bound = 0; ///< Which of the two the next linear solve assumes: -1, 1, or 0 for neither.
 };
 
 struct JointRows {
@@ -61,7 +72,7 @@ struct Link {
     std::uint32_t a = no_node, b = no_node;
     LinkKind kind = LinkKind::elastic;
     std::uint32_t source = 0;     ///< The caller's own number for it.
-    std::uint32_t detail = 0;     ///< Index of its bearing or its rows.
+    std::uint32_t detail = 0;     ///< Index of its bearing, its rows or its yield strain.
     const BondLaw* law = nullptr; ///< Null unless it is, or was, a bond.
     Mat3 axes;
     Vec3 arm_a, arm_b;
@@ -95,12 +106,15 @@ struct Network {
     std::vector<Link> links; ///< Bonds come first.
     std::vector<Bearing> bearings;
     std::vector<JointRows> joints;
+    /// For each plastic link, the strain about which the next linear solve takes it. Zero means elastic.
+    std::vector<Vec6> yield_strains;
 
     void clear() {
         nodes.clear();
         links.clear();
         bearings.clear();
         joints.clear();
+        yield_strains.clear();
     }
 };
 

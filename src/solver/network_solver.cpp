@@ -8,7 +8,7 @@ namespace spall {
 namespace {
 
 /// Block products that one network may spend in a step, and the limits on the solves that this buys.
-constexpr double work_budget = 300000;
+constexpr double work_budget = 150000;
 constexpr double fewest_solves = 2, most_solves = 40;
 constexpr int patient_solves = 8;
 constexpr double linear_tolerance = 1e-3;
@@ -16,14 +16,13 @@ constexpr double force_tolerance = 3e-3;
 /// A bond breaks in the same batch as the worst only if it is at least this share as overloaded.
 constexpr double batch_share = 0.6;
 
+/// A converged solve may rightly gain this much, from pushing overlaps out.
+constexpr double push_out_speed = 1;
+
 constexpr Vec6 at_rest{};
 
 const Vec6& of_node(std::span<const Vec6> values, std::uint32_t node) {
     return node == no_node ? at_rest : values[node];
-}
-
-Vec6 momentum_of(const Node& node, const Vec6& velocity) {
-    return joined(linear_part(velocity) * node.mass, node.inertia * angular_part(velocity));
 }
 
 Block stiffness_in_world(const Link& link, const Block& local) {
@@ -32,6 +31,11 @@ Block stiffness_in_world(const Link& link, const Block& local) {
     half = transposed(half);
     for (Vec6& column : half) column = link.in_world(column);
     return half;
+}
+
+bool is_linear(const Network& network, const Link& link) {
+    return link.kind == LinkKind::elastic ||
+           (link.kind == LinkKind::plastic && network.yield_strains[link.detail] == Vec6{});
 }
 
 /// Forces that differ by much less than this, or than the weight of the lighter body, are the same.
@@ -59,39 +63,43 @@ void NetworkSolver::lay_out(const Network& network) {
     for (const Node& node : network.nodes) positions_.push_back(node.position);
 }
 
-double NetworkSolver::assemble(const Network& network, double dt) {
+double NetworkSolver::assemble(const Network& network, double dt, bool cautious) {
     const double rate = 1 / square(dt);
-    forces_.resize(network.nodes.size());
+    steps_.resize(network.nodes.size());
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
         const Node& node = network.nodes[i];
         Vec6 lag = motions_[i];
         add_scaled(lag, node.velocity, -dt);
-        forces_[i] = node.force;
-        add_scaled(forces_[i], momentum_of(node, lag), -rate);
+        steps_[i] = node.force;
+        add_scaled(steps_[i], momentum_of(node, lag), -rate);
         matrix_.diagonal[i] = block_diagonal(Mat3::identity() * (node.mass * rate), node.inertia * rate);
     }
-    nonlinear_.clear();
-    tangents_.clear();
+    models_.clear();
     double energy = 0;
     std::size_t edge = 0;
     for (std::uint32_t i = 0; i < network.links.size(); ++i) {
         const Link& link = network.links[i];
-        const Vec6 local_load = link_load(network, link, strains_[i]);
-        const Vec6 load = link.in_world(local_load);
+        Vec6 load;
         Block stiffness;
-        if (link.kind == LinkKind::elastic) {
+        if (is_linear(network, link)) {
+            load = link.in_world(product(link.law->stiffness, strains_[i]));
             stiffness = link.stiffness_in_world(link.law->stiffness);
-            energy += std::min(dot(local_load, strains_[i]), elastic_energy(*link.law, link.load) * 2) / 2;
+            energy += elastic_energy(*link.law, link.load);
         } else {
-            nonlinear_.push_back(i);
-            stiffness = stiffness_in_world(link, tangents_.emplace_back(link_stiffness(network, link, strains_[i])));
+            const Linearisation& model = models_.emplace_back(linearise(network, link, strains_[i], cautious));
+            if (model.stiffness == Block{} && model.load == Vec6{}) {
+                if (link.a != no_node && link.b != no_node) matrix_.coupling[edge++] = {};
+                continue;
+            }
+            load = link.in_world(model.load);
+            stiffness = stiffness_in_world(link, model.stiffness);
         }
         if (link.a != no_node) {
-            add_scaled(forces_[link.a], wrench_from(load, link.arm_a), 1);
+            add_scaled(steps_[link.a], wrench_from(load, link.arm_a), 1);
             add_scaled(matrix_.diagonal[link.a], stiffness_from(stiffness, link.arm_a, link.arm_a), 1);
         }
         if (link.b != no_node) {
-            add_scaled(forces_[link.b], wrench_from(load, link.arm_b), -1);
+            add_scaled(steps_[link.b], wrench_from(load, link.arm_b), -1);
             add_scaled(matrix_.diagonal[link.b], stiffness_from(stiffness, link.arm_b, link.arm_b), 1);
         }
         if (link.a == no_node || link.b == no_node) continue;
@@ -104,80 +112,38 @@ double NetworkSolver::assemble(const Network& network, double dt) {
     return energy;
 }
 
-double NetworkSolver::line_search(const Network& network, double dt) {
-    if (nonlinear_.empty()) return 1;
-    // The energy's slope along the step is start + curvature * share, plus the change in the nonlinear links.
-    double start = 0, curvature = 0;
-    for (std::size_t i = 0; i < network.nodes.size(); ++i) {
-        start -= dot(forces_[i], steps_[i]);
-        curvature += dot(momentum_of(network.nodes[i], steps_[i]), steps_[i]) / square(dt);
-    }
-    for (std::size_t i = 0; i < network.links.size(); ++i) {
-        const Link& link = network.links[i];
-        if (link.kind == LinkKind::elastic)
-            curvature += dot(link_load(network, link, strain_steps_[i]), strain_steps_[i]);
-    }
-    const auto nonlinear_slope = [&](double share) {
-        double slope = 0;
-        for (const std::uint32_t i : nonlinear_) {
-            Vec6 strain = strains_[i];
-            add_scaled(strain, strain_steps_[i], share);
-            slope += dot(link_load(network, network.links[i], strain), strain_steps_[i]);
-        }
-        return slope;
-    };
-    const double base = start - nonlinear_slope(0);
-    const auto slope_at = [&](double share) { return base + curvature * share + nonlinear_slope(share); };
-    const double flat = 0.01 * std::abs(start);
-    double low = 0, high = 1, low_slope = start, high_slope = slope_at(1);
-    if (!(start < 0) || high_slope <= flat) return 1;
-    // Ending just past the least energy leaves the link that stopped the step switched on for the next one.
-    for (int i = 0; i < 24 && high_slope > 10 * flat; ++i) {
-        const double secant = low + (high - low) * low_slope / (low_slope - high_slope);
-        const double share = i % 2 == 0 ? secant : std::sqrt(std::max(low, 1e-6 * high) * high);
-        const double slope = slope_at(share);
-        (slope < 0 ? low : high) = share;
-        (slope < 0 ? low_slope : high_slope) = slope;
-    }
-    return high;
-}
-
-bool NetworkSolver::iterate(Network& network, const Settings& settings) {
-    const double energy = assemble(network, settings.dt);
-    steps_ = forces_;
+bool NetworkSolver::iterate(Network& network, const Settings& settings, bool cautious) {
+    const double energy = assemble(network, settings.dt, cautious);
     linear_.solve(matrix_, positions_, steps_, linear_tolerance / settings.effort, energy);
-    for (std::size_t i = 0; i < network.links.size(); ++i) {
-        const Link& link = network.links[i];
-        strain_steps_[i] = link.strain_from(of_node(steps_, link.a), of_node(steps_, link.b));
-    }
-    const double share = line_search(network, settings.dt);
-    for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], steps_[i], share);
+    for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], steps_[i], 1);
     bool converged = true;
-    std::size_t tangent = 0;
+    auto model = models_.begin();
     for (std::size_t i = 0; i < network.links.size(); ++i) {
         Link& link = network.links[i];
-        Vec6 expected{};
-        if (link.kind != LinkKind::elastic) {
-            expected = link_load(network, link, strains_[i]);
-            add_scaled(expected, times(tangents_[tangent++], strain_steps_[i]), 1);
+        const Vec6 before = strains_[i], change = link.strain_from(of_node(steps_, link.a), of_node(steps_, link.b));
+        add_scaled(strains_[i], change, 1);
+        if (is_linear(network, link)) {
+            const Vec6 load = accept_strain(network, link, before, strains_[i]);
+            converged =
+                converged && (link.kind == LinkKind::elastic || load == product(link.law->stiffness, strains_[i]));
+            continue;
         }
-        add_scaled(strains_[i], strain_steps_[i], share);
-        accept_strain(network, link, strains_[i]);
-        if (link.kind == LinkKind::elastic || !converged) continue;
-        add_scaled(expected, link.load, -1);
-        converged = agree(network, link, expected);
+        Vec6 error = times(model->stiffness, change);
+        add_scaled(error, model++->load, 1);
+        add_scaled(error, accept_strain(network, link, before, strains_[i]), -1);
+        converged = converged && agree(network, link, error);
     }
-    unsolved_ *= 1 - share;
     return converged;
 }
 
-bool NetworkSolver::break_worst(Network& network) {
+bool NetworkSolver::break_worst(Network& network, bool shaken) {
     worst_.clear();
     for (std::uint32_t i = 0; i < network.links.size(); ++i) {
         const Link& link = network.links[i];
         if (!link.is_bond()) continue;
-        const double used =
-            link.law->ductile ? weld_utilisation(*link.law, link.load) : utilisation(*link.law, link.load);
+        double used = link.law->ductile ? weld_utilisation(*link.law, link.load) : utilisation(*link.law, link.load);
+        if (used > 1 && shaken)
+            used = std::max(used / dynamic_increase(*link.law), weld_utilisation(*link.law, link.load));
         if (used > 1) worst_.emplace_back(-used, i);
     }
     overloaded_ = !worst_.empty();
@@ -215,65 +181,65 @@ bool NetworkSolver::break_worst(Network& network) {
     return true;
 }
 
-void NetworkSolver::limit_energy(const Network& network, double dt) {
+void NetworkSolver::limit_energy(const Network& network, double dt, double stored, double spare_speed) {
     Vec3 drift;
     double mass = 0;
     for (std::size_t i = 0; i < motions_.size(); ++i) {
         drift += linear_part(motions_[i]) * network.nodes[i].mass;
         mass += network.nodes[i].mass;
     }
-    drift = drift / mass;
-    // Twice the energies, times dt². The common drift is left alone, which keeps momentum.
-    double available = -mass * length_squared(drift), found = available;
+    // A network that touches nothing keeps its momentum.
+    const bool floats =
+        std::ranges::none_of(network.links, [](const Link& link) { return link.a == no_node || link.b == no_node; });
+    drift = floats ? drift / mass : Vec3{};
+    // Twice the energies, times dt².
+    double available = square(dt) * (2 * stored + mass * square(spare_speed)), found = 0, work = 0;
     for (std::size_t i = 0; i < motions_.size(); ++i) {
         const Node& node = network.nodes[i];
-        Vec6 coasting{};
+        Vec6 coasting = joined(-drift, {}), motion = coasting;
         add_scaled(coasting, node.velocity, dt);
-        available +=
-            dot(momentum_of(node, coasting), coasting) + 2 * square(dt) * std::max(0.0, dot(node.force, motions_[i]));
-        found += dot(momentum_of(node, motions_[i]), motions_[i]);
+        add_scaled(motion, motions_[i], 1);
+        available += dot(momentum_of(node, coasting), coasting);
+        found += dot(momentum_of(node, motion), motion);
+        work += square(dt) * dot(node.force, motion);
     }
-    for (const Link& link : network.links) {
-        if (link.law != nullptr)
-            available += square(dt) * std::max(0.0, dot(link_load(network, link, link.strain), link.strain));
-    }
-    if (found <= available) return;
-    const double share = std::sqrt(std::max(0.0, available) / found);
-    for (Vec6& motion : motions_) {
+    if (found <= available + 2 * work) return;
+    const double share = (work + std::sqrt(square(work) + found * available)) / found;
+    for (Vec6& motion : motions_)
         motion = joined(drift + (linear_part(motion) - drift) * share, angular_part(motion) * share);
-    }
 }
 
 void NetworkSolver::solve(Network& network, const Settings& settings) {
     lay_out(network);
     breaks_.clear();
     overloaded_ = false;
-    unsolved_ = 1;
+
     motions_.assign(network.nodes.size(), at_rest);
     for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], network.nodes[i].velocity, settings.dt);
     strains_.resize(network.links.size());
-    strain_steps_.resize(network.links.size());
+    double stored = 0;
+
     for (std::size_t i = 0; i < network.links.size(); ++i) {
         const Link& link = network.links[i];
         strains_[i] = link.strain;
         add_scaled(strains_[i], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
+        first_guess(network, link, strains_[i]);
+        if (settings.passive && link.is_bond()) stored += elastic_energy(*link.law, link.load);
     }
     const double affordable = std::clamp(work_budget / static_cast<double>(linear_.work()), fewest_solves, most_solves);
     const int budget = static_cast<int>(std::ceil(affordable * settings.effort));
-    for (int used = 0, in_round = 0; used < budget;) {
-        const bool converged = iterate(network, settings);
-        const bool last = ++used == budget;
-        // Slow convergence of a few contacts must not put off breaking for ever.
-        const bool nearly = ++in_round >= std::min(budget, patient_solves) && unsolved_ < 0.01;
-        if (!converged && !nearly && !(last && unsolved_ < 0.01)) continue;
-        if (settings.breaking && break_worst(network)) {
+    bool settled = false;
+    for (int used = 1, in_round = 1; used <= budget && !settled; ++used, ++in_round) {
+        const bool converged = iterate(network, settings, used == budget);
+        // A few contacts that cannot make up their minds must not put off breaking for ever.
+        if (!converged && in_round < patient_solves && used < budget) continue;
+        if (settings.breaking && break_worst(network, settings.shaken)) {
             in_round = 0;
-            unsolved_ = 1;
-        } else if (converged) {
-            return;
+        } else {
+            settled = converged;
         }
     }
-    limit_energy(network, settings.dt);
+    if (settings.passive) limit_energy(network, settings.dt, stored, settled ? push_out_speed : 0);
 }
 
 } // namespace spall

@@ -1,8 +1,8 @@
-// One implicit Euler step of a network, by Newton's method with a line search.
+// One implicit Euler step of a network, by Newton's method.
 #pragma once
 
 #include "solver/linear_solver.h"
-#include "solver/network.h"
+#include "solver/link_law.h"
 
 namespace spall {
 
@@ -12,6 +12,8 @@ public:
         double dt = 0; ///< A long step gives the static solution.
         double effort = 1;
         bool breaking = true;
+        bool shaken = false;  ///< A hit has just landed, and its passing loads meet the strength that they did in it.
+        bool passive = false; ///< Nothing but the nodes' forces can add energy: no motor, spring or moving support.
     };
 
     /// Leaves each link's load in the network. Overloaded bonds break a few at a time, worst first, each batch on
@@ -27,26 +29,25 @@ public:
 private:
     void lay_out(const Network& network);
     /// Returns the energy in the links.
-    double assemble(const Network& network, double dt);
-    double line_search(const Network& network, double dt);
+    double assemble(const Network& network, double dt, bool cautious);
     /// Returns whether the forces have converged.
-    bool iterate(Network& network, const Settings& settings);
-    bool break_worst(Network& network);
+    bool iterate(Network& network, const Settings& settings, bool cautious);
+    bool break_worst(Network& network, bool shaken);
     /// Keeps a solve that ran out of work from leaving the nodes more energy than they could have gained.
-    void limit_energy(const Network& network, double dt);
+    void limit_energy(const Network& network, double dt, double stored, double spare_speed);
 
     BlockMatrix matrix_;
     LinearSolver linear_;
     std::vector<Vec3> positions_;
-    std::vector<Vec6> motions_, steps_, forces_;
-    std::vector<Vec6> strains_, strain_steps_;
-    std::vector<std::uint32_t> nonlinear_;
-    std::vector<Block> tangents_; ///< Of the nonlinear links.
+    std::vector<Vec6> motions_;
+    std::vector<Vec6> steps_; ///< The unbalanced forces, then the motions that balance them.
+    std::vector<Vec6> strains_;
+    std::vector<Linearisation> models_; ///< Of the nonlinear links.
     std::vector<std::pair<double, std::uint32_t>> worst_;
     std::vector<bool> near_break_;
     Buckets links_at_;
     std::vector<LinkBreak> breaks_;
-    double unsolved_ = 1; ///< The share of the first guess's error that shortened steps have left.
+
     bool overloaded_ = false;
 };
 

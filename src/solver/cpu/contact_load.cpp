@@ -27,6 +27,12 @@ std::pair<Vec3f, float> centre_of_pressure(const Contact& contact) {
     return {centre, radius / total};
 }
 
+void clear_forces(Contact& contact) {
+    for (ContactPoint& point : contact.used()) point.force = point.mean_force = 0;
+    contact.grip = contact.mean_grip = {};
+    contact.twist = contact.mean_twist = 0;
+}
+
 void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b) {
     constexpr double harmless_acceleration = 100;
     constexpr double steady_speed = 1;

@@ -14,6 +14,8 @@ inline float total_force(const Contact& contact) {
     return contact.points[0].force + contact.points[1].force + contact.points[2].force + contact.points[3].force;
 }
 
+void clear_forces(Contact& contact);
+
 /// The next step starts from these forces. That suits a steady load, but a knock repeated after the bodies have moved
 /// would throw them; so a force is kept only as far as it has grown gradually from `before`.
 void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b);

@@ -33,7 +33,7 @@ public:
 
     Status add_bonds(std::span<const BondSetup> bonds) override {
         for (const BondSetup& setup : bonds) {
-            slot_in(state_.bonds, setup.slot) = {setup, {}, {}, BondPhase::intact};
+            slot_in(state_.bonds, setup.slot) = {setup, {}, {}, {}, BondPhase::intact};
             state_.bonds_of.add(setup.slot, setup.a, setup.b);
             tie(setup.a, setup.b);
             state_.newly_bonded.push_back(state_.bodies[setup.a].dynamic() ? setup.a : setup.b);

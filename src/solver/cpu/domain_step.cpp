@@ -31,7 +31,10 @@ public:
             add_contacts(mover);
         }
         steady_taut_links();
-        shop_.solver.solve(network_, {dt(), step_.settings.effort});
+        shop_.solver.solve(network_, {.dt = dt(),
+                                      .effort = step_.settings.effort,
+                                      .shaken = shaken_,
+                                      .passive = passive_ && network_.joints.empty()});
         store_motion();
         store_links();
     }
@@ -49,8 +52,9 @@ private:
                10;
     }
 
-    End end_of(Slot body) const {
+    End end_of(Slot body) {
         const Mover& mover = mover_of(body);
+        passive_ = passive_ && (mover.inverse_mass > 0 || mover.speed == 0);
         return {mover.inverse_mass > 0 ? step_.node_of[mover.body] : no_node, mover.centre,
                 joined(mover.velocity, mover.spin)};
     }
@@ -71,6 +75,7 @@ private:
             network_.nodes.push_back({mover.centre, mover.mass, mover.inertia, joined(mover.velocity, mover.spin),
                                       joined(mover.force, mover.torque)});
             mass_ += mover.mass;
+            shaken_ = shaken_ || state_.bodies[mover.body].grinding_time > 0;
             calm_ = calm_ && mover.speed < calm_speed;
         }
     }
@@ -104,9 +109,7 @@ private:
                 add_contact(network_, state_, touch.contact, end_of(contact.a), end_of(contact.b), Pressing::moving,
                             mass_behind(contact), dt());
             } else if (touch.b == mover) {
-                for (ContactPoint& point : contact.used()) point.mean_force = 0;
-                contact.grip = contact.mean_grip = {};
-                contact.twist = contact.mean_twist = 0;
+                clear_forces(contact);
             }
         }
     }
@@ -144,6 +147,7 @@ private:
         add_scaled(total, bond.plastic, 1);
         const Vec6 lasting = lasting_strain(network_, link, strain);
         add_scaled(bond.plastic, lasting, 1);
+        bond.flow = lasting;
         if (link.kind == LinkKind::crack && has_slid_apart(bond, total)) verdict_.parted_cracks.push_back(link.source);
         if (link.kind != LinkKind::plastic || lasting == Vec6{}) return;
         if (is_torn(*link.law, bond.plastic)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
@@ -161,7 +165,9 @@ private:
                 Contact& contact = state_.contacts[link.source];
                 const float before = total_force(contact);
                 store_contact(network_, link, contact);
-                if (!calm_) forget_knock(contact, before, mover_of(contact.a), mover_of(contact.b));
+                // At rest, any force up to the whole weight may be a standing one.
+                const float standing = calm_ ? static_cast<float>(mass_ * length(step_.settings.gravity)) : 0;
+                forget_knock(contact, std::max(before, standing), mover_of(contact.a), mover_of(contact.b));
             } else {
                 const Vec3 point = link.a != no_node ? network_.nodes[link.a].position + link.arm_a
                                                      : network_.nodes[link.b].position + link.arm_b;
@@ -185,7 +191,7 @@ private:
     Workshop& shop_;
     Verdict& verdict_;
     double mass_ = 0;
-    bool calm_ = true;
+    bool calm_ = true, shaken_ = false, passive_ = true;
 };
 
 } // namespace

@@ -68,6 +68,21 @@ Slot ball_on_edge(const State& state, const Contact& contact) {
     return no_slot;
 }
 
+/// Softened bonds hold more energy than real ones at the same load. This is how much of the change from the
+/// velocities `before` the energy that was really there can pay for. Any share of it keeps momentum.
+double affordable_share(const Network& network, std::span<const Vec6> before, double stored) {
+    double along = 0, size = 0;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+        const Node& node = network.nodes[i];
+        if (node.force != Vec6{}) return 1;
+        Vec6 change = node.velocity;
+        add_scaled(change, before[i], -1);
+        along += dot(momentum_of(node, change), before[i]);
+        size += dot(momentum_of(node, change), change);
+    }
+    return along + size / 2 <= stored ? 1 : (std::sqrt(square(along) + 2 * size * stored) - along) / size;
+}
+
 std::uint64_t key_of(const Contact& contact) { return std::uint64_t{contact.a} << 32U | contact.b; }
 
 } // namespace
@@ -215,11 +230,15 @@ bool Impacts::solve(const Step& step, ImpactSolver::Settings settings, double sh
     settings.work =
         work_per_hit * step.settings.effort * std::max(1.0, static_cast<double>(region_.size()) / most_bodies);
     settings.rigid_nodes_from = region_.size();
+    double stored = 0;
+    for (const Link& link : network_.links) stored += link.is_bond() ? elastic_energy(*link.law, link.load) : 0;
     work_left_ -= solver_.solve(network_, settings);
     const bool changed = !solver_.breaks().empty() || solver_.yielded();
+    const double affordable = affordable_share(network_, before_, stored);
     const auto kick = [&](Slot body, std::uint32_t node) {
-        Vec6 change = network_.nodes[node].velocity;
-        add_scaled(change, before_[node], -1);
+        Vec6 change{};
+        add_scaled(change, network_.nodes[node].velocity, affordable);
+        add_scaled(change, before_[node], -affordable);
         change = motion_at(change, state.bodies[body].motion.pose.position - network_.nodes[node].position);
         apply_kick(state, {body, linear_part(change), angular_part(change)}, 1 - share);
         add_scaled(withheld_of_[body], change, share);

@@ -71,8 +71,7 @@ double deflection(const Workshop& shop, const Mover& mover) {
     const std::span<const Vec6> motions = shop.solver.motions();
     for (std::size_t i = 0; i < motions.size(); ++i) {
         const Node& node = shop.network.nodes[i];
-        const Vec6 own = joined(linear_part(motions[i]) * node.mass, node.inertia * angular_part(motions[i]));
-        add_scaled(momentum, wrench_from(own, node.position - mover.centre), 1);
+        add_scaled(momentum, wrench_from(momentum_of(node, motions[i]), node.position - mover.centre), 1);
     }
     const Vec6 rigid =
         joined(linear_part(momentum) * mover.inverse_mass, mover.inverse_inertia * angular_part(momentum));
@@ -93,7 +92,7 @@ void add_fixed_supports(Network& network, State& state, Slot id, std::span<const
             if (state.bodies[other].dynamic() && (state.bodies[other].island != id || other < body)) return;
             for (Slot slot = state.pairs[pair].first_contact; slot != no_slot; slot = state.contacts[slot].next) {
                 const Contact& contact = state.contacts[slot];
-                add_contact(network, state, slot, end_of(contact.a), end_of(contact.b), Pressing::standing, island.mass,
+                add_contact(network, state, slot, end_of(contact.a), end_of(contact.b), Pressing::holding, island.mass,
                             dt);
             }
         });
@@ -141,7 +140,9 @@ void load_rigid_island(const StepContext& step, std::uint32_t index, Workshop& s
         }
     }
     subtract_inertia(network, mover, supports);
-    shop.solver.solve(network, {rigid_solve_time, step.settings.effort});
+    const bool shaken =
+        std::ranges::any_of(island.bodies, [&](Slot body) { return state.bodies[body].grinding_time > 0; });
+    shop.solver.solve(network, {.dt = rigid_solve_time, .effort = step.settings.effort, .shaken = shaken});
 
     bool yields = false;
     for (const Link& link : network.links) {

@@ -12,6 +12,8 @@ constexpr double most_stiffness_over_inertia = 300;
 /// The force that it starts from must not wind it up by more than this share of the slop.
 constexpr double most_preload_share = 0.05;
 constexpr double push_out_share = 0.1;
+constexpr double resting_speed = 0.1;
+constexpr double most_push_acceleration = 10;
 constexpr double max_push_speed = 1;
 /// Gaps are found in floats; narrower ones than this share of a body's size are rounding.
 constexpr double gap_noise = 2e-6;
@@ -60,7 +62,12 @@ Link& add_bond(Network& network, const State& state, Slot slot, const End& a, co
     if (strain == Strain::from_poses) {
         add_scaled(link.strain, placement.strain, 1);
         add_scaled(link.strain, bond.plastic, -1);
-        if (link.law->ductile) link.kind = LinkKind::plastic;
+    }
+    if (strain == Strain::from_poses && link.law->ductile) {
+        link.kind = LinkKind::plastic;
+        link.detail = static_cast<std::uint32_t>(network.yield_strains.size());
+        Vec6& expected = network.yield_strains.emplace_back(bond.flow);
+        for (std::size_t i = 0; i < 6 && bond.flow != Vec6{}; ++i) expected[i] += bond.load[i] / link.law->stiffness[i];
     }
     if (bond.phase == BondPhase::cracked) crack(network, link);
     return link;
@@ -109,16 +116,22 @@ void add_contact(Network& network, const State& state, Slot slot, const End& a, 
     if (moving) {
         const double needed = std::max(most_stiffness_over_inertia * mass / square(dt),
                                        total_force(contact) / (slop * most_preload_share));
-        bearing.stiffness = std::min(bearing.stiffness, needed);
+        // A fast body must also be stopped before it is any way through.
+        const double travel = length(first.motion.velocity - second.motion.velocity) * dt;
+        const double stopping = 4 * mass * travel / (slop * square(dt));
+        bearing.stiffness = std::min(bearing.stiffness, std::max(needed, stopping));
     }
     bearing.shear_stiffness = bearing.stiffness;
+    bearing.resting = !moving || length(first.motion.velocity - second.motion.velocity) < resting_speed;
     double pressed = 0, spread = 0;
     for (std::uint32_t i = 0; i < contact.count; ++i) {
         const ContactPoint& found = contact.points[i];
         Bearing::Point& point = bearing.points[i];
         const double pressure = moving ? found.force : found.mean_force;
         double gap = std::max(0.0, found.gap - (moving ? noise : slop));
-        if (moving && found.gap < -slop) gap = std::max(push_out_share * (found.gap + slop), -max_push_speed * dt);
+        // An overlap that is wedged cannot be pushed out, and the force would only grow.
+        if (moving && found.gap < -slop && pressure < most_push_acceleration * mass)
+            gap = std::max(push_out_share * (found.gap + slop), -max_push_speed * dt);
         if (!moving && pressure > 0) gap = 0;
         point.preload = pressure - bearing.stiffness * gap;
         point.pressure = pressure;
@@ -128,9 +141,9 @@ void add_contact(Network& network, const State& state, Slot slot, const End& a, 
     const Vec3 grip = transposed_times(axes, (moving ? contact.grip : contact.mean_grip).as<double>());
     const double twist = spread > 0 ? (moving ? contact.twist : contact.mean_twist) / spread : 0;
     for (Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
-        if (pressing == Pressing::standing && point.preload >= 0) point.limit = unlimited;
+
         if (point.pressure == 0) continue;
-        point.limit = bearing.friction * point.pressure;
+
         point.grip = point.pregrip = {-point.pressure * (grip.y / pressed - twist * point.z),
                                       -point.pressure * (grip.z / pressed + twist * point.y)};
     }

@@ -38,9 +38,9 @@ bool has_slid_apart(const Bond& bond, const Vec6& strain);
 Link& add_bearing(Network& network, const State& state, Slot slot, const End& a, const End& b, double dt);
 
 enum class Pressing : std::uint8_t {
-    moving,   ///< From the last step's forces, across the present gaps, pushing overlap out.
-    holding,  ///< From this step's mean forces, with touching points closed.
-    standing, ///< From the last step's forces, with touching points closed and taken to grip.
+    moving,  ///< From the last step's forces, across the present gaps, pushing overlap out.
+    holding, ///< From this step's mean forces, with touching points closed.
+
 };
 /// `mass` is that of the heaviest thing that the contact may have to carry.
 void add_contact(Network& network, const State& state, Slot slot, const End& a, const End& b, Pressing pressing,

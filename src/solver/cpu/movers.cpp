@@ -58,6 +58,7 @@ Quat tumble(Mover& mover, double dt) {
         spin = spin_after(free);
     }
     const Quat rotation = from_rotation_vector(mover.turn - mover.spin * dt) * free;
+    spin = spin_after(rotation);
     const double energy_ratio = dot(mover.spin, momentum) / dot(spin, momentum);
     mover.spin = energy_ratio < 1 ? spin * std::sqrt(energy_ratio) : spin;
     return rotation;

@@ -39,6 +39,7 @@ enum class BondPhase : std::uint8_t {
 struct Bond : BondSetup {
     BondVector load{};
     BondVector plastic{}; ///< The strain that it would keep if unloaded.
+    BondVector flow{};    ///< What the last step added to that.
     BondPhase phase = BondPhase::gone;
 };
 

@@ -153,9 +153,12 @@ void StepPlan::choose_substeps(const Movers& movers, const StepSettings& setting
 void StepPlan::make(const State& state, const Movers& movers, std::span<const Slot> touching,
                     const StepSettings& settings) {
     touches.clear();
+    kinematic_speed = 0;
     for (const Slot slot : touching) {
         const Touch touch{slot, movers.of(state.contacts[slot].a), movers.of(state.contacts[slot].b)};
         if (touch.a != touch.b) touches.push_back(touch);
+        if (!state.bodies[state.contacts[slot].a].dynamic())
+            kinematic_speed = std::max(kinematic_speed, movers[touch.a].speed);
     }
     touches_of.fill(movers.size(), [&](const auto& put) {
         for (std::uint32_t which = 0; which < touches.size(); ++which) {

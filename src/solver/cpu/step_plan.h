@@ -23,6 +23,8 @@ public:
     Buckets domains;         ///< Movers.
     Buckets rubble;          ///< Touches, by their number of substeps.
 
+    double kinematic_speed = 0; ///< Of the fastest kinematic body that touches anything.
+
     /// Whether a contact is part of a domain's system, rather than a load that the rubble solver puts on it.
     bool in_domain(const Touch& touch) const {
         return roles[touch.a] != Role::rubble && roles[touch.b] != Role::rubble;

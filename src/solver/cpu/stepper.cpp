@@ -63,6 +63,7 @@ void Stepper::settle(State& state, const StepSettings& settings) {
 }
 
 void Stepper::solve_motion(State& state, const StepSettings& settings) {
+    guard_.note(movers_, plan_, settings.dt);
     for (std::uint32_t index = 1; index < movers_.size(); ++index) {
         if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
     }
@@ -71,6 +72,7 @@ void Stepper::solve_motion(State& state, const StepSettings& settings) {
         rubble_.solve(state, movers_, {plan_.touches, plan_.rubble[substeps], plan_.roles, static_cast<int>(substeps)},
                       settings);
     }
+    guard_.enforce(state, movers_, plan_);
     for (std::uint32_t domain = 0; domain < plan_.domains.size(); ++domain) {
         add_job(domain, movers_[plan_.domains[domain].front()].body, plan_.domains[domain].size());
     }

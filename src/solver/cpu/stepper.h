@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/cpu/contact_finder.h"
+#include "solver/cpu/energy_guard.h"
 #include "solver/cpu/impacts.h"
 #include "solver/cpu/rebounds.h"
 #include "solver/cpu/workshop.h"
@@ -43,6 +44,7 @@ private:
     Movers movers_;
     StepPlan plan_;
     RubbleSolver rubble_;
+    EnergyGuard guard_;
     Rebounds rebounds_;
     std::vector<std::uint32_t> node_of_;
     std::vector<Workshop> shops_; ///< By worker.
