@@ -25,6 +25,20 @@ else()
   message(STATUS "The benchmarks will run without Bullet, which was not found")
 endif()
 
+target_link_libraries(spall_bench PRIVATE spall_fracture)
+set_property(SOURCE fracture_benchmarks.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             $<$<TARGET_EXISTS:spall_io>:SPALL_HAS_IO>)
+set_property(SOURCE fracture_peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             SPALL_FRACTURE_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/fracture_peers"
+             SPALL_BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
+find_library(VORO_LIBRARY voro++)
+find_path(VORO_INCLUDE_DIR voro++/voro++.hh)
+if(VORO_LIBRARY AND VORO_INCLUDE_DIR)
+  set_property(SOURCE fracture_peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS SPALL_HAS_VORO)
+  target_include_directories(spall_bench SYSTEM PRIVATE ${VORO_INCLUDE_DIR})
+  target_link_libraries(spall_bench PRIVATE ${VORO_LIBRARY})
+endif()
+
 if(SPALL_BENCH_PEERS)
   include(${SPALL_BENCH_PEERS})
 endif()

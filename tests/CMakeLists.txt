@@ -45,3 +45,10 @@ if(TARGET test_cli)
   add_dependencies(test_cli spall)
 endif()
 add_test(NAME Layout.FoldersIncludeOnlyEarlierOnes COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/include_rules.cmake)
+
+find_package(Python3 COMPONENTS Interpreter QUIET)
+if(TARGET spall AND Python3_FOUND)
+  add_test(NAME SlowSamples.EveryModelBreaksIntoSoundPieces
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fracture/check_samples.py $<TARGET_FILE:spall>)
+  set_tests_properties(SlowSamples.EveryModelBreaksIntoSoundPieces PROPERTIES LABELS fracture SKIP_RETURN_CODE 77)
+endif()

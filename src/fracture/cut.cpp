@@ -134,8 +134,10 @@ private:
 
 Cut cut_solid(const Solid& solid, const CellLayout& layout) {
     double squared_reach = 0;
+    // In this order, cells that are near each other are near in memory too.
     Numbering<Vec3> seeds(layout.seeds.size());
-    for (const Vec3 seed : layout.seeds) {
+    for (const std::uint32_t index : curve_order(layout.seeds)) {
+        const Vec3 seed = layout.seeds[index];
         seeds.insert(on_exact_grid(seed));
         squared_reach = std::max(squared_reach, length_squared(seed));
     }

@@ -49,6 +49,9 @@ public:
             total += fragments_[i].volume;
         }
         least_volume_ = crumb_share_of_average * total / cut.cell_count;
+        sound_in_cell_ = Groups(cut.cell_count, fragments_.size(), [&](std::uint32_t i) {
+            return is_crumb(fragments_[i]) ? no_index : fragments_[i].cell;
+        });
     }
 
     SetLabels merge() {
@@ -120,7 +123,7 @@ private:
         const auto consider = [&](std::uint32_t i) {
             if (i != index && !is_crumb(fragments_[i])) best = std::min(best, {distance_to(i), i});
         };
-        for (const std::uint32_t i : in_cell_[fragments_[index].cell]) consider(i);
+        for (const std::uint32_t i : sound_in_cell_[fragments_[index].cell]) consider(i);
         if (best.first < unlimited) return best.second;
         for (std::uint32_t i = 0; i < fragments_.size(); ++i) consider(i);
         return best.second;
@@ -164,7 +167,7 @@ private:
     std::vector<Fragment> totals_; ///< At the root of each set.
     std::vector<double> wall_areas_;
     std::vector<std::uint32_t> leaders_; ///< The largest fragment of each cell.
-    Groups in_cell_;
+    Groups in_cell_, sound_in_cell_;
     DisjointSets sets_;
     std::uint32_t largest_ = 0;
     double least_volume_ = 0;

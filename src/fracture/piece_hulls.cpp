@@ -126,6 +126,14 @@ public:
         : cut_(cut), partition_(partition), local_(cut.points.size(), no_index) {}
 
     std::vector<PlacedHull> hulls_of(std::uint32_t piece, std::size_t max_hulls) {
+        // A piece without any of the solid's surface is a whole cell, and so its own hull.
+        const std::uint32_t first = partition_.pieces[piece][0];
+        if (partition_.pieces[piece].size() == 1 && partition_.elements[first][0] >= cut_.polygons.size()) {
+            const Part cell = part_of(first);
+            Numbering<Vec3> corners(cell.points.size());
+            for (const Vec3 point : cell.points) corners.insert(point);
+            if (corners.keys().size() <= max_hull_vertices) return {{cell.cell, {corners.keys()}}};
+        }
         std::vector<std::pair<double, std::uint32_t>> by_volume;
         Bounds bounds;
         for (const std::uint32_t fragment : partition_.pieces[piece]) {

@@ -13,6 +13,9 @@ constexpr double most_cap_for_flip = 0.3;
 /// The share of a capped shell's surface that must have material behind it.
 constexpr double least_backed_share = 0.8;
 constexpr int probe_count = 48;
+/// The default thickness, as a share of the model's diagonal, and at most of the sheet's own.
+constexpr double thickness_for_model = 0.005;
+constexpr double thickness_for_part = 0.04;
 
 enum class Treatment : std::uint8_t { cap, cap_and_flip, thicken };
 
@@ -127,7 +130,10 @@ public:
         }
         const TriangleTree tree({plan.triangles.begin(), plan.triangles.begin() + std::ssize(shell.faces)});
         const bool inside_out = shell.rims.empty() && plan.volume < 0;
-        const double depth = std::min(thickness, 0.5 * length(extent(measure(tree.triangles()).bounds)));
+        const double size = length(extent(measure(tree.triangles()).bounds));
+        const double depth = thickness > 0
+                                 ? std::min(thickness, size)
+                                 : std::min(thickness_for_model * solid_.diagonal(), thickness_for_part * size);
         const std::size_t first = faces.size() - shell.faces.size();
         for (const std::uint32_t index : shell.faces) {
             Solid::Face back = solid_.faces[index];

@@ -100,16 +100,9 @@ struct SetLabels {
     std::uint32_t count = 0;
 };
 
-/// A place along a space-filling curve, for a point in the unit cube.
-inline std::uint32_t morton_code(Vec3 point) {
-    const auto spread = [](double share) {
-        auto bits = static_cast<std::uint32_t>(share * 1023);
-        bits = (bits | bits << 16U) & 0x030000FFU;
-        bits = (bits | bits << 8U) & 0x0300F00FU;
-        bits = (bits | bits << 4U) & 0x030C30C3U;
-        return (bits | bits << 2U) & 0x09249249U;
-    };
-    return spread(point.x) << 2U | spread(point.y) << 1U | spread(point.z);
-}
+/// For each point, its place along a space-filling curve in the high 32 bits and its index in the low; sorted.
+std::vector<std::uint64_t> curve_keys(std::span<const Vec3> points);
+/// The indices alone.
+std::vector<std::uint32_t> curve_order(std::span<const Vec3> points);
 
 } // namespace spall

@@ -9,8 +9,7 @@
 namespace spall {
 namespace {
 
-/// Shares of the diagonal. Below the least, a wall's volume would not survive rounding to floats.
-constexpr double default_thickness = 0.005;
+/// A share of the diagonal, below which a wall's volume would not survive rounding to floats.
 constexpr double least_thickness = 1e-5;
 
 } // namespace
@@ -38,8 +37,8 @@ Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness) 
     if (!solid) return solid.error();
     Repairs repairs;
     stitch(*solid, repairs);
-    const double wall = thickness > 0 ? thickness / solid->scale : default_thickness * solid->diagonal();
-    if (wall < least_thickness * solid->diagonal()) {
+    const double wall = thickness / solid->scale;
+    if (wall > 0 && wall < least_thickness * solid->diagonal()) {
         return Error{concat("the thickness must be at least ", least_thickness * solid->diagonal() * solid->scale,
                             " for a mesh of this size")};
     }

@@ -21,6 +21,11 @@ public:
     }
 
     std::optional<SelfIntersections> run(const TriangleTree& tree) {
+        planes_.reserve(solid_.faces.size());
+        for (const auto& [a, b, c] : tree.triangles()) {
+            const auto [x, y, z] = cross(difference<Filtered>(b, a), difference<Filtered>(c, a));
+            planes_.push_back({a, {x.value, y.value, z.value}, (x + y + z).error()});
+        }
         tree.visit_close_pairs(
             [](void* finder, std::uint32_t a, std::uint32_t b) {
                 static_cast<IntersectionFinder*>(finder)->intersect(std::min(a, b), std::max(a, b));
@@ -35,6 +40,11 @@ public:
     }
 
 private:
+    struct FacePlane {
+        Vec3 point, normal;
+        double doubt; ///< In a height, for each unit of distance from `point`.
+    };
+
     TrianglePoints triangle(std::uint32_t face) const { return points_at(found_.points, solid_.faces[face].points); }
     bool has_point(std::uint32_t face, std::uint32_t point) const {
         const Corners& corners = solid_.faces[face].points;
@@ -47,14 +57,14 @@ private:
 
     /// Whether the corners of `face`, a shared one aside, lie on both sides of the plane of `other`.
     bool straddles(std::uint32_t face, std::uint32_t other, Sides& sides) {
-        const auto [a, b, c] = triangle(other);
-        const auto normal = cross(difference<Filtered>(b, a), difference<Filtered>(c, a));
+        const FacePlane& plane = planes_[other];
         for (int i = 0; i < 3; ++i) {
             const std::uint32_t point = solid_.faces[face].points[i];
             if (has_point(other, point)) continue;
-            const Filtered rise = dot(normal, difference<Filtered>(found_.points[point], a));
-            sides[i] =
-                std::abs(rise.value) > rise.error() ? (rise.value > 0 ? 1 : -1) : height<Exact>(other, point).sign();
+            const Vec3 offset = found_.points[point] - plane.point;
+            const double rise = dot(plane.normal, offset);
+            const bool is_sure = std::abs(rise) > plane.doubt * largest(absolute(offset));
+            sides[i] = is_sure ? (rise > 0 ? 1 : -1) : height<Exact>(other, point).sign();
             failed_ = failed_ || sides[i] == 0;
         }
         return std::min({sides[0], sides[1], sides[2]}) < 0 && std::max({sides[0], sides[1], sides[2]}) > 0;
@@ -122,10 +132,9 @@ private:
         if (point < first_crossing_) {
             return has_point(face, point) ? 0 : sign_of([&](auto zero) { return height<decltype(zero)>(face, point); });
         }
-        const auto [a, b, c] = triangle(face);
-        const auto normal = cross(difference<Filtered>(b, a), difference<Filtered>(c, a));
-        const double rise = dot(normal, difference<Filtered>(found_.points[point], a)).value;
-        if (std::abs(rise) > 10 * accuracy * (normal[0] + normal[1] + normal[2]).magnitude) return rise > 0 ? 1 : -1;
+        const FacePlane& plane = planes_[face];
+        const double rise = dot(plane.normal, found_.points[point] - plane.point);
+        if (std::abs(rise) > 100 * plane.doubt) return rise > 0 ? 1 : -1; // Covers the point's own inaccuracy.
         const auto [edge, pierced] = crossings_.keys()[point - first_crossing_];
         const std::uint32_t start = solid_.start_of(edge), end = solid_.end_of(edge);
         if (has_point(face, start) && has_point(face, end)) return 0;
@@ -203,6 +212,7 @@ private:
     const Solid& solid_;
     std::span<const std::uint32_t> twins_;
     SelfIntersections found_;
+    std::vector<FacePlane> planes_;
     std::uint32_t first_crossing_;
     std::size_t limit_;
     Numbering<Pair> crossings_, seams_;

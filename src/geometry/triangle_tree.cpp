@@ -44,16 +44,10 @@ std::optional<TriangleTree::Hit> crossing(const TrianglePoints& triangle, Vec3 o
 
 TriangleTree::TriangleTree(std::vector<TrianglePoints> triangles) : triangles_(std::move(triangles)) {
     if (triangles_.empty()) return;
-    Bounds bounds;
-    for (const TrianglePoints& triangle : triangles_) bounds = merged(bounds, centroid(triangle));
-    const double scale = 1 / std::max(largest(extent(bounds)), 1e-30);
-    std::vector<std::uint64_t> keys(triangles_.size());
-    for (std::uint32_t i = 0; i < keys.size(); ++i) {
-        keys[i] = std::uint64_t{morton_code((centroid(triangles_[i]) - bounds.low) * scale)} << 32U | i;
-    }
-    std::sort(keys.begin(), keys.end());
-    nodes_.reserve(2 * keys.size());
-    build(keys);
+    std::vector<Vec3> middles(triangles_.size());
+    std::transform(triangles_.begin(), triangles_.end(), middles.begin(), centroid);
+    nodes_.reserve(2 * triangles_.size());
+    build(curve_keys(middles));
 }
 
 void TriangleTree::build(std::span<const std::uint64_t> keys) {

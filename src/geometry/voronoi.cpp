@@ -14,17 +14,10 @@ std::uint32_t slot_of(const std::array<std::uint32_t, 4>& items, std::uint32_t i
 
 /// Ever denser samples, each along a space-filling curve, keep both the walks and the cavities small.
 std::vector<std::uint32_t> insertion_order(std::span<const Vec3> seeds) {
-    Bounds bounds;
-    for (const Vec3 seed : seeds) bounds = merged(bounds, seed);
-    const double size = std::max(largest(extent(bounds)), 1e-30);
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> keys;
-    for (std::uint32_t i = 0; i < seeds.size(); ++i) {
-        const std::uint64_t round = 32 - std::countr_zero(mix_bits(i + 1)) / 2;
-        keys.emplace_back(round << 32U | morton_code((seeds[i] - bounds.low) / size), i);
-    }
-    std::sort(keys.begin(), keys.end());
-    std::vector<std::uint32_t> order;
-    for (const auto& key : keys) order.push_back(key.second);
+    std::vector<std::uint32_t> order = curve_order(seeds);
+    const auto rarity = [](std::uint32_t seed) { return std::countr_zero(mix_bits(seed + 1)) / 2; };
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return rarity(a) > rarity(b); });
     return order;
 }
 
@@ -62,14 +55,20 @@ public:
         }
     }
 
+    /// In the order of their lowest seeds, so that all that is built on them keeps the seeds' locality.
     std::vector<Tetrahedron> finish() {
-        std::vector<std::uint32_t> renumbered(tetrahedra_.size(), 0);
-        for (const std::uint32_t unused : free_) renumbered[unused] = no_index;
+        for (const std::uint32_t unused : free_) tetrahedra_[unused].seeds.fill(no_index);
+        const Groups by_seed(seeds_.size(), tetrahedra_.size(), [&](std::uint32_t i) {
+            return *std::min_element(tetrahedra_[i].seeds.begin(), tetrahedra_[i].seeds.end());
+        });
+        std::vector<std::uint32_t> renumbered(tetrahedra_.size(), no_index);
         std::vector<Tetrahedron> kept;
-        for (std::uint32_t i = 0; i < tetrahedra_.size(); ++i) {
-            if (renumbered[i] == no_index) continue;
-            renumbered[i] = count_of(kept);
-            kept.push_back(tetrahedra_[i]);
+        kept.reserve(tetrahedra_.size());
+        for (std::uint32_t seed = 0; seed < by_seed.size(); ++seed) {
+            for (const std::uint32_t i : by_seed[seed]) {
+                renumbered[i] = count_of(kept);
+                kept.push_back(tetrahedra_[i]);
+            }
         }
         for (Tetrahedron& tetrahedron : kept) {
             for (std::uint32_t& next : tetrahedron.adjacent) next = next == no_index ? no_index : renumbered[next];
