@@ -1,4 +1,5 @@
 // --png, --video and --wav.
+#include "core/algebra.h"
 #include "core/text.h"
 #include "view/photographer.h"
 #include "view/speaker.h"
@@ -18,6 +19,26 @@ std::vector<std::uint64_t> sheet_moments(const MediaOptions& options) {
     std::sort(moments.begin(), moments.end());
     moments.erase(std::unique(moments.begin(), moments.end()), moments.end());
     return moments;
+}
+
+/// Around most of the bodies that can move, leaving out those that flew furthest.
+Bounds bulk_of(const World& world) {
+    std::array<std::vector<double>, 3> places;
+    for (const BodyId body : world.bodies()) {
+        const BodyInfo info = *world.info(body);
+        if (info.motion == Motion::fixed) continue;
+        const BodyState state = *world.state(body);
+        const Vec3 place = Pose{state.position, state.rotation} * info.mass.centre;
+        for (int axis = 0; axis < 3; ++axis) places[axis].push_back(place[axis]);
+    }
+    Bounds bulk;
+    for (int axis = 0; axis < 3 && !places[axis].empty(); ++axis) {
+        std::vector<double>& along = places[axis];
+        std::sort(along.begin(), along.end());
+        bulk.low[axis] = along[along.size() / 4];
+        bulk.high[axis] = along[along.size() - 1 - along.size() / 4];
+    }
+    return bulk;
 }
 
 class Recorder final : public MediaRecorder {
@@ -61,6 +82,7 @@ public:
             while (cells_ < moments_.size()) {
                 if (const Status added = add_to_sheet(player.world()); !added) return added.error();
             }
+            if (moments_.empty()) keep_in_view(player.world());
             const auto picture = moments_.empty() ? take(player.world(), options_.width, options_.height) : sheet_;
             auto file = picture ? picture_file(*picture, options_.png) : picture.error();
             if (!file) return file.error();
@@ -82,6 +104,16 @@ private:
         const std::size_t heard = sound_.size();
         sound_.resize(2 * std::size_t(std::llround(double(step_) * world.dt() * audio::sample_rate)));
         mixer_.render(std::span(sound_).subspan(heard));
+    }
+
+    /// Widens the camera's own choice of view if the scene has left it, as after a long fall or slide.
+    void keep_in_view(const World& world) {
+        if (options_.camera || options_.look_at || options_.zoom != 1) return;
+        const Bounds bulk = bulk_of(world);
+        if (!is_finite(extent(bulk))) return;
+        const Vec3 seen = view_.camera.project(centre(bulk), double(options_.width) / options_.height);
+        if (seen.z > 0 && std::min(seen.x, seen.y) > 0 && std::max(seen.x, seen.y) < 1) return;
+        view_ = choose_view(options_, merged(scenery_.home(), bulk));
     }
 
     Result<render::Picture> take(const World& world, int width, int height, const std::string& caption = {}) {

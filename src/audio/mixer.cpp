@@ -43,8 +43,16 @@ void Mixer::hear(const Events& events, const Listener& listener, double duration
     std::stable_sort(strikes.begin(), strikes.end(),
                      [](const Strike& a, const Strike& b) { return a.loudness > b.loudness; });
     std::array<int, 3> started{};
+    std::array<double, 3> unheard_power{};
+    for (const Strike& strike : strikes) unheard_power[std::size_t(strike.layer)] += strike.loudness * strike.loudness;
     for (Strike& strike : strikes) {
-        if (started[std::size_t(strike.layer)]++ >= most_starts) continue;
+        const auto layer = std::size_t(strike.layer);
+        if (started[layer] == most_starts) continue;
+        // Those that start also speak for the rest, so that a great crash is louder than a small one.
+        const double power = strike.loudness * strike.loudness;
+        const double share = unheard_power[layer] / (most_starts - started[layer]++);
+        unheard_power[layer] -= std::max(power, share);
+        strike.loudness = 1.6 * std::sqrt(std::clamp(share, power, 16 * power));
         strike.delay = random_.uniform(0, duration);
         play(strike);
     }

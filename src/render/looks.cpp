@@ -56,7 +56,7 @@ Look outside_look(const Material& material) {
     if (palette.style == Style::glass) {
         look.coverage = Coverage::blended;
         look.uniform.is_blended = 1;
-        look.uniform.opacity = material.kind == MaterialKind::ice ? 0.7F : 0.12F;
+        look.uniform.opacity = material.kind == MaterialKind::ice ? 0.7F : 0.22F;
         look.edge_width = 0.001F;
     }
     return look;
