@@ -7,6 +7,29 @@
 namespace spall::test {
 namespace {
 
+TEST(Cannonballs, NeverTunnelThroughATwoCentimetrePlate) {
+    Random random(2);
+    for (int shot = 0; shot < 12; ++shot) {
+        World world = cpu_world(empty_space);
+        const Material strong{.density = 7850, .youngs_modulus = 200e9};
+        const InstanceId plate = must(world.add(block_grid({4, 4, 1}, {0.5, 0.5, 0.02}, strong, shot % 2 == 0)));
+        const Vec3 from = random.in_box({0.7, 0.7, 1}, {1.3, 1.3, 9});
+        const BodyId ball = must(world.fire({.from = from, .velocity = {0, 0, -400}}));
+        const Totals before(world);
+        while (world.events().hits.empty() && world.stats().steps < 3) run(world, 1);
+        ASSERT_FALSE(world.events().hits.empty()) << shot;
+        // The plate bends and flies, so which side the ball is on is judged from the piece that it struck.
+        const HitEvent hit = world.events().hits.front();
+        const BodyState struck = must(world.state(hit.a == ball ? hit.b : hit.a));
+        EXPECT_GT((inverse(Pose{struck.position, struck.rotation}) * position_of(world, ball)).z, 0) << shot;
+        run(world, 1);
+        // Even one loose piece of the plate would take 43% of its speed.
+        EXPECT_GT(velocity_of(world, ball).z, -0.57 * 400) << shot;
+        EXPECT_LT(Totals(world).kinetic_energy, before.kinetic_energy) << shot;
+        EXPECT_TRUE(shot % 2 == 0 || velocity_of(world, must(world.bodies(plate))[5]).z < -10) << shot;
+    }
+}
+
 TEST(Cannonballs, CarryOnSlowerThroughAPaneAndAddNoEnergyOrMomentum) {
     World world = cpu_world(empty_space);
     must(world.add(block_grid({12, 12, 1}, {0.1, 0.1, 0.02}, materials::glass)));
