@@ -343,6 +343,21 @@ TEST(BuildingScenes, RefuseBadInputWithItsPlaceAndCause) {
     }
 }
 
+TEST(BuildingScenes, AFarBuildingOfALargeTownStillStopsABall) {
+    std::string text =
+        R"({"bodies": [{"sphere": 0.2, "position": [0, 2.9, 2000], "velocity": [0, 0, -50]}], "buildings": [)";
+    for (int lot = 0; lot < 100; ++lot)
+        text += R"({"position": [0, 0, )" + std::to_string(20 * lot) + (lot < 99 ? "]}," : "]}]}");
+    ScenePlayer player = *ScenePlayer::create(*parse_scene(text));
+    const std::size_t at_first = player.piece_count();
+    for (int i = 0; i < 30; ++i) ASSERT_TRUE(player.step());
+    EXPECT_GT(player.piece_count(), at_first);
+    for (const BodyId body : player.world().bodies()) {
+        if (player.world().info(body)->motion == Motion::fixed) continue;
+        EXPECT_GT(player.world().state(body)->position.z, 1984);
+    }
+}
+
 TEST(BuildingScenes, HouseAndTownAreBuiltIn) {
     for (const char* name : {"house", "town"}) {
         const Result<ScenePlayer> player = ScenePlayer::create(*built_in_scene(name));

@@ -9,7 +9,7 @@
 namespace spall {
 namespace {
 
-constexpr std::size_t parts_shown_at_once = 30'000;
+constexpr std::size_t parts_shown_at_once = 15'000;
 constexpr double notice_distance = 2;
 
 std::string hexadecimal(std::span<const std::uint8_t> bytes) {
@@ -67,8 +67,13 @@ Status SceneTown::damage(const World& world, DamageEvent event) {
 
 Status SceneTown::show_near_moving_bodies(World& world) {
     for (const BodyId body : world.bodies()) {
+        if (body.index >= known_fixed_.size()) known_fixed_.resize(body.index + 1);
+        if (known_fixed_[body.index] == body) continue;
         const BodyInfo info = *world.info(body);
-        if (info.motion == Motion::fixed) continue;
+        if (info.motion == Motion::fixed) {
+            known_fixed_[body.index] = body;
+            continue;
+        }
         const BodyState state = *world.state(body);
         const auto position = to_centimetres(Pose{state.position, state.rotation} * info.mass.centre);
         if (state.asleep || !position) continue;

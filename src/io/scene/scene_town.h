@@ -21,6 +21,7 @@ private:
 
     Town town_;
     TownBodies bodies_;
+    std::vector<BodyId> known_fixed_; ///< By index. Nearly all bodies are fixed, and asking about each is slow.
     Town::Lot lot_count_ = 0;
     std::size_t parts_shown_ = 0, lots_waiting_ = 0;
 };
