@@ -84,16 +84,25 @@ StoodModel stand_model(Job& job, const std::filesystem::path& path) {
     return stood;
 }
 
+/// Tried on the run's own back end, since contacts load a weak material differently on each as they first take hold.
+bool rests_whole(const Job& job, Scene scene) {
+    scene.world.backend = open_backend(job.options);
+    ScenePlayer player = value_of(ScenePlayer::create(std::move(scene)));
+    for (std::uint64_t step = 0; step < firing_step + flight_steps; ++step) require(player.step());
+    return player.world().stats().broken_bonds == 0;
+}
+
 /// A solid lump of stone only chips, so a model with no material of its own may become a weaker one.
 ProjectileDef choose_shot(Job& job, StoodModel& stood) {
     const double flight = flight_steps * stood.scene.world.dt;
     job.console.progress("Aiming", 0);
     const RangedShot first = range_shot(stood.scene, flight, stood.direction, stood.target);
     if (!stood.material_is_open) return first.def;
+    constexpr double only_chipped = 0.33;
     Scene weaker = stood.scene;
     auto& asset = weaker.instances[0].asset;
     asset = value_of(make_asset({{}, asset}, {.material = materials::mortar}));
-    if (!first.breaks_well && bears_weight(weaker, 1.5)) {
+    if (first.share_broken_off < only_chipped && bears_weight(weaker, 1.5) && rests_whole(job, weaker)) {
         job.console.progress("Aiming", 0.5);
         const RangedShot second = range_shot(weaker, flight, stood.direction, stood.target);
         if (second.share_broken_off > first.share_broken_off) {

@@ -58,7 +58,7 @@ TEST_F(ModelFile, ReadsEachFormat) {
 }
 
 TEST_F(ModelFile, TurnsAnFbxFilesCentimetresIntoMetres) {
-    EXPECT_NEAR(volume("box.fbx", exported_box("fbx")), 6e-6, 1e-11);
+    EXPECT_NEAR(volume("box.fbx", exported_box("fbxa")), 6e-6, 1e-11);
 }
 
 TEST_F(ModelFile, ReadsTextHoweverItWasSaved) {

@@ -138,7 +138,7 @@ public:
                 best_share = share, best_speed = speed;
             require(range_.world.restore(untouched));
         }
-        return {shot(best_speed, flight), best_share, best_share >= good_share};
+        return {shot(best_speed, flight), best_share};
     }
 
 private:

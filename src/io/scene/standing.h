@@ -26,7 +26,6 @@ bool bears_weight(const Scene& standing, double margin);
 struct RangedShot {
     ProjectileDef def;
     double share_broken_off = 0; ///< Of the pieces, in the trial.
-    bool breaks_well = false;
 };
 
 /// What `aim_at_model` finds, with how well it did. Throws on bad input.
