@@ -205,7 +205,7 @@ struct Island {
     impact: u32, shattered: u32, near_count: u32, substeps: u32,
     substep: f32, elapsed: f32, arrival: f32, peak_force: f32,
     approach: vec3f, meets_fixed: u32, // How far a free island goes before it meets something fixed.
-    quiet: u32,
+    quiet: u32, unfinished: u32,
 }
 
 // One contact of an impact, in the frame of the island that is hit.

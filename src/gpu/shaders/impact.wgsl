@@ -61,6 +61,13 @@ fn choose_near_pieces(team: Team, centre: vec3f) {
     team_sync();
 }
 
+// The load that a bond starts the impact with. It brings failure nearer, but drives nothing: the load solve, not the
+// impact, shares it out again once the bond has gone.
+fn standing_load(index: u32) -> Six {
+    let load = carried_load(index);
+    return times(load, select(share_within(material_utilisation(index, load), 1.0), 0.0, bonds[index].state == CRACKED));
+}
+
 fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
     for (var k = graph[slot].x; k < graph[slot].y; k++) {
         let item = graph[k].x;
@@ -72,7 +79,7 @@ fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
         let angular = turn_tensor(inward, shared_inverse_inertia(slot) + shared_inverse_inertia(other));
         let limit = STABLE_STIFFNESS / (substep * substep);
         bond.softened = Six(min(bond.stiffness.linear, limit / moments_of(linear)), min(bond.stiffness.angular, limit / moments_of(angular)));
-        bond.shock = carried_load(item >> 1u);
+        bond.shock = standing_load(item >> 1u);
         bond.felt = Six();
         bond.damage = 0.0;
     }
@@ -144,18 +151,20 @@ fn shock_bond(index: u32, strain: Six) -> bool {
         }
         parted = parted || weld_utilisation(index, load) > 1.0;
         if parted {
+            load = minus(load, standing_load(index));
             bond.state = CRACKED;
             add_note(index, length(load.linear));
         }
     }
     var acting = load;
     if bond.state == CRACKED {
+        if parted { load.linear.x = min(load.linear.x, 0.0); }
         acting = by_secant(load, crack_secant(index, load));
         // An open crack remembers its width, and nothing else.
         load = Six(vec3f(max(load.linear.x, acting.linear.x), acting.linear.yz), acting.angular);
     }
     bond.shock = load;
-    bond.felt = minus(acting, carried_load(index));
+    bond.felt = minus(acting, standing_load(index));
     return parted;
 }
 

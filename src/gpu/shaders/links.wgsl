@@ -108,7 +108,7 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     }
     link.bond = id.x;
     link.load = times(bond.load, FORCE_KEPT);
-    link.penalty = bond.penalty;
+    link.penalty = select(bond.penalty, 0.0, ((bodies[bond.a].flags | bodies[b].flags) & REGROUPED) != 0u);
     link.lever_squared = min(lever_squared(link.a, link.arm_a), lever_squared(link.b, link.arm_b));
     let inward = reversed(link.axes);
     let rate = turn6(inward, times(minus(motion_at(Six(mover_b.velocity, mover_b.spin), link.arm_b),
@@ -141,10 +141,16 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     links[atomicAdd(&atoms[LINK_COUNT], 1u)] = link;
 }
 
+fn link_force(index: u32) -> f32 {
+    return length(links[index].load.linear) + length(links[index].load.angular) * inverseSqrt(links[index].lever_squared);
+}
+
 fn set_link_penalty(index: u32, natural: f32) {
     let link = &links[index];
     link.least_penalty = 2.0 * natural;
-    link.penalty = max(link.penalty, link.least_penalty);
+    // A bond that has just yielded arrives with a full load, which a soft row would turn into a leap.
+    let held = link_force(index) * PENALTY_AT_REST / (fall_per_step() + 0.01 * params.dt);
+    link.penalty = clamp(select(link.penalty, held, link.penalty == 0.0), link.least_penalty, MAX_PENALTY_RATIO * link.least_penalty);
 }
 
 fn link_movement(index: u32) -> Six {
@@ -187,8 +193,7 @@ fn update_link(index: u32) {
     let link = &links[index];
     if link.least_penalty == 0.0 { return; }
     link.load = pull(index, false).load;
-    let force = length(link.load.linear) + length(link.load.angular) * inverseSqrt(link.lever_squared);
-    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * force, shifts[link.a], shifts[link.b]);
+    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shifts[link.a], shifts[link.b]);
 }
 
 @compute @workgroup_size(GROUP)

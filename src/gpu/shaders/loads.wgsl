@@ -3,6 +3,7 @@
 
 // The solve stops when the energy of its error is about this share of the strain energy.
 const LOAD_TOLERANCE = 1e-8;
+const RESUME_TOLERANCE = 1e-8;
 const TOLERANCE_TO_BREAK = 1e-5;
 // Only bonds that are this near to the worst fail in one round; the rest may be relieved by that.
 const FAILING_SHARE = 0.6;
@@ -57,8 +58,9 @@ fn outside_load(slot: u32, spin: vec3f) -> Six {
                                                          cross(spin, symmetric(node.moments, node.products) * spin)));
 }
 
-// Returns the strain energy, with a floor for islands that carry nothing.
-fn find_residuals(team: Team) -> f32 {
+// Returns the strain energy, with a floor for islands that carry nothing; then the size of the residuals, and of their
+// change since the last iteration.
+fn find_residuals(team: Team) -> vec3f {
     let mover = &movers[islands[team.root].mover];
     let spin = unturn(mover.rotation, mover.spin);
     var total = Six();
@@ -72,6 +74,7 @@ fn find_residuals(team: Team) -> f32 {
         acceleration = Six(total.linear / mover.mass, inverse_definite(symmetric(mover.moments, mover.products)) * total.angular);
     }
     var energy = 0.0;
+    var sizes = vec2f();
     for (var i = thread_in_team; i < team.count; i += TEAM) {
         let slot = member(team, i);
         let node = &nodes[slot];
@@ -85,11 +88,12 @@ fn find_residuals(team: Team) -> f32 {
             energy += dot6(load, each_over(load, bonds[graph[k].x >> 1u].stiffness));
         }
         energy += node.mass * node.mass * sum3(moments_of(node.factor.linear));
-        node.residual = residual;
+        let change = minus(residual, node.residual);
+        sizes += vec2f(dot6(residual, solve_block(node.factor, residual)), dot6(change, solve_block(node.factor, change)));
+        node.scratch = residual;
         node.shift = Six();
-        node.direction = Six();
     }
-    return 0.5 * team_sum(vec4f(energy)).x;
+    return team_sum3(vec3f(0.5 * energy, sizes));
 }
 
 @compute @workgroup_size(TEAM)
@@ -102,14 +106,23 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if agreed_that(island.solving != 0u || !due) { return; }
     let team = team_for(root);
     if agreed_that(island.stale != 0u) { build_preconditioner(team); }
-    let energy = find_residuals(team);
+    // A solve that ran out of time goes on where it stopped, unless its loads have changed.
+    let unfinished = island.unfinished != 0u && island.tried != params.stamp;
+    let found = find_residuals(team);
+    let resumes = unfinished && found.z < 0.05 * found.y + RESUME_TOLERANCE * found.x;
+    for (var i = thread; i < team.count && !resumes; i += TEAM) {
+        nodes[member(team, i)].residual = nodes[member(team, i)].scratch;
+        nodes[member(team, i)].direction = Six();
+    }
     if thread == 0u {
         if island.pending == 0u { island.adjustments = 0u; }
         island.stale = 0u;
         island.solving = 1u;
-        island.iterations = 0u;
-        island.energy = energy;
-        island.product = HUGE;
+        island.energy = found.x;
+        if !resumes {
+            island.iterations = 0u;
+            island.product = HUGE;
+        }
     }
 }
 
@@ -261,6 +274,7 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if failing { fail_worst_bonds(team, max(FAILING_SHARE * worst.x, 1.0)); }
     if thread != 0u { return; }
     island.solving = 0u;
+    island.unfinished = u32(!converged && sound && worst.y == 0.0);
     island.adjustments += u32(worst.y);
     island.pending = u32(worst.x >= 1.0 || worst.y > 0.0 || !converged);
     if (argument.x & LAST_ROUND) != 0u && select(island.pending != 0u, !converged, params.settling != 0u) {

@@ -1,0 +1,167 @@
+// The device, the shaders' portability, and what happens when buffers fill.
+#include "gpu/backend.h"
+#include "gpu_worlds.h"
+
+#include <cstdlib>
+
+namespace spall::test {
+namespace {
+
+class SlowDevice : public OnTheGpu {};
+
+/// A real device that claims to have only small buffers, and counts what is asked of it.
+class WatchedDevice final : public GpuDevice {
+public:
+    WatchedDevice(std::shared_ptr<GpuDevice> real, std::uint64_t largest_buffer)
+        : real_(std::move(real)), description_(real_->description()) {
+        description_.largest_buffer = largest_buffer;
+    }
+    const Description& description() const override { return description_; }
+    Status status() const override { return real_->status(); }
+    Result<Buffer> create_buffer(std::uint64_t bytes) override { return real_->create_buffer(bytes); }
+    void destroy(Buffer buffer) override { real_->destroy(buffer); }
+    Pipeline pipeline(std::string_view entry, std::string_view source, std::span<const Parameter> list) override {
+        ++pipelines;
+        return real_->pipeline(entry, source, list);
+    }
+    Bindings bind(Pipeline pipeline, std::span<const Argument> list) override { return real_->bind(pipeline, list); }
+    void destroy(Bindings bindings) override { real_->destroy(bindings); }
+    void write(Buffer buffer, std::uint64_t at, std::span<const std::byte> data) override {
+        real_->write(buffer, at, data);
+    }
+    void copy(Buffer from, Buffer to, std::uint64_t bytes) override { real_->copy(from, to, bytes); }
+    void clear(Buffer buffer, std::uint64_t at, std::uint64_t bytes) override { real_->clear(buffer, at, bytes); }
+    void dispatch(Pipeline pipeline, Bindings bindings, std::uint32_t groups) override {
+        real_->dispatch(pipeline, bindings, groups);
+    }
+    void dispatch_indirect(Pipeline pipeline, Bindings bindings, Buffer groups, std::uint64_t at) override {
+        dispatches_after_a_read += reads > 0 ? 1 : 0;
+        real_->dispatch_indirect(pipeline, bindings, groups, at);
+    }
+    void submit() override { real_->submit(); }
+    void start_read(std::span<const Read> list) override {
+        ++reads;
+        real_->start_read(list);
+    }
+    Status finish_read() override { return real_->finish_read(); }
+    void start_lap(std::string_view name) override { real_->start_lap(name); }
+    std::vector<Lap> take_laps() override { return real_->take_laps(); }
+    GpuPoseBuffer share(Buffer buffer) const override {
+        shared = buffer;
+        return real_->share(buffer);
+    }
+
+    int pipelines = 0, reads = 0, dispatches_after_a_read = 0;
+    mutable Buffer shared{};
+
+private:
+    std::shared_ptr<GpuDevice> real_;
+    Description description_;
+};
+
+/// Cubes that each touch their neighbours on all sides.
+std::vector<BodyDef> block_of_cubes(int side) {
+    std::vector<BodyDef> defs;
+    for (int i = 0; i < side * side * side; ++i) {
+        const Vector3<int> cell{i % side, i / side % side, i / (side * side)};
+        defs.push_back({.position = cell.as<double>() + Vec3{0, 0.5, 0}});
+    }
+    return defs;
+}
+
+TEST(Shaders, KeepWithinTheStorageBuffersThatEveryDeviceHas) {
+    const gpu::ShaderLibrary library(gpu::solver_program({}));
+    ASSERT_GT(library.kernel_names().size(), 40U);
+    for (const std::string& name : library.kernel_names()) {
+        const auto is_storage = [](const auto& parameter) { return parameter.access != GpuDevice::Access::uniform; };
+        EXPECT_LE(std::ranges::count_if(library.kernel(name).parameters, is_storage), 8) << name;
+    }
+}
+
+#ifdef __linux__
+TEST(MissingGpu, IsAClearError) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto open_without_drivers = [] {
+        setenv("VK_DRIVER_FILES", "/dev/null", 1);
+        const auto backend = make_gpu_backend();
+        if (!backend) std::fputs(backend.error().message.c_str(), stderr);
+        std::_Exit(!backend && backend.error().kind == ErrorKind::unavailable ? 0 : 1);
+    };
+    EXPECT_EXIT(open_without_drivers(), testing::ExitedWithCode(0), "no GPU is available");
+}
+#endif
+
+TEST_F(SlowDevice, BuffersGrowWithoutLosingAContactOrCompilingAgainAndAStepReadsOnlyAtItsEnd) {
+    const auto watched = std::make_shared<WatchedDevice>(*device(), 1U << 27U);
+    World world = must(World::create({.backend = must(make_gpu_backend(watched))}));
+    add_box(world, {-5, 0.5, 0});
+    run(world, 2);
+    const int pipelines = watched->pipelines;
+    const std::vector<BodyDef> cubes = block_of_cubes(6);
+    const auto bodies = must(world.add(cubes));
+    run(world, 1);
+    EXPECT_GE(world.stats().contacts, 3U * 5 * 36 + 36);
+    run(world, 20);
+    for (std::size_t i = 0; i < cubes.size(); ++i) {
+        ASSERT_TRUE(near(position_of(world, bodies[i]), cubes[i].position, 0.01));
+    }
+    // A new colour may call for the one kernel that serves it.
+    EXPECT_LE(watched->pipelines, pipelines + 1);
+    watched->reads = watched->dispatches_after_a_read = 0;
+    must(world.apply_impulse(bodies.back(), {1, 0, 0}));
+    watched->reads = 0;
+    run(world, 1);
+    EXPECT_GT(watched->reads, 0);
+    EXPECT_EQ(watched->dispatches_after_a_read, 0);
+}
+
+TEST_F(SlowDevice, WhatDoesNotFitIsReportedAndNothingIsLost) {
+    const auto small = std::make_shared<WatchedDevice>(*device(), 100'000);
+    World world = must(World::create({.backend = must(make_gpu_backend(small))}));
+    const BodyId box = add_box(world, {-5, 3, 0});
+    EXPECT_TRUE(refused(world.add(block_of_cubes(10)), "no room on the GPU"));
+    EXPECT_EQ(world.stats().bodies, 1U);
+    run(world, 2);
+
+    const auto crowd = must(world.add(block_of_cubes(6)));
+    const Vec3 place = position_of(world, box);
+    EXPECT_TRUE(refused(world.step(), "no room on the GPU for the contacts"));
+    EXPECT_EQ(position_of(world, box), place);
+    must(world.remove(crowd));
+    run(world, 60);
+    EXPECT_TRUE(near(position_of(world, box), {-5, 0.5, 0}, 0.005));
+}
+
+TEST_F(SlowDevice, ThePoseBufferHoldsEachBodyAtItsIndex) {
+    const auto watched = std::make_shared<WatchedDevice>(*device(), 1U << 27U);
+    const auto backend = must(make_gpu_backend(watched));
+    World world = must(World::create({.backend = backend}));
+    const BodyId gone = add_box(world, {4, 5, 6});
+    const BodyId falling = must(world.add(BodyDef{.position = {1, 9, 3}, .angular_velocity = {0, 2, 0}}));
+    run(world, 5);
+    must(world.remove(gone));
+    const GpuPoseBuffer shared = must(gpu_poses(*backend));
+    ASSERT_NE(shared.buffer, nullptr);
+    std::vector<GpuPose> poses(shared.count);
+    const GpuDevice::Read read{watched->shared, 0, std::as_writable_bytes(std::span(poses))};
+    watched->start_read({&read, 1});
+    must(watched->finish_read());
+    EXPECT_EQ(poses.at(gone.index).present, 0);
+    const GpuPose& pose = poses.at(falling.index);
+    EXPECT_EQ(pose.present, 1);
+    EXPECT_TRUE(near({pose.position[0], pose.position[1], pose.position[2]}, position_of(world, falling), 1e-6));
+    EXPECT_NEAR(pose.rotation[1], std::sin(5 * world.dt()), 1e-5);
+    EXPECT_TRUE(refused(gpu_poses(*make_cpu_backend()), "only the GPU"));
+}
+
+TEST_F(SlowDevice, AFailedDeviceFailsTheStep) {
+    const auto own = must(open_gpu());
+    World world = must(World::create({.backend = must(make_gpu_backend(own))}));
+    own->pipeline("broken", "this is not WGSL", {});
+    const Status status = world.step();
+    ASSERT_FALSE(status);
+    EXPECT_EQ(status.error().kind, ErrorKind::failed);
+}
+
+} // namespace
+} // namespace spall::test

@@ -1,0 +1,136 @@
+// The GPU's results beside the CPU's and beside themselves. tests/physics checks both against closed forms.
+#include "core/random.h"
+#include "gpu_worlds.h"
+#include "rigid_scenes.h"
+
+#include <spall/structures.h>
+
+namespace spall::test {
+namespace {
+
+class SlowSolver : public OnTheGpu {};
+
+TEST_F(SlowSolver, ADryRingOfFortyCoursesStandsAtFourIterations) {
+    const scenes::RigidScene ring = scenes::ring(960);
+    World world = gpu_world(scenes::world_def(ring, {.effort = 0.4}));
+    const auto bricks = must(world.bodies(must(world.add(ring.asset))));
+    run(world, 60);
+    EXPECT_TRUE(near(position_of(world, bricks.back()), ring.asset.pieces.back().pose.position, 0.01));
+    EXPECT_LT(top_speed(world), 0.01);
+}
+
+TEST_F(SlowSolver, EveryBondsLoadFollowsTheCpusAfterGravityTurns) {
+    for (const auto& scene : {scenes::chimney(), scenes::wall(24, 16)}) {
+        std::array<std::vector<Load>, 2> loads;
+        for (const bool on_gpu : {false, true}) {
+            World world = on_gpu ? gpu_world({.sleep = false}) : cpu_world({.sleep = false});
+            const auto bonds = must(world.bonds(must(world.add(scene.asset))));
+            run(world, 1);
+            must(world.set_gravity({0.2, -g, 0.1}));
+            run(world, 10);
+            for (const BondId bond : bonds) loads[on_gpu].push_back(must(world.state(bond)).load);
+        }
+        double error = 0, size = 0;
+        for (std::size_t i = 0; i < loads[0].size(); ++i) {
+            error += length_squared(loads[1][i].force - loads[0][i].force);
+            size += length_squared(loads[0][i].force);
+        }
+        EXPECT_LT(std::sqrt(error / size), 0.05) << scene.name;
+        RecordProperty(scene.name, std::to_string(std::sqrt(error / size)));
+    }
+}
+
+TEST_F(SlowSolver, TheFourStructuresStandAndSleep) {
+    for (const auto& name : structure_names()) {
+        World world = gpu_world();
+        must(world.add(must(structure(name))));
+        run(world, 5);
+        EXPECT_EQ(world.stats().broken_bonds, 0U) << name;
+        EXPECT_EQ(world.stats().awake_bodies, 0U) << name;
+    }
+}
+
+TEST_F(SlowSolver, ABallHolesAWallAndTheRestStands) {
+    const Asset wall = scenes::breakable_wall(14, 16).asset;
+    World world = gpu_world();
+    const auto bricks = must(world.bodies(must(world.add(wall))));
+    const Vec3 target{0.3, 1.3, 0};
+    const BodyId ball = must(world.fire({.from = target + Vec3{0, 0, 1.5}}));
+    run(world, 15);
+    EXPECT_LT(position_of(world, ball).z, -0.5);
+    int thrown = 0;
+    for (std::size_t i = 0; i < bricks.size(); ++i) {
+        const Vec3 home = wall.pieces[i].pose.position;
+        if (length(position_of(world, bricks[i]) - home) < 0.3) continue;
+        ++thrown;
+        EXPECT_LT(length(home - target), 1.2);
+    }
+    EXPECT_GE(thrown, 2);
+}
+
+TEST_F(SlowSolver, TwoRunsAndARestoredOneGiveTheSameBits) {
+    const auto collapsing = [] {
+        World world = gpu_world();
+        must(world.add(scenes::breakable_wall(6, 8).asset));
+        must(world.add(scenes::pile(3, 4).asset, {.position = {0, 0, -1.2}}));
+        must(world.fire({.from = {0.1, 0.7, 2}}));
+        run(world, 12);
+        return world;
+    };
+    World first = collapsing();
+    World second = collapsing();
+    ASSERT_GT(first.stats().broken_bonds, 5U);
+    EXPECT_EQ(first.state_hash(), second.state_hash());
+    const Snapshot snapshot = must(first.snapshot());
+    run(first, 10);
+    run(second, 3);
+    must(second.restore(snapshot));
+    run(second, 10);
+    EXPECT_EQ(first.state_hash(), second.state_hash());
+}
+
+TEST_F(SlowSolver, RandomHullsAndCompoundsFallIntoAHeapAndSleep) {
+    Random random(5);
+    const auto lump = [&](double size) {
+        Hull hull;
+        for (int i = 0; i < 24; ++i) hull.points.push_back(random.in_box({-1, -0.4, -0.7}, {1, 0.4, 0.7}) * size);
+        return hull;
+    };
+    World world = gpu_world();
+    for (int i = 0; i < 24; ++i) {
+        const double size = i % 4 == 0 ? 0.005 : 0.08;
+        const Shape shape = i % 3 == 0 ? Shape{Compound{{{lump(size), {}}, {lump(size), {{size, 0, 0}}}}}} : lump(size);
+        must(world.add(BodyDef{.shape = shape,
+                               .position = random.in_box({-0.1, 0, -0.1}, {0.1, 0, 0.1}) + Vec3{0, 0.15 + 0.25 * i, 0},
+                               .rotation = random.rotation()}));
+    }
+    const auto energy = [&] { return Totals(world).kinetic_energy + Totals(world).potential_energy; };
+    const double start = energy();
+    for (int step = 0; step < 480 && (step == 0 || world.stats().awake_bodies > 0); step += 10) {
+        const double before = energy();
+        run(world, 10);
+        ASSERT_LT(energy(), before + 1e-3 * start) << step;
+    }
+    EXPECT_EQ(world.stats().awake_bodies, 0U);
+    for (const BodyId body : world.bodies()) EXPECT_GT(position_of(world, body).y, 0);
+}
+
+TEST_F(SlowSolver, PiecesThatAreHookedIntoEachOtherDoNotBurst) {
+    // The tongue is thicker than the slot that it lies in, and each is made of so many parts that both are crowded.
+    Compound slot, tongue;
+    for (int i = 0; i < 40; ++i) {
+        const double z = 0.02 * i;
+        for (const double y : {-0.03, 0.03}) slot.parts.push_back({Box{{0.2, 0.02, 0.02}}, {{0, y, z}}});
+        tongue.parts.push_back({Box{{0.2, 0.05, 0.02}}, {{0, 0, z}}});
+    }
+    World world = gpu_world({.gravity = {}, .sleep = false, .ground = false});
+    must(world.add(BodyDef{.shape = slot, .angular_velocity = {0, 0, 1}}));
+    must(world.add(BodyDef{.shape = tongue, .velocity = {0, 0.5, 0}}));
+    for (int step = 0; step < 60; ++step) {
+        run(world, 1);
+        ASSERT_LT(top_speed(world), 1) << step;
+    }
+}
+
+} // namespace
+} // namespace spall::test
