@@ -222,7 +222,7 @@ struct Edit {
 
 /// The sizes of the records that only the shaders look into.
 inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 96, entry_bytes = 32, manifold_bytes = 192,
-                               link_bytes = 208, node_bytes = 608, island_bytes = 144, strike_bytes = 176;
+                               link_bytes = 208, node_bytes = 672, island_bytes = 144, strike_bytes = 176;
 
 static_assert(sizeof(Params) == 160 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);
 static_assert(sizeof(Mover) == 112 && sizeof(Part) == 160 && sizeof(Bond) == 416 && sizeof(Hit) == 48);

@@ -14,10 +14,10 @@ fn bond_block(item: u32, offset: vec3f) -> Block {
 fn boundary_block(team: Team, index: u32, shift: u32, centre: vec3f) -> Block {
     let slot = member(team, index);
     let offset = nodes[slot].position - centre;
-    var block = Block();
-    if index == team.count / 2u {
-        block = spring_block(diagonal(islands[team.root].pin.linear), diagonal(islands[team.root].pin.angular), offset);
-    }
+    let inertia = islands[team.root].inertia;
+    let pin = times(islands[team.root].pin, f32(index == team.count / 2u));
+    var block = spring_block(diagonal(pin.linear + nodes[slot].mass * inertia),
+                             diagonal(pin.angular) + symmetric(nodes[slot].moments, nodes[slot].products) * inertia, offset);
     let range = graph[slot];
     for (var i = range.x; i < range.y; i++) {
         let place = nodes[graph[i].y].near;

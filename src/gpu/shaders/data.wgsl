@@ -168,7 +168,8 @@ struct Bond {
     shock: Six, felt: Six,                   // Its load during an impact, and the change from the standing load.
     softened: Six,                           // The stiffness that the impact solve can follow.
     bend: f32, slip: f32, damage: f32, penalty: f32,
-    position_a: vec3f, rotation_a: vec4f,
+    position_a: vec3f, delay: f32,           // The substeps that a crack still needs to cross it.
+    rotation_a: vec4f,
     position_b: vec3f, rotation_b: vec4f,
     capacity: Six,
     compression_capacity: f32, friction: f32, crack_energy: f32, flags: u32,
@@ -189,6 +190,7 @@ struct Node {
     products: vec3f, near: u32,
     applied: Six, // In the piece's own axes.
     kick: Six,
+    sway: Six, last_sway: Six, // How far it has flexed in this step, and in the one before.
     shift: Six, residual: Six, direction: Six, scratch: Six,
     factor: Block,
     member: u32, key: u32, listed: u32, rebuilt: u32,
@@ -205,7 +207,7 @@ struct Island {
     impact: u32, shattered: u32, near_count: u32, substeps: u32,
     substep: f32, elapsed: f32, arrival: f32, peak_force: f32,
     approach: vec3f, meets_fixed: u32, // How far a free island goes before it meets something fixed.
-    quiet: u32, unfinished: u32,
+    quiet: u32, unfinished: u32, inertia: f32, // One over the square of the step, or 0 in a static solve.
 }
 
 // One contact of an impact, in the frame of the island that is hit.

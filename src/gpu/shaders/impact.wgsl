@@ -9,7 +9,13 @@ const SUBSTEPS_PER_CHECK = 16u;
 const MAX_NEAR_PIECES = 512.0;
 const NEAR = 0x80000000u;
 // Six rows, each this stiff for its share of the mass, cannot make an explicit step unstable.
-const STABLE_STIFFNESS = 0.66;
+const STABLE_STIFFNESS = 0.66 / (1.0 + 2.0 * VISCOSITY);
+// In substeps. It damps the shortest waves, which pieces of this size cannot carry truly.
+const VISCOSITY = 0.2;
+// Of its strength in compression, that a cracked bond keeps.
+const EDGE_SHARE = 0.2;
+// Of the speed of sound.
+const CRACK_SPEED = 0.25;
 
 var<workgroup> near_count: atomic<u32>;
 
@@ -82,6 +88,8 @@ fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
         bond.shock = standing_load(item >> 1u);
         bond.felt = Six();
         bond.damage = 0.0;
+        let sound = 2.0 * length(arm_of(item)) * sqrt(bond.stiffness.linear.x / nodes[slot].mass);
+        bond.delay = 2.0 * sqrt(bond.half_y * bond.half_z) / (CRACK_SPEED * sound * substep + 1e-20);
     }
     for (var k = list_of(slot).x; k < list_of(slot).y; k++) {
         let strike = &strikes[list_item(k) >> 1u];
@@ -146,7 +154,10 @@ fn shock_bond(index: u32, strain: Six) -> bool {
                 parted = bond.damage >= 1.0;
             } else {
                 bond.damage += dot6(give, load);
-                parted = bond.damage + 0.5 * dot6(load, each_over(load, bond.stiffness)) >= bond.crack_energy;
+                bond.delay -= 1.0;
+                // A bond that has given far more than a crack costs does not wait for the crack to run.
+                let spent = bond.damage + 0.5 * dot6(load, each_over(load, bond.stiffness));
+                parted = spent >= bond.crack_energy && (bond.delay <= 0.0 || bond.damage > 4.0 * bond.crack_energy);
             }
         }
         parted = parted || weld_utilisation(index, load) > 1.0;
@@ -156,9 +167,13 @@ fn shock_bond(index: u32, strain: Six) -> bool {
             add_note(index, length(load.linear));
         }
     }
-    var acting = load;
+    var acting = plus(load, times(each_times(bond.softened, strain), VISCOSITY));
     if bond.state == CRACKED {
         if parted { load.linear.x = min(load.linear.x, 0.0); }
+        // Broken faces meet along an edge, which crushes, and lose their hold as they slide past each other.
+        bond.damage = select(bond.damage + length(strain.linear.yz), 0.0, parted);
+        let hold = saturate(1.0 - bond.damage / min(bond.half_y, bond.half_z));
+        load.linear.x = max(load.linear.x, -EDGE_SHARE * hold * min(bond.compression_capacity, 1e20));
         acting = by_secant(load, crack_secant(index, load));
         // An open crack remembers its width, and nothing else.
         load = Six(vec3f(max(load.linear.x, acting.linear.x), acting.linear.yz), acting.angular);

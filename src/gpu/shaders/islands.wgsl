@@ -19,6 +19,7 @@ fn start_regrouping(@builtin(global_invocation_id) id: vec3u) {
     if due { velocities[id.x].asleep = 0u; }
     if anew {
         node.range_start = 0u;
+        node.sway = Six();
         node.near = 0u;
         node.shift = Six();
         node.direction = Six();
@@ -85,7 +86,7 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
     island.anchored = u32(anchor != NONE);
     island.mover = select(id.x, anchor & ~RESTING, anchor != NONE);
     island.stale = 1u;
-    island.pending = 1u;
+    island.pending = NEXT_ROUND;
     islands[id.x] = island;
 }
 

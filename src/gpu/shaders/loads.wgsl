@@ -1,13 +1,18 @@
 // The loads in each island's bonds, by linear elasticity and conjugate gradients. The bonds' loads are the state and
-// the unknowns are their changes, since a float position could not hold the stretch of a stiff bond.
+// the unknowns are their changes, since a float position could not hold the stretch of a stiff bond. An anchored
+// island's pieces also have their inertia, by implicit Euler, so it sways and can ride out a brief load.
 
 // The solve stops when the energy of its error is about this share of the strain energy.
-const LOAD_TOLERANCE = 1e-8;
+const LOAD_TOLERANCE = 3e-8;
 const RESUME_TOLERANCE = 1e-8;
 const TOLERANCE_TO_BREAK = 1e-5;
 // Only bonds that are this near to the worst fail in one round; the rest may be relieved by that.
 const FAILING_SHARE = 0.6;
 const MAX_ADJUSTMENTS = 12u;
+
+// When an island must be solved again.
+const NEXT_ROUND = 1u;
+const NEXT_STEP = 2u;
 
 const FIRST_ROUND = 1u;
 const LAST_ROUND = 2u;
@@ -58,6 +63,10 @@ fn outside_load(slot: u32, spin: vec3f) -> Six {
                                                          cross(spin, symmetric(node.moments, node.products) * spin)));
 }
 
+fn momentum_of(slot: u32, motion: Six) -> Six {
+    return Six(motion.linear * nodes[slot].mass, symmetric(nodes[slot].moments, nodes[slot].products) * motion.angular);
+}
+
 // Returns the strain energy, with a floor for islands that carry nothing; then the size of the residuals, and of their
 // change since the last iteration.
 fn find_residuals(team: Team) -> vec3f {
@@ -78,8 +87,12 @@ fn find_residuals(team: Team) -> vec3f {
     for (var i = thread_in_team; i < team.count; i += TEAM) {
         let slot = member(team, i);
         let node = &nodes[slot];
-        var residual = minus(outside_load(slot, spin), Six(motion_at(acceleration, node.position).linear * node.mass,
-                                                           symmetric(node.moments, node.products) * acceleration.angular));
+        if (argument.x & FIRST_ROUND) != 0u {
+            node.last_sway = times(node.sway, f32(1u - params.settling));
+            node.sway = Six();
+        }
+        let flexing = times(minus(node.sway, node.last_sway), islands[team.root].inertia);
+        var residual = minus(outside_load(slot, spin), momentum_of(slot, plus(motion_at(acceleration, node.position), flexing)));
         let range = graph[slot];
         for (var k = range.x; k < range.y; k++) {
             if !is_inside(graph[k].x) { continue; }
@@ -102,12 +115,18 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if root == NONE { return; }
     let island = &islands[root];
     if thread == 0u { raise_to(LARGEST_ISLAND, island.count); }
-    let due = island.pending != 0u || ((argument.x & FIRST_ROUND) != 0u && movers[island.mover].asleep == 0u);
+    let due = island.pending == NEXT_ROUND
+        || ((argument.x & FIRST_ROUND) != 0u && (island.pending != 0u || movers[island.mover].asleep == 0u));
     if agreed_that(island.solving != 0u || !due) { return; }
     let team = team_for(root);
-    if agreed_that(island.stale != 0u) { build_preconditioner(team); }
+    let inertia = select(0.0, 1.0 / (params.dt * params.dt), island.anchored != 0u && params.settling == 0u);
+    let stale = agreed_that(island.stale != 0u || island.inertia != inertia);
+    if stale {
+        if thread == 0u { island.inertia = inertia; }
+        build_preconditioner(team);
+    }
     // A solve that ran out of time goes on where it stopped, unless its loads have changed.
-    let unfinished = island.unfinished != 0u && island.tried != params.stamp;
+    let unfinished = island.unfinished != 0u && !stale && island.tried != params.stamp;
     let found = find_residuals(team);
     let resumes = unfinished && found.z < 0.05 * found.y + RESUME_TOLERANCE * found.x;
     for (var i = thread; i < team.count && !resumes; i += TEAM) {
@@ -132,11 +151,9 @@ fn resist(team: Team) -> f32 {
     for (var i = thread_in_team; i < team.count; i += TEAM) {
         let slot = member(team, i);
         let own = nodes[slot].direction;
-        var force = Six();
-        if i == team.count / 2u {
-            force = each_times(islands[team.root].pin, own);
-            work += dot6(force, own);
-        }
+        var force = times(momentum_of(slot, own), islands[team.root].inertia);
+        if i == team.count / 2u { force = plus(force, each_times(islands[team.root].pin, own)); }
+        work += dot6(force, own);
         let range = graph[slot];
         for (var k = range.x; k < range.y; k++) {
             let item = graph[k].x;
@@ -263,6 +280,7 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let changed = sound && (island.iterations > 0u || island.pending != 0u);
     for (var i = thread; i < team.count && changed; i += TEAM) {
         let slot = member(team, i);
+        if island.inertia > 0.0 { nodes[slot].sway = plus(nodes[slot].sway, nodes[slot].shift); }
         let range = graph[slot];
         for (var k = range.x; k < range.y; k++) {
             if !owns_bond(graph[k].x, nodes[graph[k].y].near != 0u) { continue; }
@@ -276,8 +294,9 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     island.solving = 0u;
     island.unfinished = u32(!converged && sound && worst.y == 0.0);
     island.adjustments += u32(worst.y);
-    island.pending = u32(worst.x >= 1.0 || worst.y > 0.0 || !converged);
-    if (argument.x & LAST_ROUND) != 0u && select(island.pending != 0u, !converged, params.settling != 0u) {
+    island.pending = select(NEXT_STEP * u32(worst.y), NEXT_ROUND, worst.x >= 1.0 || !converged);
+    let swaying = island.inertia > 0.0 && island.iterations > 0u;
+    if swaying || island.pending == NEXT_STEP || ((argument.x & LAST_ROUND) != 0u && select(island.pending != 0u, !converged, params.settling != 0u)) {
         raise_to(ANY_PENDING, 1u);
     }
     if failing {
