@@ -76,12 +76,17 @@ void share_out(std::span<BodyPlan> pieces, const MassProperties& whole, const Sc
     };
     double total = 0;
     for (const BodyPlan& piece : pieces) total += piece.type->mass.mass * nearness(piece);
-    Vec3 turn;
+    const Vec3 along = normalized(scatter.impulse);
+    Vec3 momentum, turn;
     for (BodyPlan& piece : pieces) {
-        piece.motion.velocity = scatter.impulse * (nearness(piece) / total);
+        // A hit drives into the body like a wedge, so it also pushes each piece away from its line.
+        const Vec3 offset = piece.motion.pose.position - scatter.point;
+        const Vec3 aside = normalized(offset - along * dot(offset, along)) * length(scatter.impulse);
+        piece.motion.velocity = (scatter.impulse + aside) * (nearness(piece) / total);
+        momentum += piece.motion.velocity * piece.type->mass.mass;
         turn += cross(piece.motion.pose.position - whole.centre, piece.motion.velocity * piece.type->mass.mass);
     }
-    add_rigid_motion(pieces, whole, -scatter.impulse, -turn);
+    add_rigid_motion(pieces, whole, -momentum, -turn);
 
     double energy = 0;
     for (const BodyPlan& piece : pieces) {

@@ -86,7 +86,8 @@ Status World::Impl::judge_collision(const HitEvent& hit) {
     const double returned =
         std::max(0.0, std::min(hit.impulse - (1 - kept) * stopping, (kept + restitution) * stopping));
     for (std::size_t side = 0; side < 2; ++side) push(bodies[side], hit.point, directions[side] * -returned);
-    const double flung = scatter_share * std::max(0.0, spare) / 2;
+    const double flung =
+        scatter_share * std::max(0.0, spare) / (cuts[0].pieces.empty() || cuts[1].pieces.empty() ? 1 : 2);
     return first_failure(
         {shatter(hit.a, std::move(cuts[0]), blows[0], flung), shatter(hit.b, std::move(cuts[1]), blows[1], flung)});
 }
