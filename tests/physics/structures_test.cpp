@@ -96,6 +96,27 @@ TEST(SlowStructurePhysics, ABallHolesTheWallAndTheRestStands) {
     }
 }
 
+TEST(SlowStructurePhysics, WithoutACornerPostThePlateSagsAndTheRoofFollows) {
+    Site site(*barn());
+    site.remove("post/north-east");
+    site.run(2);
+    const Vec3 corner{4.5, 3.2, -3};
+    EXPECT_LT(site.moved(site.nearest("plate", corner)).y, -0.2);
+    EXPECT_LT(site.moved(site.nearest("rafter", corner + Vec3{0, 1, 1.5})).y, -0.1);
+    EXPECT_LT(length(site.moved(site.nearest("plate", scaled(corner, {-1, 1, -1})))), 0.1);
+}
+
+TEST(SlowStructurePhysics, WithoutALegTheTowerBendsOver) {
+    Site site(*water_tower());
+    site.remove("leg/north-east");
+    const std::uint32_t floor = site.nearest("tank/floor", {});
+    for (int step = 0; step < 400 && site.lean(floor) < 0.3; ++step) ASSERT_TRUE(site.world.step());
+    EXPECT_GE(site.lean(floor), 0.3);
+    EXPECT_GT(dot(site.world.state(site.bodies[floor])->rotation * Vec3{0, 1, 0}, normalized(Vec3{1, 0, -1})), 0.1);
+    // It bends, and does not shatter.
+    EXPECT_LT(site.world.stats().broken_bonds, site.asset.bonds.size() / 10);
+}
+
 TEST(SlowStructurePhysics, NotchedAtItsFootTheChimneyTopplesAndBreaksInTheAir) {
     Site site(*chimney());
     site.run(site.world.dt());

@@ -14,11 +14,11 @@ constexpr Vec3 brick{0.44, 0.14, 0.2};
 constexpr double footing_height = 0.2, footing_ledge = 0.2;
 
 /// Adds a footing under masonry of this size on plan, and mortars everything.
-Result<Asset> finish(Builder& builder, double length, double depth) {
+Result<Asset> finish(Builder& builder, double length, double depth, const Material& mortar) {
     const Vec3 corner{length / 2 + footing_ledge, 0, depth / 2 + footing_ledge};
     add_box(builder, -corner, corner + Vec3{0, footing_height, 0}, {},
             {.material = materials::concrete, .fixed = true, .name = "footing"});
-    builder.auto_weld({.material = materials::mortar});
+    builder.auto_weld({.material = mortar});
     return builder.build();
 }
 
@@ -40,7 +40,7 @@ Result<Asset> brick_wall(const BrickWallDef& def) {
         add_box(builder, {from, top, -0.13}, {from + size.x / stones, def.height, 0.13}, {},
                 {.material = materials::stone, .name = "coping"});
     }
-    return finish(builder, def.length, brick.z);
+    return finish(builder, def.length, brick.z, materials::mortar);
 }
 
 Result<Asset> chimney(const ChimneyDef& def) {
@@ -63,7 +63,8 @@ Result<Asset> chimney(const ChimneyDef& def) {
             }
         }
     }
-    return finish(builder, width, width);
+    // Old lime mortar. A stack this stout bends by only 0.26 MPa as it falls, which cement mortar would all but hold.
+    return finish(builder, width, width, materials::nogging);
 }
 
 } // namespace spall

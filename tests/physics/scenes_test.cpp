@@ -1,0 +1,34 @@
+#include "scenes/rigid_scenes.h"
+
+#include <gtest/gtest.h>
+
+namespace spall::scenes {
+namespace {
+
+TEST(RigidScenes, HaveTheirStatedSizes) {
+    EXPECT_EQ(chimney().asset.bonds.size(), 1672U);
+    EXPECT_EQ(wall().asset.bonds.size(), 14801U);
+    EXPECT_EQ(pile().asset.pieces.size(), 10000U);
+    EXPECT_EQ(pyramid().asset.pieces.size(), 5050U);
+    EXPECT_EQ(ring(12000).asset.pieces.size(), 12000U);
+    for (const std::string& name : rigid_scene_names()) {
+        EXPECT_NEAR(double(rigid_scene(name, 3500).value().asset.pieces.size()), 3500, 350) << name;
+    }
+    EXPECT_FALSE(rigid_scene("tower"));
+}
+
+TEST(RigidScenes, StartWithNothingOverlappingOrOverloaded) {
+    for (const std::string& name : rigid_scene_names()) {
+        const RigidScene scene = *rigid_scene(name, name == "ring" ? 2400 : 200);
+        World world = *World::create(world_def(scene));
+        const InstanceId instance = *world.add(scene.asset);
+        EXPECT_TRUE(world.overstressed_bonds(instance)->empty()) << name;
+        for (const Piece& piece : scene.asset.pieces) {
+            const Box smaller{std::get<Box>(piece.shape).size * 0.998};
+            ASSERT_EQ(world.overlap(smaller, piece.pose)->size(), 1U) << name;
+        }
+    }
+}
+
+} // namespace
+} // namespace spall::scenes
