@@ -38,7 +38,7 @@ template <class Test> double share_of_surface(const Plan& plan, const Test& hold
     double covered = 0;
     for (const TrianglePoints& triangle : own) {
         covered += length(area_normal(triangle)) / 2;
-        const int due = static_cast<int>(covered / size.area * probe_count + 0.5) - probes;
+        const int due = static_cast<int>(std::lround(covered / size.area * probe_count)) - probes;
         if (due > 0 && holds(centroid(triangle) - normalized(area_normal(triangle)) * depth)) passed += due;
         probes += due;
     }
