@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Run with `./dev exec`, after `./dev package`. Builds and runs the examples as an outside project: against the unpacked
-# archive, then through FetchContent from this repository's last commit.
+# archive and, with --fetch, also through FetchContent from this repository's last commit, which compiles Spall again.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd -P)
 work=$(mktemp -d)
@@ -21,4 +21,4 @@ tar -xzf "$root"/build/spall-*.tar.gz -C prefix --strip-components=1
 printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n' >corner.obj
 prefix/bin/spall smash corner.obj --pieces 10 --steps 40 -o corner.glb
 build_examples installed -DCMAKE_PREFIX_PATH="$work/prefix"
-build_examples fetched -DSPALL_REPOSITORY="file://$root"
+if [ "${1:-}" = --fetch ]; then build_examples fetched -DSPALL_REPOSITORY="file://$root"; fi

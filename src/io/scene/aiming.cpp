@@ -78,7 +78,8 @@ Vec3 solid_target(const Range& range, Vec3 direction) {
     return best;
 }
 
-/// The share of the model's pieces that are no longer part of its largest lump.
+/// The share of the model's pieces that are no longer part of its largest lump. It counts for less where few bonds
+/// broke, as when a wheel comes off whole.
 double share_broken_off(const Range& range) {
     const auto bodies = value_of(range.world.bodies(range.instance));
     std::uint32_t slots = 0;
@@ -90,7 +91,10 @@ double share_broken_off(const Range& range) {
     }
     std::vector<double> sizes(slots);
     for (const BodyId body : bodies) ++sizes[lumps.root(body.index)];
-    return 1 - *std::max_element(sizes.begin(), sizes.end()) / static_cast<double>(bodies.size());
+    const WorldStats stats = range.world.stats();
+    return std::min(1 - *std::max_element(sizes.begin(), sizes.end()) / static_cast<double>(bodies.size()),
+                    2.5 * static_cast<double>(stats.broken_bonds) /
+                        static_cast<double>(std::max<std::size_t>(1, stats.bonds)));
 }
 
 class Gunner {
