@@ -22,6 +22,7 @@ public:
 
     T& operator[](std::uint32_t index) { return items_[index]; }
     const T& operator[](std::uint32_t index) const { return items_[index]; }
+    std::size_t capacity() const { return items_.size(); }
     std::size_t in_use() const { return items_.size() - free_.size(); }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "core/parallel.h"
+#include "core/prefetch.h"
 #include "core/sort_unique.h"
 #include "solver/cpu/pair_contacts.h"
 #include "solver/cpu/sleep.h"
@@ -63,6 +64,7 @@ void replace_contacts(State& state, Pair& pair, std::span<const Contact> contact
     for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next)
         state.contacts.release(slot);
     pair.first_contact = no_slot;
+    pair.several = contacts.size() > 1;
     for (const Contact& contact : contacts) {
         const Slot slot = state.contacts.take();
         state.contacts[slot] = contact;
@@ -79,11 +81,11 @@ void remove_pair(State& state, Slot slot) {
     state.pairs.release(slot);
 }
 
-bool has_parted(const State& state, const Pair& pair) {
-    const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
-    if (a.pair_group != 0 && a.pair_group == b.pair_group) return true;
-    return pair.first_contact == no_slot &&
-           !overlaps(state.broad_phase.bounds(pair.a), state.broad_phase.bounds(pair.b));
+void prefetch_pair(const State& state, const Pair& pair) {
+    if (pair.a == no_slot) return;
+    prefetch(state.bodies[pair.a], hot_body_bytes);
+    prefetch(state.bodies[pair.b], hot_body_bytes);
+    if (pair.first_contact != no_slot) prefetch(state.contacts[pair.first_contact]);
 }
 
 } // namespace
@@ -132,13 +134,18 @@ void ContactFinder::update_pairs(State& state, const StepSettings& settings, std
     if (changes_.size() < ranges) changes_.resize(ranges);
     parallel_for(settings.tasks, pairs.size(), pairs_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {
+            if (i + prefetch_distance < end) prefetch_pair(state, state.pairs[pairs[i + prefetch_distance]]);
             Pair& pair = state.pairs[pairs[i]];
             if (pair.a == no_slot) continue;
             Changes& changes = changes_[i / pairs_per_task];
             const std::size_t before = changes.contacts.size();
-            if (has_parted(state, pair)) {
+            const bool merged = state.bodies[pair.a].pair_group != 0 &&
+                                state.bodies[pair.a].pair_group == state.bodies[pair.b].pair_group;
+            const PairUpdate update =
+                merged ? PairUpdate::parted : update_contacts(state, pair, settings, changes.contacts);
+            if (update == PairUpdate::parted) {
                 changes.list.push_back({pairs[i], 0, true});
-            } else if (!update_contacts(state, pair, settings, changes.contacts)) {
+            } else if (update == PairUpdate::replaced) {
                 changes.list.push_back({pairs[i], static_cast<std::uint32_t>(changes.contacts.size() - before), false});
             }
         }
@@ -166,8 +173,10 @@ void ContactFinder::list_touching(State& state, const StepSettings& settings) {
             for (const Slot body : {pair.a, pair.b}) {
                 if (state.bodies[body].sleep_group != no_slot) wake(state, body);
             }
-            for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next)
-                touching_.push_back(slot);
+            for (Slot slot = pair.first_contact; slot != no_slot;
+                 slot = pair.several ? state.contacts[slot].next : no_slot) {
+                touching_.push_back({slot, pair.a, pair.b});
+            }
         }
         update_pairs(state, settings, std::span(state.awake_pairs).subspan(end));
     }
@@ -182,6 +191,13 @@ void ContactFinder::update(State& state, const StepSettings& settings) {
         return !pair.listed;
     });
     find_pairs(state, settings, state.awake);
+    // Memory order is faster, and where most pairs are awake it is cheap to restore.
+    if (4 * state.awake_pairs.size() > state.pairs.capacity()) {
+        state.awake_pairs.clear();
+        for (Slot slot = 0; slot < state.pairs.capacity(); ++slot) {
+            if (state.pairs[slot].listed) state.awake_pairs.push_back(slot);
+        }
+    }
     update_pairs(state, settings, state.awake_pairs);
     list_touching(state, settings);
 }

@@ -12,7 +12,7 @@ public:
     /// The same, when only the given bodies have changed their velocity or their bonds since `update`.
     void update_around(State& state, const StepSettings& settings, std::span<const Slot> bodies);
     /// The contacts of awake bodies, as of the last update.
-    std::span<const Slot> touching() const { return touching_; }
+    std::span<const Touch> touching() const { return touching_; }
 
 private:
     /// What a parallel loop cannot do itself, for one fixed range of pairs.
@@ -34,7 +34,7 @@ private:
     std::vector<Bounds> new_bounds_;
     std::vector<Changes> changes_;
     std::vector<Slot> chosen_pairs_;
-    std::vector<Slot> touching_;
+    std::vector<Touch> touching_;
 };
 
 /// Takes a body out of the broad phase, with its pairs.

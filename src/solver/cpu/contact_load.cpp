@@ -33,11 +33,11 @@ void clear_forces(Contact& contact) {
     contact.twist = contact.mean_twist = 0;
 }
 
-void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b) {
+void forget_knock(Contact& contact, float before, double inverse_of_lighter_mass, Vec3 relative_velocity) {
     constexpr double harmless_acceleration = 100;
     constexpr double steady_speed = 1;
-    const bool steady = length_squared(a.velocity - b.velocity) < square(steady_speed);
-    const double most = harmless_acceleration / std::max(a.inverse_mass, b.inverse_mass) + (steady ? 2 : 1) * before;
+    const bool steady = length_squared(relative_velocity) < square(steady_speed);
+    const double most = harmless_acceleration / inverse_of_lighter_mass + (steady ? 2 : 1) * before;
     const float total = total_force(contact);
     if (total <= most) return;
     const auto share = static_cast<float>(most / total);

@@ -18,7 +18,7 @@ void clear_forces(Contact& contact);
 
 /// The next step starts from these forces. That suits a steady load, but a knock repeated after the bodies have moved
 /// would throw them; so a force is kept only as far as it has grown gradually from `before`.
-void forget_knock(Contact& contact, float before, const Mover& a, const Mover& b);
+void forget_knock(Contact& contact, float before, double inverse_of_lighter_mass, Vec3 relative_velocity);
 
 enum class ForceAt : std::uint8_t { end, mean };
 

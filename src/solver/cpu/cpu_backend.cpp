@@ -19,10 +19,7 @@ public:
         for (const BodySetup& setup : bodies) {
             Body& body = slot_in(state_.bodies, setup.slot);
             // A slot that was freed since the last step is still on the lists that these two flags stand for.
-            Body fresh{setup};
-            fresh.listed = body.listed;
-            fresh.needs_pairing = body.needs_pairing;
-            body = std::move(fresh);
+            body = {{.listed = body.listed, .needs_pairing = body.needs_pairing}, setup};
             body.round = std::ranges::any_of(setup.shape->parts, [](const Convex& part) { return part.radius > 0; });
             if (setup.kind == Motion::fixed) body.motion.velocity = body.motion.angular_velocity = {};
             pair_again(state_, setup.slot);

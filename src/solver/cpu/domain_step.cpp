@@ -167,7 +167,9 @@ private:
                 store_contact(network_, link, contact);
                 // At rest, any force up to the whole weight may be a standing one.
                 const float standing = calm_ ? static_cast<float>(mass_ * length(step_.settings.gravity)) : 0;
-                forget_knock(contact, std::max(before, standing), mover_of(contact.a), mover_of(contact.b));
+                const Mover &a = mover_of(contact.a), &b = mover_of(contact.b);
+                forget_knock(contact, std::max(before, standing), std::max(a.inverse_mass, b.inverse_mass),
+                             a.velocity - b.velocity);
             } else {
                 const Vec3 point = link.a != no_node ? network_.nodes[link.a].position + link.arm_a
                                                      : network_.nodes[link.b].position + link.arm_b;

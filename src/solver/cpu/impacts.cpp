@@ -99,13 +99,13 @@ Vec6 Impacts::true_velocity(const State& state, Slot body) const {
     return velocity;
 }
 
-void Impacts::find_hits(const Step& step, std::span<const Slot> touching) {
+void Impacts::find_hits(const Step& step, std::span<const Touch> touching) {
     const State& state = step.state;
     hits_.clear();
     if (state.islands.in_use() == 0) return;
-    for (const Slot slot : touching) {
+    for (const auto& [slot, a, b] : touching) {
+        if (state.bodies[a].island == state.bodies[b].island) continue;
         const Contact& contact = state.contacts[slot];
-        if (state.bodies[contact.a].island == state.bodies[contact.b].island) continue;
         const double weakest = std::min(break_energy(state, contact.a), break_energy(state, contact.b));
         if (weakest == unlimited) continue;
         Hit hit{0, slot, 0, 1 / (inverse_mass_behind(state, contact.a) + inverse_mass_behind(state, contact.b)), 1};

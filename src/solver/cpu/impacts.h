@@ -25,7 +25,7 @@ private:
     struct Step;
 
     Vec6 true_velocity(const State& state, Slot body) const;
-    void find_hits(const Step& step, std::span<const Slot> touching);
+    void find_hits(const Step& step, std::span<const Touch> touching);
     void deliver_impulses(const Step& step);
     void deliver_hit(const Step& step, const Hit& hit);
     /// Grows `region_` from the bodies in it, and describes it as a network.

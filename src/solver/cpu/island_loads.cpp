@@ -11,6 +11,7 @@ constexpr double rigid_solve_time = 0.3;
 constexpr double anchored_solve_time = 300;
 /// An island that deflects by more than this, or than this share of its size, is not rigid.
 constexpr double rigid_deflection = 1e-3;
+constexpr double hopeless_utilisation = 2;
 constexpr double settled_speed = 0.05;
 
 void add_pieces(Network& network, const State& state, const Island& island, std::span<std::uint32_t> node_of,
@@ -184,7 +185,11 @@ void settle_island(State& state, Slot id, const StepSettings& settings, std::spa
         if (link.law != nullptr) state.bonds[link.source].load = link.load;
         if (link.kind == LinkKind::contact) store_contact(network, link, state.contacts[link.source]);
     }
-    if (!island.anchored) return;
+    // A structure that cannot bear itself has no equilibrium to start in, and is left to fall from where it was built.
+    const auto fails = [](const Link& link) {
+        return link.is_bond() && utilisation(*link.law, link.load) > hopeless_utilisation;
+    };
+    if (!island.anchored || std::ranges::any_of(network.links, fails)) return;
     for (std::size_t i = 0; i < motions.size(); ++i) {
         Pose& pose = state.bodies[island.bodies[i]].motion.pose;
         pose = {pose.position + linear_part(motions[i]),

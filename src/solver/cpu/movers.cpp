@@ -85,6 +85,7 @@ void Movers::gather(const State& state, const StepSettings& settings) {
     gathered_ = state.awake;
     if (mover_of_.size() < state.bodies.size()) mover_of_.resize(state.bodies.size(), still);
     movers_.assign(1, {});
+    dynamic_.assign(1, 0);
     for (const Slot slot : state.awake) {
         const Island* island = state.island_of(slot);
         const bool whole = island != nullptr && island->rigid();
@@ -95,6 +96,7 @@ void Movers::gather(const State& state, const StepSettings& settings) {
         mover_of_[slot] = size();
         Mover& mover = movers_.emplace_back();
         mover.body = slot;
+        dynamic_.push_back(state.bodies[slot].dynamic() ? 1 : 0);
         mover.island = whole ? state.bodies[slot].island : no_slot;
     }
     parallel_for(settings.tasks, movers_.size() - 1, movers_per_task, [&](std::size_t begin, std::size_t end, int) {

@@ -33,11 +33,13 @@ public:
     std::uint32_t size() const { return static_cast<std::uint32_t>(movers_.size()); }
     Mover& operator[](std::uint32_t index) { return movers_[index]; }
     const Mover& operator[](std::uint32_t index) const { return movers_[index]; }
+    bool dynamic(std::uint32_t index) const { return dynamic_[index] != 0; }
     std::uint32_t of(Slot body) const { return body == no_slot ? still : mover_of_[body]; }
 
 private:
     std::vector<Mover> movers_;
     std::vector<std::uint32_t> mover_of_;
+    std::vector<std::uint8_t> dynamic_; ///< Apart from the movers, which are too large to visit for this.
     std::vector<Slot> gathered_;
 };
 

@@ -73,7 +73,7 @@ double turning_reach(const Body& body, double dt) {
     return std::clamp(shape.reach - shape.thickness / 2, 0.0, length(body.motion.angular_velocity) * dt * shape.reach);
 }
 
-bool update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements) {
+PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements) {
     const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
     const Pose &pose_a = a.motion.pose, &pose_b = b.motion.pose;
     const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
@@ -92,9 +92,11 @@ bool update_contacts(State& state, Pair& pair, const StepSettings& settings, std
         const bool touching = pair.first_contact != no_slot;
         if (moved + needed_margin < pair.found_margin && (!touching || moved < recycling_share * resting_margin)) {
             move_contacts(state, pair, shift, rotation);
-            return true;
+            return PairUpdate::done;
         }
     }
+    if (pair.first_contact == no_slot && !overlaps(state.broad_phase.bounds(pair.a), state.broad_phase.bounds(pair.b)))
+        return PairUpdate::parted;
 
     const PairQuery query{a.shape.get(),
                           b.shape.get(),
@@ -113,13 +115,13 @@ bool update_contacts(State& state, Pair& pair, const StepSettings& settings, std
         replacements.push_back(contact_from(state, pair, manifolds[i], query.travel));
     std::size_t held = 0;
     for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next) ++held;
-    if (held != count) return false;
+    if (held != count) return PairUpdate::replaced;
     for (Slot slot = pair.first_contact; replacements.size() > first; replacements.pop_back()) {
         Contact& contact = state.contacts[slot];
         slot = replacements.back().next = contact.next;
         contact = replacements.back();
     }
-    return true;
+    return PairUpdate::done;
 }
 
 double closing_speed(const State& state, const Contact& contact, const ContactPoint& point) {

@@ -13,9 +13,13 @@ inline double fall_in_a_step(const StepSettings& settings) {
     return length(settings.gravity) * settings.dt * settings.dt;
 }
 
-/// Returns true if the pair's contacts were updated in place. If their number has changed, it appends the new ones to
-/// `replacements` and returns false. Different pairs can be updated at the same time.
-bool update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements);
+enum class PairUpdate : std::uint8_t {
+    done,
+    replaced, ///< The number of contacts has changed; the new ones were appended to `replacements`.
+    parted,   ///< Not even their bounds overlap.
+};
+/// Different pairs can be updated at the same time.
+PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements);
 
 /// From the first body's centre to the second's, at the moment when they touch.
 inline Vec3 separation(const State& state, const Contact& contact) {

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "core/parallel.h"
+#include "core/prefetch.h"
 #include "solver/cpu/pair_contacts.h"
 
 namespace spall::cpu {
@@ -29,13 +30,16 @@ void Rebounds::note(const State& state, const Movers& movers, const StepPlan& pl
     speeds_.resize(plan.touches.size());
     parallel_for(settings.tasks, plan.touches.size(), 1024, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {
+            if (i + prefetch_distance < end) prefetch(state.contacts[plan.touches[i + prefetch_distance].contact]);
             const Touch& touch = plan.touches[i];
             speeds_[i] = {};
-            if (movers[touch.a].speed + movers[touch.b].speed < least_speed) continue;
+            const Mover &a = movers[touch.a], &b = movers[touch.b];
+            if (a.speed + b.speed < least_speed) continue;
             const Contact& contact = state.contacts[touch.contact];
             for (std::uint32_t k = 0; k < contact.count; ++k) {
+                if (contact.points[k].force > 0) continue;
                 const double speed = closing_speed(state, contact, contact.points[k]);
-                if (contact.points[k].force == 0 && speed >= least_speed) speeds_[i][k] = static_cast<float>(speed);
+                if (speed >= least_speed) speeds_[i][k] = static_cast<float>(speed);
             }
         }
     });

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "core/parallel.h"
+#include "core/prefetch.h"
 #include "solver/cpu/contact_load.h"
 
 #include <bit>
@@ -58,7 +59,8 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
         const Mover& mover = movers[index];
         entry_of_[index] = static_cast<std::uint32_t>(entries_.size());
         bodies_.push_back({row_of(mover.velocity), row_of(mover.spin)});
-        Entry& entry = entries_.emplace_back(Entry{index});
+        Entry& entry = entries_.emplace_back(
+            Entry{.mover = index, .whole_island = mover.island != no_slot, .centre = mover.centre});
         if (job.roles[index] == Role::support) continue;
         const Mat3f m = mover.inverse_inertia.as<float>();
         entry.inverse_mass = static_cast<float>(mover.inverse_mass);
@@ -110,8 +112,14 @@ void RubbleSolver::colour(const Job& job) {
     if (batches_.size() < members_.size()) batches_.resize(members_.size() + members_.size() / 4);
 }
 
+void RubbleSolver::prefetch_batch(const State& state, const Job& job, std::size_t index) const {
+    if (index >= members_.size()) return;
+    for (const std::uint32_t member : members_[index]) prefetch(state.contacts[job.touches[member].contact]);
+}
+
 void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t index,
                               float substep) {
+    prefetch_batch(state, job, index + 1);
     ContactBatch& batch = batches_[index] = {};
     for (const std::uint32_t member : members_[index]) {
         const std::size_t lane = batch.used++;
@@ -126,7 +134,10 @@ void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Jo
         };
         put_side(batch.a, touch.a);
         put_side(batch.b, touch.b);
-        const Arms arms = arms_at(state, movers, contact, {});
+        const Entry &a = entries_[entry_of_[touch.a]], &b = entries_[entry_of_[touch.b]];
+        const Arms arms =
+            b.whole_island ? arms_at(state, movers, contact, {})
+                           : Arms{touch.a == Movers::still ? Vec3{} : b.centre - a.centre + contact.lead.as<double>()};
         const Vec3f origin = arms.b.as<float>();
         const Vec3f tangent = perpendicular(contact.normal);
         put(batch.span, lane, (arms.a - arms.b).as<float>());
@@ -150,8 +161,8 @@ void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Jo
     run_contact_pass({ContactPass::prepare}, {&batch, 1}, bodies_.data());
 }
 
-void RubbleSolver::read_batch(State& state, const Movers& movers, const Job& job, std::size_t index,
-                              const StepSettings& settings) const {
+void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, const StepSettings& settings) const {
+    prefetch_batch(state, job, index + 1);
     const ContactBatch& batch = batches_[index];
     const auto per_step = static_cast<float>(1 / settings.dt);
     const float per_substep = per_step * static_cast<float>(job.substeps);
@@ -169,7 +180,9 @@ void RubbleSolver::read_batch(State& state, const Movers& movers, const Job& job
         contact.mean_grip = (first * batch.grip_total[0][lane] + second * batch.grip_total[1][lane]) * per_step;
         contact.twist = batch.grip[2][lane] * per_substep;
         contact.mean_twist = batch.grip_total[2][lane] * per_step;
-        forget_knock(contact, before, movers[touch.a], movers[touch.b]);
+        const std::uint32_t a = batch.a.body[lane], b = batch.b.body[lane];
+        forget_knock(contact, before, std::max(batch.a.inverse_mass[lane], batch.b.inverse_mass[lane]),
+                     vector_of(bodies_[a].velocity) - vector_of(bodies_[b].velocity));
     }
 }
 
@@ -221,7 +234,7 @@ void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const Ste
     });
     run_substeps(job.substeps, settings);
     parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) read_batch(state, movers, job, i, settings);
+        for (std::size_t i = begin; i < end; ++i) read_batch(state, job, i, settings);
     });
     parallel_for(settings.tasks, entries_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {

@@ -9,12 +9,6 @@ namespace spall::cpu {
 
 inline constexpr int least_substeps = 4;
 
-/// A contact, with the movers that it joins.
-struct Touch {
-    Slot contact;
-    std::uint32_t a, b;
-};
-
 /// How the rubble solver sees a mover.
 enum class Role : std::uint8_t {
     rubble,  ///< It moves it.
@@ -37,7 +31,9 @@ public:
 private:
     struct Entry {
         std::uint32_t mover;
+        bool whole_island;
         float inverse_mass;
+        Vec3 centre;
         std::array<float, 6> inverse_inertia;
         Vec3f gain, spin_gain; ///< In each substep.
         std::uint64_t colours;
@@ -45,9 +41,9 @@ private:
 
     void enter_bodies(const State& state, const Movers& movers, const Job& job, double substep);
     void colour(const Job& job);
+    void prefetch_batch(const State& state, const Job& job, std::size_t batch) const;
     void fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t batch, float substep);
-    void read_batch(State& state, const Movers& movers, const Job& job, std::size_t batch,
-                    const StepSettings& settings) const;
+    void read_batch(State& state, const Job& job, std::size_t batch, const StepSettings& settings) const;
     void run_substeps(int substeps, const StepSettings& settings);
 
     std::vector<std::uint32_t> entry_of_; ///< By mover.

@@ -6,10 +6,12 @@
 namespace spall::cpu {
 namespace {
 
-constexpr double resting_speed = 0.02;
+/// Rest is judged by distance, not speed, so that a shard that trembles in place does not keep its heap awake.
+constexpr double resting_distance = 0.005;
 constexpr double time_to_sleep = 0.5;
-/// A body that has sped up by more than this while resting is starting to topple or buckle.
-constexpr double creeping_speed = 0.001;
+/// A body that has gained speed in every step for this long, however slowly it moves, is starting to topple or buckle.
+constexpr double creeping_time = 0.15;
+constexpr double creeping_speed = 1e-4;
 
 void enlist(State& state, Slot slot) {
     Body& body = state.bodies[slot];
@@ -65,12 +67,17 @@ void tidy_awake(State& state) {
     if (!std::ranges::is_sorted(state.awake)) std::ranges::sort(state.awake);
 }
 
-bool has_rested(Body& body, double dt) {
+bool has_rested(Body& body, Vec3 shift, Vec3 turn, double dt) {
     const double speed = length(body.motion.velocity) + length(body.motion.angular_velocity) * body.shape->reach;
-    if (speed > resting_speed || speed > 2 * body.rest_speed + creeping_speed) body.rest_time = 0;
-    if (body.rest_time == 0) body.rest_speed = static_cast<float>(speed);
-    if (speed <= resting_speed) body.rest_time += static_cast<float>(dt);
-    return body.rest_time > time_to_sleep;
+    const bool gaining = speed > std::max<double>(body.last_speed, creeping_speed);
+    body.last_speed = static_cast<float>(speed);
+    body.gaining_time = gaining ? body.gaining_time + static_cast<float>(dt) : 0;
+    if (body.rest_time == 0) body.rest_shift = body.rest_turn = {};
+    body.rest_shift += shift.as<float>();
+    body.rest_turn += turn.as<float>();
+    const bool stayed = length(body.rest_shift) + length(body.rest_turn) * body.shape->reach < resting_distance;
+    body.rest_time = stayed ? body.rest_time + static_cast<float>(dt) : 0;
+    return body.rest_time > time_to_sleep && body.gaining_time < creeping_time;
 }
 
 bool is_driven(const State& state, std::span<const Slot> bodies) {

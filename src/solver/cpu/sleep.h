@@ -14,8 +14,8 @@ void wake_all(State& state);
 /// Drops what has stopped from the awake list, sorts it, and wakes what is tied to a moving kinematic body.
 void tidy_awake(State& state);
 
-/// Advances a body's rest timer, and returns whether it has rested long enough to sleep.
-bool has_rested(Body& body, double dt);
+/// Adds a step's motion to a body's rest timer, and returns whether it has rested long enough to sleep.
+bool has_rested(Body& body, Vec3 shift, Vec3 turn, double dt);
 /// Whether a moving kinematic body or a running motor acts on any of them.
 bool is_driven(const State& state, std::span<const Slot> bodies);
 void put_to_sleep(State& state, std::span<const Slot> bodies);

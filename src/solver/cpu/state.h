@@ -13,22 +13,32 @@
 
 namespace spall::cpu {
 
-struct Body : BodySetup {
-    Vec3 force, torque;           ///< For the next step.
+/// Comes first in a body, so that it shares cache lines with the shape and the motion.
+struct BodyStatus {
     Slot island = no_slot;        ///< None for a body without an intact bond.
     Slot sleep_group = no_slot;   ///< None while it is awake.
     std::uint32_t pair_group = 0; ///< As the broad phase last heard it.
     float grinding_time = 0;      ///< For this long after a hit frees it, it slides on the powder of its own joints.
     float rest_time = 0;
-    float rest_speed = 0; ///< When it came to rest.
-    bool round = false;   ///< Has a sphere or a capsule, whose contact points do not turn with it.
-    bool listed = false;  ///< In `State::awake`.
+
+    bool round = false;  ///< Has a sphere or a capsule, whose contact points do not turn with it.
+    bool listed = false; ///< In `State::awake`.
     bool needs_pairing = false;
+};
+
+struct Body : BodyStatus, BodySetup {
+    Vec3 force, torque; ///< For the next step.
+
+    Vec3f rest_shift, rest_turn; ///< Since `rest_time` began.
+    float gaining_time = 0, last_speed = 0;
 
     bool exists() const { return shape != nullptr; }
     bool dynamic() const { return kind == Motion::dynamic; }
     bool moving() const { return motion.velocity != Vec3{} || motion.angular_velocity != Vec3{}; }
 };
+
+/// The part of a body that finding contacts reads.
+inline constexpr std::size_t hot_body_bytes = sizeof(BodyStatus) + 24 + sizeof(BodyMotion);
 
 enum class BondPhase : std::uint8_t {
     gone,
@@ -93,6 +103,12 @@ struct Contact {
     std::span<const ContactPoint> used() const { return {points.data(), count}; }
 };
 
+/// A contact and its two ends: bodies, or the movers that they belong to.
+struct Touch {
+    Slot contact;
+    std::uint32_t a, b;
+};
+
 /// Two bodies whose bounds overlap.
 struct Pair {
     Slot a = no_slot, b = no_slot; ///< An immovable body is A.
@@ -102,7 +118,8 @@ struct Pair {
     Vec3 found_offset;
     Quatf found_rotation;
     float found_margin = 0;
-    bool listed = false; ///< In `State::awake_pairs`.
+    bool listed = false;  ///< In `State::awake_pairs`.
+    bool several = false; ///< Has more than one contact.
 };
 
 /// A change of velocity.

@@ -150,15 +150,14 @@ void StepPlan::choose_substeps(const Movers& movers, const StepSettings& setting
     });
 }
 
-void StepPlan::make(const State& state, const Movers& movers, std::span<const Slot> touching,
+void StepPlan::make(const State& state, const Movers& movers, std::span<const Touch> touching,
                     const StepSettings& settings) {
     touches.clear();
     kinematic_speed = 0;
-    for (const Slot slot : touching) {
-        const Touch touch{slot, movers.of(state.contacts[slot].a), movers.of(state.contacts[slot].b)};
+    for (const auto& [slot, a, b] : touching) {
+        const Touch touch{slot, movers.of(a), movers.of(b)};
         if (touch.a != touch.b) touches.push_back(touch);
-        if (!state.bodies[state.contacts[slot].a].dynamic())
-            kinematic_speed = std::max(kinematic_speed, movers[touch.a].speed);
+        if (!movers.dynamic(touch.a)) kinematic_speed = std::max(kinematic_speed, movers[touch.a].speed);
     }
     touches_of.fill(movers.size(), [&](const auto& put) {
         for (std::uint32_t which = 0; which < touches.size(); ++which) {
@@ -170,7 +169,7 @@ void StepPlan::make(const State& state, const Movers& movers, std::span<const Sl
     const auto join_touches = [&](const auto& chosen) {
         join_ties(state, movers);
         for (const Touch& touch : touches) {
-            if (chosen(touch) && movers[touch.a].inverse_mass > 0) sets_.join(touch.a, touch.b);
+            if (chosen(touch) && movers.dynamic(touch.a)) sets_.join(touch.a, touch.b);
         }
     };
     join_touches([](const Touch&) { return true; });

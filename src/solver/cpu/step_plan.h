@@ -14,7 +14,7 @@ inline constexpr double calm_speed = 0.1;
 
 class StepPlan {
 public:
-    void make(const State& state, const Movers& movers, std::span<const Slot> touching, const StepSettings& settings);
+    void make(const State& state, const Movers& movers, std::span<const Touch> touching, const StepSettings& settings);
 
     std::vector<Touch> touches;
     std::vector<Role> roles; ///< By mover.

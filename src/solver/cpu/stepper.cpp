@@ -1,6 +1,7 @@
 #include "solver/cpu/stepper.h"
 
 #include "core/parallel.h"
+#include "solver/cpu/contact_load.h"
 #include "solver/cpu/impulses.h"
 #include "solver/cpu/sleep.h"
 
@@ -8,6 +9,23 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::size_t least_kept_nodes = 64;
+
+/// Rigid facets lose nothing as they rock, where the rough surface that a hull stands for would soon stop it.
+void damp_rocking(const State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings) {
+    constexpr double rocking_speed = 0.5, damping = 4;
+    if (settings.gravity == Vec3{}) return;
+    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+        Mover& mover = movers[index];
+        const Body& body = state.bodies[mover.body];
+        if (mover.speed > rocking_speed || !movers.dynamic(index) || body.shape->parts[0].kind != ConvexKind::hull)
+            continue;
+        if (mover.island == no_slot && body.island != no_slot) continue;
+        const auto is_loaded = [&](std::uint32_t touch) {
+            return total_force(state.contacts[plan.touches[touch].contact]) > 0;
+        };
+        if (std::ranges::any_of(plan.touches_of[index], is_loaded)) mover.spin *= 1 / (1 + damping * settings.dt);
+    }
+}
 
 } // namespace
 
@@ -63,6 +81,7 @@ void Stepper::settle(State& state, const StepSettings& settings) {
 }
 
 void Stepper::solve_motion(State& state, const StepSettings& settings) {
+    damp_rocking(state, movers_, plan_, settings);
     guard_.note(movers_, plan_, settings.dt);
     for (std::uint32_t index = 1; index < movers_.size(); ++index) {
         if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
@@ -97,9 +116,14 @@ void Stepper::send_to_sleep(State& state, const StepSettings& settings) {
     for (std::size_t heap = 0; heap < plan_.heaps.size(); ++heap) {
         bool rested = true;
         sleepers_.clear();
-        for (const std::uint32_t mover : plan_.heaps[heap]) {
-            for (const Slot body : bodies_of(state, movers_[mover])) {
-                rested = has_rested(state.bodies[body], settings.dt) && rested;
+        for (const std::uint32_t index : plan_.heaps[heap]) {
+            const Mover& mover = movers_[index];
+            for (const Slot body : bodies_of(state, mover)) {
+                const Vec3 arm =
+                    mover.island == no_slot ? Vec3{} : state.bodies[body].motion.pose.position - mover.centre;
+                rested =
+                    has_rested(state.bodies[body], mover.shift + cross(mover.turn, arm), mover.turn, settings.dt) &&
+                    rested;
                 if (rested) sleepers_.push_back(body);
             }
         }
