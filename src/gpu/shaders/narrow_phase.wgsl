@@ -10,6 +10,7 @@ const HEALING_ACCELERATION = 1000.0;
 const BOUNCE_SPEED = 0.5;
 // Forces fade a little, so that pieces which are wedged together relax.
 const FORCE_KEPT = 0.999;
+const HAIRLINE = 0.5;
 const NO_POINT = 1e6;
 
 fn history_bucket(a: u32, b: u32) -> u32 { return params.history + (scramble(a * 0x3c6ef35fu + b) & params.history_mask); }
@@ -165,6 +166,8 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
         let closing = dot(mover_a.velocity + cross(mover_a.spin, arm) - mover_b.velocity - cross(mover_b.spin, arm + m.offset),
                           touch.normal);
         if closing * params.dt + fall_per_step() > gap { m.approach = max(m.approach, closing); }
+        // A hairline gap counts as closed, so that a nearly flat base bears on all its points and not on three.
+        if gap > 0.0 && !keep_gaps { gap = max(gap - HAIRLINE * encounter.slop, 0.0); }
         if gap < 0.0 && !keep_gaps {
             gap = max(healing_share() * min(gap + encounter.slop, 0.0), -HEALING_SPEED * params.dt) * healing;
         }
