@@ -66,7 +66,6 @@ Status GpuBackend::settle(const StepSettings& settings) {
     request.settling = true;
     forget_copies();
     for (int pass = 0; pass < most_passes; ++pass) {
-        outcome_ = {};
         if (Status status = stepper_.step(request, outcome_); !status) return status;
         if (outcome_.counters.any_pending == 0) break;
     }
@@ -92,12 +91,13 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
         if (Status status = stepper_.provide_for(host_.catalogue.population()); !status) return status;
     }
     forget_copies();
-    outcome_.notes.clear();
-    outcome_.hits.clear();
     if (Status status = stepper_.step(request, outcome_); !status) return status;
     fill_records(records);
     host_.edited = false;
     host_.at_rest = outcome_.counters.awake == 0 && outcome_.counters.any_pending == 0 && outcome_.notes.empty();
+    // Only now, since a step that failed may have broken bonds, which the next must report.
+    outcome_.notes.clear();
+    outcome_.hits.clear();
     return {};
 }
 
@@ -221,9 +221,8 @@ Result<GpuPoseBuffer> GpuBackend::share_poses() {
     return shared;
 }
 
-std::vector<GpuDevice::Lap> GpuBackend::take_phase_times(bool by_kernel) {
-    stepper_.time_phases(!by_kernel);
-    machine_.time_kernels = by_kernel;
+std::vector<GpuDevice::Lap> GpuBackend::take_phase_times() {
+    stepper_.time_phases();
     return machine_.device().take_laps();
 }
 

@@ -41,9 +41,8 @@ public:
 
     Result<GpuPoseBuffer> share_poses();
     /// The card's time in each phase since the last call; the first call starts the timing.
-    std::vector<GpuDevice::Lap> take_phase_times(bool by_kernel = false);
+    std::vector<GpuDevice::Lap> take_phase_times();
     std::uint64_t device_bytes() const { return machine_.total_bytes(); }
-    const Counters& last_counters() const { return outcome_.counters; }
 
 private:
     /// The last three are in the order of the arguments of the kernel `edit_bonds`.

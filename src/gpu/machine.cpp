@@ -94,10 +94,7 @@ void Machine::run(std::string_view kernel, Over over, Word argument) {
 }
 
 Machine::Kernel& Machine::compiled(std::string_view name) {
-    if (const auto found = kernels_.find(name); found != kernels_.end()) {
-        if (time_kernels) device_->start_lap(found->first);
-        return found->second;
-    }
+    if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
     KernelSource source = library_.kernel(name);
     const GpuDevice::Pipeline pipeline = device_->pipeline(name, source.text, source.parameters);
     return kernels_[std::string(name)] = {pipeline, std::move(source.parameters)};

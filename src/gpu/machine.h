@@ -43,9 +43,6 @@ public:
     /// With the size that the kernel `plan` last gave to `over`.
     void run(std::string_view kernel, Over over, Word argument = 0);
 
-    /// Times each kernel under its own name.
-    bool time_kernels = false;
-
 private:
     struct Allocation {
         GpuDevice::Buffer buffer{};

@@ -53,7 +53,7 @@ public:
     /// If a buffer fills, the step stops before it has moved anything, and is taken again with more room.
     Status step(const StepRequest& request, StepOutcome& outcome);
 
-    void time_phases(bool on) { timing_ = on; }
+    void time_phases() { timing_ = true; }
 
     StepMemory memory;
 

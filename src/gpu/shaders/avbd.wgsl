@@ -61,7 +61,8 @@ fn press(index: u32, arms: mat4x3f, a: Six, b: Six) -> Pressing {
 fn stored_load(index: u32, side: u32) -> Six {
     let m = &manifolds[index];
     let centre = arms_of(index) * shares_of(m.pressure) + m.offset * f32(side);
-    return times(load_from(Six(m.normal * sum4(m.pressure) + m.drag, m.normal * m.twist), centre), f32(2u * side) - 1.0);
+    return times(load_from(Six(m.normal * sum4(m.pressure) + m.drag, m.normal * m.twist), centre), f32(2u * side)
+        - 1.0);
 }
 
 fn contact_system(index: u32, side: u32, own: Six, other: Six) -> System {
@@ -88,11 +89,13 @@ fn contact_system(index: u32, side: u32, own: Six, other: Six) -> System {
     stiffness.coupling += outer(normal, levers * weights);
     stiffness.angular += outer(levers[0], levers[0] * weights.x) + outer(levers[1], levers[1] * weights.y)
         + outer(levers[2], levers[2] * weights.z) + outer(levers[3], levers[3] * weights.w);
-    let load = plus(Six(normal * sum4(pressure), levers * pressure), load_from(Six(p.drag, normal * p.twist), p.centre + offset));
+    let load = plus(Six(normal * sum4(pressure), levers * pressure),
+        load_from(Six(p.drag, normal * p.twist), p.centre + offset));
     return System(stiffness, times(load, select(-1.0, 1.0, on_b)));
 }
 
-fn add_systems(a: System, b: System) -> System { return System(add_blocks(a.stiffness, b.stiffness), plus(a.load, b.load)); }
+fn add_systems(a: System, b: System) -> System { return System(add_blocks(a.stiffness, b.stiffness),
+    plus(a.load, b.load)); }
 
 fn constraint_system(item: u32, first_link: u32, own: Six) -> System {
     let index = item >> 1u;
@@ -170,7 +173,8 @@ fn shared_system(thread: u32) -> System {
     let d = partial_systems[thread + 3u * GROUP];
     let e = partial_systems[thread + 4u * GROUP];
     let f = partial_systems[thread + 5u * GROUP];
-    return System(Block(symmetric(a.xyz, b.xyz), mat3x3f(e.xyz, f.xyz, partial_systems[thread + 6u * GROUP].xyz), symmetric(c.xyz, d.xyz)),
+    return System(Block(symmetric(a.xyz, b.xyz), mat3x3f(e.xyz, f.xyz, partial_systems[thread + 6u * GROUP].xyz),
+        symmetric(c.xyz, d.xyz)),
                   Six(vec3f(a.w, b.w, c.w), vec3f(d.w, e.w, f.w)));
 }
 
@@ -199,7 +203,8 @@ fn solve_movers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
             let added = constraint_system(list_item(i), first_link, own);
             system = add_systems(system, added);
             // Two movers that step at once must each go half the way, or they would overshoot ever further.
-            if argument.x == SPARE_COLOUR && list_neighbour(i) != NONE && counter(params.tallies + list_neighbour(i)) == SPARE_COLOUR {
+            if argument.x == SPARE_COLOUR && list_neighbour(i) != NONE
+                && counter(params.tallies + list_neighbour(i)) == SPARE_COLOUR {
                 system.stiffness = add_blocks(system.stiffness, added.stiffness);
             }
         }
@@ -222,7 +227,8 @@ fn release_held_shifts(@builtin(global_invocation_id) id: vec3u) {
 
 fn next_penalty(penalty: f32, least: f32, force: f32, a: Shift, b: Shift) -> f32 {
     let jolt = max(max(a.deflection, b.deflection) - 1.1 * fall_per_step(), 0.0);
-    let wanted = clamp(force / (fall_per_step() / PENALTY_AT_REST + jolt / PENALTY_IN_A_HIT + 0.001 * params.dt), 0.7 * penalty, 2.0 * penalty);
+    let wanted = clamp(force / (fall_per_step() / PENALTY_AT_REST + jolt / PENALTY_IN_A_HIT + 0.001 * params.dt), 0.7
+        * penalty, 2.0 * penalty);
     return clamp(wanted, least, MAX_PENALTY_RATIO * least);
 }
 
@@ -288,7 +294,8 @@ fn report_hits(@builtin(global_invocation_id) id: vec3u) {
     let at = counter(STRIKE_HITS) + atomicAdd(&atoms[CONTACT_HITS], 1u);
     if at >= params.hit_capacity { return; }
     let arm = arms_of(id.x) * shares_of(m.pressure);
-    let closing = dot(motion_at(minus(six_of(shifts[m.a]), motion_at(six_of(shifts[m.b]), m.offset)), arm).linear, m.normal);
+    let closing = dot(motion_at(minus(six_of(shifts[m.a]), motion_at(six_of(shifts[m.b]), m.offset)), arm).linear,
+        m.normal);
     // What it took to shed part of the speed tells what the whole will take.
     let shed = clamp(1.0 - closing / (params.dt * m.approach), 0.02, 1.0);
     let impulse = sum4(m.pressure) * params.dt * (1.0 + m.rebound / m.approach) / shed;

@@ -15,7 +15,8 @@ fn material_utilisation(index: u32, load: Six) -> f32 {
     let capacity = bond.capacity;
     if (bond.flags & DUCTILE) != 0u { return sqrt(dot6(each_over(load, capacity), each_over(load, capacity))); }
     let bending = 3.0 * corner_force(index, load);
-    let normal = max((load.linear.x + bending) / capacity.linear.x, (bending - load.linear.x) / bond.compression_capacity);
+    let normal = max((load.linear.x + bending) / capacity.linear.x, (bending - load.linear.x)
+        / bond.compression_capacity);
     if capacity.linear.y >= HUGE { return max(normal, 0.0); }
     let shear = length(load.linear.yz) + abs(load.angular.x) * (capacity.linear.y / capacity.angular.x);
     return max(normal, shear / (capacity.linear.y + bond.friction * max(-load.linear.x, 0.0)));
@@ -45,7 +46,8 @@ fn sign_of(item: u32) -> f32 { return 1.0 - f32(2u * (item & 1u)); }
 fn is_inside(item: u32) -> bool { return bonds[item >> 1u].inside != 0u; }
 
 // Whether this end does the work that belongs to the bond as a whole.
-fn owns_bond(item: u32, other_takes_part: bool) -> bool { return is_inside(item) && ((item & 1u) == 0u || !other_takes_part); }
+fn owns_bond(item: u32, other_takes_part: bool) -> bool { return is_inside(item)
+    && ((item & 1u) == 0u || !other_takes_part); }
 
 fn strain_of(item: u32, own: Six, other: Six) -> Six {
     let apart = minus(motion_at(other, arm_of(item ^ 1u)), motion_at(own, arm_of(item)));

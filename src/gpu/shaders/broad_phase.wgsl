@@ -98,7 +98,9 @@ fn add_pair(first: u32, second: u32, impacts_only: bool) {
     if (a.group & b.mask) == 0u || (b.group & a.mask) == 0u || b.kind == PLANE { return; }
     if a.kind == PLANE {
         let up = turn(a.rotation, vec3f(0.0, 1.0, 0.0));
-        if dot(select(b.high, b.low, up > vec3f()) - a.position, up) > length(a.travel) + skin_of(b.thickness) { return; }
+        if dot(select(b.high, b.low, up > vec3f()) - a.position, up) > length(a.travel) + skin_of(b.thickness) {
+            return;
+        }
     }
     if impacts_only {
         let closing = length(a.travel - b.travel) + a.sway + b.sway;

@@ -17,7 +17,8 @@ fn boundary_block(team: Team, index: u32, shift: u32, centre: vec3f) -> Block {
     let inertia = islands[team.root].inertia;
     let pin = times(islands[team.root].pin, f32(index == team.count / 2u));
     var block = spring_block(diagonal(pin.linear + nodes[slot].mass * inertia),
-                             diagonal(pin.angular) + symmetric(nodes[slot].moments, nodes[slot].products) * inertia, offset);
+                             diagonal(pin.angular) + symmetric(nodes[slot].moments, nodes[slot].products) * inertia,
+                                 offset);
     let range = graph[slot];
     for (var i = range.x; i < range.y; i++) {
         let place = nodes[graph[i].y].near;

@@ -37,7 +37,8 @@ fn support(shape: Shape, direction: vec3f) -> vec3f {
     return shape.position + turn(shape.rotation, best);
 }
 
-fn separation(a: Shape, b: Shape, normal: vec3f) -> f32 { return dot(support(b, -normal) - support(a, normal), normal); }
+fn separation(a: Shape, b: Shape, normal: vec3f) -> f32 { return dot(support(b, -normal) - support(a, normal),
+    normal); }
 
 fn nearest_on_segment(p: vec3f, q: vec3f) -> vec2f {
     let t = saturate(dot(p, p - q) / max(dot(p - q, p - q), 1e-36));
@@ -57,7 +58,8 @@ fn nearest_on_triangle(p: vec3f, q: vec3f, r: vec3f) -> vec3f {
     let second = nearest_on_segment(p, r);
     let on_first = p * first.x + q * first.y;
     let on_second = p * second.x + r * second.y;
-    return select(vec3f(second.x, 0.0, second.y), vec3f(first, 0.0), dot(on_first, on_first) <= dot(on_second, on_second));
+    return select(vec3f(second.x, 0.0, second.y), vec3f(first, 0.0),
+        dot(on_first, on_first) <= dot(on_second, on_second));
 }
 
 // Gilbert, Johnson and Keerthi's walk, for cores that are apart once b is moved by `lift`.
@@ -173,7 +175,8 @@ fn try_axis(search: ptr<function, AxisSearch>, axis: vec3f, reach: f32, offset: 
     let gap = dot(offset, normal) - reach;
     let closing = max(-dot(travel, normal), 0.0);
     let room = gap + slop - handicap * (slop + 0.05 * abs(gap));
-    let score = select(select(room, room / max(closing, 1e-20), room > 0.0), 1.0 + 16.0 * (room - closing), room > closing);
+    let score = select(select(room, room / max(closing, 1e-20), room > 0.0), 1.0 + 16.0 * (room - closing),
+        room > closing);
     search.widest = max(search.widest, gap - closing);
     if score > search.score { *search = AxisSearch(normal, gap, score, search.widest); }
 }
@@ -197,7 +200,8 @@ fn touch_boxes(a: Shape, b: Shape, world_travel: vec3f, margin: f32, slop: f32) 
         let across = cross(select(vec3f(), vec3f(1.0), vec3u(i % 3u) == vec3u(0u, 1u, 2u)), edge);
         if dot(across, across) < 1e-5 { continue; }
         let axis = normalize(across);
-        try_axis(&search, axis, dot(abs(axis), a.half_size) + dot(abs(axis * axes), b.half_size), offset, travel, slop, 0.5);
+        try_axis(&search, axis, dot(abs(axis), a.half_size) + dot(abs(axis * axes), b.half_size), offset, travel,
+            slop, 0.5);
     }
     if search.widest >= margin { return Touch(vec3f(0.0, 1.0, 0.0), HUGE, vec3f(), 0.0, vec3f()); }
     let closing = -dot(travel, search.normal);

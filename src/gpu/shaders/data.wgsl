@@ -108,7 +108,8 @@ struct Mover {
     products: vec3f, kind: u32,
     velocity: vec3f, linear_damping: f32,
     spin: vec3f, angular_damping: f32,
-    falling: f32, idle: f32, colour: u32, asleep: u32, // The share of gravity that it followed, or -1 if it lay on something.
+    // The share of gravity that it followed, or -1 if it lay on something.
+    falling: f32, idle: f32, colour: u32, asleep: u32,
 }
 
 // A mover's displacement within the step, and how far that is from where it would go alone.

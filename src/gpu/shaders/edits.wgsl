@@ -20,7 +20,8 @@ fn push_bodies(@builtin(global_invocation_id) id: vec3u) {
 fn push_mover(slot: u32, impulse: Six) {
     let mover = &movers[slot];
     mover.velocity += impulse.linear / mover.mass;
-    mover.spin += turn_tensor(mover.rotation, inverse_definite(symmetric(mover.moments, mover.products))) * impulse.angular;
+    mover.spin += turn_tensor(mover.rotation, inverse_definite(symmetric(mover.moments, mover.products)))
+        * impulse.angular;
 }
 
 @compute @workgroup_size(TEAM)

@@ -27,7 +27,8 @@ fn mobility(inverse_mass: f32, inverse_inertia: mat3x3f, arm: vec3f) -> mat3x3f 
     return diagonal(vec3f(inverse_mass)) - skew(arm) * inverse_inertia * skew(arm);
 }
 
-fn shared_inverse_inertia(slot: u32) -> mat3x3f { return symmetric(nodes[slot].scratch.linear, nodes[slot].scratch.angular); }
+fn shared_inverse_inertia(slot: u32) -> mat3x3f { return symmetric(nodes[slot].scratch.linear,
+    nodes[slot].scratch.angular); }
 
 fn piece_mobility(slot: u32, arm: vec3f) -> mat3x3f {
     return mobility(nodes[slot].direction.linear.x, shared_inverse_inertia(slot), arm);
@@ -48,7 +49,9 @@ fn near_radius(team: Team, centre: vec3f) -> f32 {
 
 fn choose_near_pieces(team: Team, centre: vec3f) {
     var radius = HUGE;
-    if agreed_that(islands[team.root].anchored != 0u && f32(team.count) > MAX_NEAR_PIECES) { radius = near_radius(team, centre); }
+    if agreed_that(islands[team.root].anchored != 0u && f32(team.count) > MAX_NEAR_PIECES) {
+        radius = near_radius(team, centre);
+    }
     for (var i = thread_in_team; i < team.count; i += TEAM) {
         let slot = member(team, i);
         let node = &nodes[slot];
@@ -71,7 +74,8 @@ fn choose_near_pieces(team: Team, centre: vec3f) {
 // impact, shares it out again once the bond has gone.
 fn standing_load(index: u32) -> Six {
     let load = carried_load(index);
-    return times(load, select(share_within(material_utilisation(index, load), 1.0), 0.0, bonds[index].state == CRACKED));
+    return times(load, select(share_within(material_utilisation(index, load), 1.0), 0.0,
+        bonds[index].state == CRACKED));
 }
 
 fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
@@ -84,7 +88,8 @@ fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
         let linear = turn_tensor(inward, piece_mobility(slot, arm_of(item)) + piece_mobility(other, arm_of(item ^ 1u)));
         let angular = turn_tensor(inward, shared_inverse_inertia(slot) + shared_inverse_inertia(other));
         let limit = STABLE_STIFFNESS / (substep * substep);
-        bond.softened = Six(min(bond.stiffness.linear, limit / moments_of(linear)), min(bond.stiffness.angular, limit / moments_of(angular)));
+        bond.softened = Six(min(bond.stiffness.linear, limit / moments_of(linear)),
+            min(bond.stiffness.angular, limit / moments_of(angular)));
         bond.shock = standing_load(item >> 1u);
         bond.felt = Six();
         bond.damage = 0.0;
@@ -207,7 +212,8 @@ fn press_strike(index: u32, substep: f32) -> f32 {
     }
     let along = dot(strike.normal, give * strike.normal);
     let before = dot(strike.force, strike.normal);
-    let pressure = clamp(before - 2.0 * STABLE_STIFFNESS * parting / (along * substep), 0.0, -strike.gap * strike.stiffness);
+    let pressure = clamp(before - 2.0 * STABLE_STIFFNESS * parting / (along * substep), 0.0, -strike.gap
+        * strike.stiffness);
     let drag = strike.force - strike.normal * before
         - (velocity - strike.normal * parting) * (2.0 * STABLE_STIFFNESS / (sum3(moments_of(give)) * substep));
     strike.force = strike.normal * pressure + at_most(drag, strike.friction * pressure);
@@ -224,7 +230,8 @@ fn strain_piece(slot: u32, substep: f32) -> vec2f {
         if !owns_bond(item, is_near(graph[k].y)) { continue; }
         if shock_bond(item >> 1u, times(strain_of(item, own, nodes[graph[k].y].shift), substep)) { activity.y = 1.0; }
     }
-    for (var k = list_of(slot).x; k < list_of(slot).y; k++) { activity.x = max(activity.x, press_strike(list_item(k) >> 1u, substep)); }
+    for (var k = list_of(slot).x; k < list_of(slot).y; k++) { activity.x = max(activity.x,
+        press_strike(list_item(k) >> 1u, substep)); }
     return activity;
 }
 
@@ -240,13 +247,15 @@ fn accelerate_piece(slot: u32, substep: f32) {
         if strike.lead != index { continue; }
         var recoil = Six();
         for (var i = list_of(strike.striker).x; i < list_of(strike.striker).y; i++) {
-            recoil = minus(recoil, load_from(Six(strikes[list_item(i) >> 1u].force, vec3f()), strikes[list_item(i) >> 1u].lever));
+            recoil = minus(recoil, load_from(Six(strikes[list_item(i) >> 1u].force, vec3f()),
+                strikes[list_item(i) >> 1u].lever));
         }
         strike.gain = plus(strike.gain, times(Six(recoil.linear * strike.inverse_mass,
             symmetric(strike.inverse_moments, strike.inverse_products) * recoil.angular), substep));
     }
     let node = &nodes[slot];
-    node.shift = plus(node.shift, times(Six(load.linear / node.mass, symmetric(node.residual.linear, node.residual.angular) * load.angular), substep));
+    node.shift = plus(node.shift, times(Six(load.linear / node.mass,
+        symmetric(node.residual.linear, node.residual.angular) * load.angular), substep));
 }
 
 // Jumps to the next touch, if there is one within `time_left`. Returns how long that takes.
@@ -265,7 +274,8 @@ fn skip_to_next_touch(team: Team, count: u32, time_left: f32) -> f32 {
         let range = list_of(near_piece(team, i));
         for (var k = range.x; k < range.y; k++) {
             let index = list_item(k) >> 1u;
-            strikes[index].gap = max(strikes[index].gap + dot(strike_velocity(index), strikes[index].normal) * wait, 0.0);
+            strikes[index].gap = max(strikes[index].gap + dot(strike_velocity(index), strikes[index].normal) * wait,
+                0.0);
         }
     }
     return wait;
@@ -301,10 +311,12 @@ fn run_impacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     let team = team_for(root);
     let count = agreed(island.near_count);
     var over = false;
-    for (var check = 0u; check < max(params.team_budget / (SUBSTEPS_PER_CHECK * team_work(count)), 1u) && !over; check++) {
+    for (var check = 0u; check < max(params.team_budget / (SUBSTEPS_PER_CHECK * team_work(count)), 1u)
+        && !over; check++) {
         var activity = vec2f();
         for (var substep = 0u; substep < SUBSTEPS_PER_CHECK; substep++) {
-            for (var i = thread; i < count; i += TEAM) { activity = max(activity, strain_piece(near_piece(team, i), island.substep)); }
+            for (var i = thread; i < count; i += TEAM) { activity = max(activity,
+                strain_piece(near_piece(team, i), island.substep)); }
             team_sync();
             for (var i = thread; i < count; i += TEAM) { accelerate_piece(near_piece(team, i), island.substep); }
             team_sync();

@@ -41,7 +41,8 @@ fn least_strength(index: u32) -> f32 {
     let bond = &bonds[index];
     let moment = min(min(bond.capacity.angular.y, bond.capacity.angular.z), bond.break_torque);
     let lever = max(length(bond.position_a), length(bond.position_b)) + bond.half_y + bond.half_z;
-    return min(min(min(bond.capacity.linear.x, bond.capacity.linear.y), min(bond.compression_capacity, bond.break_force)),
+    return min(min(min(bond.capacity.linear.x, bond.capacity.linear.y),
+        min(bond.compression_capacity, bond.break_force)),
                select(moment / lever, HUGE, moment >= HUGE));
 }
 
@@ -64,7 +65,8 @@ fn count_members(@builtin(global_invocation_id) id: vec3u) {
         weakest = min(weakest, least_strength(bond));
         // Something that moves is the better anchor, since the rest must follow it.
         if !is_dynamic(other) {
-            atomicMin(&atoms[params.anchors + root], other | select(RESTING, 0u, (bodies[other].flags & KIND) == KINEMATIC));
+            atomicMin(&atoms[params.anchors + root],
+                other | select(RESTING, 0u, (bodies[other].flags & KIND) == KINEMATIC));
         }
     }
     body.flags = flags | select(0u, BREAKABLE, weakest < HUGE);
@@ -173,7 +175,8 @@ fn make_island_mover(team: Team) {
         let arm = poses[slot].position - centre;
         let own = turn_tensor(poses[slot].rotation, symmetric(body.moments, body.products));
         inertia += own - skew(arm) * skew(arm) * body.mass;
-        turning += vec4f(own * velocities[slot].angular + cross(arm, velocities[slot].linear - momentum.xyz) * body.mass,
+        turning += vec4f(own * velocities[slot].angular + cross(arm, velocities[slot].linear - momentum.xyz)
+            * body.mass,
                          body.angular_damping * body.mass);
         reach = max(reach, length(arm) + body.reach);
     }
@@ -182,7 +185,8 @@ fn make_island_mover(team: Team) {
     turning = team_sum(turning);
     reach = -team_least(vec4f(-reach)).x;
     if thread_in_team == 0u {
-        movers[team.root] = Mover(centre, moment.w, NO_TURN, moments, reach, products, DYNAMIC, momentum.xyz, momentum.w,
+        movers[team.root] = Mover(centre, moment.w, NO_TURN, moments, reach, products, DYNAMIC, momentum.xyz,
+            momentum.w,
                                   inverse_definite(symmetric(moments, products)) * turning.xyz, turning.w / moment.w,
                                   1.0, 0.0, NONE, 0u);
     }

@@ -52,7 +52,8 @@ fn set_joint_rows(link: ptr<function, Link>, apart: Six, rate: Six) {
             // Its force is taken at the start of the step as far as that is stable, since that loses no energy.
             let lightest = min(select(HUGE, movers[link.a].mass, movers[link.a].kind == DYNAMIC),
                                select(HUGE, movers[link.b].mass, movers[link.b].kind == DYNAMIC));
-            let implicit = max(stiffness - min(bond.spring, 0.05 * lightest / (params.dt * params.dt)), 1e-3 * stiffness);
+            let implicit = max(stiffness - min(bond.spring, 0.05 * lightest / (params.dt * params.dt)), 1e-3
+                * stiffness);
             row = Row((apart.linear.x - bond.rest_length) * bond.spring / implicit, -HUGE, HUGE);
             link.compliance = 1.0 / implicit;
         }
@@ -104,7 +105,8 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     link.axes = frame_a;
     if tether {
         let along = direction_or(between, vec3f(1.0, 0.0, 0.0));
-        link.axes = normalize(select(vec4f(0.0, -along.z, along.y, 1.0 + along.x), vec4f(0.0, 1.0, 0.0, 0.0), along.x < -0.999999));
+        link.axes = normalize(select(vec4f(0.0, -along.z, along.y, 1.0 + along.x), vec4f(0.0, 1.0, 0.0, 0.0),
+            along.x < -0.999999));
     }
     link.bond = id.x;
     link.load = times(bond.load, FORCE_KEPT);
@@ -114,7 +116,9 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     let rate = turn6(inward, times(minus(motion_at(Six(mover_b.velocity, mover_b.spin), link.arm_b),
                                          motion_at(Six(mover_a.velocity, mover_a.spin), link.arm_a)), params.dt));
     link.error.linear = turn(inward, arc_error(mover_b.spin, link.arm_b) - arc_error(mover_a.spin, link.arm_a));
-    if tether { link.error.linear.x += 0.5 * dot(rate.linear.yz, rate.linear.yz) / max(length(between), length(rate.linear) + 1e-9); }
+    if tether {
+        link.error.linear.x += 0.5 * dot(rate.linear.yz, rate.linear.yz) / max(length(between), length(rate.linear) + 1e-9);
+    }
     let relative = compose(reversed(frame_a), frame_b);
     var apart = Six(turn(inward, between), to_rotation_vector(relative));
     if bond.state == YIELDING {
@@ -124,7 +128,8 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     } else {
         if bond.joint == HINGE_JOINT {
             let axis = turn(relative, vec3f(1.0, 0.0, 0.0));
-            apart.angular = vec3f(to_rotation_vector(normalize(vec4f(relative.x, 0.0, 0.0, relative.w + 1e-20))).x, -axis.z, axis.y);
+            apart.angular = vec3f(to_rotation_vector(normalize(vec4f(relative.x, 0.0, 0.0, relative.w + 1e-20))).x,
+                -axis.z, axis.y);
         }
         set_joint_rows(&link, apart, rate);
         if bond.motor_force > 0.0 && bond.motor_speed != 0.0 {
@@ -142,7 +147,8 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn link_force(index: u32) -> f32 {
-    return length(links[index].load.linear) + length(links[index].load.angular) * inverseSqrt(links[index].lever_squared);
+    return length(links[index].load.linear) + length(links[index].load.angular)
+        * inverseSqrt(links[index].lever_squared);
 }
 
 fn set_link_penalty(index: u32, natural: f32) {
@@ -150,12 +156,14 @@ fn set_link_penalty(index: u32, natural: f32) {
     link.least_penalty = 2.0 * natural;
     // A bond that has just yielded arrives with a full load, which a soft row would turn into a leap.
     let held = link_force(index) * PENALTY_AT_REST / (fall_per_step() + 0.01 * params.dt);
-    link.penalty = clamp(select(link.penalty, held, link.penalty == 0.0), link.least_penalty, MAX_PENALTY_RATIO * link.least_penalty);
+    link.penalty = clamp(select(link.penalty, held, link.penalty == 0.0), link.least_penalty, MAX_PENALTY_RATIO
+        * link.least_penalty);
 }
 
 fn link_movement(index: u32) -> Six {
     let link = &links[index];
-    return turn6(reversed(link.axes), minus(motion_at(six_of(shifts[link.b]), link.arm_b), motion_at(six_of(shifts[link.a]), link.arm_a)));
+    return turn6(reversed(link.axes), minus(motion_at(six_of(shifts[link.b]), link.arm_b),
+        motion_at(six_of(shifts[link.a]), link.arm_a)));
 }
 
 struct Pulling { load: Six, stiffness: Six }
@@ -193,7 +201,8 @@ fn update_link(index: u32) {
     let link = &links[index];
     if link.least_penalty == 0.0 { return; }
     link.load = pull(index, false).load;
-    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shifts[link.a], shifts[link.b]);
+    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shifts[link.a],
+        shifts[link.b]);
 }
 
 @compute @workgroup_size(GROUP)
@@ -213,7 +222,8 @@ fn finish_links(@builtin(global_invocation_id) id: vec3u) {
         bond.shock = Six(select(bond.shock.linear + moved.linear, vec3f(), slips),
                          select(bond.shock.angular + moved.angular, vec3f(), bends));
         bond.slip += length(select(vec3f(), moved.linear, slips));
-        torn = (any(bends) && bond.bend > bond.break_bend) || bond.slip > bond.break_slip || weld_utilisation(link.bond, load) > 1.0;
+        torn = (any(bends) && bond.bend > bond.break_bend) || bond.slip > bond.break_slip
+            || weld_utilisation(link.bond, load) > 1.0;
     }
     if torn {
         bond.state = GONE;

@@ -38,7 +38,8 @@ fn gather_loads(@builtin(global_invocation_id) id: vec3u) {
     let rotation = poses[id.x].rotation;
     var load = Six();
     let contacts = list_of(id.x);
-    for (var i = contacts.x; i < contacts.y; i++) { load = plus(load, stored_load(list_item(i) >> 1u, list_item(i) & 1u)); }
+    for (var i = contacts.x; i < contacts.y; i++) { load = plus(load,
+        stored_load(list_item(i) >> 1u, list_item(i) & 1u)); }
     load = load_from(load, -turn(rotation, unturn(body.local_rotation, body.local_position)));
     if params.settling == 0u {
         load = plus(load, times(Six(body.push, body.push_angular), 1.0 / params.dt));
@@ -80,7 +81,8 @@ fn find_residuals(team: Team) -> vec3f {
     // In a free island's frame gravity vanishes, and its pieces' inertia balances the other loads.
     var acceleration = Six(-unturn(mover.rotation, params.gravity), vec3f());
     if islands[team.root].anchored == 0u {
-        acceleration = Six(total.linear / mover.mass, inverse_definite(symmetric(mover.moments, mover.products)) * total.angular);
+        acceleration = Six(total.linear / mover.mass, inverse_definite(symmetric(mover.moments, mover.products))
+            * total.angular);
     }
     var energy = 0.0;
     var sizes = vec2f();
@@ -92,7 +94,8 @@ fn find_residuals(team: Team) -> vec3f {
             node.sway = Six();
         }
         let flexing = times(minus(node.sway, node.last_sway), islands[team.root].inertia);
-        var residual = minus(outside_load(slot, spin), momentum_of(slot, plus(motion_at(acceleration, node.position), flexing)));
+        var residual = minus(outside_load(slot, spin),
+            momentum_of(slot, plus(motion_at(acceleration, node.position), flexing)));
         let range = graph[slot];
         for (var k = range.x; k < range.y; k++) {
             if !is_inside(graph[k].x) { continue; }
@@ -102,7 +105,8 @@ fn find_residuals(team: Team) -> vec3f {
         }
         energy += node.mass * node.mass * sum3(moments_of(node.factor.linear));
         let change = minus(residual, node.residual);
-        sizes += vec2f(dot6(residual, solve_block(node.factor, residual)), dot6(change, solve_block(node.factor, change)));
+        sizes += vec2f(dot6(residual, solve_block(node.factor, residual)),
+            dot6(change, solve_block(node.factor, change)));
         node.scratch = residual;
         node.shift = Six();
     }
@@ -233,7 +237,8 @@ fn is_worst_at(slot: u32, index: u32) -> bool {
     let range = graph[slot];
     for (var i = range.x; i < range.y; i++) {
         let rival = graph[i].x >> 1u;
-        if is_inside(graph[i].x) && (bonds[rival].utilisation > own || (bonds[rival].utilisation == own && rival < index)) {
+        if is_inside(graph[i].x) && (bonds[rival].utilisation > own
+            || (bonds[rival].utilisation == own && rival < index)) {
             return false;
         }
     }
@@ -296,7 +301,8 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     island.adjustments += u32(worst.y);
     island.pending = select(NEXT_STEP * u32(worst.y), NEXT_ROUND, worst.x >= 1.0 || !converged);
     let swaying = island.inertia > 0.0 && island.iterations > 0u;
-    if swaying || island.pending == NEXT_STEP || ((argument.x & LAST_ROUND) != 0u && select(island.pending != 0u, !converged, params.settling != 0u)) {
+    if swaying || island.pending == NEXT_STEP || ((argument.x & LAST_ROUND) != 0u
+        && select(island.pending != 0u, !converged, params.settling != 0u)) {
         raise_to(ANY_PENDING, 1u);
     }
     if failing {

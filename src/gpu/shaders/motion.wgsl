@@ -14,7 +14,8 @@ fn wake(slot: u32) {
 }
 
 fn is_driven(slot: u32) -> bool {
-    return movers[slot].kind == KINEMATIC && (any(movers[slot].velocity != vec3f()) || any(movers[slot].spin != vec3f()));
+    return movers[slot].kind == KINEMATIC && (any(movers[slot].velocity != vec3f())
+        || any(movers[slot].spin != vec3f()));
 }
 
 // Movers that touch sleep and wake as one group. `tallies` marks the groups that must stay awake.
@@ -105,7 +106,8 @@ fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     let gain = dot(spin, momentum) / max(dot(local_spin, inertia * local_spin), 1e-36);
     mover.spin = turn(mover.rotation, spin) * inverseSqrt(max(gain, 1.0));
     let velocity = shift.linear / h;
-    mover.falling = saturate(dot(velocity - mover.velocity, params.gravity) / max(h * dot(params.gravity, params.gravity), 1e-12));
+    mover.falling = saturate(dot(velocity - mover.velocity, params.gravity)
+        / max(h * dot(params.gravity, params.gravity), 1e-12));
     let touching = list_size(id.x) > 0u && list_item(list_of(id.x).x) >> 1u < counter(MANIFOLD_COUNT);
     if touching && mover.falling < 0.5 && fall_per_step() > 0.0 { mover.falling = -1.0; }
     mover.velocity = velocity;

@@ -13,7 +13,8 @@ const FORCE_KEPT = 0.999;
 const HAIRLINE = 0.5;
 const NO_POINT = 1e6;
 
-fn history_bucket(a: u32, b: u32) -> u32 { return params.history + (scramble(a * 0x3c6ef35fu + b) & params.history_mask); }
+fn history_bucket(a: u32, b: u32) -> u32 { return params.history
+    + (scramble(a * 0x3c6ef35fu + b) & params.history_mask); }
 
 @compute @workgroup_size(GROUP)
 fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
@@ -62,7 +63,9 @@ fn store_manifold(manifold: Manifold) {
 fn keep_if_asleep(pair: vec2u) -> bool {
     let a = parts[pair.x].mover;
     let b = parts[pair.y].mover;
-    if params.sleep == 0u || ((parts[pair.x].flags | parts[pair.y].flags) & (DISTURBED | REGROUPED)) != 0u { return false; }
+    if params.sleep == 0u || ((parts[pair.x].flags | parts[pair.y].flags) & (DISTURBED | REGROUPED)) != 0u {
+        return false;
+    }
     if (movers[a].asleep == 0u && movers[a].kind != FIXED) || (movers[b].asleep == 0u && movers[b].kind != FIXED) {
         return false;
     }
@@ -80,7 +83,8 @@ fn inherit_forces(m: ptr<function, Manifold>, index: u32) {
         let distances = vec4f(distance(arm, m.points[0].xyz), distance(arm, m.points[1].xyz),
                               distance(arm, m.points[2].xyz), distance(arm, m.points[3].xyz))
             + select(vec4f(HUGE), vec4f(), vec4u(0u, 1u, 2u, 3u) < vec4u(m.count));
-        let nearest = select(vec4f(), vec4f(1.0), distances == vec4f(min(min(distances.x, distances.y), min(distances.z, distances.w))));
+        let nearest = select(vec4f(), vec4f(1.0), distances == vec4f(min(min(distances.x, distances.y),
+            min(distances.z, distances.w))));
         m.pressure += nearest * (kept * old.pressure[i] / sum4(nearest));
     }
     m.drag = kept * (old.drag - m.normal * dot(old.drag, m.normal));
@@ -97,14 +101,16 @@ fn rebound_speed(m: Manifold, gap: f32, falling: f32) -> f32 {
     let restitution = max(bodies[m.body_a].restitution, bodies[m.body_b].restitution);
     if m.approach < BOUNCE_SPEED || restitution == 0.0 { return 0.0; }
     let now = m.approach + 0.5 * falling * params.dt;
-    return max(restitution * sqrt(max(now * now + 2.0 * falling * max(gap, 0.0), 0.0)) - 0.5 * falling * params.dt, 0.0);
+    return max(restitution * sqrt(max(now * now + 2.0 * falling * max(gap, 0.0), 0.0)) - 0.5 * falling * params.dt,
+        0.0);
 }
 
 // The solve takes turns to be small, so a fast part that meets a broad one with a corner could pivot straight through
 // it. One more point, at the small part's centre, forbids that. Returns the new number of points.
 fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -> u32 {
     let a_is_small = parts[encounter.pair.x].kind != PLANE
-        && length(parts[encounter.pair.x].half_size) + parts[encounter.pair.x].radius < length(parts[encounter.pair.y].half_size);
+        && length(parts[encounter.pair.x].half_size)
+            + parts[encounter.pair.x].radius < length(parts[encounter.pair.y].half_size);
     let small = &parts[select(encounter.pair.y, encounter.pair.x, a_is_small)];
     let broad = &parts[select(encounter.pair.x, encounter.pair.y, a_is_small)];
     if small.kind == SPHERE || margin_at(encounter, touch) < encounter.skin + 0.5 * small.thickness { return count; }
@@ -114,7 +120,9 @@ fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -
     let height = dot(centre - candidates[0].xyz, outward);
     let foot = centre - outward * height;
     let within = unturn(broad.rotation, foot - (broad.position - origin + select(vec3f(), moved, a_is_small)));
-    if broad.kind != PLANE && any(abs(within) > broad.half_size + abs(candidates[0].w) + encounter.skin) { return count; }
+    if broad.kind != PLANE && any(abs(within) > broad.half_size + abs(candidates[0].w) + encounter.skin) {
+        return count;
+    }
     candidates[count] = vec4f(foot, max(height - 0.4 * small.thickness, 0.0) + max(candidates[0].w, 0.0));
     return count + 1u;
 }
@@ -163,7 +171,8 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
         let point = candidates[min(i, count - 1u)];
         let arm = origin + point.xyz;
         var gap = point.w + travelled + m.overlap;
-        let closing = dot(mover_a.velocity + cross(mover_a.spin, arm) - mover_b.velocity - cross(mover_b.spin, arm + m.offset),
+        let closing = dot(mover_a.velocity + cross(mover_a.spin, arm) - mover_b.velocity
+            - cross(mover_b.spin, arm + m.offset),
                           touch.normal);
         if closing * params.dt + fall_per_step() > gap { m.approach = max(m.approach, closing); }
         // A hairline gap counts as closed, so that a nearly flat base bears on all its points and not on three.
@@ -177,7 +186,8 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
     let falling = dot(params.gravity, touch.normal) * (f32(mover_a.kind == DYNAMIC) - f32(mover_b.kind == DYNAMIC));
     m.rebound = rebound_speed(m, deepest, falling);
     // The force of a hit, or of the weight of an island that has since split, is no guide to this step's.
-    let split = ((a.flags & REGROUPED) != 0u && mover_a.kind == DYNAMIC) || ((b.flags & REGROUPED) != 0u && mover_b.kind == DYNAMIC);
+    let split = ((a.flags & REGROUPED) != 0u && mover_a.kind == DYNAMIC)
+        || ((b.flags & REGROUPED) != 0u && mover_b.kind == DYNAMIC);
     if encounter.old != NONE && !split && m.hit == 0u { inherit_forces(&m, encounter.old); }
     if bounce > 0.0 { m.approach = max(m.approach, BOUNCE_SPEED); }
     store_manifold(m);

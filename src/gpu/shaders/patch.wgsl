@@ -125,7 +125,8 @@ fn points_between_capsules(a: Shape, b: Shape, normal: vec3f, margin: f32) {
     if length(cross(half_a, half_b)) > 0.05 * length(half_a) * length(half_b) { return; }
     for (var side = -1.0; side < 2.0; side += 2.0) {
         let on_a = half_a * clamp(dot(b.position + half_b * side, half_a) / max(dot(half_a, half_a), 1e-20), -1.0, 1.0);
-        let on_b = b.position + half_b * clamp(dot(on_a - b.position, half_b) / max(dot(half_b, half_b), 1e-20), -1.0, 1.0);
+        let on_b = b.position + half_b * clamp(dot(on_a - b.position, half_b) / max(dot(half_b, half_b), 1e-20), -1.0,
+            1.0);
         add_candidate(on_a + normal * a.radius, length(on_b - on_a) - a.radius - b.radius, margin);
     }
 }

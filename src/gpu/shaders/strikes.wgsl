@@ -15,7 +15,8 @@ fn contact_stiffness(a: u32, b: u32, mass: f32, speed: f32) -> f32 {
     let radius = min(bodies[a].reach, bodies[b].reach);
     let modulus = 1.0 / (1.0 / bodies[a].modulus + 1.0 / bodies[b].modulus);
     let depth = pow(0.9375 * mass * speed * speed / (modulus * sqrt(radius)), 0.4);
-    return min(1.333 * modulus * sqrt(radius * depth), 6.283 * radius * min(bodies[a].crush_strength, bodies[b].crush_strength));
+    return min(1.333 * modulus * sqrt(radius * depth), 6.283 * radius
+        * min(bodies[a].crush_strength, bodies[b].crush_strength));
 }
 
 struct Meeting { arm: vec3f, gap: f32 }
@@ -28,7 +29,8 @@ fn first_meeting(index: u32, relative: Six) -> Meeting {
     let closing = max(-dot(m.normal, relative.linear) - cross(m.normal, relative.angular) * arms, vec4f(1e-3));
     let arrivals = gaps / closing;
     let shares = shares_of(select(vec4f(), vec4f(1.0),
-                                  arrivals <= vec4f(min(min(arrivals.x, arrivals.y), min(arrivals.z, arrivals.w)) + 1e-4)));
+                                  arrivals <= vec4f(min(min(arrivals.x, arrivals.y), min(arrivals.z, arrivals.w))
+                                      + 1e-4)));
     return Meeting(arms * shares, dot(gaps, shares));
 }
 
@@ -40,7 +42,8 @@ fn aim_strikes(@builtin(global_invocation_id) id: vec3u) {
     // Of two islands, the heavier has its turn first.
     let on_b = may_be_struck(m.body_b) && (!may_be_struck(m.body_a) || mass_or_huge(m.b) >= mass_or_huge(m.a));
     let side = select(-1.0, 1.0, on_b);
-    let relative = minus(motion_at(Six(movers[m.b].velocity, movers[m.b].spin), m.offset), Six(movers[m.a].velocity, movers[m.a].spin));
+    let relative = minus(motion_at(Six(movers[m.b].velocity, movers[m.b].spin), m.offset),
+        Six(movers[m.a].velocity, movers[m.a].spin));
     let meeting = first_meeting(id.x, relative);
     let velocity = motion_at(relative, meeting.arm).linear;
     let speed = -dot(velocity, m.normal);
@@ -95,12 +98,14 @@ fn is_claimed_by(slot: u32, island: u32) -> bool {
 fn admit_strikes(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= counter(STRIKE_COUNT) { return; }
     let strike = &strikes[id.x];
-    if !is_claimed_by(strike.island, strike.island) || (strike.striker != NONE && !is_claimed_by(strike.striker, strike.island)) {
+    if !is_claimed_by(strike.island, strike.island)
+        || (strike.striker != NONE && !is_claimed_by(strike.striker, strike.island)) {
         strike.island = NONE;
         add_ends(id.x, vec2u(NONE), vec2u());
         return;
     }
-    add_ends(id.x, vec2u(strike.striker, strike.piece), vec2u(manifolds[strike.lead].part_a, manifolds[strike.lead].part_b));
+    add_ends(id.x, vec2u(strike.striker, strike.piece),
+        vec2u(manifolds[strike.lead].part_a, manifolds[strike.lead].part_b));
     strike.lead = NONE;
     if strike.duration < HUGE {
         islands[strike.island].impact = 1u;
@@ -119,7 +124,8 @@ fn commit_strikes(@builtin(global_invocation_id) id: vec3u) {
     if strike.impulse > 0.0 && speed >= params.hit_speed {
         let at = atomicAdd(&atoms[STRIKE_HITS], 1u);
         if at < params.hit_capacity {
-            hits[at] = Hit(strike.point, speed, turn(rotation, strike.normal), strike.impulse, strike.other, strike.piece);
+            hits[at] = Hit(strike.point, speed, turn(rotation, strike.normal), strike.impulse, strike.other,
+                strike.piece);
         }
     }
     if strike.lead != id.x { return; }

@@ -1,0 +1,43 @@
+// Where the card's time goes in a step, and how much of its memory a scene takes.
+#ifdef SPALL_HAS_GPU
+#include "bench/registry.h"
+#include "core/text.h"
+#include "gpu/backend.h"
+#include "scenes/rigid_scenes.h"
+
+namespace spall::bench {
+namespace {
+
+Result<std::vector<Row>> time_phases(const std::string& name, const Options& options) {
+    if (!options.gpu) return std::vector<Row>{};
+    const scenes::RigidScene scene = *scenes::rigid_scene(name, options.size);
+    const auto backend = make_gpu_backend();
+    if (!backend) return backend.error();
+    auto& card = static_cast<gpu::GpuBackend&>(**backend);
+    Result<World> world = World::create(scenes::world_def(scene, {.effort = options.effort, .backend = *backend}));
+    if (!world) return world.error();
+    if (const auto added = world->add(scene.asset); !added) return added.error();
+
+    Row row{.benchmark = name + "-phases", .pieces = scene.asset.pieces.size()};
+    std::map<std::string_view, double> seconds;
+    card.take_phase_times();
+    while (row.runs < (options.steps > 0 ? options.steps : scene.steps)) {
+        Status status;
+        time_run(row, [&] { status = scenes::step(scene, *world); });
+        if (!status) return status.error();
+        for (const GpuDevice::Lap& lap : card.take_phase_times()) seconds[lap.name] += lap.seconds;
+    }
+    row.memory_mb = double(card.device_bytes()) / 1e6;
+    for (const auto& [phase, total] : seconds) {
+        row.figures.emplace_back(concat(phase, " ms"), 1e3 * total / row.runs);
+        row.quality += concat(row.quality.empty() ? "" : ", ", phase, " ", std::round(1e5 * total / row.runs) / 100);
+    }
+    return std::vector{row};
+}
+
+const Registration ring({"ring-phases", [](const Options& options) { return time_phases("ring", options); }, true});
+const Registration town({"town-phases", [](const Options& options) { return time_phases("town", options); }, true});
+
+} // namespace
+} // namespace spall::bench
+#endif
