@@ -33,6 +33,11 @@ Block stiffness_in_world(const Link& link, const Block& local) {
     return half;
 }
 
+/// A ductile bond yields instead of snapping, unless it is a weld with limits of its own.
+double snapping_share(const Link& link) {
+    return link.law->ductile ? weld_utilisation(*link.law, link.load) : utilisation(*link.law, link.load);
+}
+
 bool is_linear(const Network& network, const Link& link) {
     return link.kind == LinkKind::elastic ||
            (link.kind == LinkKind::plastic && network.yield_strains[link.detail] == Vec6{});
@@ -136,18 +141,20 @@ bool NetworkSolver::iterate(Network& network, const Settings& settings, bool cau
     return converged;
 }
 
-bool NetworkSolver::break_worst(Network& network, bool shaken) {
+bool NetworkSolver::break_worst(Network& network, double relief, bool converged) {
     worst_.clear();
+    overloaded_ = false;
     for (std::uint32_t i = 0; i < network.links.size(); ++i) {
         const Link& link = network.links[i];
         if (!link.is_bond()) continue;
-        double used = link.law->ductile ? weld_utilisation(*link.law, link.load) : utilisation(*link.law, link.load);
-        if (used > 1 && shaken)
-            used = std::max(used / dynamic_increase(*link.law), weld_utilisation(*link.law, link.load));
-        if (used > 1) worst_.emplace_back(-used, i);
+        double used = snapping_share(link);
+        if (used > 1 && relief > 0)
+            used = std::max(used / (relief * dynamic_increase(*link.law)), weld_utilisation(*link.law, link.load));
+        overloaded_ = overloaded_ || used > 1;
+        // Unconverged forces flicker, so they break only what the last step found overloaded too.
+        if (used > 1 && (converged || was_overloaded_[i])) worst_.emplace_back(-used, i);
     }
-    overloaded_ = !worst_.empty();
-    if (!overloaded_) return false;
+    if (worst_.empty()) return false;
     std::ranges::sort(worst_);
     // A break changes the loads of the bonds on its two bodies and on their neighbours, so those wait for a new solve.
     near_break_.assign(network.nodes.size(), false);
@@ -217,6 +224,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
     motions_.assign(network.nodes.size(), at_rest);
     for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], network.nodes[i].velocity, settings.dt);
     strains_.resize(network.links.size());
+    was_overloaded_.resize(network.links.size());
     double stored = 0;
 
     for (std::size_t i = 0; i < network.links.size(); ++i) {
@@ -224,6 +232,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
         strains_[i] = link.strain;
         add_scaled(strains_[i], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
         first_guess(network, link, strains_[i]);
+        was_overloaded_[i] = link.is_bond() && snapping_share(link) > 1;
         if (settings.passive && link.is_bond()) stored += elastic_energy(*link.law, link.load);
     }
     const double affordable = std::clamp(work_budget / static_cast<double>(linear_.work()), fewest_solves, most_solves);
@@ -233,7 +242,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
         const bool converged = iterate(network, settings, used == budget);
         // A few contacts that cannot make up their minds must not put off breaking for ever.
         if (!converged && in_round < patient_solves && used < budget) continue;
-        if (settings.breaking && break_worst(network, settings.shaken)) {
+        if (settings.breaking && break_worst(network, settings.relief, converged)) {
             in_round = 0;
         } else {
             settled = converged;

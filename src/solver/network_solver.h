@@ -12,7 +12,9 @@ public:
         double dt = 0; ///< A long step gives the static solution.
         double effort = 1;
         bool breaking = true;
-        bool shaken = false;  ///< A hit has just landed, and its passing loads meet the strength that they did in it.
+        /// Zero, or just after a hit, how many times too large this step makes the loads of its passing knocks. Bonds
+        /// then also have the strength that they had in the hit.
+        double relief = 0;
         bool passive = false; ///< Nothing but the nodes' forces can add energy: no motor, spring or moving support.
     };
 
@@ -32,7 +34,7 @@ private:
     double assemble(const Network& network, double dt, bool cautious);
     /// Returns whether the forces have converged.
     bool iterate(Network& network, const Settings& settings, bool cautious);
-    bool break_worst(Network& network, bool shaken);
+    bool break_worst(Network& network, double relief, bool converged);
     /// Keeps a solve that ran out of work from leaving the nodes more energy than they could have gained.
     void limit_energy(const Network& network, double dt, double stored, double spare_speed);
 
@@ -44,7 +46,7 @@ private:
     std::vector<Vec6> strains_;
     std::vector<Linearisation> models_; ///< Of the nonlinear links.
     std::vector<std::pair<double, std::uint32_t>> worst_;
-    std::vector<bool> near_break_;
+    std::vector<bool> near_break_, was_overloaded_;
     Buckets links_at_;
     std::vector<LinkBreak> breaks_;
 

@@ -33,7 +33,7 @@ public:
         steady_taut_links();
         shop_.solver.solve(network_, {.dt = dt(),
                                       .effort = step_.settings.effort,
-                                      .shaken = shaken_,
+                                      .relief = shaken_ ? relief_after_hit(dt()) : 0,
                                       .passive = passive_ && network_.joints.empty()});
         store_motion();
         store_links();

@@ -21,7 +21,7 @@ constexpr int most_rounds = 5;
 constexpr double slowest_hit = 0.3;
 /// In seconds, so that damage does not depend on the step. A longer contact goes on in the main step.
 constexpr double longest_hit = 0.012;
-constexpr float grinding_time = 0.06F;
+constexpr float grinding_time = 0.15F;
 constexpr double fewest_bodies = 24, most_bodies = 320;
 /// An impulse says nothing of how long it takes; this is about a blast's or a hammer's time.
 constexpr double impulse_time = 0.002;

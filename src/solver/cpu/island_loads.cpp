@@ -143,7 +143,9 @@ void load_rigid_island(const StepContext& step, std::uint32_t index, Workshop& s
     subtract_inertia(network, mover, supports);
     const bool shaken =
         std::ranges::any_of(island.bodies, [&](Slot body) { return state.bodies[body].grinding_time > 0; });
-    shop.solver.solve(network, {.dt = rigid_solve_time, .effort = step.settings.effort, .shaken = shaken});
+    shop.solver.solve(network, {.dt = rigid_solve_time,
+                                .effort = step.settings.effort,
+                                .relief = shaken ? relief_after_hit(step.settings.dt) : 0});
 
     bool yields = false;
     for (const Link& link : network.links) {

@@ -52,6 +52,13 @@ void add_bonds(Network& network, const State& state, const Island& island, BondP
     }
 }
 
+/// A knock that a step resolves reads as its impulse over the step. Judging it over a fixed time instead keeps a
+/// shorter step from breaking more.
+inline double relief_after_hit(double dt) {
+    constexpr double knock_time = 1.0 / 50;
+    return std::max(1.0, knock_time / dt);
+}
+
 void record_breaks(const Workshop& shop, Verdict& verdict);
 
 } // namespace spall::cpu

@@ -1,0 +1,161 @@
+#include "core/key_set.h"
+#include "core/random.h"
+#include "solver/contact_batch.h"
+#include "solver/impact_solver.h"
+#include "solver/network_solver.h"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <cstring>
+#include <set>
+
+namespace spall {
+namespace {
+
+BondLaw cube_law(const Material& material) {
+    const Patch patch{0.04, {}, {1, 0, 0}, Mat3::diagonal({0, 0.0016 / 12, 0.0016 / 12})};
+    return make_bond(patch, {{{-0.1, 0, 0}, {}}, &material}, {{{0.1, 0, 0}, {}}, &material}, nullptr, nullptr).law;
+}
+
+/// Cubes of 20 cm, each bonded to its neighbours.
+Network lattice(std::array<std::uint32_t, 3> counts, const BondLaw& law) {
+    Network network;
+    const std::array<std::uint32_t, 3> strides{1, counts[0], counts[0] * counts[1]};
+    for (std::uint32_t index = 0; index < strides[2] * counts[2]; ++index) {
+        Vec3 position;
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::uint32_t place = index / strides[axis] % counts[axis];
+            position[axis] = 0.2 * place;
+            if (place == 0) continue;
+            Mat3 axes;
+            for (int k = 0; k < 3; ++k) axes[k][(axis + k) % 3] = 1;
+            network.links.push_back({.a = index - strides[axis],
+                                     .b = index,
+                                     .law = &law,
+                                     .axes = axes,
+                                     .arm_a = axes.x * 0.1,
+                                     .arm_b = axes.x * -0.1});
+        }
+        network.nodes.push_back({position, 20, Mat3::identity() * (20 * 0.04 / 6)});
+    }
+    return network;
+}
+
+Vec6 momentum(const Network& network) {
+    Vec6 total{};
+    for (const Node& node : network.nodes)
+        add_scaled(total, wrench_from(momentum_of(node, node.velocity), node.position), 1);
+    return total;
+}
+
+double kinetic_energy(const Network& network) {
+    double energy = 0;
+    for (const Node& node : network.nodes) energy += dot(momentum_of(node, node.velocity), node.velocity) / 2;
+    return energy;
+}
+
+// A chain is solved directly, and a block by clusters.
+TEST(NetworkSolver, BalancesEveryNodeOfAChainAndOfABlock) {
+    const BondLaw law = cube_law(Material{});
+    Random random(4);
+    for (const auto counts : {std::array{60U, 1U, 1U}, std::array{9U, 9U, 9U}}) {
+        Network network = lattice(counts, law);
+        for (Node& node : network.nodes) node.force = joined(random.direction() * 1000, random.direction() * 50);
+        NetworkSolver solver;
+        solver.solve(network, {.dt = 0.1, .effort = 1000});
+        std::vector<Vec6> left;
+        for (std::size_t i = 0; i < network.nodes.size(); ++i) {
+            add_scaled(left.emplace_back(network.nodes[i].force), momentum_of(network.nodes[i], solver.motions()[i]),
+                       -100);
+        }
+        for (const Link& link : network.links) {
+            add_scaled(left[link.a], wrench_from(link.in_world(link.load), link.arm_a), 1);
+            add_scaled(left[link.b], wrench_from(link.in_world(link.load), link.arm_b), -1);
+        }
+        for (const Vec6& unbalanced : left) ASSERT_LT(std::sqrt(dot(unbalanced, unbalanced)), 1);
+    }
+}
+
+TEST(ImpactSolver, KeepsMomentumAndPaysForEveryCrack) {
+    const BondLaw law = cube_law(materials::concrete);
+    Random random(5);
+    for (int shot = 0; shot < 6; ++shot) {
+        Network network = lattice({5, 4, 3}, law);
+        network.nodes[random.below(60)].velocity = joined(random.direction() * (12.0 + 10 * shot), {});
+        const Vec6 before = momentum(network);
+        const double energy = kinetic_energy(network);
+        ImpactSolver solver;
+        solver.solve(network, {.contact_time = 0.001, .longest = 0.01, .work = 1e6, .rigid_nodes_from = 60});
+        EXPECT_FALSE(solver.breaks().empty());
+        for (std::size_t i = 0; i < 6; ++i) EXPECT_NEAR(momentum(network)[i], before[i], 1e-8);
+        EXPECT_LT(kinetic_energy(network) + law.crack_energy * static_cast<double>(solver.breaks().size()), energy);
+    }
+}
+
+TEST(ContactKernels, GiveTheSameBitsAtEveryLaneWidth) {
+    Random random(6);
+    const auto fill = [&](auto& values, double low, double high) {
+        for (float& value : values) value = static_cast<float>(random.uniform(low, high));
+    };
+    std::vector<BatchBody> bodies(2 * batch_width + 1);
+    ContactBatch batch{.used = batch_width, .most_points = 4};
+    for (BatchBody& body : bodies) {
+        body.velocity =
+            body.spin = {static_cast<float>(random.uniform(-1, 1)), static_cast<float>(random.uniform(-1, 1)), 1, 0};
+    }
+    for (std::uint32_t lane = 0; lane < batch_width; ++lane) {
+        batch.a.body[lane] = 2 * lane + 1;
+        batch.b.body[lane] = 2 * lane + 2;
+        batch.normal[1][lane] = batch.tangent[0][lane] = 1;
+    }
+    for (ContactBatch::Side* side : {&batch.a, &batch.b}) {
+        fill(side->inverse_mass, 0.5, 2);
+        for (std::size_t i = 0; i < 6; ++i) fill(side->inverse_inertia[i], i < 3 ? 2 : 0, i < 3 ? 3 : 0.5);
+    }
+    for (ContactBatch::Point& point : batch.points) {
+        for (auto& axis : point.arm) fill(axis, -1, 1);
+        fill(point.gap, -0.01, 0.002);
+        point.mass.fill(1);
+    }
+    fill(batch.friction, 0, 1);
+    fill(batch.twist_radius, 0, 1);
+
+    std::set<std::vector<std::uint8_t>> outcomes;
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+        hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+        ContactBatch copy = batch;
+        std::vector<BatchBody> moved = bodies;
+        for (const ContactPass pass :
+             {ContactPass::prepare, ContactPass::push, ContactPass::warm_start, ContactPass::relax}) {
+            run_contact_pass({pass, 240, 2, {9, 0.9F, 0.1F}, {18, 0.95F, 0.05F}}, {&copy, 1}, moved.data());
+        }
+        EXPECT_NE(moved[1].velocity, bodies[1].velocity);
+        std::vector<std::uint8_t> bytes(moved.size() * sizeof(BatchBody));
+        std::memcpy(bytes.data(), moved.data(), bytes.size());
+        outcomes.insert(bytes);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+    EXPECT_EQ(outcomes.size(), 1U);
+}
+
+TEST(KeySet, AgreesWithAStandardSet) {
+    Random random(7);
+    KeySet keys;
+    std::set<std::uint64_t> expected;
+    for (int i = 0; i < 20000; ++i) {
+        const std::uint64_t key = 1 + random.below(500);
+        ASSERT_EQ(keys.contains(key), expected.contains(key));
+        if (expected.erase(key) > 0) {
+            keys.erase(key);
+        } else {
+            keys.insert(key);
+            expected.insert(key);
+        }
+    }
+}
+
+} // namespace
+} // namespace spall
