@@ -32,9 +32,10 @@ tidy() {
 }
 
 lint_scripts() {
-  [ -n "$(project_files '*.js' '*.mjs' '*.ts' | tr -d '\0')" ] || return 0
-  [ -f web/package.json ] || fail "there is JavaScript or TypeScript, but no web/package.json with ESLint and TypeScript"
-  (cd web && npm install --silent --no-package-lock && npm exec --no -- eslint . && npm exec --no -- tsc --noEmit --strict)
+  command -v npm >/dev/null || fail "linting the JavaScript needs Node.js and npm"
+  npm install --silent --no-package-lock --no-audit --no-fund
+  npm exec --no -- eslint . || fail "ESLint found faults"
+  npm exec --no -- tsc || fail "tsc found faults"
 }
 
 if [ "${1:-}" = --fix ]; then format=(-i); else format=(--dry-run --Werror); fi

@@ -5,6 +5,16 @@ import { readFileSync } from 'node:fs';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 
+/** @typedef {{ points: number[][], faces: number[][], seeds: number[][], cells: number[][][] }} Job */
+/**
+ * @template Piece
+ * @typedef {{ cut: () => Piece[], volume(piece: Piece): number }} Peer
+ */
+
+/**
+ * @param {Float32Array} positions
+ * @param {Uint32Array} indices
+ */
 function volumeOf(positions, indices, stride = 3) {
   let sum = 0;
   for (let i = 0; i < indices.length; i += 3) {
@@ -14,7 +24,11 @@ function volumeOf(positions, indices, stride = 3) {
   return sum / 6;
 }
 
-/** One intersection for each cell. The cells are built beforehand, outside the timing. */
+/**
+ * One intersection for each cell. The cells are built beforehand, outside the timing.
+ * @param {Job} job
+ * @returns {Promise<Peer<{ vertProperties: Float32Array, triVerts: Uint32Array, numProp: number }>>}
+ */
 async function manifold(job) {
   const library = await (await import('manifold-3d')).default();
   library.setup();
@@ -35,6 +49,10 @@ async function manifold(job) {
   };
 }
 
+/**
+ * @param {Job} job
+ * @returns {Promise<Peer<{ geometry: { attributes: { position: { array: Float32Array } }, index: { array: Uint32Array } } }>>}
+ */
 async function pinata(job) {
   const { BufferAttribute, BufferGeometry, Vector3 } = await import('three');
   const { DestructibleMesh, FractureOptions } = await import('@dgreenheck/three-pinata');
@@ -53,6 +71,7 @@ async function pinata(job) {
   };
 }
 
+/** @param {() => unknown[]} cut */
 function timed(cut) {
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   const pieces = cut();
@@ -60,10 +79,14 @@ function timed(cut) {
   return { pieces, ms: performance.now() - start, cpuMs: (user + system) / 1000 };
 }
 
-const peer = await { 'manifold-3d': manifold, 'three-pinata': pinata }[process.argv[2]](JSON.parse(readFileSync(0, 'utf8')));
+/** @type {Record<string, (job: Job) => Promise<Peer<unknown>>>} */
+const peers = { 'manifold-3d': manifold, 'three-pinata': pinata };
+const peer = await peers[process.argv[2]](JSON.parse(readFileSync(0, 'utf8')));
 let runs = [timed(peer.cut)];
 // A short first run is mostly the compiler warming up.
 if (runs[0].cpuMs < 2000) runs = [timed(peer.cut), timed(peer.cut)];
+/** @param {'ms' | 'cpuMs'} key */
 const mean = (key) => runs.reduce((sum, run) => sum + run[key], 0) / runs.length;
 const { pieces } = runs[0];
-console.log(pieces.length, runs.length, mean('ms'), mean('cpuMs'), pieces.reduce((sum, piece) => sum + peer.volume(piece), 0));
+const volume = pieces.map(peer.volume).reduce((sum, each) => sum + each, 0);
+console.log(pieces.length, runs.length, mean('ms'), mean('cpuMs'), volume);

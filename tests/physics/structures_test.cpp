@@ -133,5 +133,25 @@ TEST(SlowStructurePhysics, NotchedAtItsFootTheChimneyTopplesAndBreaksInTheAir) {
     EXPECT_FALSE(site.are_joined(low, top));
 }
 
+double mean_broken_bonds(const WorldDef& def) {
+    const Asset wall = *brick_wall({.length = 5, .height = 2.5});
+    Random random(2);
+    double broken = 0;
+    for (int shot = 0; shot < 10; ++shot) {
+        Site site(wall, def);
+        EXPECT_TRUE(site.world.fire({.from = random.in_box({-1.5, 0.8, 1}, {1.5, 2, 2})}));
+        site.run(0.3);
+        broken += double(site.world.stats().broken_bonds) / 10;
+    }
+    return broken;
+}
+
+TEST(SlowStructurePhysics, DamageDoesNotDependOnSolverSettings) {
+    const double usual = mean_broken_bonds({});
+    EXPECT_GT(usual, 5);
+    EXPECT_NEAR(mean_broken_bonds({.dt = 1.0 / 120}), usual, 0.25 * usual);
+    EXPECT_NEAR(mean_broken_bonds({.effort = 2}), usual, 0.25 * usual);
+}
+
 } // namespace
 } // namespace spall
