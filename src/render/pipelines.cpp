@@ -44,11 +44,11 @@ WGPURenderPipeline Pipelines::pieces(bool is_box, Coverage coverage) {
     constexpr std::array fragments{"shade_opaque", "shade_cutout", "shade_blended"};
     PipelineDef def = scene_def(is_box ? "place_box" : "place_mesh", fragments[std::size_t(coverage)]);
     def.layouts.push_back(surface_layout.get());
-    def.depth_test = WGPUCompareFunction_Greater;
     if (coverage != Coverage::cutout) def.cull = WGPUCullMode_Back;
     if (coverage == Coverage::blended) {
         // Alpha holds the share of the light that occlusion may dim, which falls behind glass.
         def.blend = WGPUBlendFactor_Zero;
+        def.depth_test = WGPUCompareFunction_Greater;
         def.depth_write = false;
     }
     return compiled(def);
@@ -62,6 +62,13 @@ WGPURenderPipeline Pipelines::shadows(bool is_box, bool is_thin) {
                      .depth_test = WGPUCompareFunction_Less,
                      .depth_write = true,
                      .cull = is_box ? WGPUCullMode_Back : WGPUCullMode_None});
+}
+
+WGPURenderPipeline Pipelines::depth(bool is_box) {
+    PipelineDef def = scene_def(is_box ? "place_box_depth" : "place_mesh_depth", nullptr);
+    def.layouts.pop_back();
+    def.cull = WGPUCullMode_Back;
+    return compiled(def);
 }
 
 WGPURenderPipeline Pipelines::ground() {

@@ -20,6 +20,7 @@ public:
 
     WGPURenderPipeline pieces(bool is_box, Coverage coverage);
     WGPURenderPipeline shadows(bool is_box, bool is_thin);
+    WGPURenderPipeline depth(bool is_box);
     WGPURenderPipeline ground();
     WGPURenderPipeline sky();
     WGPURenderPipeline occlusion();

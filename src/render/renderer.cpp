@@ -7,8 +7,8 @@
 namespace spall::render {
 namespace {
 
-/// Past this many, the edges are narrower than a pixel, and their shading alone rounds them.
-constexpr std::size_t most_bevelled_pieces = 20000;
+/// Among so many pieces, edges are narrower than a pixel, and their shading alone rounds them.
+bool is_crowded(const PieceSet& set) { return set.pieces.size() > 20000; }
 
 /// `Puff` in finish.wgsl.
 struct DrawnPuff {
@@ -105,12 +105,27 @@ void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery) {
     };
     constexpr auto unit = float(shadow_unit);
     constexpr std::array<Vec3f, 3> squares{{{0, 0, 2 * unit}, {2 * unit, 0, unit}, {2 * unit, unit, unit}}};
-    for (std::size_t map = 0; map < squares.size(); ++map) {
+    // A crowded scene goes without the overhead map, which is the last.
+    for (std::size_t map = 0; map < squares.size() - (is_crowded(scenery.pieces()) ? 1 : 0); ++map) {
         const auto [left, top, width] = squares[map];
         wgpuRenderPassEncoderSetViewport(pass.get(), left, top, width, width, 0, 1);
         bind(pass, 0, frame_groups_[map]);
         cast(scenery.pieces(), buffers_.pieces);
         if (map == 0) cast(scenery.particles().chips(), buffers_.chips);
+    }
+}
+
+/// Depth comes first, so that the many pieces hidden behind others are not shaded.
+void Renderer::draw_depth(const Encoder& encoder, const Scenery& scenery) {
+    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(depth_, 0);
+    const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
+    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    bind(pass, 0, frame_groups_.back());
+    bind(pass, 1, buffers_.pieces.group);
+    for (const Batch& batch : scenery.pieces().batches) {
+        if (batch.key.coverage != Coverage::opaque) continue;
+        wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.depth(batch.key.is_box));
+        draw_batch(pass, batch, !is_crowded(scenery.pieces()));
     }
 }
 
@@ -121,7 +136,7 @@ void Renderer::draw_pieces(const Pass& pass, const Scenery& scenery, bool blende
             if ((batch.key.coverage == Coverage::blended) != blended) continue;
             wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.pieces(batch.key.is_box, batch.key.coverage));
             bind(pass, 3, buffers_.looks[batch.key.look]);
-            draw_batch(pass, batch, set.pieces.size() <= most_bevelled_pieces);
+            draw_batch(pass, batch, !is_crowded(set));
         }
     };
     draw_set(scenery.pieces(), buffers_.pieces);
@@ -134,7 +149,8 @@ void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool s
                                                .resolveTarget = light_.view.get(),
                                                .loadOp = WGPULoadOp_Clear,
                                                .storeOp = WGPUStoreOp_Discard};
-    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(depth_, 0);
+    const WGPURenderPassDepthStencilAttachment depth{
+        .view = depth_.view.get(), .depthLoadOp = WGPULoadOp_Load, .depthStoreOp = WGPUStoreOp_Store};
     const WGPURenderPassDescriptor descriptor{
         .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
@@ -178,6 +194,7 @@ Status Renderer::draw(const Scenery& scenery, const View& view, const Target& ta
 
     Encoder encoder = graphics_.encoder();
     draw_shadows(encoder, scenery);
+    draw_depth(encoder, scenery);
     draw_scene(encoder, scenery, ground && eye.y > *ground);
     finish(encoder, scenery, view.camera, target);
     return graphics_.submit(std::move(encoder));

@@ -36,6 +36,7 @@ private:
     void resize(std::uint32_t width, std::uint32_t height);
     void draw_batch(const Pass& pass, const Batch& batch, bool bevelled) const;
     void draw_shadows(const Encoder& encoder, const Scenery& scenery);
+    void draw_depth(const Encoder& encoder, const Scenery& scenery);
     void draw_pieces(const Pass& pass, const Scenery& scenery, bool blended);
     void draw_scene(const Encoder& encoder, const Scenery& scenery, bool shows_ground);
     void finish(const Encoder& encoder, const Scenery& scenery, const Camera& camera, const Target& target);

@@ -29,7 +29,7 @@ const run_length = 36u;
 @group(1) @binding(6) var<storage> indices: array<u32>;
 
 struct PiecePoint {
-    @builtin(position) pixel: vec4f,
+    @builtin(position) @invariant pixel: vec4f,
     @location(0) position: vec3f,
     @location(1) local: vec3f,
     @location(2) normal: vec3f,
@@ -91,6 +91,15 @@ fn mesh_point(corner: u32, instance: u32) -> PiecePoint {
 }
 @vertex fn place_mesh(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32) -> PiecePoint {
     return mesh_point(corner, instance);
+}
+
+@vertex fn place_box_depth(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32)
+    -> @builtin(position) @invariant vec4f {
+    return box_point(corner, instance).pixel;
+}
+@vertex fn place_mesh_depth(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32)
+    -> @builtin(position) @invariant vec4f {
+    return mesh_point(corner, instance).pixel;
 }
 
 // What lies nearer the light than the map reaches is pressed flat against its near side.

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Makes the pictures in docs/images. Run it as: ./dev build && ./dev exec scripts/pictures.sh
+set -euo pipefail
+cd "$(dirname "$0")/.."
+mkdir -p docs/images
+
+# picture NAME SCENE OPTIONS...
+picture() {
+  "${SPALL:-build/spall}" run "scenes/showcase/$2.json" --supersample --png "docs/images/$1.jpg" "${@:3}"
+}
+
+# strip SCENE FALLING FALLEN OPTIONS...: a structure whole, and at those two steps.
+strip() {
+  picture "$1" "$1" --steps "$3" --moments "0,$2,$3" --resolution 1680x1200 "${@:4}"
+}
+
+picture collapse barn --steps 62 --camera 10.5,3.2,12.5 --look-at 1.2,2.3,0
+picture loads barn --steps 8 --resolution 960x540 --camera 11,4.5,14 --look-at 0.8,2.7,0 --loads --explode 0.25
+strip barn 62 400 --camera 9,4,16 --look-at 0.8,2,0
+strip water-tower 62 150 --camera 9,4,27 --look-at 3.5,6,0
+strip brick-wall 20 300 --camera 6,2.6,10.5 --look-at 0,1.1,1
+strip chimney 120 300 --camera 7,3,19 --look-at 3,4.6,0
