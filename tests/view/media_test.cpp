@@ -93,11 +93,11 @@ TEST_F(SlowMedia, AClickInTheRealWindowBreaksBondsAndChangesThePicture) {
     if (shell("command -v Xvfb && command -v xdotool") != 0) GTEST_SKIP() << "Xvfb and xdotool are not installed";
     scratch.write("display", "");
     const Background server(
-        in_scratch("exec Xvfb -displayfd 1 -nolisten tcp -screen 0 320x240x24 -fbdir . >display 2>x"));
+        in_scratch("exec Xvfb -displayfd 1 -nolisten tcp -screen 0 800x200x24 -fbdir . >display 2>x"));
     ASSERT_TRUE(eventually([&] { return scratch.read("display").ends_with('\n'); }));
     const std::string on_display = concat("export DISPLAY=:", std::stoi(scratch.read("display")), " && ");
     const Background viewer(in_scratch(on_display + "SDL_VIDEO_DRIVER=x11 SDL_AUDIO_DRIVER=dummy exec " + program +
-                                       "view wall.json --resolution 320x240 --png last.png >log 2>&1"));
+                                       "view wall.json --resolution 800x200 --png last.png >log 2>&1"));
     const auto title_matches = [&](const std::string& pattern) {
         return eventually([&] {
                    return viewer.exit_status() || shell(on_display + "xdotool search --name '" + pattern + "'") == 0;
@@ -107,26 +107,28 @@ TEST_F(SlowMedia, AClickInTheRealWindowBreaksBondsAndChangesThePicture) {
     ASSERT_TRUE(title_matches(" 0 bonds broken")) << scratch.read("log");
     const std::string window = out.substr(0, out.find('\n'));
 
-    const auto screen = [&] { return scratch.read("Xvfb_screen0"); };
+    // The middle of the screen, clear of the panel and its changing figures. The file ends with the pixels.
+    const auto screen = [&] {
+        const std::string file = scratch.read("Xvfb_screen0");
+        std::string middle;
+        for (std::size_t row = 0; row < 200; ++row) middle += file.substr(file.size() - 4 * (800 * row + 480), 4 * 160);
+        return middle;
+    };
     const auto changes_from = [&](const std::string& before, double share) {
         return eventually([&] { return share_changed(before, screen()) > share; });
     };
-    // The panel covers so small a window, until H hides it.
-    const std::string blank(screen().size(), 0);
-    ASSERT_TRUE(changes_from(blank, 0.2));
-    const std::string with_panel = screen();
-    ASSERT_EQ(shell(on_display + "xdotool windowfocus --sync " + window + " mousemove 160 120 key h"), 0) << out;
-    ASSERT_TRUE(changes_from(with_panel, 0.2));
-    SDL_Delay(500);
+    ASSERT_TRUE(changes_from(std::string(screen().size(), 0), 0.7));
     const std::string whole = screen();
+    SDL_Delay(500);
+    ASSERT_LT(share_changed(whole, screen()), 0.002) << "the picture changed by itself";
 
-    ASSERT_EQ(shell(on_display + "xdotool click 1"), 0) << out;
+    ASSERT_EQ(shell(on_display + "xdotool windowfocus --sync " + window + " mousemove 400 100 click 1"), 0) << out;
     EXPECT_TRUE(title_matches(" [1-9][0-9]* bonds broken"));
     EXPECT_TRUE(changes_from(whole, 0.02));
     ASSERT_EQ(shell(on_display + "xdotool key q"), 0) << out;
     ASSERT_TRUE(eventually([&] { return viewer.exit_status().has_value(); }));
     EXPECT_EQ(viewer.exit_status(), 0) << scratch.read("log");
-    EXPECT_EQ(picture("last.png").width, 320U);
+    EXPECT_EQ(picture("last.png").width, 800U);
 }
 
 TEST_F(SlowMedia, PicturesHaveTheSizeAndTheViewThatWereAskedFor) {
