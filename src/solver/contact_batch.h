@@ -60,6 +60,12 @@ enum class ContactPass : std::uint8_t {
     relax ///< Solves without them, which takes out the speed that they added.
 };
 
+/// Which of `count` things a pass takes at its `turn`. Relaxing goes backwards: sweeps that all run one way leave a
+/// tall stack trembling, and it walks sideways until it falls.
+constexpr std::size_t in_turn(ContactPass pass, std::size_t turn, std::size_t count) {
+    return pass == ContactPass::relax ? count - 1 - turn : turn;
+}
+
 struct PassSettings {
     ContactPass pass = ContactPass::prepare;
     float inverse_substep = 0;

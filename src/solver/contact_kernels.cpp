@@ -196,7 +196,7 @@ HWY_INLINE Wide solve_normals(const PassSettings& settings, ContactBatch& batch,
     Wide parting = dot(normal, minus(b.velocity, a.velocity));
     Wide added = all(0), pressed = all(0);
     for (std::uint32_t i = 0; i < batch.most_points; ++i) {
-        ContactBatch::Point& point = batch.points[i];
+        ContactBatch::Point& point = batch.points[in_turn(settings.pass, i, batch.most_points)];
         const Wide3 on_b = cross(at.get(point.arm), normal), on_a = plus(on_b, offset);
         const Wide gap = at.get(point.gap) + opened + dot(on_b, turned);
         const Wide speed = parting + dot(on_b, b.spin) - dot(on_a, a.spin);
@@ -253,7 +253,8 @@ HWY_INLINE void solve_friction(ContactBatch& batch, Window at, Wide pressed, Mov
 }
 
 void run_pass(const PassSettings& settings, std::span<ContactBatch> batches, BatchBody* bodies) {
-    for (ContactBatch& batch : batches) {
+    for (std::size_t i = 0; i < batches.size(); ++i) {
+        ContactBatch& batch = batches[in_turn(settings.pass, i, batches.size())];
         for (Window at{0}; at.first < batch.used; at.first += lane_count) {
             if (settings.pass == ContactPass::prepare) {
                 prepare(batch, at);

@@ -30,5 +30,17 @@ TEST(RigidScenes, StartWithNothingOverlappingOrOverloaded) {
     }
 }
 
+TEST(SlowScenes, ADryRingOfFortyCoursesStandsStill) {
+    const scenes::RigidScene scene = *scenes::rigid_scene("ring", 900);
+    World world = *World::create(scenes::world_def(scene));
+    const std::vector<BodyId> bricks = *world.bodies(*world.add(scene.asset));
+    for (int step = 0; step < 400; ++step) ASSERT_TRUE(world.step());
+    for (std::size_t i = 0; i < bricks.size(); ++i) {
+        const Vec3 moved = world.state(bricks[i])->position - scene.asset.pieces[i].pose.position;
+        ASSERT_LT(length(Vec3{moved.x, 0, moved.z}), 0.01);
+        ASSERT_GT(moved.y, -0.1);
+    }
+}
+
 } // namespace
 } // namespace spall::scenes

@@ -191,13 +191,16 @@ void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
     const auto run = [&](const PassSettings& pass) {
         const std::span<ContactBatch> all = std::span(batches_).first(members_.size());
         if (worker_count(settings.tasks) == 1) return run_contact_pass(pass, all, bodies_.data());
-        for (std::size_t colour = 0; colour + 1 < colour_starts_.size(); ++colour) {
-            const std::size_t first = colour_starts_[colour], count = colour_starts_[colour + 1] - first;
-            parallel_for(settings.tasks, count, batches_per_task, [&](std::size_t begin, std::size_t end, int) {
-                run_contact_pass(pass, all.subspan(first + begin, end - begin), bodies_.data());
-            });
+        for (std::size_t turn = 0; turn < colour_starts_.size(); ++turn) {
+            const std::size_t colour = in_turn(pass.pass, turn, colour_starts_.size());
+            const bool leftovers = colour + 1 == colour_starts_.size();
+            const std::size_t first = colour_starts_[colour],
+                              count = (leftovers ? all.size() : colour_starts_[colour + 1]) - first;
+            parallel_for(leftovers ? nullptr : settings.tasks, count, batches_per_task,
+                         [&](std::size_t begin, std::size_t end, int) {
+                             run_contact_pass(pass, all.subspan(first + begin, end - begin), bodies_.data());
+                         });
         }
-        run_contact_pass(pass, all.subspan(colour_starts_.back()), bodies_.data());
     };
     const auto for_each_body = [&](const auto& update) {
         parallel_for(settings.tasks, bodies_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {

@@ -18,8 +18,8 @@ constexpr std::size_t small_heap_budget = 1024;
 /// A domain takes in the loose bodies that lean on it, to this many contacts away and up to this many in a heap.
 constexpr std::uint32_t leaning_depth = 2;
 constexpr std::uint32_t leaning_budget = 128;
-/// A stack sinks by the square of its depth over the square of the substep rate.
-constexpr std::uint32_t depth_per_substep = 8;
+/// A stack sinks by the square of its depth over the square of the substep rate. Small bodies can afford less of that.
+constexpr double depth_per_substep = 8.5;
 constexpr std::uint32_t most_substeps = 24;
 
 bool is_calm(const Mover& mover) { return mover.speed < calm_speed; }
@@ -129,7 +129,8 @@ void StepPlan::choose_substeps(const Movers& movers, const StepSettings& setting
     substeps_.assign(heaps.size(), 0);
     for (std::size_t i = 0; i < queue_.size(); ++i) {
         const std::uint32_t index = queue_[i];
-        substeps_[heap_of_[index]] = depth_[index] / depth_per_substep;
+        const double smallness = std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0);
+        substeps_[heap_of_[index]] = static_cast<std::uint32_t>(depth_[index] * smallness / depth_per_substep);
         for (const std::uint32_t which : touches_of[index]) {
             const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
             if (roles[other] != Role::rubble || depth_[other] != unreached) continue;
