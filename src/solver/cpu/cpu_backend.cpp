@@ -22,6 +22,7 @@ public:
             body = {{.listed = body.listed, .needs_pairing = body.needs_pairing}, setup};
             body.round = std::ranges::any_of(setup.shape->parts, [](const Convex& part) { return part.radius > 0; });
             if (setup.kind == Motion::fixed) body.motion.velocity = body.motion.angular_velocity = {};
+            if (setup.shape->kind == ShapeKind::plane) state_.planes.push_back(setup.slot);
             pair_again(state_, setup.slot);
             wake(state_, setup.slot);
         }
@@ -51,6 +52,7 @@ public:
         for (const Slot slot : slots) {
             wake_around(state_, slot);
             forget_body(state_, slot);
+            std::erase(state_.planes, slot);
             state_.bodies[slot].shape = nullptr;
         }
         const auto is_gone = [&](const auto& item) { return !state_.bodies[item.slot].exists(); };

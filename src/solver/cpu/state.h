@@ -137,6 +137,7 @@ struct State final : BackendState {
     std::vector<Slot> regroup_from; ///< Bodies whose bonds or joints have changed.
     std::vector<Slot> newly_bonded;
 
+    std::vector<Slot> planes;
     BroadPhase broad_phase;
     Pool<Pair> pairs;
     KeySet pair_keys;

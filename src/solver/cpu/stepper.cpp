@@ -1,6 +1,7 @@
 #include "solver/cpu/stepper.h"
 
 #include "core/parallel.h"
+#include "solver/cpu/backstop.h"
 #include "solver/cpu/contact_load.h"
 #include "solver/cpu/impulses.h"
 #include "solver/cpu/sleep.h"
@@ -143,6 +144,7 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     solve_motion(state, settings);
     solve_loads(state, settings);
     rebounds_.resolve(state, movers_, plan_, settings, records.hits);
+    stop_at_fixed_bodies(state, movers_, settings);
     movers_.scatter(state, settings, records.failed_bodies);
 
     for (Verdict& verdict : std::span(verdicts_).first(verdict_count_)) apply(state, verdict, records);
