@@ -14,6 +14,10 @@ inline float total_force(const Contact& contact) {
     return contact.points[0].force + contact.points[1].force + contact.points[2].force + contact.points[3].force;
 }
 
+/// Contacts are as stiff, and push overlaps out as fast, as a step of this length allows. They get no stiffer at
+/// shorter steps, or a wedged piece would press harder, and break more, the shorter the step.
+inline double contact_time_scale(double dt) { return std::max(dt, 1.0 / 60); }
+
 void clear_forces(Contact& contact);
 
 /// The next step starts from these forces. That suits a steady load, but a knock repeated after the bodies have moved

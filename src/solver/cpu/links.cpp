@@ -114,7 +114,7 @@ void add_contact(Network& network, const State& state, Slot slot, const End& a, 
 
     const double slop = contact_slop(state, contact), noise = gap_noise * second.shape->reach;
     if (moving) {
-        const double needed = std::max(most_stiffness_over_inertia * mass / square(dt),
+        const double needed = std::max(most_stiffness_over_inertia * mass / square(contact_time_scale(dt)),
                                        total_force(contact) / (slop * most_preload_share));
         // A fast body must also be stopped before it is any way through.
         const double travel = length(first.motion.velocity - second.motion.velocity) * dt;
@@ -131,7 +131,7 @@ void add_contact(Network& network, const State& state, Slot slot, const End& a, 
         double gap = std::max(0.0, found.gap - (moving ? noise : slop));
         // An overlap that is wedged cannot be pushed out, and the force would only grow.
         if (moving && found.gap < -slop && pressure < most_push_acceleration * mass)
-            gap = std::max(push_out_share * (found.gap + slop), -max_push_speed * dt);
+            gap = std::max(push_out_share * dt / contact_time_scale(dt) * (found.gap + slop), -max_push_speed * dt);
         if (!moving && pressure > 0) gap = 0;
         point.preload = pressure - bearing.stiffness * gap;
         point.pressure = pressure;

@@ -208,7 +208,7 @@ void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
         });
     };
     const auto rate = static_cast<float>(1 / substep);
-    const double hertz = spring_rate_share / substep;
+    const double hertz = spring_rate_share * substeps / contact_time_scale(settings.dt);
     for (int i = 0; i < substeps; ++i) {
         for_each_body([](BatchBody& body, const Entry& entry) {
             for (int axis = 0; axis < 3; ++axis) {
