@@ -11,20 +11,23 @@ namespace {
 
 constexpr std::size_t least_kept_nodes = 64;
 
-/// Rigid facets lose nothing as they rock, where the rough surface that a hull stands for would soon stop it.
+/// Rigid facets lose nothing as they rock or roll, where the rough surface that a hull stands for would soon stop it.
 void damp_rocking(const State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings) {
-    constexpr double rocking_speed = 0.5, damping = 4;
+    constexpr double rocking_speed = 0.5, rocking_damping = 4, rolling_damping = 2;
     if (settings.gravity == Vec3{}) return;
     for (std::uint32_t index = 1; index < movers.size(); ++index) {
         Mover& mover = movers[index];
         const Body& body = state.bodies[mover.body];
-        if (mover.speed > rocking_speed || !movers.dynamic(index) || body.shape->parts[0].kind != ConvexKind::hull)
+        const bool rocking = mover.speed < rocking_speed;
+        if ((!rocking && mover.island == no_slot) || !movers.dynamic(index) ||
+            body.shape->parts[0].kind != ConvexKind::hull)
             continue;
         if (mover.island == no_slot && body.island != no_slot) continue;
         const auto is_loaded = [&](std::uint32_t touch) {
             return total_force(state.contacts[plan.touches[touch].contact]) > 0;
         };
-        if (std::ranges::any_of(plan.touches_of[index], is_loaded)) mover.spin *= 1 / (1 + damping * settings.dt);
+        if (std::ranges::any_of(plan.touches_of[index], is_loaded))
+            mover.spin *= 1 / (1 + (rocking ? rocking_damping : rolling_damping) * settings.dt);
     }
 }
 
