@@ -19,6 +19,7 @@ namespace spall {
 class ScenePlayer;
 class SceneTown;
 struct DamageEvent;
+struct VehicleDesign;
 
 /// Plain data, which can be played any number of times. `origin` says where an item was written, for messages.
 struct Scene {
@@ -59,10 +60,17 @@ struct SceneOptions {
     std::function<Result<Model>(const std::string& file)> read_model;
     TaskSystem* tasks = nullptr;          ///< For cutting models.
     std::function<void(double)> progress; ///< Of the cutting, from 0 to 1.
+    /// Reads the vehicle file that a `vehicles` entry names. Without it, a scene has only the built-in vehicles.
+    std::function<Result<std::string>(const std::string& file)> read_text;
 };
 
 /// Reads the text of a scene file (docs/scene-files.md). `source` names it in messages.
 Result<Scene> parse_scene(std::string_view text, const std::string& source = "scene", const SceneOptions& options = {});
+
+/// Reads the text of a vehicle file (docs/vehicles.md); see <spall/vehicle.h>.
+Result<VehicleDesign> parse_vehicle(std::string_view text, const std::string& source = "vehicle");
+/// "sedan" or "pickup".
+Result<VehicleDesign> built_in_vehicle(std::string_view name);
 
 std::vector<std::string> built_in_scene_names();
 Result<Scene> built_in_scene(std::string_view name);
@@ -91,6 +99,7 @@ public:
         /// Its entry in the report, as JSON text; empty once it is gone.
         std::function<std::string(const World&)> report;
         std::function<Status(World&)> remove;
+        VehicleId vehicle;
     };
 
     /// Set `scene.world.backend` and `scene.world.threads` first.

@@ -31,9 +31,14 @@ using BodyId = Id<struct BodyTag>;
 using BondId = Id<struct BondTag>;
 using JointId = Id<struct JointTag>;
 using InstanceId = Id<struct InstanceTag>;
+using VehicleId = Id<struct VehicleTag>;
 
 class Backend;
 struct DestructibleDef;
+struct VehicleControls;
+struct VehicleDef;
+struct VehicleSkin;
+struct VehicleState;
 
 /// Debris is any piece of an instance, or of a destructible body, that has come away. By default it stays for good.
 struct DebrisDef {
@@ -203,6 +208,16 @@ struct DentEvent {
     double energy = 0;
 };
 
+enum class VehicleEventKind : std::uint8_t { dent, unlatch, detach, shatter };
+
+struct VehicleEvent {
+    VehicleEventKind kind = VehicleEventKind::dent;
+    VehicleId vehicle;
+    std::uint32_t part = 0; ///< Into `VehicleState::parts`.
+    Vec3 point;
+    double energy = 0; ///< What the dent absorbed, or the joint released, J.
+};
+
 /// What happened in the last `step` or `update`, and through your calls since the step before, in a repeatable order.
 /// An event may name a body that has since been removed.
 struct Events {
@@ -211,6 +226,7 @@ struct Events {
     std::vector<HitEvent> hits;
     std::vector<FractureEvent> fractures;
     std::vector<DentEvent> dents;
+    std::vector<VehicleEvent> vehicles;
     std::vector<JointId> broken_joints;
     std::vector<BodyId> added, removed;
     std::vector<InstanceId> arrived; ///< From `add_gradually`.
@@ -336,6 +352,19 @@ public:
     std::vector<std::optional<RayHit>> ray_cast(std::span<const Ray> rays) const;
     std::optional<RayHit> sphere_sweep(const Ray& ray, double radius) const;
     Result<std::vector<BodyId>> overlap(const Shape& shape, const Pose& pose, std::uint32_t mask = ~0U) const;
+
+    /// Soft-body vehicles, in a CPU world only; see <spall/vehicle.h>. Ray casts and overlaps pass through them.
+    Result<VehicleId> add_vehicle(const VehicleDef& def);
+    /// The parts that it has shed stay.
+    Status remove(VehicleId vehicle);
+    /// The controls hold until they are set again.
+    Status drive(VehicleId vehicle, const VehicleControls& controls);
+    std::vector<VehicleId> vehicles() const;
+    Result<VehicleState> state(VehicleId vehicle) const;
+    /// By rising part. A part that has come off leaves this list when it becomes a body.
+    Result<std::vector<VehicleSkin>> skins(VehicleId vehicle) const;
+    /// Where its mass points are, but for those of the parts that have become bodies.
+    Result<std::vector<Vec3>> points(VehicleId vehicle) const;
 
     Result<Snapshot> snapshot() const;
     Status restore(const Snapshot& snapshot);

@@ -58,6 +58,13 @@ struct BodyPush {
     Vec3 linear, angular;
 };
 
+/// A soft body that leans on a bonded one for a whole step. What gives way is pushed no faster than `speed`.
+struct Press {
+    BodyPush force;
+    double speed = 0;
+    double taken = 1; ///< The share of the step for which the body resisted.
+};
+
 struct StepSettings {
     Vec3 gravity;
     double dt = 0;
@@ -122,6 +129,8 @@ public:
     /// Forces act during the next step. Impulses show in `motion` at once, and load the bonds in the next step.
     virtual void apply_forces(std::span<const BodyPush> forces) = 0;
     virtual void apply_impulses(std::span<const BodyPush> impulses) = 0;
+    /// One for each body at most. They must last until the next step, which sets `taken`. Only the CPU heeds them.
+    virtual void apply_presses(std::span<Press> /*presses*/) {}
 
     /// Brings newly bonded structures into equilibrium, and breaks nothing. `step` does this too, if it is due.
     virtual Status settle(const StepSettings& settings) = 0;

@@ -263,7 +263,12 @@ double ImpactSolver::solve(Network& network, const Settings& settings) {
         const double pushing = std::clamp((settings.contact_time - time_) / dt_, 0.0, 1.0);
         for (std::size_t i = 0; i < masses_.size(); ++i) {
             masses_[i].force = masses_[i].standing;
-            add_scaled(masses_[i].force, network.nodes[i].force, pushing);
+            const Node& node = network.nodes[i];
+            if (node.most_power < unlimited && dot(node.force, node.velocity) > node.most_power) {
+                masses_[i].idle += pushing * dt_;
+            } else {
+                add_scaled(masses_[i].force, node.force, pushing);
+            }
         }
         const std::size_t broken = breaks_.size();
         double pressed = 0;

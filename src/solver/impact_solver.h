@@ -30,6 +30,8 @@ public:
     bool yielded() const { return yielded_; }
     /// What a link has pressed with, summed over the hit.
     double impulse(std::size_t link) const { return springs_[link].impulse; }
+    /// For how long a node outran its force.
+    double idle_time(std::size_t node) const { return masses_[node].idle; }
 
 private:
     struct Mass {
@@ -38,6 +40,7 @@ private:
         Vec6 standing; ///< Balances the links' standing loads.
         Vec6 force;
         double stiffness; ///< Bounds the square of its highest frequency.
+        double idle;
     };
     struct Spring {
         Vec6 stiffness;

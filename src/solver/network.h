@@ -17,6 +17,7 @@ struct Node {
     Mat3 inertia;
     Vec6 velocity{};
     Vec6 force{};
+    double most_power = unlimited; ///< In an impact, `force` pauses while it would do work faster than this.
 };
 
 inline Vec6 momentum_of(const Node& node, const Vec6& velocity) {

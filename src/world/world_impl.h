@@ -48,6 +48,7 @@ Status submit_in_batches(std::size_t count, const Make& make, const Submit& subm
 }
 
 struct BodyCut;
+struct SkinCache;
 
 struct World::Impl {
     WorldState state;
@@ -58,6 +59,7 @@ struct World::Impl {
     PartSearch search;
     mutable QueryIndex index;
     mutable PoseHistory history;
+    mutable std::shared_ptr<SkinCache> skins;
 
     const BodyType& type(Slot body) const { return *state.bodies[body].type; }
     BodyPlan plan_of(Slot body) const { return {state.bodies[body].type, backend->motion(body)}; }
@@ -128,6 +130,16 @@ struct World::Impl {
     // debris.cpp
     void note_debris(Slot body);
     void sweep_debris();
+
+    // vehicles.cpp and vehicle_step.cpp
+    class VehicleStep;
+    Vehicle& changed_vehicle(Slot slot);
+    /// The back end's step, with the vehicles' around it.
+    Status step_with_vehicles(StepRecords& records);
+    /// Call it once the step's records have been noted.
+    Status shed_vehicle_parts();
+    void blast_vehicles(const ExplosionDef& def);
+    std::uint64_t hash_vehicles(std::uint64_t hash) const;
 
     // queries.cpp
     const BoundsTree& tree() const;

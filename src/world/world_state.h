@@ -11,6 +11,7 @@ namespace spall {
 
 struct Destructible;
 class BackgroundCut;
+struct Vehicle;
 
 struct BodyRecord {
     std::shared_ptr<const BodyType> type;
@@ -40,6 +41,10 @@ struct InstanceRecord {
     std::shared_ptr<const Blueprint> blueprint; ///< Null, like `members`, until the instance has arrived.
     std::shared_ptr<const InstanceMembers> members;
     std::shared_ptr<IntegrityGraph> integrity; ///< Copied before a change, if it is shared.
+};
+
+struct VehicleRecord {
+    std::shared_ptr<Vehicle> vehicle; ///< Copied before a change, if it is shared.
 };
 
 struct ArrivingInstance {
@@ -89,6 +94,7 @@ struct WorldState {
     SlotPool<BondId, BondRecord> bonds;
     SlotPool<JointId, JointRecord> joints;
     SlotPool<InstanceId, InstanceRecord> instances;
+    SlotPool<VehicleId, VehicleRecord> vehicles;
     BondGraph bond_graph;  ///< Over body and bond slots. Bodies that are not dynamic are its anchors.
     BondGraph joint_graph; ///< Over body slots plus one, so that node 0 is the world.
     BodyId ground;

@@ -126,6 +126,11 @@ public:
         deliver_impulses(state_, impulses);
     }
 
+    void apply_presses(std::span<Press> presses) override {
+        for (const Press& press : presses) wake(state_, press.force.slot);
+        stepper_.presses = presses;
+    }
+
     Status settle(const StepSettings& settings) override {
         stepper_.settle(state_, settings);
         return {};

@@ -25,6 +25,8 @@ constexpr float grinding_time = 0.15F;
 constexpr double fewest_bodies = 24, most_bodies = 320;
 /// An impulse says nothing of how long it takes; this is about a blast's or a hammer's time.
 constexpr double impulse_time = 0.002;
+/// N: a press as light as a laden wheel's may be a lasting load.
+constexpr double steady_force = 8000;
 /// Confined under a point, a material bears about this many times its crushing strength.
 constexpr double confinement = 2;
 
@@ -316,7 +318,41 @@ void Impacts::deliver_impulses(const Step& step) {
     if (solve(step, {impulse_time, longest_hit}, 0)) state.impulses.clear();
 }
 
-void Impacts::resolve(State& state, ContactFinder& finder, const StepSettings& settings, StepRecords& records) {
+void Impacts::deliver_presses(const Step& step, std::span<Press> presses) {
+    State& state = step.state;
+    const double dt = step.settings.dt;
+    region_.clear();
+    double energy = 0, weakest = unlimited;
+    for (const Press& press : presses) {
+        if (press.speed >= slowest_hit) energy += length(press.force.linear) * press.speed * dt;
+        weakest = std::min(weakest, break_energy(state, press.force.slot));
+        region_.push_back(press.force.slot);
+    }
+    if (energy > weakest) {
+        build_network(step, 2 * region_.size() + bodies_for(energy, weakest, step.settings.effort),
+                      {energy / static_cast<double>(presses.size()), no_slot, 0, 0, 0});
+        for (std::size_t i = 0; i < presses.size(); ++i) {
+            network_.nodes[i].force = joined(presses[i].force.linear, presses[i].force.angular);
+            network_.nodes[i].most_power = length(presses[i].force.linear) * std::max(presses[i].speed, slowest_hit);
+        }
+        if (solve(step, {dt, dt}, 0)) {
+            for (std::size_t i = 0; i < presses.size(); ++i) presses[i].taken = 1 - solver_.idle_time(i) / dt;
+            return;
+        }
+    }
+    for (const Press& press : presses) {
+        Body& body = state.bodies[press.force.slot];
+        // The main step is told only as much of a blow as could not fling the piece, should it break there after all.
+        const bool borne = energy > weakest && body.island != no_slot && state.islands[body.island].anchored;
+        const double safe = std::max(body.mass * press.speed / dt, steady_force);
+        const double share = borne ? safe / std::max(safe, length(press.force.linear)) : 1;
+        body.force += press.force.linear * share;
+        body.torque += press.force.angular * share;
+    }
+}
+
+void Impacts::resolve(State& state, ContactFinder& finder, const StepSettings& settings, std::span<Press> presses,
+                      StepRecords& records) {
     const Step step{state, settings, records};
     node_of_.resize(state.bodies.size(), no_node);
     busy_.resize(state.bodies.size());
@@ -325,6 +361,7 @@ void Impacts::resolve(State& state, ContactFinder& finder, const StepSettings& s
     work_left_ = work_per_step * settings.effort;
     if (!state.impulses.empty()) deliver_impulses(step);
     impulses_to_forces(state, settings.dt);
+    if (!presses.empty()) deliver_presses(step, presses);
     for (int round = 0; round < most_rounds; ++round) {
         find_hits(step, finder.touching());
         for (const Hit& hit : hits_) {

@@ -12,7 +12,8 @@ namespace spall::cpu {
 
 class Impacts {
 public:
-    void resolve(State& state, ContactFinder& finder, const StepSettings& settings, StepRecords& records);
+    void resolve(State& state, ContactFinder& finder, const StepSettings& settings, std::span<Press> presses,
+                 StepRecords& records);
     void release_withheld(State& state);
 
 private:
@@ -27,6 +28,7 @@ private:
     Vec6 true_velocity(const State& state, Slot body) const;
     void find_hits(const Step& step, std::span<const Touch> touching);
     void deliver_impulses(const Step& step);
+    void deliver_presses(const Step& step, std::span<Press> presses);
     void deliver_hit(const Step& step, const Hit& hit);
     /// Grows `region_` from the bodies in it, and describes it as a network.
     void build_network(const Step& step, std::size_t most_bodies, const Hit& hit);

@@ -138,7 +138,7 @@ void Stepper::send_to_sleep(State& state, const StepSettings& settings) {
 void Stepper::step(State& state, const StepSettings& settings, StepRecords& records) {
     withdraw_shown_kicks(state);
     begin(state, settings);
-    impacts_.resolve(state, finder_, settings, records);
+    impacts_.resolve(state, finder_, settings, std::exchange(presses, {}), records);
     moved = state.awake;
 
     movers_.gather(state, settings);

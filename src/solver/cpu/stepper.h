@@ -18,6 +18,7 @@ public:
 
     /// The bodies that the last call may have moved.
     std::vector<Slot> moved;
+    std::span<Press> presses; ///< For the next step.
 
 private:
     void add_job(std::uint32_t index, Slot first_body, std::size_t size);
