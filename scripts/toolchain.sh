@@ -19,25 +19,30 @@ conda_tool() {
   return 1
 }
 
-has_environment() { [ -d "$environment/conda-meta" ] && [ ! -e "$environment.unfinished" ]; }
+# An environment's folder is named after the file that lists its packages.
+environment_of() { echo "$cache/env-$(sha256 "$1" | cut -c1-12)"; }
 
+has_environment() { [ -d "$1/conda-meta" ] && [ ! -e "$1.unfinished" ]; }
+
+# create_environment FILE WHAT
 create_environment() (
+  environment=$(environment_of "$1")
   mkdir -p "$cache"
   exec 9>"$environment.lock"
   if command -v flock >/dev/null; then flock 9; fi
-  if has_environment; then return; fi
-  echo "Installing the toolchain into $environment (about 2 GB, once)." >&2
+  if has_environment "$environment"; then return; fi
+  echo "Installing $2 into $environment, once." >&2
   # The mark outlives an interrupted install, which is then made afresh.
   touch "$environment.unfinished"
   rm -rf "$environment"
   packages=()
-  while read -r package; do packages+=("$package"); done < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$root/environment.yml")
+  while read -r package; do packages+=("$package"); done < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$1")
   "$(conda_tool)" create --yes --quiet --prefix "$environment" --override-channels --channel conda-forge "${packages[@]}" >&2
   rm "$environment.unfinished"
 )
 
 use_conda() {
-  has_environment || create_environment
+  has_environment "$environment" || create_environment "$root/environment.yml" "the toolchain (about 2 GB)"
   environment=$(cd "$environment" && pwd -P)
   toolchain=${environment##*/}
   export CONDA_PREFIX=$environment CMAKE_PREFIX_PATH=$environment PATH=$environment/bin:$PATH CC=clang CXX=clang++
@@ -66,10 +71,10 @@ use_system() {
     "To get them, install micromamba, mamba or conda and run ./dev again." >&2
 }
 
-environment=$cache/env-$(sha256 "$root/environment.yml" | cut -c1-12)
+environment=$(environment_of "$root/environment.yml")
 case ${SPALL_TOOLCHAIN:-} in
   system) use_system ;;
-  '') if has_environment || conda_tool >/dev/null; then use_conda; else use_system; fi ;;
+  '') if has_environment "$environment" || conda_tool >/dev/null; then use_conda; else use_system; fi ;;
   *) fail "SPALL_TOOLCHAIN is either \"system\" or unset" ;;
 esac
 

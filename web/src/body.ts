@@ -1,0 +1,231 @@
+import type { Fill, Pattern } from './asset.js';
+import { withCamelKeys } from './definition.js';
+import type { Material, MaterialLike } from './material.js';
+import { type PoseOptions, type Quat, type QuatLike, type Vec3, type Vec3Like, components } from './math.js';
+import { type MeshData, readMesh } from './mesh.js';
+import type { Reply } from './reply.js';
+import type { FilterOptions, ShapeData } from './shape.js';
+import type { World } from './world.js';
+
+/** The small cracks from which a brittle material fails. */
+export interface FlawOptions {
+  size?: number;
+  scatter?: number;
+  seed?: number;
+}
+
+export interface DestructibleOptions {
+  /** By default splinters for a body with a grain, `shatter` for a pane, and otherwise `radial`. */
+  pattern?: Pattern;
+  /** Cells in one fracture. The energy of the hit decides how many there are. */
+  maxPieces?: number;
+  /** How many times over it can break. */
+  depth?: number;
+  smallestPiece?: number;
+  flaws?: FlawOptions;
+  /** Kelvin. */
+  temperature?: number;
+  fill?: Fill;
+  thickness?: number;
+}
+
+export interface BodyOptions extends PoseOptions, FilterOptions {
+  velocity?: Vec3Like;
+  angularVelocity?: Vec3Like;
+  /** Stone by default. */
+  material?: MaterialLike;
+  /** In kg, in place of the material's density. */
+  mass?: number;
+  fixed?: boolean;
+  /** It moves at the velocity that you give it, whatever is in its way. */
+  kinematic?: boolean;
+  linearDamping?: number;
+  angularDamping?: number;
+  grain?: Vec3Like;
+  /** It is cut into pieces when a hit exceeds its strength. */
+  destructible?: boolean | DestructibleOptions;
+}
+
+export interface BodyState {
+  position: Vec3;
+  rotation: Quat;
+  /** Of the centre of mass. */
+  velocity: Vec3;
+  angularVelocity: Vec3;
+  asleep: boolean;
+}
+
+/** A three.js `Object3D` will do. */
+export interface PoseTarget {
+  position: { set(x: number, y: number, z: number): unknown };
+  quaternion: { set(x: number, y: number, z: number, w: number): unknown };
+}
+
+interface BodyInfo {
+  mass: number;
+  centreOfMass: Vec3;
+  grain: Vec3;
+  motion: (typeof motions)[number];
+  hasMesh: boolean;
+  material: Material;
+}
+
+const motions = ['dynamic', 'fixed', 'kinematic'] as const;
+/** An id is its generation times this, plus its index. */
+const indexRange = 2 ** 26;
+
+/** One rigid body. Once it is removed, moving it or asking about its motion throws. */
+export class Body {
+  /** Yours to use. A world gives the same `Body` each time, for as long as the body lasts. */
+  userData: unknown;
+  /** Small and reused: the body's place in `World.poses()` and in the GPU's pose buffer. */
+  readonly index: number;
+  #info?: BodyInfo;
+
+  /** @internal */
+  constructor(
+    readonly world: World,
+    readonly id: number,
+  ) {
+    this.index = id % indexRange;
+  }
+
+  get exists(): boolean {
+    return !this.world.disposed && this.#call('body.exists').boolean();
+  }
+
+  /** All of its motion, for the price of one part. */
+  get state(): BodyState {
+    const reply = this.#call('body.state');
+    return {
+      position: reply.vec3(),
+      rotation: reply.quat(),
+      velocity: reply.vec3(),
+      angularVelocity: reply.vec3(),
+      asleep: reply.boolean(),
+    };
+  }
+  /** A copy: to move the body, use `setPose`. */
+  get position(): Vec3 {
+    return this.state.position;
+  }
+  get rotation(): Quat {
+    return this.state.rotation;
+  }
+  get velocity(): Vec3 {
+    return this.state.velocity;
+  }
+  get angularVelocity(): Vec3 {
+    return this.state.angularVelocity;
+  }
+  get asleep(): boolean {
+    return this.state.asleep;
+  }
+
+  get mass(): number {
+    return this.#known.mass;
+  }
+  /** In the body's own frame. */
+  get centreOfMass(): Readonly<Vec3> {
+    return this.#known.centreOfMass;
+  }
+  /** In the body's own frame; zero for none. */
+  get grain(): Readonly<Vec3> {
+    return this.#known.grain;
+  }
+  get motion(): 'dynamic' | 'fixed' | 'kinematic' {
+    return this.#known.motion;
+  }
+  get material(): Readonly<Material> {
+    return this.#known.material;
+  }
+  /** If not, `mesh()` gives its shape's triangles. */
+  get hasMesh(): boolean {
+    return this.#known.hasMesh;
+  }
+
+  /** Equal for bodies whose `mesh()` is the same, so that they can be instanced. A dent changes it. */
+  get meshId(): number {
+    return this.#call('body.mesh_id').number();
+  }
+  shape(): ShapeData {
+    return this.#call('body.shape').json();
+  }
+  /** What to draw, in the body's own frame. Each call makes a copy. */
+  mesh(): MeshData {
+    return readMesh(this.#call('body.mesh'));
+  }
+
+  /** Gives an object the body's pose, interpolated to the time of the last `update`. */
+  copyPoseTo(target: PoseTarget): void {
+    const reply = this.#call('body.pose');
+    const [position, rotation] = [reply.vec3(), reply.quat()];
+    target.position.set(position.x, position.y, position.z);
+    target.quaternion.set(rotation.x, rotation.y, rotation.z, rotation.w);
+  }
+
+  setPose(position: Vec3Like, rotation: QuatLike = this.rotation): void {
+    this.#call('body.set_pose', ...components(position, 'position'), ...components(rotation, 'rotation', 4));
+  }
+  setVelocity(velocity: Vec3Like, angularVelocity: Vec3Like = this.angularVelocity): void {
+    this.#call('body.set_velocity', ...components(velocity, 'velocity'), ...components(angularVelocity, 'angularVelocity'));
+  }
+  /** N·s, at a point in the world or else at the centre of mass. */
+  applyImpulse(impulse: Vec3Like, point?: Vec3Like): void {
+    this.#call('body.impulse', ...components(impulse, 'impulse'), ...optionalPoint(point));
+  }
+  /** Acts during the next step. */
+  applyForce(force: Vec3Like, point?: Vec3Like): void {
+    this.#call('body.force', ...components(force, 'force'), ...optionalPoint(point));
+  }
+  applyTorque(torque: Vec3Like): void {
+    this.#call('body.torque', ...components(torque, 'torque'));
+  }
+  /** An impulse that also damages a destructible body or an instance with an integrity graph, even a fixed one. */
+  applyImpact(point: Vec3Like, impulse: Vec3Like): void {
+    this.world.edit('body.impact', this.id, ...components(point, 'point'), ...components(impulse, 'impulse'));
+  }
+
+  /** Breaks every bond that holds it. */
+  breakBonds(): void {
+    this.#call('body.break_bonds');
+  }
+  /** It takes its bonds and joints with it. */
+  remove(): void {
+    this.world.edit('body.remove', this.id);
+  }
+
+  /** @internal After a rewind, its id may belong to another body. */
+  forget(): void {
+    this.#info = undefined;
+  }
+
+  get #known(): BodyInfo {
+    if (this.#info) return this.#info;
+    const reply = this.#call('body.info');
+    return (this.#info = {
+      mass: reply.number(),
+      centreOfMass: reply.vec3(),
+      grain: reply.vec3(),
+      motion: motions[reply.number()],
+      hasMesh: reply.boolean(),
+      material: materialFrom(reply.text()),
+    });
+  }
+
+  #call(command: string, ...numbers: number[]): Reply {
+    return this.world.call(command, this.id, ...numbers);
+  }
+}
+
+function optionalPoint(point?: Vec3Like): number[] {
+  return point ? [1, ...components(point, 'point')] : [0];
+}
+
+let lastMaterial: { text: string; value: Material } | undefined;
+
+/** Neighbouring bodies are nearly always of one material. */
+function materialFrom(text: string): Material {
+  if (lastMaterial?.text !== text) lastMaterial = { text, value: withCamelKeys(JSON.parse(text) as object) };
+  return lastMaterial.value;
+}

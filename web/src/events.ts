@@ -1,0 +1,137 @@
+import type { Body } from './body.js';
+import { SpallError } from './error.js';
+import type { Handles } from './handles.js';
+import type { Joint } from './joint.js';
+import type { MaterialKind } from './material.js';
+import type { Vec3 } from './math.js';
+import type { Reply } from './reply.js';
+
+/** Enough for a sound and a puff of dust. */
+export interface EventPlace {
+  point: Vec3;
+  material: MaterialKind;
+  /** Metres. */
+  size: number;
+}
+
+/** A bond or a joint broke. */
+export interface BreakEvent extends EventPlace {
+  a: Body;
+  /** Null for a joint to the world itself. */
+  b: Body | null;
+  normal: Vec3;
+  /** What it carried as it broke, in newtons. */
+  force: number;
+  /** If it came from `addJoint`. */
+  joint?: Joint;
+}
+
+/** Two bodies met. The material and the size are the smaller one's. */
+export interface ContactEvent extends EventPlace {
+  a: Body;
+  b: Body;
+  normal: Vec3;
+  /** Of approach, in m/s. */
+  speed: number;
+  impulse: number;
+}
+
+/** Some pieces, of which `body` is one, are no longer bonded to the rest. */
+export interface SplitEvent extends EventPlace {
+  body: Body;
+  pieces: number;
+  mass: number;
+}
+
+/** A destructible body was replaced by its pieces. */
+export interface FractureEvent extends EventPlace {
+  body: Body;
+  pieces: Body[];
+  energy: number;
+}
+
+/** A ductile destructible body absorbed a hit, and its mesh has changed. `size` is the dent's depth. */
+export interface DentEvent extends EventPlace {
+  body: Body;
+  direction: Vec3;
+  energy: number;
+}
+
+/** Each step reports what happened in it, and through your calls since the step before. */
+export interface WorldEvents {
+  add: Body;
+  break: BreakEvent;
+  contact: ContactEvent;
+  split: SplitEvent;
+  fracture: FractureEvent;
+  dent: DentEvent;
+  remove: Body;
+  /** After all other events, with the number of steps so far. */
+  step: number;
+}
+
+type Name = keyof WorldEvents;
+type Readers = { [N in Name]: (reply: Reply, handles: Handles) => WorldEvents[N] };
+
+const place = (reply: Reply): EventPlace => ({ point: reply.vec3(), material: reply.kind(), size: reply.number() });
+const body = (reply: Reply, handles: Handles) => handles.body(reply.number());
+
+/** In the order of `write_events` in web/bindings/events.cpp. */
+const readers: Readers = {
+  add: body,
+  break(reply, handles) {
+    const [joint, a, b] = [handles.joint(reply.number()), reply.number(), reply.number()];
+    const ends = { a: joint?.a ?? handles.body(a), b: joint ? joint.b : b === 0 ? null : handles.body(b) };
+    return { ...ends, normal: reply.vec3(), force: reply.number(), ...place(reply), joint };
+  },
+  contact: (reply, handles) => ({
+    a: body(reply, handles),
+    b: body(reply, handles),
+    normal: reply.vec3(),
+    speed: reply.number(),
+    impulse: reply.number(),
+    ...place(reply),
+  }),
+  split: (reply, handles) => ({ body: body(reply, handles), pieces: reply.number(), mass: reply.number(), ...place(reply) }),
+  fracture: (reply, handles) => ({
+    body: body(reply, handles),
+    pieces: handles.bodies(reply),
+    energy: reply.number(),
+    ...place(reply),
+  }),
+  dent: (reply, handles) => ({ body: body(reply, handles), direction: reply.vec3(), energy: reply.number(), ...place(reply) }),
+  remove: body,
+  step: (reply) => reply.number(),
+};
+const names = Object.keys(readers) as Name[];
+
+/** @internal */
+export class Listeners {
+  readonly #lists = names.map(() => new Set<(event: never) => void>());
+
+  add<N extends Name>(name: N, listener: (event: WorldEvents[N]) => void): () => void {
+    const list = this.#lists[names.indexOf(name)];
+    if (!list) throw new SpallError(`there is no event called "${name}"; there are ${names.join(', ')}`);
+    if (typeof listener !== 'function') throw new SpallError('a listener must be a function');
+    list.add(listener);
+    return () => void list.delete(listener);
+  }
+
+  clear(): void {
+    for (const list of this.#lists) list.clear();
+  }
+
+  /** A bit for each kind that someone listens to. The engine writes no others. */
+  get wanted(): number {
+    return this.#lists.reduce((bits, list, index) => (list.size > 0 ? bits | (1 << index) : bits), 0);
+  }
+
+  /** Reads the whole reply before it calls anyone, since a listener may call the engine. */
+  dispatch(reply: Reply, handles: Handles): void {
+    const events = names.map((name) => reply.list(() => readers[name](reply, handles)));
+    handles.dropBodies(reply.numbers());
+    events.forEach((list, index) => {
+      for (const event of list) for (const listener of this.#lists[index]) listener(event as never);
+    });
+  }
+}

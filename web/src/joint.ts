@@ -1,0 +1,97 @@
+import type { Body } from './body.js';
+import type { WeldStrength } from './builder.js';
+import type { MaterialLike } from './material.js';
+import type { Vec3, Vec3Like } from './math.js';
+import type { World } from './world.js';
+
+/** Holds two bodies rigidly, across the face that they share or else between their centres. */
+export interface WeldJointOptions extends WeldStrength {
+  kind?: 'weld';
+  /** N, sideways at the moving body's centre of mass, at which it bends for good. Another way to give `yieldTorque`. */
+  yieldForce?: number;
+  /** Real strengths, such as those of 'mortar', in place of the numbers. With neither, it never breaks. */
+  material?: MaterialLike;
+}
+
+/** Drives a hinge (rad/s, N·m) or a slider (m/s, N). */
+export interface Motor {
+  speed: number;
+  maxForce: number;
+}
+
+export interface MovingJointOptions {
+  kind: 'fixed' | 'ball' | 'hinge' | 'slider' | 'distance' | 'spring';
+  /** In world coordinates. */
+  anchor: Vec3Like;
+  /** The far end of a distance joint or a spring. */
+  anchorB?: Vec3Like;
+  axis?: Vec3Like;
+  /** A hinge's angle, a slider's travel or a distance joint's length. */
+  lower?: number;
+  upper?: number;
+  motor?: Motor;
+  restLength?: number;
+  stiffness?: number;
+  damping?: number;
+  breakForce?: number;
+  breakTorque?: number;
+}
+
+export type JointOptions = WeldJointOptions | MovingJointOptions;
+
+/** What a joint exerts on its first body, in world axes. */
+export interface Load {
+  force: Vec3;
+  /** About `point`. */
+  torque: Vec3;
+  point: Vec3;
+  /** Load over capacity: it breaks or yields at 1. */
+  utilisation: number;
+  /** Lasting bend, in radians. */
+  bend: number;
+  broken: boolean;
+}
+
+export class Joint {
+  userData: unknown;
+
+  /** @internal */
+  constructor(
+    readonly world: World,
+    /** Positive for a weld, which is a bond to the engine, and negative for any other joint. */
+    readonly id: number,
+    readonly a: Body,
+    /** Null for the world itself. */
+    readonly b: Body | null,
+  ) {}
+
+  get load(): Load {
+    const reply = this.world.call('joint.load', this.id);
+    return {
+      force: reply.vec3(),
+      torque: reply.vec3(),
+      point: reply.vec3(),
+      utilisation: reply.number(),
+      bend: reply.number(),
+      broken: reply.boolean(),
+    };
+  }
+  /** How much it carries, in newtons. `load` has the direction. */
+  get force(): number {
+    const { x, y, z } = this.load.force;
+    return Math.hypot(x, y, z);
+  }
+  get broken(): boolean {
+    return this.load.broken;
+  }
+
+  setMotor({ speed, maxForce }: Motor): void {
+    this.world.call('joint.set_motor', this.id, speed, maxForce);
+  }
+
+  /** Does nothing if it is gone already. */
+  remove(): void {
+    this.world.call('joint.remove', this.id);
+    this.world.handles.dropJoint(this.id);
+  }
+}

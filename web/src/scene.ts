@@ -1,0 +1,93 @@
+import { Asset } from './asset.js';
+import type { BuildingReport } from './building.js';
+import { type Input, toBytes } from './engine.js';
+import { SpallError } from './error.js';
+import { readBytes } from './host.js';
+import { type MeshInput, meshInputs } from './mesh.js';
+
+/** A parsed scene file, the text of one, or the name of a built-in scene such as 'barn'. */
+export type Scene = object | string;
+
+/** A GLB or self-contained glTF, a mesh, or pieces that were cut earlier. */
+export type ModelSource = ArrayBufferLike | ArrayBufferView | MeshInput | Asset;
+
+export interface SceneOptions {
+  /** Gives the model that a scene's `file` names. By default Node reads that path, and a browser fetches that URL. */
+  readModel?: (file: string) => ModelSource | Promise<ModelSource>;
+}
+
+type Triple = [number, number, number];
+
+/** The report of the `spall` command, key for key. */
+export interface Report {
+  version: number;
+  steps: number;
+  backend: 'cpu' | 'gpu';
+  state_hash: string;
+  step_ms: { mean: number; p99: number; max: number };
+  piece_count: number;
+  bond_count: number;
+  bonds_broken: number;
+  awake_count: number;
+  bodies: Record<string, BodyReport>;
+  buildings: Record<string, BuildingReport>;
+  vehicles: Record<string, VehicleReport>;
+  instances?: Record<string, InstanceReport>;
+  bonds?: Record<string, LoadReport>;
+  joints?: Record<string, LoadReport>;
+}
+
+export interface BodyReport {
+  position: Triple;
+  rotation: [number, number, number, number];
+  velocity: Triple;
+  angular_velocity: Triple;
+  bond_force: Triple;
+  bond_torque: Triple;
+  asleep: boolean;
+}
+
+export interface InstanceReport {
+  piece_count: number;
+  bond_count: number;
+  bonds_broken: number;
+  mass: number;
+  centre: Triple;
+  max_speed: number;
+}
+
+export interface LoadReport {
+  broken: boolean;
+  force: Triple;
+  torque: Triple;
+  utilisation: number;
+  bend: number;
+}
+
+export interface VehicleReport {
+  /** The body's greatest lasting shortening along its length, in metres. */
+  crush: number;
+  detached: string[];
+}
+
+/** @internal */
+export function sceneText(scene: Scene): string {
+  if (typeof scene === 'string') return scene;
+  if (typeof scene !== 'object' || scene === null) throw new SpallError('a scene must be an object, a text or a name');
+  // JSON would turn such a number into null, which a scene takes for its default.
+  return JSON.stringify(scene, (key, value: unknown) => {
+    if (typeof value === 'number' && !Number.isFinite(value)) throw new SpallError(`scene: "${key}" must be finite, not ${value}`);
+    return value;
+  });
+}
+
+/** @internal Each file as its name, its form and its contents, for `read_models` in web/bindings/worlds.cpp. */
+export async function modelInputs(files: string[], { readModel = readBytes }: SceneOptions): Promise<Input[]> {
+  const inputs = files.map(async (file): Promise<Input[]> => {
+    const model = await readModel(file);
+    if (model instanceof Asset) return [file, 'file', model.toGlb()];
+    if (model && 'positions' in model) return [file, 'mesh', ...meshInputs(model)];
+    return [file, 'file', toBytes(model, `the model "${file}"`)];
+  });
+  return (await Promise.all(inputs)).flat();
+}

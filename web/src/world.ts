@@ -1,0 +1,463 @@
+import { type Asset, handleOf } from './asset.js';
+import { type BackendOptions, type FoundDevice, type WebGpuBuffer, type WebGpuDevice, findDevice, isSoftware } from './backend.js';
+import type { Body, BodyOptions, DestructibleOptions } from './body.js';
+import { withWeld } from './builder.js';
+import type { BuildingOptions, BuildingReport, DamageOptions } from './building.js';
+import { withCamelKeys } from './definition.js';
+import { engine, toBytes } from './engine.js';
+import { SpallError, messageOf } from './error.js';
+import { type BreakEvent, type ContactEvent, type FractureEvent, Listeners, type WorldEvents } from './events.js';
+import { DeviceLink } from './gpu_device.js';
+import { Handles } from './handles.js';
+import { init } from './init.js';
+import { Instance, type InstanceOptions } from './instance.js';
+import { Joint, type JointOptions } from './joint.js';
+import type { MaterialLike } from './material.js';
+import { type PoseOptions, type Vec3, type Vec3Like, components } from './math.js';
+import { type MeshInput, meshInputs } from './mesh.js';
+import type { Reply } from './reply.js';
+import { Resource } from './resource.js';
+import { type Report, type Scene, type SceneOptions, modelInputs, sceneText } from './scene.js';
+import { type Points, type Shape, pointList } from './shape.js';
+import { startThreads } from './threads.js';
+import { Vehicle, type VehicleOptions } from './vehicle.js';
+
+export interface WorldSettings {
+  gravity?: Vec3Like;
+  /** The length of a step; 1/60 s by default. */
+  dt?: number;
+  sleep?: boolean;
+  /** A fixed plane at y = 0, which is there by default. */
+  ground?: boolean;
+  groundMaterial?: MaterialLike;
+  /** Multiplies the solver's iterations. */
+  effort?: number;
+  /** Past this many balls, the oldest is removed. */
+  maxProjectiles?: number;
+  /** Pieces that have come away stay for good, unless they get a lifetime in seconds, a least size or a budget. */
+  debris?: { lifetime?: number; fade?: number; smallest?: number; budget?: number };
+}
+export type WorldOptions = WorldSettings & BackendOptions;
+
+/** By default, an iron ball of radius 0.12 m. */
+export interface ProjectileOptions {
+  from: Vec3Like;
+  velocity?: Vec3Like;
+  radius?: number;
+  material?: MaterialLike;
+}
+
+export interface ExplosionOptions {
+  position: Vec3Like;
+  /** N·s, summed over all directions. */
+  impulse?: number;
+  radius?: number;
+  /** Whether a body shelters what lies behind it. */
+  shielding?: boolean;
+  mask?: number;
+}
+
+export interface RayOptions {
+  maxDistance?: number;
+  mask?: number;
+  /** Sweeps a sphere in place of a ray. */
+  radius?: number;
+}
+
+export interface RayHit {
+  body: Body;
+  point: Vec3;
+  normal: Vec3;
+  distance: number;
+}
+
+export interface WorldStats {
+  steps: number;
+  /** The ground does not count. */
+  bodies: number;
+  awakeBodies: number;
+  /** Broken ones too. */
+  bonds: number;
+  brokenBonds: number;
+  contacts: number;
+}
+
+/** A building in a world. */
+export interface PlacedBuilding {
+  /** Its key in the world's report. */
+  name: string;
+  report(): BuildingReport;
+  remove(): void;
+}
+
+/** A world's whole state at one step, in the engine's memory. */
+export class Snapshot extends Resource {
+  /** @internal */
+  constructor(
+    handle: number,
+    readonly world: World,
+  ) {
+    super(handle, 'snapshot');
+  }
+}
+
+export class World extends Resource {
+  /** @internal */
+  readonly handles: Handles = new Handles(this);
+  /** The most steps that one `update` takes. Time beyond them is dropped, so a slow frame does not cause a slower one. */
+  maxStepsPerUpdate = 4;
+  readonly dt: number;
+  readonly #listeners = new Listeners();
+  readonly #link?: DeviceLink;
+  #revision = 0;
+  #unspentTime = 0;
+  #readbackInterval = 1;
+  #stepping = false;
+
+  private constructor(
+    handle: number,
+    /** How many threads the CPU back end uses. */
+    readonly threads: number,
+    link?: DeviceLink,
+    /** Why 'auto' took the CPU, if it did. */
+    readonly fallbackReason?: string,
+  ) {
+    super(handle, 'world');
+    this.#link = link;
+    this.dt = this.call('world.dt').number();
+  }
+
+  static async create(options: WorldOptions = {}): Promise<World> {
+    const { backend, renderer, device, readbackInterval, threads, ...settings } = options;
+    await init();
+    const scene = engine().define('scene.settings', [], settings).number();
+    return World.#open(scene, { backend, renderer, device, readbackInterval, threads });
+  }
+
+  /** The scene's events act as the world steps. */
+  static async fromScene(scene: Scene, options: BackendOptions & SceneOptions = {}): Promise<World> {
+    await init();
+    const text = sceneText(scene);
+    const models = await modelInputs(engine().call('scene.files', [], [text]).json<string[]>(), options);
+    return World.#open(engine().call('scene.read', [], [text, ...models]).number(), options);
+  }
+
+  /** A world in which the asset, turned if need be, stands on the ground as the instance "model". See `aim`. */
+  static async fromAsset(asset: Asset, options: BackendOptions = {}): Promise<World> {
+    return World.#open(engine().call('scene.standing', [handleOf(asset)]).number(), options);
+  }
+
+  static async #open(scene: number, options: BackendOptions): Promise<World> {
+    try {
+      const backend = options.backend ?? (options.renderer || options.device ? 'auto' : 'cpu');
+      if (!['auto', 'cpu', 'gpu'].includes(backend)) throw new SpallError(`backend must be 'auto', 'cpu' or 'gpu', not '${backend}'`);
+      let reason: string | undefined;
+      try {
+        if (backend !== 'cpu') return await World.#onGpu(scene, await findDevice(options), options);
+      } catch (error) {
+        if (backend === 'gpu') throw error;
+        reason = messageOf(error);
+      }
+      const threads = await startThreads(options.threads);
+      const world = new World(engine().call('world.create', [scene, threads, 0]).number(), threads, undefined, reason);
+      if (reason) console.info(`Spall runs on the CPU, because ${reason}.`);
+      return world;
+    } finally {
+      engine().call('release', [scene]);
+    }
+  }
+
+  static async #onGpu(scene: number, found: FoundDevice, options: BackendOptions): Promise<World> {
+    const link = new DeviceLink(found.device, found.owned);
+    let world: World | undefined;
+    try {
+      const software = isSoftware(found.device);
+      if (software && options.backend !== 'gpu') throw new SpallError('the WebGPU adapter runs in software', 'unavailable');
+      const numbers = [scene, 1, link.id, link.largestBuffer, Number(software)];
+      world = new World(engine().call('world.create', numbers).number(), 1, link);
+      world.readbackInterval = options.readbackInterval ?? 1;
+      await world.sync();
+      return world;
+    } catch (error) {
+      world?.dispose();
+      link.close();
+      throw error;
+    }
+  }
+
+  get backend(): 'cpu' | 'gpu' {
+    return this.#link ? 'gpu' : 'cpu';
+  }
+  /** The GPU back end's device. */
+  get device(): WebGpuDevice | undefined {
+    return this.#link?.device;
+  }
+  /** Changes whenever bodies or vehicles may have come, gone or changed their meshes. */
+  get revision(): number {
+    return this.#revision;
+  }
+  get gravity(): Vec3 {
+    return this.call('world.gravity').vec3();
+  }
+  set gravity(gravity: Vec3Like) {
+    this.call('world.set_gravity', ...components(gravity, 'gravity'));
+  }
+  get ground(): Body | null {
+    const id = this.call('world.ground').number();
+    return id === 0 ? null : this.handles.body(id);
+  }
+
+  addBody(options: Shape & BodyOptions): Body {
+    return this.handles.body(this.#define('world.add_body', options).number());
+  }
+  /** `size` gives its full widths. */
+  addBox({ size = [1, 1, 1], ...rest }: BodyOptions & { size?: Vec3Like } = {}): Body {
+    return this.addBody({ box: size, ...rest });
+  }
+  addSphere({ radius = 0.5, ...rest }: BodyOptions & { radius?: number } = {}): Body {
+    return this.addBody({ sphere: radius, ...rest });
+  }
+  addCapsule({ radius = 0.25, length = 1, ...rest }: BodyOptions & { radius?: number; length?: number } = {}): Body {
+    return this.addBody({ capsule: { radius, length }, ...rest });
+  }
+  /** The convex hull of some points, such as a geometry's `attributes.position.array`. */
+  addHull({ points, ...rest }: BodyOptions & { points: Points }): Body {
+    return this.addBody({ hull: pointList(points), ...rest });
+  }
+  /** One body with the mesh's shape and mass, until a hit exceeds its strength and cuts it. */
+  addDestructible(options: { mesh: MeshInput } & Omit<BodyOptions, 'destructible' | 'mass'> & DestructibleOptions): Body {
+    const { mesh, pattern, maxPieces, depth, smallestPiece, flaws, temperature, fill, thickness, ...body } = options;
+    const destructible = { pattern, maxPieces, depth, smallestPiece, flaws, temperature, fill, thickness };
+    const reply = engine().define('world.add_destructible', [this.handle], { ...body, destructible }, meshInputs(mesh));
+    ++this.#revision;
+    return this.handles.body(reply.number());
+  }
+
+  add(asset: Asset, options: InstanceOptions = {}): Instance {
+    return new Instance(this, this.#define('world.add_instance', options, handleOf(asset)).number());
+  }
+
+  /** Without a `kind`, it is a weld. A null `b` is the world itself. */
+  addJoint(a: Body, b: Body | null, options: JointOptions = {}): Joint {
+    const ids = [this.handle, this.handles.idOf(a), b ? this.handles.idOf(b) : 0];
+    const reply =
+      options.kind === undefined || options.kind === 'weld'
+        ? engine().define('world.add_weld', ids, { ...withWeld(options), kind: undefined })
+        : engine().define('world.add_joint', ids, options);
+    return this.handles.keepJoint(new Joint(this, reply.number(), a, b ?? null));
+  }
+
+  /** Bonds every two of these bodies that share a face, as strongly as the weaker one. Returns how many bonds it made. */
+  autoBond(bodies: readonly Body[]): number {
+    const ids = Float64Array.from(bodies, (body) => this.handles.idOf(body));
+    return engine().call('world.auto_bond', [this.handle], [ids]).number();
+  }
+
+  /** With `trueLoads`, its parts are bonded pieces and the solver decides what falls. */
+  addBuilding(options: BuildingOptions & { name?: string; trueLoads?: boolean } = {}): PlacedBuilding {
+    const name = options.name ?? this.#unusedName('building');
+    this.#define('world.add_building', [{ ...options, name }]);
+    return { name, report: () => this.#reportOf(name), remove: () => this.#removeNamed(name) };
+  }
+
+  addVehicle(options: VehicleOptions = {}): Vehicle {
+    const name = options.name ?? this.#unusedName('vehicle');
+    return new Vehicle(this, this.#define('world.add_vehicle', [{ ...options, name }]).number());
+  }
+
+  /** The cannon. */
+  fire(options: ProjectileOptions): Body {
+    return this.handles.body(this.#define('world.fire', options).number());
+  }
+  /** In a world from `fromAsset`: a shot that suits the model, and reaches it after `flight` seconds. */
+  aim(options: { flight?: number; direction?: Vec3Like; target?: Vec3Like } = {}): Required<ProjectileOptions> {
+    const reply = engine().define('world.aim', [this.handle], options);
+    return { from: reply.vec3(), velocity: reply.vec3(), radius: reply.number(), material: withCamelKeys(reply.json<object>()) };
+  }
+  explode(options: ExplosionOptions): void {
+    this.#define('world.explode', options);
+  }
+  /** Applies the exact damage rule to the world's buildings. */
+  damage(options: DamageOptions): void {
+    this.#define('world.damage', options);
+  }
+
+  /** Advances by `dt`, and then calls the listeners. A GPU world takes at most 8 steps before you `await world.sync()`. */
+  step(): void {
+    if (this.#backedUp) throw new SpallError('the GPU is 8 steps behind: await world.sync(), or use update()', 'failed');
+    this.#advance(false);
+  }
+
+  /** Takes as many steps as fit into the seconds that have passed, and returns their number. Poses are interpolated. */
+  update(elapsed: number): number {
+    if (!(elapsed >= 0 && elapsed < Infinity)) throw new SpallError(`the elapsed time must be 0 seconds or more, not ${elapsed}`);
+    // Without the allowance, three thirds of a step could add up to less than one.
+    const due = Math.floor((this.#unspentTime + elapsed) / this.dt + 1e-9);
+    this.#unspentTime = Math.max(0, this.#unspentTime + elapsed - due * this.dt);
+    const steps = Math.min(due, this.maxStepsPerUpdate);
+    let taken = 0;
+    for (; taken < steps && !this.#backedUp; ++taken) {
+      this.#advance(taken === steps - 1);
+      if (this.disposed) return taken + 1;
+    }
+    this.call('world.blend', this.#unspentTime / this.dt);
+    return taken;
+  }
+
+  /** On the GPU, poses and loads come back every this many steps, a little late; at 0, only on `sync`. */
+  get readbackInterval(): number {
+    return this.#readbackInterval;
+  }
+  set readbackInterval(steps: number) {
+    this.call('gpu.read_interval', steps);
+    this.#readbackInterval = steps;
+  }
+
+  /** Waits until what can be read is as of the last step, which on the CPU it always is. */
+  async sync(): Promise<void> {
+    if (!this.#link) return;
+    this.call('gpu.request');
+    await this.#link.settled();
+    this.call('gpu.receive');
+  }
+
+  /** Returns a function that stops the listening. */
+  on<Name extends keyof WorldEvents>(name: Name, listener: (event: WorldEvents[Name]) => void): () => void {
+    return this.#listeners.add(name, listener);
+  }
+  onBreak(listener: (event: BreakEvent) => void): () => void {
+    return this.on('break', listener);
+  }
+  onContact(listener: (event: ContactEvent) => void): () => void {
+    return this.on('contact', listener);
+  }
+  onFracture(listener: (event: FractureEvent) => void): () => void {
+    return this.on('fracture', listener);
+  }
+
+  raycast(origin: Vec3Like, direction: Vec3Like, { maxDistance = Infinity, mask = ~0, radius = 0 }: RayOptions = {}): RayHit | null {
+    const ray = [...components(origin, 'origin'), ...components(direction, 'direction')];
+    const reply = this.call('world.raycast', ...ray, maxDistance, mask >>> 0, radius);
+    const id = reply.number();
+    return id === 0 ? null : { body: this.handles.body(id), point: reply.vec3(), normal: reply.vec3(), distance: reply.number() };
+  }
+  overlap(options: Shape & PoseOptions & { mask?: number }): Body[] {
+    return this.handles.bodies(engine().define('world.overlap', [this.handle], options));
+  }
+
+  /** All but the ground, by rising index. */
+  bodies(): Body[] {
+    return this.handles.bodies(this.call('world.bodies'));
+  }
+  vehicles(): Vehicle[] {
+    return this.call('world.vehicles').numbers().map((id) => new Vehicle(this, id));
+  }
+  /** The body that the scene gave this name. */
+  body(name: string): Body {
+    return this.handles.body(this.#named('world.named_body', name).number());
+  }
+  /** The model or structure that the scene gave this name. */
+  instance(name: string): Instance {
+    return new Instance(this, this.#named('world.named_instance', name).number());
+  }
+
+  /**
+   * Eight numbers at each `Body.index`: the centre of mass, 1 or else 0 where there is no body, and the rotation.
+   * They are interpolated to the time of the last `update`.
+   */
+  poses(): Float32Array<ArrayBuffer> {
+    return this.call('world.poses').array(Float32Array);
+  }
+  /** The solver's own buffer, laid out as `poses()`; null on the CPU. Adding bodies can replace it, so ask each frame. */
+  gpuPoses(): { buffer: WebGpuBuffer; count: number } | null {
+    if (!this.#link) return null;
+    const reply = this.call('gpu.poses');
+    return { buffer: this.#link.buffer(reply.number()), count: reply.number() };
+  }
+  /** At each `Body.index`, the highest load over capacity among the body's bonds. */
+  utilisations(): Float32Array<ArrayBuffer> {
+    return this.call('world.utilisations').array(Float32Array);
+  }
+  /** Debris near the end of its lifetime. */
+  fading(): { body: Body; opacity: number }[] {
+    const reply = this.call('world.fading');
+    return reply.list(() => ({ body: this.handles.body(reply.number()), opacity: reply.number() }));
+  }
+
+  stats(): WorldStats {
+    return this.call('world.stats').json();
+  }
+  report(): Report {
+    return this.call('world.report').json();
+  }
+
+  /** For the CPU back end. */
+  snapshot(): Snapshot {
+    return new Snapshot(this.call('world.snapshot').number(), this);
+  }
+  restore(snapshot: Snapshot): void {
+    if (!(snapshot instanceof Snapshot) || snapshot.world !== this) throw new SpallError('expected a snapshot of this world');
+    this.edit('world.restore', snapshot.handle);
+    this.handles.review();
+  }
+  /** The whole state as bytes, which the native engine reads too. For the CPU back end. */
+  save(): Uint8Array<ArrayBuffer> {
+    return this.call('world.save').array(Uint8Array);
+  }
+  load(bytes: ArrayBufferLike | ArrayBufferView): void {
+    engine().call('world.load', [this.handle], [toBytes(bytes, 'a save')]);
+    ++this.#revision;
+    this.handles.review();
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.#listeners.clear();
+    this.handles.review();
+    this.#link?.close();
+  }
+
+  /** @internal */
+  call(command: string, ...numbers: number[]): Reply {
+    return engine().call(command, [this.handle, ...numbers]);
+  }
+  /** @internal A call that may add or remove bodies. */
+  edit(command: string, ...numbers: number[]): Reply {
+    ++this.#revision;
+    return this.call(command, ...numbers);
+  }
+
+  #reportOf<T>(name: string): T {
+    return this.#named('world.named_report', name).json();
+  }
+  #removeNamed(name: string): void {
+    ++this.#revision;
+    this.#named('world.named_remove', name);
+  }
+  #named(command: string, name: string): Reply {
+    return engine().call(command, [this.handle], [String(name)]);
+  }
+  #unusedName(stem: string): string {
+    return this.#named('world.unused_name', stem).text();
+  }
+  #define(command: string, options: object, ...numbers: number[]): Reply {
+    ++this.#revision;
+    return engine().define(command, [this.handle, ...numbers], options);
+  }
+
+  get #backedUp(): boolean {
+    return this.#link !== undefined && this.call('gpu.backed_up').boolean();
+  }
+
+  #advance(interpolate: boolean): void {
+    if (this.#stepping) throw new SpallError('a listener cannot step its world');
+    const reply = this.call('world.step', this.#listeners.wanted, Number(interpolate));
+    if (reply.boolean()) ++this.#revision;
+    this.#stepping = true;
+    try {
+      this.#listeners.dispatch(reply, this.handles);
+    } finally {
+      this.#stepping = false;
+    }
+  }
+}
