@@ -109,8 +109,9 @@ bool World::Impl::absorbs(BodyId body, const Blow& blow) {
     return true;
 }
 
-Result<BodyCut> World::Impl::strike(BodyId body, const Blow& blow) {
+Result<BodyCut> World::Impl::strike(BodyId body, Blow blow, const HitEvent* collision) {
     const std::shared_ptr<const Destructible> record = state.bodies[body.index].destructible;
+    if (record && record->cutting && collision != nullptr) let_pass(*collision, body, blow);
     if (!record || record->cutting || absorbs(body, blow)) return BodyCut{};
     const BodyType& parent = type(body.index);
     const DestructibleDef& def = record->def;
@@ -128,10 +129,11 @@ Result<BodyCut> World::Impl::strike(BodyId body, const Blow& blow) {
                            .fill = def.fill,
                            .thickness = def.thickness},
                    .energy = blow.energy};
-    if (state.cutting_per_step == 0) {
+    if (state.cutting_per_step == 0 || (collision != nullptr && !let_pass(*collision, body, blow))) {
         order.def.tasks = tasks.get();
         return cut_body(std::move(order));
     }
+    order.energy = blow.energy;
     const std::uint64_t start = state.cuts.empty() ? state.steps : state.cuts.back().arrival;
     const std::uint64_t steps = (order.work() + state.cutting_per_step - 1) / state.cutting_per_step;
     state.cuts.push_back({body, blow, start + steps, std::make_shared<BackgroundCut>(std::move(order))});

@@ -111,13 +111,18 @@ struct World::Impl {
     /// Returns the impulse that may be given back to whatever struck.
     double wear_bonds(BodyId body, double strength);
     void push(BodyId body, Vec3 point, Vec3 impulse);
+    /// Leaves two bodies that have collided closing at `speed`, as far as undoing the step's work on them allows.
+    void give_back(const HitEvent& hit, double speed);
+    /// For a body that stays whole while it is cut. If what struck it would go on through, this carries it past and
+    /// leaves in `blow` what that cost it. Returns false if the striker needs pieces to push aside.
+    bool let_pass(const HitEvent& hit, BodyId body, Blow& blow);
     Status judge_collision(const HitEvent& hit);
     Status judge_hits(std::size_t first);
 
     // destructibles.cpp
     bool absorbs(BodyId body, const Blow& blow);
     /// Gives no pieces if the body holds, or is being cut in the background.
-    Result<BodyCut> strike(BodyId body, const Blow& blow);
+    Result<BodyCut> strike(BodyId body, Blow blow, const HitEvent* collision = nullptr);
     void set_cutting(BodyId body, bool cutting);
     Status shatter(BodyId body, BodyCut cut, const Blow& blow, double spare_energy);
     /// With all the energy that the cracks leave.

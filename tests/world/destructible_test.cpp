@@ -149,17 +149,60 @@ TEST(Destructibles, ADentShowsInTheMesh) {
     EXPECT_EQ(dented.positions[0], mesh->positions[0]);
 }
 
-TEST(Destructibles, APaneThatBreaksDoesNotStopTheBall) {
-    World world = cpu_world(empty_space);
+TEST(Destructibles, APaneThatBreaksNeitherStopsTheBallNorSpeedsItUp) {
+    for (const int budget : {0, 1000}) {
+        for (const double speed : {3.0, 30.0}) {
+            // The ball arrives at each moment of a step in turn.
+            for (int eighth = 0; eighth < 8; ++eighth) {
+                SCOPED_TRACE(testing::Message() << budget << " " << speed << " " << eighth);
+                World world = cpu_world({.gravity = {}, .ground = false, .cutting_per_step = budget});
+                BodyDef pane = glass_plate;
+                pane.motion = Motion::fixed;
+                const BodyId body = must(world.add_destructible(pane, {.max_pieces = 40}));
+                const double start = 0.065 + speed * world.dt() * (1.05 + eighth / 8.0);
+                const BodyId ball =
+                    must(world.fire({.from = {0.05, 0, start}, .velocity = {0, 0, -speed}, .radius = 0.06}));
+                const double energy = Totals(world).kinetic_energy;
+                run(world, 3);
+                EXPECT_EQ(world.contains(body), budget > 0 && speed > 10)
+                    << "only a slow ball needs the pieces at once";
+                run(world, 7);
+                EXPECT_FALSE(world.contains(body));
+                EXPECT_LT(velocity_of(world, ball).z, -speed / 2);
+                EXPECT_LT(position_of(world, ball).z, -0.1);
+                EXPECT_LT(Totals(world).kinetic_energy, energy);
+            }
+        }
+    }
+}
+
+TEST(Destructibles, ABallThatPassesAPaneAwaitingItsPiecesStillMeetsTheWallBehind) {
+    World world = cpu_world({.gravity = {}, .ground = false, .cutting_per_step = 1000});
     BodyDef pane = glass_plate;
     pane.motion = Motion::fixed;
-    const BodyId body = must(world.add_destructible(pane, {.max_pieces = 40}));
+    must(world.add_destructible(pane, {.max_pieces = 40}));
+    add_box(world, {0, 0, -0.04}, {2, 2, 0.02}, materials::steel, Motion::fixed);
     const BodyId ball = must(world.fire({.from = {0.05, 0, 1.3}, .velocity = {0, 0, -30}, .radius = 0.06}));
-    const double energy = Totals(world).kinetic_energy;
-    run(world, 8);
-    EXPECT_FALSE(world.contains(body));
-    EXPECT_LT(velocity_of(world, ball).z, -15);
-    EXPECT_LT(Totals(world).kinetic_energy, energy);
+    run(world, 10);
+    EXPECT_GT(position_of(world, ball).z, 0);
+}
+
+TEST(Destructibles, TheShardsOfADroppedGobletScatterWithoutGainingEnergy) {
+    for (const int budget : {0, 5000}) {
+        World world = cpu_world({.cutting_per_step = budget});
+        const BodyId body =
+            must(world.add_destructible({.position = {0, 1.5, 0}, .material = materials::glass, .mesh = goblet()}, {}));
+        const double energy = must(world.info(body)).mass.mass * g * 1.6;
+        for (int step = 0; step < 100; ++step) {
+            run(world, 1);
+            EXPECT_LT(Totals(world).kinetic_energy, energy);
+        }
+        std::vector<double> distances;
+        for (const BodyId shard : world.bodies()) distances.push_back(length(position_of(world, shard)));
+        std::ranges::sort(distances);
+        EXPECT_GT(distances[distances.size() / 2], 0.16) << "half of them lie further off than it was tall";
+        EXPECT_GT(distances.back(), 0.5);
+    }
 }
 
 TEST(Destructibles, PiecesBreakAgainDownToTheDepthAndSizeLimits) {
