@@ -65,7 +65,8 @@ struct ViewOptions {
 
 struct ViewOutcome {
     int frames = 0;
-    double frame_milliseconds = 0; ///< The mean, after the first frame.
+    double frame_milliseconds = 0;    ///< The mean, after the first frame.
+    double stepping_milliseconds = 0; ///< The part of that which went into steps.
     WorldStats stats;
     std::vector<Output> outputs;
 };

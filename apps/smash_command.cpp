@@ -154,8 +154,9 @@ void view_command(Job& job) {
                                                .open = open}));
     write_outputs(outcome.outputs);
     job.console.note("Showed ", counted(static_cast<std::size_t>(outcome.frames), "frame"), " at ",
-                     rounded(outcome.frame_milliseconds), " ms each: ", counted(outcome.stats.bodies, "piece"), ", ",
-                     outcome.stats.broken_bonds, " of ", counted(outcome.stats.bonds, "bond"), " broken.");
+                     rounded(outcome.frame_milliseconds), " ms each, ", rounded(outcome.stepping_milliseconds),
+                     " of it stepping: ", counted(outcome.stats.bodies, "piece"), ", ", outcome.stats.broken_bonds,
+                     " of ", counted(outcome.stats.bonds, "bond"), " broken.");
 }
 
 } // namespace spall::app

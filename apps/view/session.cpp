@@ -121,7 +121,9 @@ void Session::announce(const Events& events) {
 bool Session::step() {
     const double start = seconds_now();
     if (!report(player_->step())) return false;
-    step_milliseconds_ += ((seconds_now() - start) * 1000 - step_milliseconds_) * 0.1;
+    const double taken = seconds_now() - start;
+    seconds_stepping_ += taken;
+    step_milliseconds_ += (taken * 1000 - step_milliseconds_) * 0.1;
     scenery_->after_step(world(), 0);
     speaker.hear(world().events(), view.camera, world().dt() / speed);
     if (backend_) keep_for_recovery();
@@ -163,7 +165,7 @@ void Session::advance(double elapsed, const std::function<void()>& before_step) 
 }
 
 WGPUBuffer Session::prepare_scenery() {
-    scenery_->follow(world());
+    if (paused || scenery_->is_behind(world())) scenery_->follow(world());
     WGPUBuffer solver_poses = nullptr;
     // The solver's buffer holds whole steps only, which would stutter in slow motion.
     if (backend_ && speed == 1) {

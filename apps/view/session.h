@@ -53,6 +53,7 @@ public:
     int scenes_opened() const { return scenes_opened_; }
     int worlds_built() const { return worlds_built_; }
     double step_milliseconds() const { return step_milliseconds_; }
+    double seconds_stepping() const { return seconds_stepping_; }
 
     render::View view;
     bool paused = false;
@@ -78,7 +79,7 @@ private:
     std::unique_ptr<render::Scenery> scenery_;
     std::optional<Snapshot> recovery_;
     double until_recovery_ = 0;
-    double unspent_time_ = 0, step_milliseconds_ = 0;
+    double unspent_time_ = 0, step_milliseconds_ = 0, seconds_stepping_ = 0;
     bool step_is_requested_ = false;
     int scenes_opened_ = 1, worlds_built_ = 0;
     std::future<Result<Scene>> opening_; ///< Last, so that it is waited for before the rest goes.

@@ -115,6 +115,7 @@ Result<ViewOutcome> view(const ViewOptions& options) {
         if (++outcome.frames == 1) first_shown = seconds_now();
     }
     outcome.frame_milliseconds = (seconds_now() - first_shown) * 1000 / std::max(outcome.frames - 1, 1);
+    outcome.stepping_milliseconds = viewer.session().seconds_stepping() * 1000 / std::max(outcome.frames - 1, 1);
     outcome.stats = viewer.session().world().stats();
     if (!options.media.png.empty()) {
         const auto picture = viewer.display().last_frame();

@@ -10,7 +10,8 @@ spall_module(render spall_world spall_gpu)
 target_link_libraries(spall_render PRIVATE PNG::PNG JPEG::JPEG nlohmann_json::nlohmann_json)
 
 set(lighting shaders/frame.wgsl shaders/screen.wgsl shaders/light.wgsl)
-spall_embed(spall_render scene_shader ${lighting} shaders/landscape.wgsl shaders/pieces.wgsl shaders/surfaces.wgsl)
+spall_embed(spall_render scene_shader ${lighting} shaders/landscape.wgsl shaders/pieces.wgsl shaders/surfaces.wgsl
+            shaders/crowd.wgsl)
 spall_embed(spall_render finish_shader ${lighting} shaders/finish.wgsl)
 spall_embed(spall_render pattern_shader shaders/screen.wgsl shaders/patterns.wgsl)
 spall_embed(spall_render overlay_shader shaders/overlay.wgsl)

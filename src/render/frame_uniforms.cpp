@@ -72,6 +72,7 @@ std::array<FrameUniform, 4> frame_uniforms(const View& view, const Bounds& home,
         const double depth = shadow_depth * map.half_width;
         frame.shadow_maps[i] = row(middle, map.half_width);
         frames[i] = frame;
+        frames[i].viewport = {float(map.texels), float(map.texels)};
         set_row(frames[i], 0, map.axes.x / map.half_width, -middle.x / map.half_width);
         set_row(frames[i], 1, map.axes.y / map.half_width, -middle.y / map.half_width);
         set_row(frames[i], 2, -map.axes.z / depth, 0.5 + middle.z / depth);

@@ -8,12 +8,17 @@ namespace spall::render {
 namespace {
 
 WGPUBindGroupLayoutEntry layout_entry(Binding binding, std::uint32_t index) {
-    WGPUBindGroupLayoutEntry entry{.binding = index, .visibility = WGPUShaderStage_Vertex | WGPUShaderStage_Fragment};
+    WGPUBindGroupLayoutEntry entry{
+        .binding = index, .visibility = WGPUShaderStage_Vertex | WGPUShaderStage_Fragment | WGPUShaderStage_Compute};
     switch (binding) {
     case Binding::uniform: entry.buffer.type = WGPUBufferBindingType_Uniform; break;
     case Binding::storage:
         entry.buffer.type = WGPUBufferBindingType_ReadOnlyStorage;
-        entry.visibility = WGPUShaderStage_Vertex;
+        entry.visibility = WGPUShaderStage_Vertex | WGPUShaderStage_Compute;
+        break;
+    case Binding::writable_storage:
+        entry.buffer.type = WGPUBufferBindingType_Storage;
+        entry.visibility = WGPUShaderStage_Compute;
         break;
     case Binding::image:
     case Binding::image_array:
@@ -31,6 +36,14 @@ WGPUBindGroupLayoutEntry layout_entry(Binding binding, std::uint32_t index) {
     case Binding::shadow_sampler: entry.sampler.type = WGPUSamplerBindingType_Comparison; break;
     }
     return entry;
+}
+
+using PipelineLayout = Owned<WGPUPipelineLayout, wgpuPipelineLayoutRelease>;
+
+PipelineLayout pipeline_layout(WGPUDevice device, std::span<const WGPUBindGroupLayout> layouts) {
+    const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = layouts.size(),
+                                              .bindGroupLayouts = layouts.data()};
+    return PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &groups));
 }
 
 } // namespace
@@ -107,10 +120,7 @@ BindGroup Graphics::group(const BindLayout& layout, std::initializer_list<Resour
 }
 
 Pipeline Graphics::pipeline(const PipelineDef& def) const {
-    const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = def.layouts.size(),
-                                              .bindGroupLayouts = def.layouts.data()};
-    const Owned<WGPUPipelineLayout, wgpuPipelineLayoutRelease> layout(
-        wgpuDeviceCreatePipelineLayout(context_->device, &groups));
+    const PipelineLayout layout = pipeline_layout(context_->device, def.layouts);
     const WGPUBlendState blend{
         .color = {WGPUBlendOperation_Add, WGPUBlendFactor_One, WGPUBlendFactor_OneMinusSrcAlpha},
         .alpha = {WGPUBlendOperation_Add, def.blend.value_or(WGPUBlendFactor_One), WGPUBlendFactor_OneMinusSrcAlpha}};
@@ -135,6 +145,14 @@ Pipeline Graphics::pipeline(const PipelineDef& def) const {
         .multisample = {.count = def.samples, .mask = ~0U},
         .fragment = def.fragment != nullptr ? &fragment : nullptr};
     return Pipeline(wgpuDeviceCreateRenderPipeline(context_->device, &descriptor));
+}
+
+Kernel Graphics::kernel(WGPUShaderModule shader, const char* entry,
+                        std::span<const WGPUBindGroupLayout> layouts) const {
+    const PipelineLayout layout = pipeline_layout(context_->device, layouts);
+    const WGPUComputePipelineDescriptor descriptor{.layout = layout.get(),
+                                                   .compute = {.module = shader, .entryPoint = to_wgpu(entry)}};
+    return Kernel(wgpuDeviceCreateComputePipeline(context_->device, &descriptor));
 }
 
 void Graphics::write(const Buffer& buffer, std::span<const std::byte> bytes, std::uint64_t offset) const {
@@ -179,19 +197,22 @@ void bind(const Pass& pass, std::uint32_t index, const BindGroup& group) {
     wgpuRenderPassEncoderSetBindGroup(pass.get(), index, group.get(), 0, nullptr);
 }
 
+bool GrowingBuffer::reserve(const Graphics& graphics, std::size_t bytes) {
+    if (buffer_ && bytes <= capacity_) return false;
+    const WGPULimits& limits = graphics.context().limits;
+    const std::uint64_t limit = std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) / 256 * 256;
+    if (bytes > limit) {
+        graphics.context().fail(concat("the scene is too large to draw: it needs a buffer of ", bytes >> 20U,
+                                       " MiB, and this GPU allows ", limit >> 20U));
+    }
+    capacity_ = std::min<std::uint64_t>((bytes * 3 / 2 / 4096 + 1) * 4096, limit);
+    buffer_ = graphics.buffer(capacity_, usage_);
+    return true;
+}
+
 void GrowingBuffer::assign_bytes(const Graphics& graphics, std::span<const std::byte> bytes,
                                  std::size_t first_changed) {
-    if (!buffer_ || bytes.size() > capacity_) {
-        const WGPULimits& limits = graphics.context().limits;
-        const std::uint64_t limit = std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) / 256 * 256;
-        if (bytes.size() > limit) {
-            graphics.context().fail(concat("the scene is too large to draw: it needs a buffer of ", bytes.size() >> 20U,
-                                           " MiB, and this GPU allows ", limit >> 20U));
-        }
-        capacity_ = std::min<std::uint64_t>((bytes.size() * 3 / 2 / 4096 + 1) * 4096, limit);
-        buffer_ = graphics.buffer(capacity_, usage_);
-        first_changed = 0;
-    }
+    if (reserve(graphics, bytes.size())) first_changed = 0;
     if (bytes.size() <= capacity_) graphics.write(buffer_, bytes.subspan(first_changed), first_changed);
 }
 

@@ -25,6 +25,7 @@ using Shader = Owned<WGPUShaderModule, wgpuShaderModuleRelease>;
 using BindLayout = Owned<WGPUBindGroupLayout, wgpuBindGroupLayoutRelease>;
 using BindGroup = Owned<WGPUBindGroup, wgpuBindGroupRelease>;
 using Pipeline = Owned<WGPURenderPipeline, wgpuRenderPipelineRelease>;
+using Kernel = Owned<WGPUComputePipeline, wgpuComputePipelineRelease>;
 using Encoder = Owned<WGPUCommandEncoder, wgpuCommandEncoderRelease>;
 
 void end_pass(WGPURenderPassEncoder pass);
@@ -48,6 +49,7 @@ struct Texture {
 enum class Binding : std::uint8_t {
     uniform,
     storage,
+    writable_storage,
     image,
     image_array,
     depth,
@@ -97,6 +99,7 @@ public:
     BindLayout layout(std::initializer_list<Binding> bindings) const;
     BindGroup group(const BindLayout& layout, std::initializer_list<Resource> resources) const;
     Pipeline pipeline(const PipelineDef& def) const;
+    Kernel kernel(WGPUShaderModule shader, const char* entry, std::span<const WGPUBindGroupLayout> layouts) const;
 
     void write(const Buffer& buffer, std::span<const std::byte> bytes, std::uint64_t offset = 0) const;
     template <class T> void write_value(const Buffer& buffer, const T& value) const {
@@ -128,6 +131,8 @@ public:
     void assign(const Graphics& graphics, const std::vector<T>& items, std::size_t first_changed = 0) {
         assign_bytes(graphics, std::as_bytes(std::span(items)), first_changed * sizeof(T));
     }
+    /// Returns whether it had to grow, which loses its contents.
+    bool reserve(const Graphics& graphics, std::size_t bytes);
     WGPUBuffer get() const { return buffer_.get(); }
 
 private:

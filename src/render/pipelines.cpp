@@ -20,7 +20,9 @@ Pipelines::Pipelines(Graphics graphics, WGPUTextureFormat output_format)
     surface_layout = graphics_.layout({uniform, image, image, image});
     depth_layout = graphics_.layout({multisampled_depth});
     compose_layout = graphics_.layout({multisampled_depth, image, image});
-    dust_layout = graphics_.layout({storage});
+    list_layout = graphics_.layout({storage});
+    sorting_layout = graphics_.layout(
+        {uniform, storage, storage, storage, storage, writable_storage, writable_storage, writable_storage, uniform});
 }
 
 WGPURenderPipeline Pipelines::compiled(const PipelineDef& def) {
@@ -71,6 +73,32 @@ WGPURenderPipeline Pipelines::depth(bool is_box) {
     return compiled(def);
 }
 
+WGPUComputePipeline Pipelines::sort_for_shadows() {
+    const std::array layouts{frame_layout.get(), sorting_layout.get()};
+    if (!shadow_sort_) shadow_sort_ = graphics_.kernel(scene_shader_.get(), "sort_for_shadows", layouts);
+    return shadow_sort_.get();
+}
+
+WGPUComputePipeline Pipelines::sort_for_camera() {
+    const std::array layouts{frame_layout.get(), sorting_layout.get(), light_layout.get(), surface_layout.get()};
+    if (!camera_sort_) camera_sort_ = graphics_.kernel(scene_shader_.get(), "sort_for_camera", layouts);
+    return camera_sort_.get();
+}
+
+WGPURenderPipeline Pipelines::outlines() {
+    PipelineDef def = scene_def("place_outline", "shade_outline");
+    def.layouts = {frame_layout.get(), list_layout.get()};
+    return compiled(def);
+}
+
+WGPURenderPipeline Pipelines::outline_shadows() {
+    return compiled({.shader = scene_shader_.get(),
+                     .vertex = "place_outline_shadow",
+                     .layouts = {frame_layout.get(), list_layout.get()},
+                     .depth_test = WGPUCompareFunction_Less,
+                     .depth_write = true});
+}
+
 WGPURenderPipeline Pipelines::ground() {
     PipelineDef def = scene_def("place_ground", "shade_ground");
     def.topology = WGPUPrimitiveTopology_TriangleStrip;
@@ -97,7 +125,7 @@ WGPURenderPipeline Pipelines::dust() {
     return compiled({.shader = finish_shader_.get(),
                      .vertex = "place_puff",
                      .fragment = "shade_puff",
-                     .layouts = {frame_layout.get(), compose_layout.get(), light_layout.get(), dust_layout.get()},
+                     .layouts = {frame_layout.get(), compose_layout.get(), light_layout.get(), list_layout.get()},
                      .colour = output_format_,
                      .blend = WGPUBlendFactor_One,
                      .topology = WGPUPrimitiveTopology_TriangleStrip});

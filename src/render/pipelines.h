@@ -21,6 +21,10 @@ public:
     WGPURenderPipeline pieces(bool is_box, Coverage coverage);
     WGPURenderPipeline shadows(bool is_box, bool is_thin);
     WGPURenderPipeline depth(bool is_box);
+    WGPUComputePipeline sort_for_shadows();
+    WGPUComputePipeline sort_for_camera();
+    WGPURenderPipeline outlines();
+    WGPURenderPipeline outline_shadows();
     WGPURenderPipeline ground();
     WGPURenderPipeline sky();
     WGPURenderPipeline occlusion();
@@ -28,7 +32,7 @@ public:
     WGPURenderPipeline dust();
 
     BindLayout frame_layout, set_layout, light_layout, surface_layout;
-    BindLayout depth_layout, compose_layout, dust_layout;
+    BindLayout depth_layout, compose_layout, list_layout, sorting_layout;
 
 private:
     PipelineDef scene_def(const char* vertex, const char* fragment) const;
@@ -38,6 +42,7 @@ private:
     WGPUTextureFormat output_format_;
     Shader scene_shader_, finish_shader_;
     std::map<std::string, Pipeline> compiled_; ///< By entry points.
+    Kernel shadow_sort_, camera_sort_;
 };
 
 /// The texture of generated patterns, with its mip levels.

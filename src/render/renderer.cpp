@@ -7,9 +7,6 @@
 namespace spall::render {
 namespace {
 
-/// Among so many pieces, edges are narrower than a pixel, and their shading alone rounds them.
-bool is_crowded(const PieceSet& set) { return set.pieces.size() > 20000; }
-
 /// `Puff` in finish.wgsl.
 struct DrawnPuff {
     Vec3f position;
@@ -81,38 +78,37 @@ void Renderer::resize(std::uint32_t width, std::uint32_t height) {
     compose_group_ = graphics_.group(pipelines_.compose_layout, {depth_.view, light_.view, occlusion_.view});
 }
 
-void Renderer::draw_batch(const Pass& pass, const Batch& batch, bool bevelled) const {
-    if (!batch.key.is_box) {
-        wgpuRenderPassEncoderDraw(pass.get(), run_length, batch.count, 0, batch.first);
-        return;
-    }
+void Renderer::draw_batch(const Pass& pass, const SceneryBuffers::Set& set, const Batch& batch, bool bevelled) const {
+    bind(pass, 1, set.group);
+    if (!batch.key.is_box) return wgpuRenderPassEncoderDraw(pass.get(), run_length, batch.count, 0, batch.first);
     wgpuRenderPassEncoderSetIndexBuffer(pass.get(), box_indices_.get(), WGPUIndexFormat_Uint16, 0, WGPU_WHOLE_SIZE);
+    if (&set == &buffers_.pieces && crowd_.has(batch)) return crowd_.draw_near(pass, batch);
     wgpuRenderPassEncoderDrawIndexed(pass.get(), bevelled ? bevelled_box_indices : sharp_box_indices, batch.count,
                                      bevelled ? sharp_box_indices : 0, 0, batch.first);
 }
 
-void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery) {
-    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(shadow_atlas_, 1);
+void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery, std::size_t map) {
+    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort_for_shadows(), frame_groups_[map]);
+    WGPURenderPassDepthStencilAttachment depth = cleared_depth(shadow_atlas_, 1);
+    if (map > 0) depth.depthLoadOp = WGPULoadOp_Load;
     const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
-    const auto cast = [&](const PieceSet& set, const SceneryBuffers::Set& buffers) {
-        bind(pass, 1, buffers.group);
-        for (const Batch& batch : set.batches) {
-            wgpuRenderPassEncoderSetPipeline(
-                pass.get(), pipelines_.shadows(batch.key.is_box, batch.key.coverage == Coverage::blended));
-            draw_batch(pass, batch, false);
-        }
-    };
     constexpr auto unit = float(shadow_unit);
     constexpr std::array<Vec3f, 3> squares{{{0, 0, 2 * unit}, {2 * unit, 0, unit}, {2 * unit, unit, unit}}};
-    // A crowded scene goes without the overhead map, which is the last.
-    for (std::size_t map = 0; map < squares.size() - (is_crowded(scenery.pieces()) ? 1 : 0); ++map) {
-        const auto [left, top, width] = squares[map];
-        wgpuRenderPassEncoderSetViewport(pass.get(), left, top, width, width, 0, 1);
-        bind(pass, 0, frame_groups_[map]);
-        cast(scenery.pieces(), buffers_.pieces);
-        if (map == 0) cast(scenery.particles().chips(), buffers_.chips);
+    const auto [left, top, width] = squares[map];
+    wgpuRenderPassEncoderSetViewport(pass.get(), left, top, width, width, 0, 1);
+    bind(pass, 0, frame_groups_[map]);
+    const auto cast = [&](const Batch& batch, const SceneryBuffers::Set& buffers) {
+        wgpuRenderPassEncoderSetPipeline(pass.get(),
+                                         pipelines_.shadows(batch.key.is_box, batch.key.coverage == Coverage::blended));
+        draw_batch(pass, buffers, batch, false);
+    };
+    for (const Batch& batch : scenery.pieces().batches) {
+        if (!crowd_.has(batch)) cast(batch, buffers_.pieces);
     }
+    if (!crowd_.empty()) crowd_.draw_outlines(pass, pipelines_.outline_shadows());
+    if (map > 0) return;
+    for (const Batch& batch : scenery.particles().chips().batches) cast(batch, buffers_.chips);
 }
 
 /// Depth comes first, so that the many pieces hidden behind others are not shaded.
@@ -121,22 +117,20 @@ void Renderer::draw_depth(const Encoder& encoder, const Scenery& scenery) {
     const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
     bind(pass, 0, frame_groups_.back());
-    bind(pass, 1, buffers_.pieces.group);
     for (const Batch& batch : scenery.pieces().batches) {
         if (batch.key.coverage != Coverage::opaque) continue;
         wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.depth(batch.key.is_box));
-        draw_batch(pass, batch, !is_crowded(scenery.pieces()));
+        draw_batch(pass, buffers_.pieces, batch, !is_crowded(scenery));
     }
 }
 
 void Renderer::draw_pieces(const Pass& pass, const Scenery& scenery, bool blended) {
     const auto draw_set = [&](const PieceSet& set, const SceneryBuffers::Set& buffers) {
-        bind(pass, 1, buffers.group);
         for (const Batch& batch : set.batches) {
             if ((batch.key.coverage == Coverage::blended) != blended) continue;
             wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.pieces(batch.key.is_box, batch.key.coverage));
             bind(pass, 3, buffers_.looks[batch.key.look]);
-            draw_batch(pass, batch, !is_crowded(set));
+            draw_batch(pass, buffers, batch, !is_crowded(scenery));
         }
     };
     draw_set(scenery.pieces(), buffers_.pieces);
@@ -155,6 +149,8 @@ void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool s
         .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
     bind(pass, 0, frame_groups_.back());
+    if (!crowd_.empty()) crowd_.draw_outlines(pass, pipelines_.outlines());
+    bind(pass, 1, buffers_.pieces.group);
     bind(pass, 2, light_group_);
     draw_pieces(pass, scenery, false);
     constexpr std::uint32_t ring_vertices = 18, rings = 15;
@@ -179,7 +175,7 @@ void Renderer::finish(const Encoder& encoder, const Scenery& scenery, const Came
     if (puffs.empty()) return;
     puffs_.assign(graphics_, puffs);
     bind(pass, 2, light_group_);
-    bind(pass, 3, graphics_.group(pipelines_.dust_layout, {puffs_.get()}));
+    bind(pass, 3, graphics_.group(pipelines_.list_layout, {puffs_.get()}));
     draw_with(pass, pipelines_.dust(), 4, puffs.size());
 }
 
@@ -188,12 +184,15 @@ Status Renderer::draw(const Scenery& scenery, const View& view, const Target& ta
     const std::optional<double> ground = scenery.ground_height();
     resize(target.width, target.height);
     buffers_.update(graphics_, pipelines_, scenery, eye, solver_poses);
+    crowd_.update(graphics_, pipelines_, buffers_,
+                  is_crowded(scenery) ? scenery.pieces().batches : std::span<const Batch>());
     const auto frames = frame_uniforms(view, scenery.home(), ground.value_or(0), target.width, target.height);
     for (std::size_t i = 0; i < frames.size(); ++i) graphics_.write_value(frames_[i], frames[i]);
     if (Status status = graphics_.context().status(); !status) return status;
 
     Encoder encoder = graphics_.encoder();
-    draw_shadows(encoder, scenery);
+    for (std::size_t map = 0; map + 1 < frames.size(); ++map) draw_shadows(encoder, scenery, map);
+    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort_for_camera(), frame_groups_.back(), &light_group_);
     draw_depth(encoder, scenery);
     draw_scene(encoder, scenery, ground && eye.y > *ground);
     finish(encoder, scenery, view.camera, target);

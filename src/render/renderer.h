@@ -1,9 +1,9 @@
 // Draws a scenery into any WebGPU texture. It knows nothing of windows.
 #pragma once
 
+#include "render/crowd.h"
 #include "render/frame_uniforms.h"
 #include "render/picture.h"
-#include "render/scenery_buffers.h"
 
 #include <utility>
 
@@ -31,11 +31,15 @@ public:
     Result<Texture> make_canvas(std::uint32_t width, std::uint32_t height) const;
     Result<Picture> read(const Texture& canvas) const;
 
+    /// Past this many pieces, boxes are drawn as a `Crowd`, with edges that shading alone rounds.
+    std::size_t crowd_size = 20000;
+
 private:
     Renderer(const Graphics& graphics, WGPUTextureFormat format, Texture patterns);
     void resize(std::uint32_t width, std::uint32_t height);
-    void draw_batch(const Pass& pass, const Batch& batch, bool bevelled) const;
-    void draw_shadows(const Encoder& encoder, const Scenery& scenery);
+    bool is_crowded(const Scenery& scenery) const { return scenery.pieces().pieces.size() > crowd_size; }
+    void draw_batch(const Pass& pass, const SceneryBuffers::Set& set, const Batch& batch, bool bevelled) const;
+    void draw_shadows(const Encoder& encoder, const Scenery& scenery, std::size_t map);
     void draw_depth(const Encoder& encoder, const Scenery& scenery);
     void draw_pieces(const Pass& pass, const Scenery& scenery, bool blended);
     void draw_scene(const Encoder& encoder, const Scenery& scenery, bool shows_ground);
@@ -45,6 +49,7 @@ private:
     WGPUTextureFormat format_;
     Pipelines pipelines_;
     SceneryBuffers buffers_;
+    Crowd crowd_;
     Texture patterns_, shadow_atlas_;
     Texture samples_, depth_, light_, occlusion_;
     Buffer box_indices_;

@@ -33,7 +33,10 @@ Status Renderer::warm_up() {
     const auto canvas = make_canvas(32, 32);
     if (!canvas) return canvas.error();
     forget_scenery();
-    const Status drawn = draw(scenery, {}, target_of(*canvas));
+    Status drawn = draw(scenery, {}, target_of(*canvas));
+    const std::size_t usual_size = std::exchange(crowd_size, 0);
+    if (drawn) drawn = draw(scenery, {}, target_of(*canvas));
+    crowd_size = usual_size;
     forget_scenery();
     return drawn ? graphics_.wait() : drawn;
 }

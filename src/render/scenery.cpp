@@ -160,9 +160,15 @@ void Scenery::follow(const World& world) {
     }
     if (is_first_sight) home_ = bounds();
     ground_height_ = world.ground() ? std::optional(0.0) : std::nullopt;
+    followed_ = world.stats();
+}
+
+bool Scenery::is_behind(const World& world) const {
+    return !followed_ || followed_->steps != world.stats().steps || followed_->bodies != world.stats().bodies;
 }
 
 void Scenery::forget_bodies() {
+    followed_.reset();
     slots_.clear();
     set_.resize(0);
     particles_.clear();
@@ -193,7 +199,9 @@ void Scenery::after_step(const World& world, double dt) {
     for (const DentEvent& dent : world.events().dents) {
         if (dent.body.index < slots_.size()) slots_[dent.body.index] = {};
     }
-    follow(world);
+    const Events& events = world.events();
+    if (followed_) ++followed_->steps;
+    if (is_behind(world) || !events.added.empty() || !events.removed.empty() || !events.dents.empty()) follow(world);
     fade(world);
     for (const BreakEvent& event : world.events().breaks) {
         crack(event.a);

@@ -15,6 +15,8 @@ public:
     void show(const Asset& asset);
     /// Catches up with the bodies that have come and gone. Call `forget_bodies` before following another world.
     void follow(const World& world);
+    /// False if it has seen the world's last step, and as many bodies as there are. That takes no work for each body.
+    bool is_behind(const World& world) const;
     void forget_bodies();
     /// Call it after each step: it follows the world, raises dust and chips, and moves them on by `dt`.
     void after_step(const World& world, double dt);
@@ -71,6 +73,7 @@ private:
     Bounds home_;
     std::optional<double> ground_height_;
     BodyId highlighted_;
+    std::optional<WorldStats> followed_;
     bool remembers_poses_ = false;
     bool shows_hidden_faces_ = false;
     bool batches_are_stale_ = true;

@@ -67,9 +67,14 @@ void SceneryBuffers::update_set(const Graphics& graphics, const Pipelines& pipel
         set.pieces.assign(graphics, source.pieces);
         set.instances.assign(graphics, source.instances);
     }
-    set.group = graphics.group(pipelines.set_layout,
-                               {set.origin, solver_poses != nullptr ? solver_poses : set.poses.get(), set.pieces.get(),
-                                set.states.get(), set.instances.get(), vertices_.get(), indices_.get()});
+    set.drawn_poses = solver_poses != nullptr ? solver_poses : set.poses.get();
+    set.group = group_of(graphics, pipelines, set, set.instances.get());
+}
+
+BindGroup SceneryBuffers::group_of(const Graphics& graphics, const Pipelines& pipelines, const Set& set,
+                                   WGPUBuffer instances) const {
+    return graphics.group(pipelines.set_layout, {set.origin, set.drawn_poses, set.pieces.get(), set.states.get(),
+                                                 instances, vertices_.get(), indices_.get()});
 }
 
 void SceneryBuffers::update(const Graphics& graphics, const Pipelines& pipelines, const Scenery& scenery, Vec3 eye,

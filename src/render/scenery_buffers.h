@@ -14,12 +14,17 @@ public:
         Buffer origin;
         GrowingBuffer poses, pieces, states, instances;
         std::uint64_t pose_revision = 0, state_revision = 0, revision = 0;
+        WGPUBuffer drawn_poses = nullptr; ///< `poses`, or the solver's.
         BindGroup group;
     };
 
     /// Sends what has changed. With `solver_poses`, the pieces are drawn from that buffer and no pose is sent.
     void update(const Graphics& graphics, const Pipelines& pipelines, const Scenery& scenery, Vec3 eye,
                 WGPUBuffer solver_poses);
+
+    /// Like `set.group`, with another list of instances.
+    BindGroup group_of(const Graphics& graphics, const Pipelines& pipelines, const Set& set,
+                       WGPUBuffer instances) const;
 
     Set pieces, chips;
     std::vector<BindGroup> looks;

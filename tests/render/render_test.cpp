@@ -238,6 +238,30 @@ TEST_F(SlowDrawing, DebrisFadesToNothing) {
     EXPECT_LT(contrast() / whole, 0.01);
 }
 
+TEST_F(SlowDrawing, ACrowdLooksLikeTheSameBoxesDrawnOneByOne) {
+    Asset asset{.materials = {materials::brick, materials::stone}};
+    Random random(5);
+    for (std::uint32_t i = 0; i < 600; ++i) {
+        // One in fifty is near enough to be drawn in full, and some lie out of view.
+        asset.pieces.push_back({.shape = Box{Vec3{0.3, 0.15, 0.2} * (i % 50 == 0 ? 4.0 : 1.0)},
+                                .pose = {random.in_box({-5, 0, -3}, {5, 3, 3}), rotation_about(random.direction(), 1)},
+                                .material = i % 2});
+    }
+    scenery.show({.materials = {{}}});
+    const Picture empty = draw();
+    scenery.show(asset);
+    for (const double azimuth : {0.0, 2.5}) {
+        view.camera.azimuth = azimuth;
+        renderer->crowd_size = asset.pieces.size();
+        const Picture singly = draw();
+        renderer->crowd_size = 0;
+        // A side that is lit once keeps its mean colour, not its detail.
+        const double change = difference(halved(draw()), halved(singly));
+        EXPECT_GT(change, 0);
+        EXPECT_LT(change, 0.2 * difference(halved(singly), halved(empty)));
+    }
+}
+
 TEST_F(SlowDrawing, TheSolversOwnBufferGivesTheSamePicture) {
     const std::shared_ptr<Backend> backend = must(make_gpu_backend(make_native_device(context)));
     World world = must(World::create({.backend = backend}));

@@ -103,15 +103,15 @@ fn mesh_point(corner: u32, instance: u32) -> PiecePoint {
 }
 
 // What lies nearer the light than the map reaches is pressed flat against its near side.
-fn shadow_point(point: PiecePoint) -> vec4f { return vec4f(point.pixel.xy, max(point.pixel.z, 0.0), 1.0); }
+fn shadow_point(pixel: vec4f) -> vec4f { return vec4f(pixel.xy, max(pixel.z, 0.0), 1.0); }
 
 @vertex fn place_box_shadow(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32)
     -> @builtin(position) vec4f {
-    return shadow_point(box_point(corner, instance));
+    return shadow_point(box_point(corner, instance).pixel);
 }
 @vertex fn place_mesh_shadow(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32)
     -> @builtin(position) vec4f {
-    return shadow_point(mesh_point(corner, instance));
+    return shadow_point(mesh_point(corner, instance).pixel);
 }
 
 // What can be seen through blocks one texel in four, which the shadow filter turns into a pale shadow.

@@ -43,11 +43,14 @@ fn greatest_axis(v: vec3f) -> vec3f {
     return select(select(vec3f(0, 0, 1), vec3f(0, 1, 0), v.y >= v.z), vec3f(1, 0, 0), v.x >= max(v.y, v.z));
 }
 
-fn find_face(in: PiecePoint, is_front: bool) -> Face {
-    let dx = dpdx(in.local);
-    let dy = dpdy(in.local);
-    let uv_dx = dpdx(in.uv);
-    let uv_dy = dpdy(in.uv);
+// How a point's place on its piece, and its UV, change from one pixel to the next.
+struct Slopes { dx: vec3f, dy: vec3f, uv_dx: vec2f, uv_dy: vec2f }
+
+fn face_at(in: PiecePoint, is_front: bool, slopes: Slopes) -> Face {
+    let dx = slopes.dx;
+    let dy = slopes.dy;
+    let uv_dx = slopes.uv_dx;
+    let uv_dy = slopes.uv_dy;
     var face: Face;
     face.footprint = max(length(dx), length(dy));
     // An edge narrower than a pixel would sparkle.
@@ -94,6 +97,10 @@ fn find_face(in: PiecePoint, is_front: bool) -> Face {
     face.uv_dx = dx * axes;
     face.uv_dy = dy * axes;
     return face;
+}
+
+fn find_face(in: PiecePoint, is_front: bool) -> Face {
+    return face_at(in, is_front, Slopes(dpdx(in.local), dpdy(in.local), dpdx(in.uv), dpdy(in.uv)));
 }
 
 // How much of a pixel lies within `half_width` of a line that is `gap` away.
@@ -178,8 +185,7 @@ fn load_colour(load: f32) -> vec3f {
     return mix(stops[u32(place)], stops[u32(place) + 1u], fract(place));
 }
 
-fn shade(in: PiecePoint, is_front: bool) -> Shading {
-    let face = find_face(in, is_front);
+fn shade(in: PiecePoint, face: Face) -> Shading {
     var finish: Finish;
     var opacity = surface.opacity;
     if surface.style == imported_style {
@@ -210,18 +216,18 @@ fn light_piece(in: PiecePoint, shading: Shading) -> Lighting {
 }
 
 @fragment fn shade_opaque(in: PiecePoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return opaque_output(light_piece(in, shade(in, is_front)), in.position);
+    return opaque_output(light_piece(in, shade(in, find_face(in, is_front))), in.position);
 }
 
 @fragment fn shade_cutout(in: PiecePoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let shading = shade(in, is_front);
+    let shading = shade(in, find_face(in, is_front));
     if shading.opacity < surface.cutoff { discard; }
     return opaque_output(light_piece(in, shading), in.position);
 }
 
 // Glass, and whatever is fading away. The result is premultiplied.
 @fragment fn shade_blended(in: PiecePoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let shading = shade(in, is_front);
+    let shading = shade(in, find_face(in, is_front));
     let lighting = light_piece(in, shading);
     let solid = select(step(surface.cutoff, shading.opacity), shading.opacity, surface.is_blended != 0u);
     let body = max(solid, 0.6 * max(frame.load_view, in.state.z));
