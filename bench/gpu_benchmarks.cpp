@@ -8,7 +8,7 @@
 namespace spall::bench {
 namespace {
 
-Result<std::vector<Row>> time_phases(const std::string& name, const Options& options) {
+Result<std::vector<Row>> time_phases(const std::string& name, bool by_kernel, const Options& options) {
     if (!options.gpu) return std::vector<Row>{};
     const scenes::RigidScene scene = *scenes::rigid_scene(name, options.size);
     const auto backend = make_gpu_backend();
@@ -18,14 +18,14 @@ Result<std::vector<Row>> time_phases(const std::string& name, const Options& opt
     if (!world) return world.error();
     if (const auto added = world->add(scene.asset); !added) return added.error();
 
-    Row row{.benchmark = name + "-phases", .pieces = scene.asset.pieces.size()};
+    Row row{.benchmark = name + (by_kernel ? "-kernels" : "-phases"), .pieces = scene.asset.pieces.size()};
     std::map<std::string_view, double> seconds;
-    card.take_phase_times();
+    card.take_times(by_kernel);
     while (row.runs < (options.steps > 0 ? options.steps : scene.steps)) {
         Status status;
         time_run(row, [&] { status = scenes::step(scene, *world); });
         if (!status) return status.error();
-        for (const GpuDevice::Lap& lap : card.take_phase_times()) seconds[lap.name] += lap.seconds;
+        for (const GpuDevice::Lap& lap : card.take_times(by_kernel)) seconds[lap.name] += lap.seconds;
     }
     row.memory_mb = double(card.device_bytes()) / 1e6;
     for (const auto& [phase, total] : seconds) {
@@ -35,8 +35,13 @@ Result<std::vector<Row>> time_phases(const std::string& name, const Options& opt
     return std::vector{row};
 }
 
-const Registration ring({"ring-phases", [](const Options& options) { return time_phases("ring", options); }, true});
-const Registration town({"town-phases", [](const Options& options) { return time_phases("town", options); }, true});
+Registration registered(const std::string& scene, bool by_kernel) {
+    return Registration({scene + (by_kernel ? "-kernels" : "-phases"),
+                         [=](const Options& options) { return time_phases(scene, by_kernel, options); }, true});
+}
+
+const std::array registrations{registered("ring", false), registered("ring", true), registered("town", false),
+                               registered("town", true)};
 
 } // namespace
 } // namespace spall::bench

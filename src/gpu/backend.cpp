@@ -3,6 +3,8 @@
 
 #include "core/algebra.h"
 
+#include <bit>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +17,35 @@ constexpr std::array saved_stores{Store::poses, Store::velocities, Store::bodies
                                   Store::parts, Store::geometry,   Store::old_manifolds, Store::bonds,
                                   Store::graph, Store::nodes,      Store::islands};
 
+/// By their two bodies. A collapse has tens of thousands in a step, so it goes by digits.
+void sort_hits(std::vector<Hit>& hits) {
+    constexpr Word digit_bits = 8, digit_mask = (1U << digit_bits) - 1;
+    std::vector<std::array<Word, 2>> order(hits.size()), dealt(hits.size());
+    Word bits = 0;
+    for (Word i = 0; i < hits.size(); ++i) {
+        order[i] = {hits[i].a, i};
+        bits |= hits[i].a;
+    }
+    for (Word shift = 0; shift < Word(std::bit_width(bits)); shift += digit_bits) {
+        std::array<Word, digit_mask + 2> starts{};
+        for (const auto& item : order) ++starts[(item[0] >> shift & digit_mask) + 1];
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        for (const auto& item : order) dealt[starts[item[0] >> shift & digit_mask]++] = item;
+        order.swap(dealt);
+    }
+    std::vector<Hit> sorted;
+    sorted.reserve(hits.size());
+    for (const auto& item : order) sorted.push_back(hits[item[1]]);
+    for (auto first = sorted.begin(); first != sorted.end();) {
+        const auto last = std::find_if(first, sorted.end(), [&](const Hit& hit) { return hit.a != first->a; });
+        std::ranges::sort(first, last, {}, [](const Hit& hit) {
+            return std::tuple(hit.b, -hit.impulse, hit.point.x, hit.point.y, hit.point.z, hit.speed);
+        });
+        first = last;
+    }
+    hits.swap(sorted);
+}
+
 /// Compounds can touch at several manifolds at once, which count as one hit.
 void merge_hits(std::vector<Hit>& hits, std::vector<HitRecord>& records) {
     for (Hit& hit : hits) {
@@ -22,10 +53,8 @@ void merge_hits(std::vector<Hit>& hits, std::vector<HitRecord>& records) {
         std::swap(hit.a, hit.b);
         hit.normal = -hit.normal;
     }
-    const auto order = [](const Hit& hit) {
-        return std::tuple(hit.a, hit.b, -hit.impulse, hit.point.x, hit.point.y, hit.point.z, hit.speed);
-    };
-    std::ranges::sort(hits, {}, order);
+    sort_hits(hits);
+    records.reserve(hits.size());
     for (const Hit& hit : hits) {
         if (records.empty() || records.back().a != hit.a || records.back().b != hit.b) {
             records.push_back({hit.a, hit.b, hit.point.as<double>(), hit.normal.as<double>(), hit.speed, hit.impulse});
@@ -43,7 +72,7 @@ void merge_hits(std::vector<Hit>& hits, std::vector<HitRecord>& records) {
 struct GpuBackend::Saved final : BackendState {
     HostState host;
     StepMemory memory;
-    std::array<Word, 4> counters{};
+    decltype(Counters::lasting) counters{};
     std::array<std::vector<std::byte>, saved_stores.size()> buffers;
 };
 
@@ -57,66 +86,128 @@ StepRequest GpuBackend::request_for(const StepSettings& settings) {
             .edited = host_.edited};
 }
 
-Status GpuBackend::settle(const StepSettings& settings) {
-    constexpr int most_passes = 8;
-    flush();
-    if (!failure_) return failure_;
-    if (Status status = stepper_.provide_for(host_.catalogue.population()); !status) return status;
-    StepRequest request = request_for(settings);
-    request.settling = true;
-    forget_copies();
-    for (int pass = 0; pass < most_passes; ++pass) {
-        if (Status status = stepper_.step(request, outcome_); !status) return status;
-        if (outcome_.counters.any_pending == 0) break;
-    }
-    host_.settled = true;
-    host_.at_rest = false;
-    return {};
-}
-
-Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
-    if (!host_.settled) {
-        if (Status status = settle(settings); !status) return status;
-    }
-    for (BodyPush& force : host_.forces) force = {force.slot, force.linear * settings.dt, force.angular * settings.dt};
-    apply_impulses(host_.forces);
-    host_.forces.clear();
-    flush();
-    if (!failure_) return failure_;
-    const StepRequest request = request_for(settings);
-    records.contacts = stepper_.memory.manifolds;
-    if (host_.at_rest && !request.edited && !request.wake_all && request.sleep) return machine_.device().status();
-
+Status GpuBackend::run(const StepRequest& request) {
     if (request.edited) {
         if (Status status = stepper_.provide_for(host_.catalogue.population()); !status) return status;
     }
     forget_copies();
-    if (Status status = stepper_.step(request, outcome_); !status) return status;
-    fill_records(records);
-    host_.edited = false;
-    host_.at_rest = outcome_.counters.awake == 0 && outcome_.counters.any_pending == 0 && outcome_.notes.empty();
-    // Only now, since a step that failed may have broken bonds, which the next must report.
-    outcome_.notes.clear();
-    outcome_.hits.clear();
+    host_.at_rest = false;
+    steps_.push(request);
+    return steps_.advance(reports_);
+}
+
+Status GpuBackend::settle_on_card(const StepSettings& settings) {
+    flush();
+    if (!failure_) return failure_;
+    StepRequest request = request_for(settings);
+    request.settling = true;
+    Status status = run(request);
+    host_.settled = host_.settled || bool(status);
+    return status;
+}
+
+Status GpuBackend::settle(const StepSettings& settings) {
+    if (machine_.can_wait()) return settle_on_card(settings);
+    const auto loads = newcomers_.standing_loads(settings);
+    if (!loads) return loads.error();
+    for (const auto& [slot, found] : *loads) {
+        const BondVector& load = found.load;
+        readings_.amend(
+            host_.catalogue.index_of(slot, false),
+            {Vec3{load[0], load[1], load[2]}.as<float>(), 0, {Vec3{load[3], load[4], load[5]}.as<float>()}});
+    }
+    newcomers_.forget();
     return {};
 }
 
-void GpuBackend::fill_records(StepRecords& records) {
-    for (const Note& note : outcome_.notes) {
-        if ((note.subject & failed_body_mark) != 0) {
-            records.failed_bodies.push_back(note.subject & ~Word{failed_body_mark});
-        } else if (const Catalogue::Tie& tie = host_.catalogue.tie(note.subject); tie.joint) {
-            records.broken_joints.push_back(tie.slot);
-        } else {
-            records.broken_bonds.push_back({tie.slot, note.force});
-        }
+Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
+    const bool backed_up = is_backed_up();
+    if (!late_failure_) return std::exchange(late_failure_, {});
+    if (!host_.settled) {
+        if (Status status = settle_on_card(settings); !status) return status;
     }
+    for (BodyPush& force : host_.forces) force = {force.slot, force.linear * settings.dt, force.angular * settings.dt};
+    if (!backed_up) apply_impulses(host_.forces);
+    host_.forces.clear();
+    newcomers_.forget();
+    flush();
+    if (!failure_) return failure_;
+    const bool idle = host_.at_rest && !host_.edited && host_.gravity == settings.gravity && settings.sleep;
+    if (!idle && !backed_up) {
+        if (Status status = run(request_for(settings)); !status) return status;
+        host_.edited = false;
+        ++steps_unread_;
+    }
+    if (!backed_up && read_interval_ > 0 && steps_unread_ >= (idle ? 1 : read_interval_)) request_state();
+    fill_records(records);
+    return machine_.device().status();
+}
+
+bool GpuBackend::is_backed_up() {
+    receive();
+    return steps_.is_backed_up();
+}
+
+void GpuBackend::request_state() {
+    if (machine_.can_wait()) return;
+    flush();
+    const Catalogue::Extent extent = host_.catalogue.extent();
+    machine_.run("read_bonds", extent.ties);
+    poses_.send_for(extent.bodies);
+    velocities_.send_for(extent.bodies);
+    readings_.send_for(extent.ties);
+    steps_unread_ = 0;
+}
+
+void GpuBackend::receive() {
+    if (machine_.can_wait()) return;
+    flush();
+    const Word tries = stepper_.memory.tries;
+    if (Status status = steps_.advance(reports_); !status) late_failure_ = status;
+    steps_unread_ += stepper_.memory.tries - tries;
+    poses_.take_arrivals();
+    velocities_.take_arrivals();
+    readings_.take_arrivals();
+}
+
+void GpuBackend::note_renewal(std::vector<Word>& renewals, Word index) const {
+    if (index >= renewals.size()) renewals.resize(std::size_t{index} + 1);
+    renewals[index] = stepper_.memory.tries;
+}
+
+void GpuBackend::fill_records(StepRecords& records) {
+    std::vector<Hit> hits;
+    for (StepReport& report : reports_) {
+        const auto is_gone = [&](const std::vector<Word>& renewals, Word index) {
+            return index < renewals.size() && renewals[index] >= report.serial;
+        };
+        for (const Note& note : report.notes) {
+            const Word index = note.subject & ~Word{failed_body_mark};
+            if (is_gone(index != note.subject ? body_renewals_ : tie_renewals_, index)) continue;
+            if (index != note.subject) {
+                records.failed_bodies.push_back(index);
+            } else if (const Catalogue::Tie& tie = host_.catalogue.tie(index); tie.joint) {
+                records.broken_joints.push_back(tie.slot);
+            } else {
+                records.broken_bonds.push_back({tie.slot, note.force});
+            }
+        }
+        std::erase_if(report.hits,
+                      [&](const Hit& hit) { return is_gone(body_renewals_, hit.a) || is_gone(body_renewals_, hit.b); });
+        if (hits.empty()) hits.swap(report.hits);
+        hits.insert(hits.end(), report.hits.begin(), report.hits.end());
+        if (report.counters.halt != 0 || report.request.settling) continue;
+        awake_ = report.counters.awake;
+        host_.at_rest =
+            awake_ == 0 && report.counters.any_pending == 0 && report.notes.empty() && !steps_.holds_a_change();
+    }
+    reports_.clear();
     std::ranges::sort(records.failed_bodies);
     std::ranges::sort(records.broken_joints);
     std::ranges::sort(records.broken_bonds, {}, &BreakRecord::slot);
-    merge_hits(outcome_.hits, records.hits);
-    records.awake_bodies = outcome_.counters.awake;
-    records.contacts = outcome_.counters.manifolds;
+    merge_hits(hits, records.hits);
+    records.awake_bodies = awake_;
+    records.contacts = stepper_.memory.manifolds;
 }
 
 void GpuBackend::forget_copies() const {
@@ -126,10 +217,10 @@ void GpuBackend::forget_copies() const {
 }
 
 BodyMotion GpuBackend::motion(Slot body) const {
-    if (poses_.empty() || velocities_.empty()) flush();
+    if (poses_.must_fetch() || velocities_.must_fetch()) flush();
     const std::size_t count = host_.catalogue.extent().bodies;
-    const GpuPose& pose = poses_.at(machine_, body, count);
-    const Velocity& velocity = velocities_.at(machine_, body, count);
+    const GpuPose& pose = poses_.at(body, count);
+    const Velocity& velocity = velocities_.at(body, count);
     return {{{pose.position[0], pose.position[1], pose.position[2]},
              {pose.rotation[0], pose.rotation[1], pose.rotation[2], pose.rotation[3]}},
             velocity.linear.as<double>(),
@@ -137,17 +228,17 @@ BodyMotion GpuBackend::motion(Slot body) const {
 }
 
 bool GpuBackend::asleep(Slot body) const {
-    if (velocities_.empty()) flush();
-    return velocities_.at(machine_, body, host_.catalogue.extent().bodies).asleep != 0;
+    if (velocities_.must_fetch()) flush();
+    return velocities_.at(body, host_.catalogue.extent().bodies).asleep != 0;
 }
 
 const Reading& GpuBackend::reading(Word index) const {
     const Word count = host_.catalogue.extent().ties;
-    if (readings_.empty()) {
+    if (readings_.must_fetch()) {
         flush();
         machine_.run("read_bonds", count);
     }
-    return readings_.at(machine_, index, count);
+    return readings_.at(index, count);
 }
 
 BondReading GpuBackend::bond_reading(Slot bond) const {
@@ -175,6 +266,8 @@ std::span<const Slot> GpuBackend::moved_bodies() const {
 }
 
 Result<std::shared_ptr<const BackendState>> GpuBackend::snapshot() const {
+    if (!machine_.can_wait())
+        return Error{"a GPU world in a browser cannot be copied; use the CPU back end", ErrorKind::unavailable};
     flush();
     if (!failure_) return failure_.error();
     auto saved = std::make_shared<Saved>();
@@ -206,23 +299,32 @@ Status GpuBackend::restore(const BackendState& state) {
     host_ = saved->host;
     stepper_.memory = saved->memory;
     edits_.clear();
+    reports_.clear();
+    body_renewals_.clear();
+    tie_renewals_.clear();
+    awake_ = 0;
     graph_stale_ = bonds_added_ = false;
     failure_ = {};
     forget_copies();
     return machine_.device().status();
 }
 
-Result<GpuPoseBuffer> GpuBackend::share_poses() {
+GpuDevice::Buffer GpuBackend::pose_buffer() {
     flush();
     machine_.device().submit();
+    return machine_.buffer(Store::poses);
+}
+
+Result<GpuPoseBuffer> GpuBackend::share_poses() {
+    const GpuDevice::Buffer buffer = pose_buffer();
     if (const Status status = machine_.device().status(); !status) return status.error();
-    GpuPoseBuffer shared = machine_.device().share(machine_.buffer(Store::poses));
+    GpuPoseBuffer shared = machine_.device().share(buffer);
     shared.count = host_.catalogue.extent().bodies;
     return shared;
 }
 
-std::vector<GpuDevice::Lap> GpuBackend::take_phase_times() {
-    stepper_.time_phases();
+std::vector<GpuDevice::Lap> GpuBackend::take_times(bool by_kernel) {
+    by_kernel ? machine_.time_kernels() : stepper_.time_phases();
     return machine_.device().take_laps();
 }
 

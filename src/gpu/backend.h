@@ -1,14 +1,17 @@
 // The GPU back end. Edits wait on the host until something needs their result, and then go up in batches.
+// On a device that cannot wait, records and answers are those of the last step whose results have arrived.
 #pragma once
 
 #include "gpu/catalogue.h"
 #include "gpu/mirror.h"
+#include "gpu/newcomers.h"
+#include "gpu/step_queue.h"
 
 namespace spall::gpu {
 
 class GpuBackend final : public Backend {
 public:
-    explicit GpuBackend(std::shared_ptr<GpuDevice> device) : machine_(std::move(device)), stepper_(machine_) {}
+    explicit GpuBackend(std::shared_ptr<GpuDevice> device) : machine_(std::move(device)) {}
     Status start();
 
     std::string_view name() const override { return "gpu"; }
@@ -39,9 +42,19 @@ public:
     Result<std::shared_ptr<const BackendState>> snapshot() const override;
     Status restore(const BackendState& state) override;
 
+    /// These four matter only on a device that cannot wait. While it is backed up, `step` drops its step.
+    bool is_backed_up();
+    /// Poses and loads come back after so many steps; with 0, only on request.
+    void set_read_interval(Word steps) { read_interval_ = steps; }
+    void request_state();
+    /// Takes in whatever has arrived. A failure is reported by the next step.
+    void receive();
+
+    /// Adding bodies can replace it.
+    GpuDevice::Buffer pose_buffer();
     Result<GpuPoseBuffer> share_poses();
-    /// The card's time in each phase since the last call; the first call starts the timing.
-    std::vector<GpuDevice::Lap> take_phase_times();
+    /// The card's time in each phase, or each kernel, since the last call; the first call starts the timing.
+    std::vector<GpuDevice::Lap> take_times(bool by_kernel);
     std::uint64_t device_bytes() const { return machine_.total_bytes(); }
 
 private:
@@ -61,6 +74,7 @@ private:
 
     Status add_ties(std::span<const Bond> records, std::span<const Word> indices, const Catalogue::Extent& before);
     void remove_ties(std::span<const Slot> slots, bool joints);
+    void show_motion(Slot body, const BodyMotion& motion);
     void queue(EditKind kind, const Edit& edit);
     void send_edits() const;
     /// Brings the card up to date with every call so far.
@@ -68,22 +82,34 @@ private:
     void forget_copies() const;
     const Reading& reading(Word index) const;
     StepRequest request_for(const StepSettings& settings);
+    Status run(const StepRequest& request);
+    Status settle_on_card(const StepSettings& settings);
     void fill_records(StepRecords& records);
+    void note_renewal(std::vector<Word>& renewals, Word index) const;
 
     // A question may have to send the edits that wait, which changes nothing that a caller can see.
     mutable Machine machine_;
-    mutable Stepper stepper_;
+    mutable Stepper stepper_{machine_};
     mutable std::vector<Edit> edits_;
     mutable EditKind edit_kind_ = EditKind::push;
     mutable bool graph_stale_ = false, bonds_added_ = false;
     mutable Status failure_;
-    mutable Mirror<GpuPose> poses_{Store::poses};
-    mutable Mirror<Velocity> velocities_{Store::velocities};
-    mutable Mirror<Reading> readings_{Store::readings};
+    mutable Mirror<GpuPose> poses_{machine_, Store::poses};
+    mutable Mirror<Velocity> velocities_{machine_, Store::velocities};
+    mutable Mirror<Reading> readings_{machine_, Store::readings};
     mutable std::vector<Slot> moved_;
 
     HostState host_;
-    StepOutcome outcome_;
+    StepQueue steps_{machine_, stepper_};
+    std::vector<StepReport> reports_; ///< Kept if a step fails, since it may have broken bonds.
+    Word awake_ = 0;
+
+    // For a device that cannot wait:
+    Newcomers newcomers_;
+    /// The last try at a step that knew a slot's former occupant.
+    std::vector<Word> body_renewals_, tie_renewals_;
+    Word read_interval_ = 1, steps_unread_ = 0;
+    Status late_failure_;
 };
 
 } // namespace spall::gpu

@@ -119,6 +119,10 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
         return status;
     }
     write_bodies(machine_, bodies, placements);
+    for (const BodySetup& body : machine_.can_wait() ? bodies.first(0) : bodies) {
+        newcomers_.add(body);
+        show_motion(body.slot, body.motion);
+    }
     const Population population = catalogue.population();
     write_world_slot(machine_, population.bodies);
     graph_stale_ = graph_stale_ || (population.bonds > 0 && population.bodies != before.bodies);
@@ -137,6 +141,7 @@ Status GpuBackend::add_ties(std::span<const Bond> records, std::span<const Word>
     RunWriter<Bond> writer(machine_, Store::bonds);
     for (std::size_t i = 0; i < records.size(); ++i) {
         writer.put(indices[i], records[i]);
+        readings_.amend(indices[i], {});
         queue(EditKind::renew_tie, {.slot = indices[i]});
     }
     graph_stale_ = true;
@@ -156,6 +161,7 @@ Status GpuBackend::add_bonds(std::span<const BondSetup> bonds) {
     Status status = add_ties(records, indices, before);
     if (status && !bonds.empty()) {
         bonds_added_ = true;
+        for (const BondSetup& bond : machine_.can_wait() ? bonds.first(0) : bonds) newcomers_.add(bond);
         // Until the card has counted, any island may be as large as its bonds allow.
         stepper_.memory.largest_island =
             std::min(stepper_.memory.largest_island + Word(bonds.size()) + 1, host_.catalogue.population().bodies);
@@ -180,6 +186,8 @@ void GpuBackend::remove_bodies(std::span<const Slot> slots) {
     for (const Slot slot : slots) {
         queue(EditKind::remove_body, {.slot = slot});
         host_.catalogue.remove_body(slot);
+        newcomers_.remove_body(slot);
+        note_renewal(body_renewals_, slot);
     }
     std::erase_if(host_.forces, [&](const BodyPush& push) { return !host_.catalogue.has_body(push.slot); });
 }
@@ -189,6 +197,8 @@ void GpuBackend::remove_ties(std::span<const Slot> slots, bool joints) {
         const Word index = host_.catalogue.index_of(slot, joints);
         queue(EditKind::remove_tie, {.slot = index});
         host_.catalogue.remove_tie(index);
+        if (!joints) newcomers_.remove_bond(slot);
+        note_renewal(tie_renewals_, index);
     }
 }
 
@@ -211,13 +221,24 @@ void GpuBackend::set_motor(Slot joint, const Motor& motor) {
     if (const Slot b = host_.catalogue.tie(index).b; b != no_slot) queue(EditKind::push, {.slot = b});
 }
 
+void GpuBackend::show_motion(Slot body, const BodyMotion& motion) {
+    poses_.amend(body, pose_record(motion.pose));
+    velocities_.amend(body, {motion.velocity.as<float>(), 0, {motion.angular_velocity.as<float>()}});
+}
+
 void GpuBackend::set_motion(Slot body, const BodyMotion& motion) {
     if (edits_.size() >= max_moves) flush();
+    // The pose that the host knows may be some steps old, and a new velocity must not take the body back to it.
+    const auto is_known = [&](const Pose& known) {
+        return known.position == motion.pose.position && known.rotation == motion.pose.rotation;
+    };
+    const bool keeps_pose = !machine_.can_wait() && is_known(this->motion(body).pose);
     queue(EditKind::move, {motion.velocity.as<float>(),
                            body,
                            {motion.angular_velocity.as<float>()},
                            {motion.pose.position.as<float>()},
-                           motion.pose.rotation.as<float>()});
+                           keeps_pose ? Quatf{0, 0, 0, 0} : motion.pose.rotation.as<float>()});
+    show_motion(body, motion);
 }
 
 void GpuBackend::apply_forces(std::span<const BodyPush> forces) {

@@ -4,6 +4,8 @@
 #include <spall/gpu.h>
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +28,7 @@ public:
         bool software = false;
         std::uint64_t largest_buffer = 0; ///< In bytes, that a shader can bind.
         std::uint32_t largest_workgroup = 256;
+        bool can_wait = true; ///< For a read. A browser cannot.
     };
     struct Parameter {
         std::uint32_t binding = 0;
@@ -40,6 +43,10 @@ public:
         Buffer buffer{};
         std::uint64_t offset = 0;
         std::span<std::byte> into;
+    };
+    /// Owns the memory that a read fills.
+    struct Delivery {
+        bool arrived = false;
     };
     struct Lap {
         std::string_view name;
@@ -66,9 +73,16 @@ public:
     virtual void dispatch_indirect(Pipeline pipeline, Bindings bindings, Buffer groups, std::uint64_t offset) = 0;
     virtual void submit() = 0;
 
-    /// Submits, and begins to fetch. The memory must last until `finish_read`, which waits for it to be filled.
+    /// Submits, and begins to fetch. The memory must last until `finish_read`. Only a device that cannot wait has
+    /// several reads under way.
     virtual void start_read(std::span<const Read> reads) = 0;
+    /// Whether the oldest read can be finished. It is always so for a device that can wait.
+    virtual bool read_arrived() { return true; }
+    /// Fills the memory of the oldest read.
     virtual Status finish_read() = 0;
+
+    /// The reads under way, of all the worlds on this device.
+    std::deque<std::shared_ptr<Delivery>> deliveries;
 
     /// Times the dispatches from here to the next call. `name` must last; an empty one stops the timing.
     virtual void start_lap(std::string_view name) = 0;

@@ -66,6 +66,7 @@ enum class Over : std::uint16_t {
     rebuilt,
     bodies_to_regroup,
     bonds_to_regroup,
+    old_manifolds,
     colour
 };
 
@@ -78,10 +79,10 @@ enum : Word { uncoloured_halt = 2, failed_body_mark = 0x80000000 };
 
 /// The start of `atoms`.
 struct Counters {
-    std::array<Word, 4> lasting;
+    std::array<Word, 7> lasting;
     Word halt, notes, strike_hits, contact_hits, awake, any_fast, any_pending;
     Word pairs_needed, manifolds_needed, strikes_needed, rounds_needed, colours_needed;
-    Word impact_rounds, largest_island, load_iterations, spare;
+    Word impact_rounds, largest_island, load_iterations;
     Word box_pairs, convex_pairs, manifolds, links;
 };
 inline constexpr Word counter_words = 192;
@@ -90,9 +91,9 @@ struct Params {
     Vec3f gravity;
     float dt, hit_speed;
     Word sleep, wake_all, stamp;
-    Word body_count, part_count, bond_count, old_manifold_count;
+    Word body_count, part_count, bond_count, epoch;
     Word pair_capacity, manifold_capacity, strike_capacity, hit_capacity;
-    Word colours, settling, step, team_budget;
+    Word colours, settling, unused, team_budget;
     Word bucket_mask, history_mask;
     Word bucket_sizes, claims, degrees, history, parents, tallies, anchors, cursors;
     Word bucket_starts, pairs, history_next, ends, unsorted, lists, list_ranges, ranks, order, spare;

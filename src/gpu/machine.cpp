@@ -67,14 +67,27 @@ Status Machine::reserve(Store store, std::uint64_t bytes, std::string_view what)
     return {};
 }
 
-void Machine::swap_manifolds() {
+void Machine::set_manifolds_swapped(bool swapped) {
+    if (swapped == swapped_) return;
     std::swap(stores_[std::size_t(Store::manifolds)], stores_[std::size_t(Store::old_manifolds)]);
-    swapped_ = !swapped_;
+    swapped_ = swapped;
 }
 
 Status Machine::read(std::initializer_list<GpuDevice::Read> reads) {
     device_->start_read({reads.begin(), reads.size()});
     return device_->finish_read();
+}
+
+void Machine::send_for(std::shared_ptr<GpuDevice::Delivery> delivery, std::initializer_list<GpuDevice::Read> reads) {
+    device_->start_read({reads.begin(), reads.size()});
+    device_->deliveries.push_back(std::move(delivery));
+}
+
+Status Machine::collect() {
+    for (auto& due = device_->deliveries; !due.empty() && device_->read_arrived(); due.pop_front()) {
+        due.front()->arrived = bool(device_->finish_read());
+    }
+    return device_->status();
 }
 
 void Machine::clear_atoms(Word first, Word end) {
@@ -84,11 +97,13 @@ void Machine::clear_atoms(Word first, Word end) {
 
 void Machine::run(std::string_view kernel, Word threads, Word argument) {
     Kernel& found = compiled(kernel);
+    if (timing_kernels_) device_->start_lap(kernel);
     device_->dispatch(found.pipeline, bindings(found, argument), (threads + group_size - 1) / group_size);
 }
 
 void Machine::run(std::string_view kernel, Over over, Word argument) {
     Kernel& found = compiled(kernel);
+    if (timing_kernels_) device_->start_lap(kernel);
     device_->dispatch_indirect(found.pipeline, bindings(found, argument), buffer(Store::launches),
                                std::uint64_t(over) * launch_bytes);
 }

@@ -26,8 +26,9 @@ public:
 
     /// Grows the buffer if need be. It keeps its contents, and the new part is zero. `what` names them in an error.
     Status reserve(Store store, std::uint64_t bytes, std::string_view what);
-    /// This step's manifolds become the old ones.
-    void swap_manifolds();
+    /// The two buffers of manifolds change places after each step.
+    bool manifolds_swapped() const { return swapped_; }
+    void set_manifolds_swapped(bool swapped);
 
     template <class T> void write(Store store, std::size_t first, std::span<const T> items) {
         device_->write(buffer(store), first * sizeof(T), std::as_bytes(items));
@@ -35,13 +36,21 @@ public:
     template <class T> GpuDevice::Read reading(Store store, std::size_t first, std::span<T> items) const {
         return {buffer(store), first * sizeof(T), std::as_writable_bytes(items)};
     }
+    bool can_wait() const { return device_->description().can_wait; }
+    /// Only if the device can wait.
     Status read(std::initializer_list<GpuDevice::Read> reads);
+    /// `collect` finishes it.
+    void send_for(std::shared_ptr<GpuDevice::Delivery> delivery, std::initializer_list<GpuDevice::Read> reads);
+    Status collect();
     void clear_atoms(Word first, Word end);
 
     /// `argument` is at most `max_argument`.
     void run(std::string_view kernel, Word threads, Word argument = 0);
     /// With the size that the kernel `plan` last gave to `over`.
     void run(std::string_view kernel, Over over, Word argument = 0);
+
+    /// From now on, each dispatch is a lap of the device's timer.
+    void time_kernels() { timing_kernels_ = true; }
 
 private:
     struct Allocation {
@@ -62,7 +71,7 @@ private:
     ShaderLibrary library_;
     std::array<Allocation, store_count> stores_;
     std::map<std::string, Kernel, std::less<>> kernels_;
-    bool swapped_ = false;
+    bool swapped_ = false, timing_kernels_ = false;
 };
 
 } // namespace spall::gpu

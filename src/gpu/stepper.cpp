@@ -250,7 +250,8 @@ void Stepper::record_loads(const StepRequest& request) {
 void Stepper::record_step(const StepRequest& request) {
     machine_.clear_atoms(word_of(offsetof(Counters, halt)), params_.parents);
     phase("narrow phase");
-    machine_.run("index_old_manifolds", memory.manifolds);
+    machine_.run("open_step", 1);
+    machine_.run("index_old_manifolds", Over::old_manifolds);
     if (population_.breakable && !request.settling && (memory.any_fast || request.edited)) record_impacts();
     record_contacts(false, 0);
     machine_.device().submit();
@@ -264,24 +265,21 @@ void Stepper::record_step(const StepRequest& request) {
     phase("integration");
     machine_.run("follow_movers", Over::bodies, 1);
     if (population_.bonded) record_loads(request);
+    machine_.run("close_step", 1);
     phase("");
 }
 
-Status Stepper::collect(StepOutcome& outcome) {
-    Counters& counters = outcome.counters;
-    if (Status read = machine_.read({machine_.reading<Counters>(Store::atoms, 0, {&counters, 1})}); !read) return read;
-    const Word hits = counters.strike_hits + counters.contact_hits;
-    if (hits > params_.hit_capacity) {
-        params_.hit_capacity = 2 * hits;
-        if (Status status = lay_out(); !status) return status;
-        constexpr Word contact_hits = word_of(offsetof(Counters, contact_hits));
-        machine_.clear_atoms(contact_hits, contact_hits + 1);
-        machine_.run("report_hits", Over::manifolds);
-    }
-    outcome.notes.resize(outcome.notes.size() + counters.notes);
-    outcome.hits.resize(outcome.hits.size() + hits);
-    return machine_.read({machine_.reading(Store::notes, 0, std::span(outcome.notes).last(counters.notes)),
-                          machine_.reading(Store::hits, 0, std::span(outcome.hits).last(hits))});
+Status Stepper::provide_for_hits(Word hits) {
+    const Word before = std::exchange(params_.hit_capacity, hits);
+    Status status = lay_out();
+    if (!status) params_.hit_capacity = before;
+    return status;
+}
+
+void Stepper::report_hits_again() {
+    constexpr Word contact_hits = word_of(offsetof(Counters, contact_hits));
+    machine_.clear_atoms(contact_hits, contact_hits + 1);
+    machine_.run("report_hits", Over::manifolds);
 }
 
 Status Stepper::make_room(const Counters& counters) {
@@ -309,31 +307,34 @@ Status Stepper::make_room(const Counters& counters) {
     return counters.halt == 0 ? Status{} : status;
 }
 
-Status Stepper::step(const StepRequest& request, StepOutcome& outcome) {
+void Stepper::record(const StepRequest& request) {
     params_.gravity = request.gravity.as<float>();
     params_.dt = float(request.dt);
     params_.hit_speed = to_float(request.hit_speed);
     params_.sleep = request.sleep ? 1 : 0;
     params_.wake_all = request.wake_all ? 1 : 0;
     params_.settling = request.settling ? 1 : 0;
-    params_.step = memory.steps;
-    params_.old_manifold_count = memory.manifolds;
-    do {
-        params_.stamp = ++memory.tries;
-        params_.colours = memory.colours;
-        write_params();
-        record_step(request);
-        if (Status status = collect(outcome); !status) return status;
-        if (Status status = make_room(outcome.counters); !status) return status;
-    } while (outcome.counters.halt != 0);
-    machine_.swap_manifolds();
-    memory.manifolds = outcome.counters.manifolds;
-    memory.largest_island = outcome.counters.largest_island;
-    if (!request.settling) {
-        memory.any_fast = outcome.counters.any_fast != 0;
-        ++memory.steps;
+    params_.epoch = memory.epoch;
+    params_.stamp = ++memory.tries;
+    // What the last report says is out of date if the host does not wait for each.
+    if (!machine_.can_wait()) {
+        memory.colours = max_colours;
+        memory.any_fast = true;
     }
-    return {};
+    params_.colours = memory.colours;
+    write_params();
+    record_step(request);
+}
+
+Status Stepper::learn_from(const StepRequest& request, const Counters& counters) {
+    if (counters.halt != 0) {
+        ++memory.epoch;
+    } else {
+        memory.manifolds = counters.manifolds;
+        memory.largest_island = counters.largest_island;
+        if (!request.settling) memory.any_fast = counters.any_fast != 0;
+    }
+    return make_room(counters);
 }
 
 } // namespace spall::gpu

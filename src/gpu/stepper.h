@@ -1,4 +1,4 @@
-// Records the dispatches of a step, sizes the buffers that they work in, and collects what the step found.
+// Records the dispatches of a step, and sizes the buffers that they work in.
 #pragma once
 
 #include "gpu/machine.h"
@@ -22,18 +22,13 @@ struct StepRequest {
     bool sleep = false, wake_all = false;
     bool settling = false; ///< Finds the forces at rest, and moves and breaks nothing.
     bool edited = false;   ///< Something was changed by hand since the last step.
-};
-
-/// The lists are in no order.
-struct StepOutcome {
-    std::vector<Note> notes;
-    std::vector<Hit> hits;
-    Counters counters{};
+    Word pass = 0;         ///< Of settling.
 };
 
 /// What one step hands to the next on the host's side.
 struct StepMemory {
-    Word steps = 0, tries = 0;
+    Word tries = 0;
+    Word epoch = 1; ///< Once a step has stopped, all do so until this has changed.
     Word manifolds = 0;
     Word colours = 4, colouring_rounds = 8;
     Word largest_island = 0;
@@ -50,8 +45,15 @@ public:
     void regroup(bool anew);
     /// Sizes the dispatches of kernels that run between steps.
     void plan_edits();
-    /// If a buffer fills, the step stops before it has moved anything, and is taken again with more room.
-    Status step(const StepRequest& request, StepOutcome& outcome);
+    Status provide_for_hits(Word hits);
+    const Population& population() const { return population_; }
+    Word hit_capacity() const { return params_.hit_capacity; }
+
+    /// If a buffer fills, the step stops before it has moved anything.
+    void record(const StepRequest& request);
+    void report_hits_again();
+    /// Fits the buffers and the coming steps to what a step needed.
+    Status learn_from(const StepRequest& request, const Counters& counters);
 
     void time_phases() { timing_ = true; }
 
@@ -71,7 +73,6 @@ private:
     void record_solve(const StepRequest& request);
     void record_loads(const StepRequest& request);
 
-    Status collect(StepOutcome& outcome);
     Status make_room(const Counters& counters);
 
     Machine& machine_;

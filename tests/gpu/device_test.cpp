@@ -1,4 +1,5 @@
 // The device, the shaders' portability, and what happens when buffers fill.
+#include "core/algebra.h"
 #include "gpu/backend.h"
 #include "gpu_worlds.h"
 
@@ -10,7 +11,7 @@ namespace {
 class SlowDevice : public OnTheGpu {};
 
 /// A real device that claims to have only small buffers, and counts what is asked of it.
-class WatchedDevice final : public GpuDevice {
+class WatchedDevice : public GpuDevice {
 public:
     WatchedDevice(std::shared_ptr<GpuDevice> real, std::uint64_t largest_buffer)
         : real_(std::move(real)), description_(real_->description()) {
@@ -54,9 +55,47 @@ public:
     int pipelines = 0, reads = 0, dispatches_after_a_read = 0;
     mutable Buffer shared{};
 
-private:
+protected:
     std::shared_ptr<GpuDevice> real_;
     Description description_;
+};
+
+/// As in a browser, a read arrives some frames after it was started, and nothing may wait for it.
+class LateDevice final : public WatchedDevice {
+public:
+    LateDevice(std::shared_ptr<GpuDevice> real, int delay) : WatchedDevice(std::move(real), 1U << 27U), delay_(delay) {
+        description_.can_wait = false;
+    }
+    void start_read(std::span<const Read> list) override {
+        Held& held = held_.emplace_back(Held{frame + delay_, {list.begin(), list.end()}, {}});
+        std::vector<Read> into_copies = held.reads;
+        for (Read& read : into_copies) read.into = held.copies.emplace_back(read.into.size());
+        WatchedDevice::start_read(into_copies);
+        must(real_->finish_read());
+    }
+    bool read_arrived() override { return held_.front().due <= frame; }
+    Status finish_read() override {
+        EXPECT_TRUE(read_arrived());
+        const Held& held = held_.front();
+        for (std::size_t i = 0; i < held.reads.size(); ++i)
+            std::ranges::copy(held.copies[i], held.reads[i].into.begin());
+        held_.pop_front();
+        return status();
+    }
+    void play(World& world, int frames) {
+        for (int i = 0; i < frames; ++i, ++frame) must(world.step());
+    }
+
+    int frame = 0;
+
+private:
+    struct Held {
+        int due;
+        std::vector<Read> reads;
+        std::deque<std::vector<std::byte>> copies;
+    };
+    std::deque<Held> held_;
+    int delay_;
 };
 
 /// Cubes that each touch their neighbours on all sides.
@@ -152,6 +191,70 @@ TEST_F(SlowDevice, ThePoseBufferHoldsEachBodyAtItsIndex) {
     EXPECT_TRUE(near({pose.position[0], pose.position[1], pose.position[2]}, position_of(world, falling), 1e-6));
     EXPECT_NEAR(pose.rotation[1], std::sin(5 * world.dt()), 1e-5);
     EXPECT_TRUE(refused(gpu_poses(*make_cpu_backend()), "only the GPU"));
+}
+
+TEST_F(SlowDevice, WithoutWaitingBuffersGrowAndTheWorldEndsUpTheSame) {
+    const auto late = std::make_shared<LateDevice>(*device(), 2);
+    const auto backend = std::static_pointer_cast<gpu::GpuBackend>(must(make_gpu_backend(late)));
+    World world = must(World::create({.sleep = false, .backend = backend}));
+    World waiting = gpu_world({.sleep = false});
+    std::vector<BodyDef> cubes = block_of_cubes(6);
+    // They close up in the first steps, so the contacts outgrow their buffer while several steps are in flight.
+    for (BodyDef& cube : cubes) cube.position = scaled(cube.position, {1.1, 1.02, 1.1});
+    for (BodyDef& cube : cubes) cube.velocity = scaled(cube.position, {-1, 0, -1});
+    const auto bodies = must(world.add(cubes));
+    must(waiting.add(cubes));
+    EXPECT_TRUE(near(position_of(world, bodies.back()), cubes.back().position, 1e-6));
+    for (int taken = 0; taken < 16; ++late->frame) {
+        if (backend->is_backed_up()) continue;
+        must(world.step());
+        ++taken;
+    }
+    for (int frame = 0; frame < 20; ++frame, ++late->frame) backend->receive();
+    backend->request_state();
+    late->frame += 2;
+    backend->receive();
+    run(waiting, 16);
+    EXPECT_EQ(world.state_hash(), waiting.state_hash());
+    EXPECT_TRUE(refused(world.snapshot(), "cannot be copied"));
+}
+
+TEST_F(SlowDevice, WithoutWaitingChangesShowAtOnceAndLateNewsOfRemovedThingsIsDropped) {
+    const auto late = std::make_shared<LateDevice>(*device(), 3);
+    const auto backend = std::static_pointer_cast<gpu::GpuBackend>(must(make_gpu_backend(late)));
+    World world = must(World::create({.backend = backend}));
+    const Material weak{.tensile_strength = 100};
+    const InstanceId column = must(world.add(block_grid({1, 4, 1}, {0.2, 0.2, 0.2}, weak, true)));
+    const Pose sideways{{3, 2, 0}, rotation_about({0, 0, 1}, pi / 2)};
+    const InstanceDef beam{.position = sideways.position, .rotation = sideways.rotation};
+    const Asset arm = block_grid({1, 4, 1}, {0.2, 0.2, 0.2}, weak, true);
+    InstanceId doomed = must(world.add(arm, beam));
+    EXPECT_TRUE(must(world.overstressed_bonds(column)).empty());
+    EXPECT_FALSE(must(world.overstressed_bonds(doomed)).empty());
+    late->play(world, 20);
+    EXPECT_GT(world.stats().broken_bonds, 0U);
+
+    must(world.remove(doomed));
+    doomed = must(world.add(arm, beam));
+    late->play(world, 2);
+    must(world.remove(doomed));
+    const InstanceId sound = must(world.add(arm, {.position = {-3, 0, 0}}));
+    const BodyId box = add_box(world, {0, 50, 5});
+    for (int frame = 0; frame < 10; ++frame) {
+        late->play(world, 1);
+        ASSERT_GT(position_of(world, box).y, 49);
+    }
+    for (const BondId bond : must(world.bonds(sound))) EXPECT_FALSE(must(world.state(bond)).broken);
+
+    backend->set_read_interval(0);
+    late->play(world, 4);
+    const double seen = position_of(world, box).y;
+    late->play(world, 10);
+    EXPECT_EQ(position_of(world, box).y, seen);
+    must(world.set_velocity(box, {}, {}));
+    backend->request_state();
+    late->play(world, 4);
+    EXPECT_LT(position_of(world, box).y, seen - 0.3);
 }
 
 TEST_F(SlowDevice, AFailedDeviceFailsTheStep) {

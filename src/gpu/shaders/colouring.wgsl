@@ -28,7 +28,7 @@ fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
         if other != NONE && movers[other].colour == colour && goes_before(other, id.x) { colour = NONE; }
     }
     // Those who have a late colour try again from time to time, so that it can fall out of use.
-    if colour >= 4u && (scramble(id.x) + params.step) % 16u == 0u { colour = NONE; }
+    if colour >= 4u && (scramble(id.x) + counter(STEP_COUNT)) % 16u == 0u { colour = NONE; }
     atomicStore(&atoms[params.tallies + id.x], colour);
 }
 

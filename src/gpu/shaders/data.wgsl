@@ -40,31 +40,34 @@ const ISLAND_COUNT = 0u;
 const REGROUP_DUE = 1u;
 const REBUILT_COUNT = 2u;
 const REBUILDING = 3u;
+const OLD_MANIFOLD_COUNT = 4u;
+const STEP_COUNT = 5u;
+const HALTED_EPOCH = 6u;
 // These are cleared for each try at a step:
-const HALT = 4u;
-const NOTE_COUNT = 5u;
-const STRIKE_HITS = 6u;
-const CONTACT_HITS = 7u;
-const AWAKE_COUNT = 8u;
-const ANY_FAST = 9u;
-const ANY_PENDING = 10u;
-const PAIRS_NEEDED = 11u;
-const MANIFOLDS_NEEDED = 12u;
-const STRIKES_NEEDED = 13u;
-const ROUNDS_NEEDED = 14u;
-const COLOURS_NEEDED = 15u;
-const IMPACT_ROUNDS = 16u;
-const LARGEST_ISLAND = 17u;
-const LOAD_ITERATIONS = 18u;
+const HALT = 7u;
+const NOTE_COUNT = 8u;
+const STRIKE_HITS = 9u;
+const CONTACT_HITS = 10u;
+const AWAKE_COUNT = 11u;
+const ANY_FAST = 12u;
+const ANY_PENDING = 13u;
+const PAIRS_NEEDED = 14u;
+const MANIFOLDS_NEEDED = 15u;
+const STRIKES_NEEDED = 16u;
+const ROUNDS_NEEDED = 17u;
+const COLOURS_NEEDED = 18u;
+const IMPACT_ROUNDS = 19u;
+const LARGEST_ISLAND = 20u;
+const LOAD_ITERATIONS = 21u;
 // These are cleared for each search for contacts:
-const BOX_PAIRS = 20u;
-const CONVEX_PAIRS = 21u;
-const MANIFOLD_COUNT = 22u;
-const LINK_COUNT = 23u;
-const STRIKE_COUNT = 24u;
-const ENTRY_COUNT = 25u;
-const LEVELS_USED = 26u;
-const LEVELS_MOVING = 27u;
+const BOX_PAIRS = 22u;
+const CONVEX_PAIRS = 23u;
+const MANIFOLD_COUNT = 24u;
+const LINK_COUNT = 25u;
+const STRIKE_COUNT = 26u;
+const ENTRY_COUNT = 27u;
+const LEVELS_USED = 28u;
+const LEVELS_MOVING = 29u;
 const LEVEL_EXTENTS = 32u;
 const COLOUR_COUNTS = 128u; // Two for each colour: its ordinary movers, and its crowded ones.
 const COLOUR_STARTS = 160u;
@@ -72,9 +75,9 @@ const COLOUR_STARTS = 160u;
 struct Params {
     gravity: vec3f, dt: f32,
     hit_speed: f32, sleep: u32, wake_all: u32, stamp: u32,
-    body_count: u32, part_count: u32, bond_count: u32, old_manifold_count: u32,
+    body_count: u32, part_count: u32, bond_count: u32, epoch: u32,
     pair_capacity: u32, manifold_capacity: u32, strike_capacity: u32, hit_capacity: u32,
-    colours: u32, settling: u32, step: u32, team_budget: u32,
+    colours: u32, settling: u32, unused: u32, team_budget: u32,
     bucket_mask: u32, history_mask: u32,
     // Where each region starts in `atoms`:
     bucket_sizes: u32, claims: u32, degrees: u32, history: u32, parents: u32, tallies: u32, anchors: u32, cursors: u32,

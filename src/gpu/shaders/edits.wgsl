@@ -40,6 +40,7 @@ fn push_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
 }
 
 // One thread takes them in order, since several may name one mover. A piece cannot move its anchor.
+// A rotation of zero leaves the pose as it is.
 @compute @workgroup_size(1)
 fn move_bodies() {
     for (var i = 1u; i <= edits[0].slot; i++) {
@@ -47,7 +48,8 @@ fn move_bodies() {
         let body = &bodies[edit.slot];
         let mover = &movers[body.mover];
         if body.mover != edit.slot && mover.kind != DYNAMIC { continue; }
-        if any(edit.position != poses[edit.slot].position) || any(edit.rotation != poses[edit.slot].rotation) {
+        let moved = any(edit.position != poses[edit.slot].position) || any(edit.rotation != poses[edit.slot].rotation);
+        if moved && any(edit.rotation != vec4f()) {
             mover.rotation = normalize(compose(edit.rotation, reversed(body.local_rotation)));
             mover.position = edit.position - turn(mover.rotation, body.local_position);
             poses[edit.slot] = Pose(edit.position, 1.0, edit.rotation);

@@ -18,7 +18,7 @@ fn history_bucket(a: u32, b: u32) -> u32 { return params.history
 
 @compute @workgroup_size(GROUP)
 fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.old_manifold_count { return; }
+    if id.x >= counter(OLD_MANIFOLD_COUNT) { return; }
     let old = &old_manifolds[id.x];
     if ((bodies[old.body_a].flags | bodies[old.body_b].flags) & DISTURBED) != 0u {
         wake(bodies[old.body_a].mover);

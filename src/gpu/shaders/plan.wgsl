@@ -13,7 +13,8 @@ const OVER_ISLANDS = 8u;
 const OVER_REBUILT = 9u;
 const OVER_BODIES_TO_REGROUP = 10u;
 const OVER_BONDS_TO_REGROUP = 11u;
-const OVER_COLOUR = 12u;
+const OVER_OLD_MANIFOLDS = 12u;
+const OVER_COLOUR = 13u;
 
 const FULL = 1u;
 const UNCOLOURED = 2u;
@@ -23,6 +24,24 @@ const ROW = 65535u;
 fn launch(over: u32, threads: u32, live: bool) {
     let groups = select(0u, (threads + GROUP - 1u) / GROUP, live);
     launches[over] = vec4u(min(groups, ROW), groups / ROW + 1u, 1u, 0u);
+}
+
+// The host may not know yet that an earlier step has stopped.
+@compute @workgroup_size(1)
+fn open_step() {
+    let live = counter(HALTED_EPOCH) != params.epoch;
+    if !live { set_bits(HALT, FULL); }
+    launch(OVER_OLD_MANIFOLDS, counter(OLD_MANIFOLD_COUNT), live);
+}
+
+@compute @workgroup_size(1)
+fn close_step() {
+    if counter(HALT) != 0u {
+        atomicStore(&atoms[HALTED_EPOCH], params.epoch);
+        return;
+    }
+    atomicStore(&atoms[OLD_MANIFOLD_COUNT], counter(MANIFOLD_COUNT));
+    atomicAdd(&atoms[STEP_COUNT], 1u - params.settling);
 }
 
 // The argument is the number of impact rounds that must have found work for the coming dispatches to have any.

@@ -1,0 +1,47 @@
+// The steps that were asked for and have not reported yet. If the device cannot wait, several are in flight at once.
+#pragma once
+
+#include "gpu/stepper.h"
+
+#include <deque>
+
+namespace spall::gpu {
+
+/// What one try at a step found. The lists are in no order.
+struct StepReport : GpuDevice::Delivery {
+    StepRequest request;
+    Word serial = 0;
+    bool manifolds_swapped = false;
+    Counters counters{};
+    std::vector<Note> notes;
+    std::vector<Hit> hits;
+};
+
+class StepQueue {
+public:
+    StepQueue(Machine& machine, Stepper& stepper) : machine_(machine), stepper_(stepper) {}
+
+    void push(const StepRequest& request) { waiting_.push_back(request); }
+    /// Takes in the reports that have arrived, and starts the steps that can start. If the device can wait, it goes on
+    /// until all are done. A step that filled a buffer has moved nothing, and is taken again with more room.
+    Status advance(std::vector<StepReport>& reports);
+
+    bool is_backed_up() const { return waiting_.size() + flying_.size() >= max_in_flight; }
+    /// Whether any of its steps follows a change by hand.
+    bool holds_a_change() const;
+
+private:
+    static constexpr std::size_t max_in_flight = 8;
+
+    void launch(const StepRequest& request);
+    Status complete_lists(StepReport& report);
+    Status receive(StepReport& report);
+
+    Machine& machine_;
+    Stepper& stepper_;
+    std::deque<StepRequest> waiting_;
+    std::deque<std::shared_ptr<StepReport>> flying_;
+    Word expected_hits_ = 0;
+};
+
+} // namespace spall::gpu
