@@ -223,8 +223,8 @@ void add_run_options(CLI::App& command, Options& options, const std::string& ste
               [&](const Value& v) { options.steps = v.whole(0, input_limits::steps); });
     add_backend_option(group, options);
     group.add_file("--report", "Write the final state as JSON; - is standard output", options.report);
-    group.add_file("--save", "Record where the run ended, for --resume", options.save);
-    group.add_file("--resume", "Replay to where a saved run ended, and go on from there", options.resume);
+    group.add_file("--save", "Save the whole state after the last step", options.save);
+    group.add_file("--resume", "Go on from a save of the same scene", options.resume);
     add_picture_options(command, options.media, "the last step");
     add_load_view_option(command, options.media);
     add_recording_options(command, options.media);

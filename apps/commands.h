@@ -48,9 +48,6 @@ void view_command(Job& job);
 
 /// Plays a scene for `steps` steps, or with `until_rest` fewer if all is asleep, and writes what was asked for.
 void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest);
-Bytes encode_checkpoint(const World& world);
-/// Brings a new player to the state that the file of --resume names.
-void resume(Job& job, ScenePlayer& player);
 /// Null for the CPU.
 std::shared_ptr<Backend> open_backend(const Options& options);
 

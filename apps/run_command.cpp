@@ -24,6 +24,13 @@ void summarise(Job& job, const ScenePlayer& player, std::uint64_t steps, double 
                      stats.awake_bodies == 0 ? "all at rest." : concat(stats.awake_bodies, " still awake."));
 }
 
+void resume(Job& job, ScenePlayer& player) {
+    const std::string name = to_text(job.options.resume);
+    if (value_of(player.resume(read_file(job.options.resume)), name) == Continuation::exact) return;
+    job.console.warn(concat(
+        name, " is from another back end or release, so the run goes on from the same state, but not bit for bit"));
+}
+
 } // namespace
 
 std::shared_ptr<Backend> open_backend(const Options& options) {
@@ -66,7 +73,7 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
         const std::string report = player.report();
         outputs.push_back({options.report, {report.begin(), report.end()}});
     }
-    if (!options.save.empty()) outputs.push_back({options.save, encode_checkpoint(player.world())});
+    if (!options.save.empty()) outputs.push_back({options.save, value_of(player.save())});
     write_outputs(outputs);
     summarise(job, player, done, taken.count());
     for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");

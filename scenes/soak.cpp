@@ -154,13 +154,22 @@ Status Soak::play_round() {
     const Game saved = player_->game;
     const Result<Snapshot> snapshot = world.snapshot();
     if (!snapshot) return snapshot.error();
+    const auto save = world.save();
+    if (!save) return save.error();
     if (Status status = player_->play(replayed_steps); !status) return status;
     const std::uint64_t hash = world.state_hash();
-    player_->game = saved;
+
+    const auto replay = [&](std::string_view source) -> Status {
+        player_->game = saved;
+        if (Status status = player_->play(replayed_steps); !status || world.state_hash() == hash) return status;
+        return Error{concat("the replay from a ", source, " differs at step ", world.stats().steps), ErrorKind::failed};
+    };
     if (Status status = world.restore(*snapshot); !status) return status;
-    if (Status status = player_->play(replayed_steps); !status) return status;
-    if (world.state_hash() == hash) return {};
-    return Error{concat("a replay differs at step ", world.stats().steps), ErrorKind::failed};
+    if (Status status = replay("snapshot"); !status) return status;
+    const Result<Continuation> continuation = world.resume(*save);
+    if (!continuation) return continuation.error();
+    if (*continuation == Continuation::exact) return replay("save");
+    return Error{concat("the warm state was refused at step ", world.stats().steps), ErrorKind::failed};
 }
 
 } // namespace spall::scenes

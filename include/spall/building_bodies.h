@@ -44,6 +44,11 @@ public:
     /// Whether the bodies still lag behind the damage.
     bool behind() const;
 
+    /// Goes with a save of the world, and with each building's `save_damage`.
+    std::vector<std::uint8_t> save() const;
+    /// `town` must hold the buildings that were shown.
+    Status resume(std::span<const std::uint8_t> save, const Town& town);
+
     /// The part that a body is, or broke from.
     std::optional<Part> part_of(BodyId body) const;
 

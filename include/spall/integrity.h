@@ -45,6 +45,8 @@ private:
     struct Impl;
     explicit IntegrityGraph(std::unique_ptr<Impl> impl);
     std::unique_ptr<Impl> impl_;
+
+    friend void transfer(class Archive& archive, std::shared_ptr<IntegrityGraph>& graph);
 };
 
 } // namespace spall

@@ -87,6 +87,13 @@ Result<ProjectileDef> aim_at_model(const Scene& standing, double flight, Vec3 di
 /// An event's action that fires `shot`.
 std::function<Status(ScenePlayer&)> firing(const ProjectileDef& shot);
 
+/// A player's whole state at one step. Cheap to copy.
+class SceneSnapshot {
+    friend class ScenePlayer;
+    struct Data;
+    std::shared_ptr<const Data> data_;
+};
+
 /// Owns a world, fills it from a scene, applies the scene's events on time, and knows things by name.
 class ScenePlayer {
 public:
@@ -131,13 +138,18 @@ public:
 
     /// The report of docs/formats.md, as JSON text.
     std::string report() const;
-    /// Leaves the steps taken so far out of the report's timings.
-    void reset_timings() { step_milliseconds_.clear(); }
+
+    /// As in World, and with the buildings' damage too. The player must be of the same scene.
+    Result<SceneSnapshot> snapshot() const;
+    Status restore(const SceneSnapshot& snapshot);
+    Result<std::vector<std::uint8_t>> save() const;
+    Result<Continuation> resume(std::span<const std::uint8_t> save);
 
 private:
     ScenePlayer(Scene scene, World world);
     void set_up();
     void apply_events(std::uint64_t step);
+    std::uint64_t fingerprint() const;
 
     Scene scene_;
     World world_;

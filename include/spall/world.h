@@ -61,6 +61,8 @@ struct WorldDef {
     /// Above 0, destructible bodies are cut on a thread of their own, and their pieces arrive after as many steps as
     /// this budget gives. A cut counts its mesh's triangles, and 100 for each piece.
     int cutting_per_step = 0;
+    /// Nothing breaks by itself, but only as a server's break log says: see `World::apply_break_log`.
+    bool follower = false;
     int threads = 1;                   ///< For the default pool; 0 means one for each core.
     std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
     std::shared_ptr<Backend> backend;  ///< Null for the CPU; see <spall/gpu.h>. It serves one world.
@@ -268,6 +270,12 @@ class Snapshot {
     std::shared_ptr<const Data> data_;
 };
 
+/// How a world goes on from a save.
+enum class Continuation : std::uint8_t {
+    exact,      ///< As though it had never stopped.
+    approximate ///< From the same bodies, motions and damage, but with all awake and its contacts found afresh.
+};
+
 /// Calls that fail leave the world as it was. Use a world from one thread at a time.
 class World {
 public:
@@ -368,6 +376,15 @@ public:
 
     Result<Snapshot> snapshot() const;
     Status restore(const Snapshot& snapshot);
+    /// The whole world, meshes and settings too, as bytes that any later release reads on any machine.
+    Result<std::vector<std::uint8_t>> save() const;
+    /// Becomes the saved world, on its own threads and back end. It is exact if the same solver wrote the save.
+    Result<Continuation> resume(std::span<const std::uint8_t> save);
+
+    /// What broke in the last `step` or `update`, for a follower. Empty if nothing did.
+    std::vector<std::uint8_t> break_log() const;
+    /// Breaks the same things here. Apply each log once, in order, to a world that was filled in the same order.
+    Status apply_break_log(std::span<const std::uint8_t> log);
 
     Vec3 gravity() const;
     double dt() const;

@@ -1,6 +1,8 @@
 // An array whose freed places are used again.
 #pragma once
 
+#include "core/fields.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -24,10 +26,13 @@ public:
     const T& operator[](std::uint32_t index) const { return items_[index]; }
     std::size_t capacity() const { return items_.size(); }
     std::size_t in_use() const { return items_.size() - free_.size(); }
+    const std::vector<std::uint32_t>& free_places() const { return free_; }
 
 private:
     std::vector<T> items_;
     std::vector<std::uint32_t> free_;
+
+    friend SPALL_FIELDS(Pool, items_, free_);
 };
 
 } // namespace spall

@@ -2,6 +2,7 @@
 
 #include "asset/bond_graph.h"
 #include "asset/checks.h"
+#include "core/archive.h"
 #include "core/text.h"
 
 #include <algorithm>
@@ -24,6 +25,24 @@ Result<double> brittleness_of(const Asset& asset, const Bond& bond) {
     }
     return brittleness;
 }
+
+struct SavedGraph {
+    double propagation = 0, decay = 0, threshold = 0, least = 0;
+    std::vector<std::uint8_t> anchors;
+    std::vector<std::array<std::uint32_t, 2>> ends;
+    std::vector<double> thresholds, wear;
+    std::vector<std::uint32_t> broken;
+
+    friend SPALL_FIELDS(SavedGraph, propagation, decay, threshold, least, anchors, ends, thresholds, wear, broken);
+
+    bool is_sound() const {
+        const auto joins_two = [&](const auto& bond) {
+            return bond[0] != bond[1] && std::ranges::max(bond) < anchors.size();
+        };
+        return thresholds.size() == ends.size() && wear.size() == ends.size() && std::ranges::all_of(ends, joins_two) &&
+               std::ranges::all_of(broken, [&](std::uint32_t bond) { return bond < ends.size(); });
+    }
+};
 
 } // namespace
 
@@ -124,5 +143,34 @@ Result<IntegrityDamage> IntegrityGraph::break_bonds(std::span<const std::uint32_
 }
 
 std::span<const double> IntegrityGraph::wear() const { return impl_->wear; }
+
+void transfer(Archive& archive, std::shared_ptr<IntegrityGraph>& graph) {
+    std::optional<SavedGraph> saved;
+    if (graph) {
+        const IntegrityGraph::Impl& impl = *graph->impl_;
+        const auto [propagation, decay, threshold, least] = impl.def;
+        saved = {propagation, decay, threshold, least, {}, {}, impl.threshold, impl.wear};
+        for (std::uint32_t piece = 0; piece < impl.depth.size(); ++piece)
+            saved->anchors.push_back(impl.graph.anchor(piece) ? 1 : 0);
+        for (std::uint32_t bond = 0; bond < impl.wear.size(); ++bond) {
+            saved->ends.push_back(impl.graph.ends(bond));
+            if (!impl.graph.intact(bond)) saved->broken.push_back(bond);
+        }
+    }
+    transfer(archive, saved);
+    if (!archive.reading() || !saved) return;
+    auto empty = IntegrityGraph::create({}, {saved->propagation, saved->decay, saved->threshold, saved->least});
+    if (!empty || !saved->is_sound()) return archive.fail("the integrity graph does not add up");
+    graph = std::make_shared<IntegrityGraph>(std::move(*empty));
+    IntegrityGraph::Impl& impl = *graph->impl_;
+    impl.threshold = saved->thresholds;
+    impl.wear = saved->wear;
+    impl.depth.resize(saved->anchors.size());
+    for (std::uint32_t piece = 0; piece < impl.depth.size(); ++piece)
+        impl.graph.set_anchor(piece, saved->anchors[piece] != 0);
+    for (std::uint32_t bond = 0; bond < impl.wear.size(); ++bond)
+        impl.graph.add(bond, saved->ends[bond][0], saved->ends[bond][1]);
+    for (const std::uint32_t bond : saved->broken) impl.graph.cut(bond);
+}
 
 } // namespace spall

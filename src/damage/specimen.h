@@ -1,6 +1,8 @@
 // What a blow does to one whole body, judged by energy so that it does not depend on the time step.
 #pragma once
 
+#include "core/fields.h"
+
 #include <spall/result.h>
 #include <spall/strength.h>
 
@@ -22,6 +24,8 @@ struct Specimen {
     double denting_force() const;
     /// Into how many pieces, none smaller than `smallest`, a blow of this energy breaks it. It may be below 2.
     double piece_count(double energy, double smallest) const;
+
+    friend SPALL_FIELDS(Specimen, material, volume, size, thickness);
 };
 
 /// Grady's size of the fragments of a material that is strained at `rate` per second.

@@ -2,6 +2,7 @@
 #include "gpu/backend.h"
 
 #include "core/algebra.h"
+#include "solver/solver_save.h"
 
 #include <bit>
 #include <numeric>
@@ -307,6 +308,18 @@ Status GpuBackend::restore(const BackendState& state) {
     failure_ = {};
     forget_copies();
     return machine_.device().status();
+}
+
+Status GpuBackend::complete(SolverSave& /*save*/) const {
+    const auto state = snapshot();
+    return state ? Status{} : state.error();
+}
+
+Result<Continuation> GpuBackend::resume(const SolverContents& contents, const SolverSave& /*save*/) {
+    Status status = restore(Saved{});
+    if (status) status = add_contents(*this, contents);
+    if (!status) return status.error();
+    return Continuation::approximate;
 }
 
 GpuDevice::Buffer GpuBackend::pose_buffer() {

@@ -23,6 +23,7 @@ public:
     void remove_bonds(std::span<const Slot> slots) override { remove_ties(slots, false); }
     void remove_joints(std::span<const Slot> slots) override { remove_ties(slots, true); }
     void break_bonds(std::span<const Slot> slots) override;
+    void break_joints(std::span<const Slot> slots) override;
     void set_bond_law(Slot slot, const BondLaw& law) override;
     void set_motor(Slot joint, const Motor& motor) override;
 
@@ -41,6 +42,8 @@ public:
 
     Result<std::shared_ptr<const BackendState>> snapshot() const override;
     Status restore(const BackendState& state) override;
+    Status complete(SolverSave& save) const override;
+    Result<Continuation> resume(const SolverContents& contents, const SolverSave& save) override;
 
     /// These four matter only on a device that cannot wait. While it is backed up, `step` drops its step.
     bool is_backed_up();

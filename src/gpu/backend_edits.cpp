@@ -206,6 +206,10 @@ void GpuBackend::break_bonds(std::span<const Slot> slots) {
     for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, false)});
 }
 
+void GpuBackend::break_joints(std::span<const Slot> slots) {
+    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, true)});
+}
+
 void GpuBackend::set_bond_law(Slot slot, const BondLaw& law) {
     const Word index = host_.catalogue.index_of(slot, false);
     host_.catalogue.note_law(index, law);

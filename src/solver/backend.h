@@ -20,6 +20,8 @@ struct BodyMotion {
     Pose pose;
     Vec3 velocity;
     Vec3 angular_velocity;
+
+    friend SPALL_FIELDS(BodyMotion, pose, velocity, angular_velocity);
 };
 
 struct BodySetup {
@@ -50,12 +52,16 @@ struct JointSetup {
     Slot a = 0, b = no_slot; ///< With no `b`, `frame_b` is in world coordinates.
     Pose frame_a, frame_b;
     JointLaw law;
+
+    friend SPALL_FIELDS(JointSetup, slot, a, b, frame_a, frame_b, law);
 };
 
 /// A force and a torque, or an impulse and an angular impulse, about a body's centre of mass.
 struct BodyPush {
     Slot slot = 0;
     Vec3 linear, angular;
+
+    friend SPALL_FIELDS(BodyPush, slot, linear, angular);
 };
 
 /// A soft body that leans on a bonded one for a whole step. What gives way is pushed no faster than `speed`.
@@ -72,6 +78,8 @@ struct StepSettings {
     bool sleep = true;
     double hit_speed = 0.5; ///< Slower contacts are not reported.
     TaskSystem* tasks = nullptr;
+
+    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks), gravity, dt, effort, sleep, hit_speed);
 };
 
 struct BreakRecord {
@@ -105,6 +113,9 @@ public:
     virtual ~BackendState() = default;
 };
 
+struct SolverContents;
+struct SolverSave;
+
 class Backend {
 public:
     virtual ~Backend() = default;
@@ -120,6 +131,7 @@ public:
     virtual void remove_joints(std::span<const Slot> slots) = 0;
     /// A broken bond or joint keeps its slot until it is removed. These breaks are not recorded.
     virtual void break_bonds(std::span<const Slot> slots) = 0;
+    virtual void break_joints(std::span<const Slot> slots) = 0;
     /// Changes strengths; the stiffness must stay the same.
     virtual void set_bond_law(Slot slot, const BondLaw& law) = 0;
     virtual void set_motor(Slot joint, const Motor& motor) = 0;
@@ -148,6 +160,10 @@ public:
     virtual Result<std::shared_ptr<const BackendState>> snapshot() const = 0;
     /// Fails for another kind of back end's state.
     virtual Status restore(const BackendState& state) = 0;
+    /// Adds what `motion` and `bond_reading` have not put into `save` already.
+    virtual Status complete(SolverSave& save) const = 0;
+    /// Replaces everything. If the warm state is of no use, it starts from the rest.
+    virtual Result<Continuation> resume(const SolverContents& contents, const SolverSave& save) = 0;
 
     bool claimed = false; ///< Set by the one world that it serves.
 };

@@ -1,6 +1,8 @@
 // The stiffness and strength of a bond, shared by both back ends.
 #pragma once
 
+#include "core/fields.h"
+
 #include <spall/asset.h>
 
 #include <array>
@@ -26,6 +28,9 @@ struct BondLaw {
     double break_force = unlimited, break_torque = unlimited;
     bool break_on_pull = false;
     bool ductile = false;
+
+    friend SPALL_FIELDS(BondLaw, stiffness, capacity, compression_capacity, friction, half_y, half_z, crack_energy,
+                        break_bend, break_slip, break_force, break_torque, break_on_pull, ductile);
 };
 
 /// One of the two bodies of a bond, in world coordinates.
@@ -39,6 +44,8 @@ struct BondSide {
 struct BondGeometry {
     Pose frame_a, frame_b; ///< The bond's frame in each body's frame.
     BondLaw law;
+
+    friend SPALL_FIELDS(BondGeometry, frame_a, frame_b, law);
 };
 
 /// `patch` is in world coordinates. `joint` and `weld` may be null.

@@ -12,6 +12,8 @@ struct BondPlan {
     float standing_margin = 0;
     MaterialKind material = MaterialKind::stone;
     bool flawed = false; ///< Whether cracks run through it by Griffith's criterion.
+
+    friend SPALL_FIELDS(BondPlan, a, b, geometry, area, standing_margin, material, flawed);
 };
 
 /// `patch` is in world coordinates. `joint` and `weld` may be null. The caller fills in the two ends.
@@ -36,6 +38,8 @@ struct Blueprint {
     bool covers(const Asset& asset) const {
         return bodies.size() == asset.pieces.size() && bonds.size() == asset.bonds.size();
     }
+
+    friend SPALL_FIELDS(Blueprint, def, bodies, bonds, integrity);
 };
 
 } // namespace spall

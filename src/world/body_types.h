@@ -12,6 +12,8 @@ struct SharedShape {
     std::optional<Vec3> given_centre;
     MassProperties unit_mass; ///< At a density of 1. With a given centre, only that is set.
     std::shared_ptr<const CollisionShape> collision;
+
+    friend SPALL_FIELDS_EXCEPT(SharedShape, (collision), shape, given_centre, unit_mass);
 };
 
 /// All of a body but its motion. Immutable.
@@ -34,6 +36,7 @@ struct BodyType {
     Pose frame_pose(const Pose& centre) const { return {centre * -mass.centre, centre.rotation}; }
 
     friend bool operator==(const BodyType&, const BodyType&) = default;
+    friend SPALL_FIELDS(BodyType, shape, mesh, material, mass, grain, motion, linear_damping, angular_damping, filter);
 };
 
 /// A body that has been checked and is ready to add.
@@ -42,6 +45,8 @@ struct BodyPlan {
     BodyMotion motion;
 
     BodySetup setup(Slot slot) const;
+
+    friend SPALL_FIELDS(BodyPlan, type, motion);
 };
 
 /// Finds values again by hash, without keeping them alive.

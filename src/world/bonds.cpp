@@ -41,7 +41,7 @@ Status World::Impl::submit_bonds(std::span<const BondPlan> plans, std::span<cons
         const BondPlan& plan = plans[i];
         BondSetup setup{state.bonds.upcoming(i), slot_of(plan.a, body_slots), slot_of(plan.b, body_slots),
                         plan.geometry};
-        if (!breakable) setup.geometry.law = unbreakable(plan.geometry.law);
+        if (!breakable || state.follower) setup.geometry.law = unbreakable(plan.geometry.law);
         return setup;
     };
     const auto withdraw = [&](std::size_t count) {

@@ -2,13 +2,7 @@
 #include "core/algebra.h"
 #include "core/text.h"
 #include "damage/building_index.h"
-#include "world/building_model.h"
-
-#include <spall/building_bodies.h>
-
-#include <deque>
-#include <map>
-#include <set>
+#include "world/building_state.h"
 
 namespace spall {
 namespace {
@@ -23,55 +17,11 @@ constexpr double crushing_speed = 25, heaviest_crushed = 150; ///< Impulse over 
 constexpr double breach_radius = 0.9;
 constexpr std::uint64_t settling_ticks = 300;
 
-struct Blast {
-    Vec3 position;
-    double radius = 0;
-};
-
-struct Job {
-    Town::Lot lot = 0;
-    std::uint32_t part = 0;
-    std::optional<Blast> blast; ///< None for a part that only lost its support, or a neighbour.
-};
-
-struct Shown {
-    std::shared_ptr<const Modeller> modeller;
-    Pose pose;
-    BuildingDamage damage;
-    std::vector<std::uint8_t> released;
-    std::vector<std::shared_ptr<const PartModel>> models;
-    std::vector<BodyId> bodies; ///< One for each part; under true loads, for each piece.
-    std::shared_ptr<const BondedBuilding> bonded;
-    InstanceId instance;
-
-    BodyDef placed(BodyDef body) const {
-        body.position = pose * body.position;
-        body.rotation = pose.rotation;
-        return body;
-    }
-};
-
-struct Debris {
-    BodyId body;
-    std::uint64_t born = 0;
-};
-
 Status remove_if_there(World& world, BodyId body) { return world.contains(body) ? world.remove(body) : Status{}; }
 
 } // namespace
 
-struct TownBodies::Impl {
-    TownBodiesDef def;
-    std::map<Town::Lot, Shown> lots;
-    std::multimap<std::uint64_t, Job> releases; ///< By tick.
-    std::deque<Job> remodels;
-    std::set<std::pair<Town::Lot, std::uint32_t>> awaiting_remodel;
-    std::map<BodyId, Part> owners;
-    std::map<BodyId, std::shared_ptr<const PartModel>> sections; ///< Falling whole.
-    std::set<BodyId> landed;
-    std::deque<Debris> debris; ///< Oldest first.
-    std::uint64_t tick = 0;
-
+struct TownBodies::Impl : TownState {
     Result<BodyId> add(World& world, const BodyDef& body, Part owner) {
         Result<BodyId> id = world.add(body);
         if (!id) return id;
@@ -297,13 +247,6 @@ struct TownBodies::Impl {
         }
         return {};
     }
-
-    Result<std::shared_ptr<const Modeller>> modeller_of(const Building& building) const {
-        for (const auto& entry : lots) {
-            if (&entry.second.modeller->building().index() == &building.index()) return entry.second.modeller;
-        }
-        return Modeller::create(building);
-    }
 };
 
 TownBodies::TownBodies(const TownBodiesDef& def) : impl_(std::make_unique<Impl>()) {
@@ -392,6 +335,15 @@ Status TownBodies::update(World& world, std::uint64_t tick) {
 }
 
 bool TownBodies::behind() const { return !impl_->releases.empty() || !impl_->remodels.empty(); }
+
+std::vector<std::uint8_t> TownBodies::save() const { return encode_town(*impl_); }
+
+Status TownBodies::resume(std::span<const std::uint8_t> save, const Town& town) {
+    Result<TownState> state = decode_town(save, town, *impl_);
+    if (!state) return state.error();
+    static_cast<TownState&>(*impl_) = *std::move(state);
+    return {};
+}
 
 std::optional<TownBodies::Part> TownBodies::part_of(BodyId body) const {
     const auto found = impl_->owners.find(body);

@@ -156,7 +156,10 @@ std::vector<Crack> Modeller::cracks(const PartDamage& damage) const {
 
 PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8_t> gone) const {
     const Cells cells = fine_cells(damage.part);
-    PartModel model{.lost_cells = lost_cells(damage, cells, gone)};
+    PartModel model{.lost_cells = lost_cells(damage, cells, gone), .harm = Harm{damage}};
+    for (const auto& link : building_.index().graph.links(damage.part)) {
+        if (gone[link.other]) model.harm->gone_neighbours.push_back(link.other);
+    }
     const Solids& whole = intact(damage.part)->solids;
     const bool all_glass =
         std::ranges::all_of(whole, [&](const Solid& solid) { return solid.detail || is_glass(solid); });

@@ -1,6 +1,7 @@
 // What a building's parts look like in each state. A model follows from the damage alone, so it survives a reload.
 #pragma once
 
+#include "core/fields.h"
 #include "world/building_solid.h"
 
 #include <spall/building_damage.h>
@@ -14,11 +15,20 @@ struct Crack {
     double width_from = 0, width_to = 0;
 };
 
+/// All that the look of a damaged part follows from.
+struct Harm {
+    PartDamage damage;
+    std::vector<std::uint32_t> gone_neighbours;
+
+    friend SPALL_FIELDS(Harm, damage, gone_neighbours);
+};
+
 /// Solids, and how to turn them into a body. Its position is in the building's frame.
 struct PartModel {
     Solids solids;
     BodyDef body;
     std::vector<std::uint8_t> lost_cells; ///< Of the part's fine cells; empty if none is.
+    std::optional<Harm> harm;             ///< A save holds this in place of the model.
 };
 
 /// Models the parts of one building, and keeps what every copy of it can share.

@@ -18,6 +18,8 @@ struct CutOrder {
 
     /// In triangles, or what costs as much.
     std::size_t work() const { return mesh->triangles.size() + 100 * static_cast<std::size_t>(def.pieces); }
+
+    friend SPALL_FIELDS(CutOrder, type, mesh, def, energy);
 };
 
 struct BodyCut {
@@ -34,6 +36,7 @@ class BackgroundCut {
 public:
     explicit BackgroundCut(CutOrder order) : order_(std::move(order)) {}
 
+    const CutOrder& order() const { return order_; }
     void start();
     /// Waits for it, if need be.
     Result<BodyCut> result();

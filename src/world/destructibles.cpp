@@ -31,12 +31,11 @@ Result<double> surface_area(const Mesh& mesh) {
     return Error{"the mesh has no surface, or is not finite"};
 }
 
-Result<Destructible> describe(const BodyType& type, const DestructibleDef& def, BodyId id) {
+Result<Destructible> describe(const BodyType& type, const DestructibleDef& def, std::uint64_t number) {
     auto mesh = type.mesh ? type.mesh : std::make_shared<const Mesh>(shape_mesh(type.shape->shape));
     const Result<double> area = surface_area(*mesh);
     if (!area) return area.error();
     const double volume = type.mass.mass / type.material.density;
-    const std::uint64_t number = hash_combine(id.index, id.generation);
     return Destructible{.def = def,
                         .specimen = {type.material, volume, type.size(), 2 * volume / *area},
                         .mesh = std::move(mesh),
@@ -78,10 +77,11 @@ Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDe
     }
     const auto plan = impl_->planner.plan(fitted);
     if (!plan) return plan.error();
-    auto destructible = describe(*plan->type, def, impl_->state.bodies.next_id());
+    auto destructible = describe(*plan->type, def, impl_->state.destructibles_added);
     if (!destructible) return destructible.error();
     if (const Status status = impl_->submit_bodies({&*plan, 1}); !status) return status.error();
     const BodyId id = impl_->record_bodies({&*plan, 1}, {}).front();
+    ++impl_->state.destructibles_added;
     impl_->state.bodies[id.index].destructible = std::make_shared<const Destructible>(std::move(*destructible));
     return id;
 }
@@ -104,6 +104,7 @@ bool World::Impl::absorbs(BodyId body, const Blow& blow) {
         dented(*record->mesh, blow.point + type(body.index).mass.centre, direction, depth, radius));
     record = std::make_shared<const Destructible>(std::move(changed));
     const Pose pose = backend->motion(body.index).pose;
+    state.gathering.log.strikes.push_back({record->seed, blow});
     state.gathering.events.dents.push_back(
         {body, pose * blow.point, pose.rotation * direction, specimen.material.kind, depth, work});
     return true;
@@ -112,14 +113,15 @@ bool World::Impl::absorbs(BodyId body, const Blow& blow) {
 Result<BodyCut> World::Impl::strike(BodyId body, Blow blow, const HitEvent* collision) {
     const std::shared_ptr<const Destructible> record = state.bodies[body.index].destructible;
     if (record && record->cutting && collision != nullptr) let_pass(*collision, body, blow);
-    if (!record || record->cutting || absorbs(body, blow)) return BodyCut{};
+    if (!record || record->cutting || state.follower || (blow.cells == 0 && absorbs(body, blow))) return BodyCut{};
     const BodyType& parent = type(body.index);
     const DestructibleDef& def = record->def;
     const double count =
         std::clamp(record->specimen.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
+    if (blow.cells == 0) blow.cells = static_cast<int>(count);
     CutOrder order{.type = state.bodies[body.index].type,
                    .mesh = record->mesh,
-                   .def = {.pieces = static_cast<int>(count),
+                   .def = {.pieces = blow.cells,
                            .material = parent.material,
                            .pattern = def.pattern.value_or(pattern_for(parent)),
                            .seed = record->seed,
@@ -168,10 +170,13 @@ Status World::Impl::shatter(BodyId body, BodyCut cut, const Blow& blow, double s
 
     DestructibleDef def = parent.destructible->def;
     --def.depth;
+    BreakLog::Strike& logged =
+        state.gathering.log.strikes.emplace_back(BreakLog::Strike{parent.destructible->seed, blow});
     for (const BodyId piece : pieces) {
+        logged.pieces.push_back(cut.pieces[logged.pieces.size()].motion);
         note_debris(piece.index);
         if (def.depth == 0 || type(piece.index).size() < 2 * def.smallest_piece) continue;
-        if (auto destructible = describe(type(piece.index), def, piece)) {
+        if (auto destructible = describe(type(piece.index), def, hash_combine(logged.seed, logged.pieces.size()))) {
             state.bodies[piece.index].destructible = std::make_shared<const Destructible>(std::move(*destructible));
         }
     }

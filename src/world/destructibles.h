@@ -13,10 +13,13 @@ struct Destructible {
     DestructibleDef def;
     Specimen specimen;
     std::shared_ptr<const Mesh> mesh; ///< With its dents.
-    std::uint64_t seed = 0;
+    std::uint64_t seed =
+        0; ///< Follows from the order of adding and breaking, so it also names the body in a break log.
     double strength = 0;
     double absorbed = 0; ///< The plastic work done on it so far.
     bool cutting = false;
+
+    friend SPALL_FIELDS(Destructible, def, specimen, mesh, seed, strength, absorbed, cutting);
 };
 
 } // namespace spall

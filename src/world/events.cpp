@@ -26,6 +26,11 @@ void World::Impl::note_breaks(std::span<const BreakRecord> breaks) {
                                                  .size = std::sqrt(plan.area),
                                                  .force = record.force});
         slots.push_back(record.slot);
+        if (const BondRecord& bond = state.bonds[record.slot]; bond.instance) {
+            state.gathering.log.bonds.push_back({bond.instance, bond.index});
+        } else {
+            state.gathering.log.loose_bonds.push_back(state.bonds.id(record.slot));
+        }
     }
     cut_bonds(slots);
 }
@@ -48,7 +53,7 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
         const BondRecord& record = state.bonds[bond];
         // Its graph must not spread hits through a bond that broke by other means.
         if (IntegrityGraph* integrity = integrity_of(record.instance)) (void)integrity->break_bonds({&record.index, 1});
-        if (record.plan->flawed) sharpen_crack(bond);
+        if (record.plan->flawed && !state.follower) sharpen_crack(bond);
     }
 
     for (PartSearch::Part& part : search.parts_set_free(graph, cut, leaving_bodies)) {

@@ -75,7 +75,7 @@ IntegrityGraph* World::Impl::integrity_of(InstanceId instance) {
 
 double World::Impl::wear_bonds(BodyId body, double strength) {
     const BodyRecord& record = state.bodies[body.index];
-    IntegrityGraph* graph = integrity_of(record.instance);
+    IntegrityGraph* graph = state.follower ? nullptr : integrity_of(record.instance);
     if (graph == nullptr) return 0;
     const Result<IntegrityDamage> damage = graph->hit(record.piece, std::min(strength, limits::load));
     if (!damage) return 0;

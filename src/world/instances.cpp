@@ -44,7 +44,8 @@ Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId 
         BondPlan& bond = kept->bonds[i];
         const double weight = earth_gravity * lighter_mass(*kept->bodies[bond.a].type, *kept->bodies[bond.b].type);
         fit_strength(bond.geometry.law, loads[i], bond.standing_margin, def.standing_strength->least_g * weight);
-        if (def.breaks_under_load) backend->set_bond_law(record->members->bonds[i].index, bond.geometry.law);
+        if (def.breaks_under_load && !state.follower)
+            backend->set_bond_law(record->members->bonds[i].index, bond.geometry.law);
     }
     return record;
 }

@@ -62,15 +62,16 @@ Result<JointId> World::add_joint(const JointDef& def) {
         const Pose pose = body ? impl_->backend->motion(body.index).pose : Pose{};
         return Pose{inverse(pose.rotation) * (anchor - pose.position), inverse(pose.rotation) * rotation};
     };
-    const JointSetup setup{.slot = state.joints.upcoming(0),
-                           .a = def.a.index,
-                           .b = def.b ? def.b.index : no_slot,
-                           .frame_a = frame_in(def.a, def.anchor),
-                           .frame_b = frame_in(def.b, far_anchor),
-                           .law = with_lengths(def.law, length(far_anchor - def.anchor))};
+    JointSetup setup{.slot = state.joints.upcoming(0),
+                     .a = def.a.index,
+                     .b = def.b ? def.b.index : no_slot,
+                     .frame_a = frame_in(def.a, def.anchor),
+                     .frame_b = frame_in(def.b, far_anchor),
+                     .law = with_lengths(def.law, length(far_anchor - def.anchor))};
+    if (state.follower) setup.law.break_force = setup.law.break_torque = unlimited;
     if (const Status added = impl_->backend->add_joints({&setup, 1}); !added) return added.error();
     state.joint_graph.add(setup.slot, def.a.index + 1, def.b ? def.b.index + 1 : 0);
-    return state.joints.add({def.law.kind});
+    return state.joints.add({setup});
 }
 
 void World::Impl::remove_joints(std::span<const Slot> slots) {
@@ -90,9 +91,11 @@ Status World::remove(JointId joint) {
 
 Status World::set_motor(JointId joint, const Motor& motor) {
     if (Status status = impl_->check(joint); !status) return status;
-    Status status = check_motor(impl_->state.joints[joint.index].kind, motor);
-    if (status) impl_->backend->set_motor(joint.index, motor);
-    return status;
+    JointLaw& law = impl_->state.joints[joint.index].setup.law;
+    if (Status status = check_motor(law.kind, motor); !status) return status;
+    law.motor = motor;
+    impl_->backend->set_motor(joint.index, motor);
+    return {};
 }
 
 Result<Load> World::load(JointId joint) const {

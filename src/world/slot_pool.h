@@ -18,8 +18,6 @@ public:
                                       : static_cast<Slot>(records_.size() + earlier - free_.size());
     }
 
-    Handle next_id() const { return {upcoming(0), free_.empty() ? 1 : generations_[free_.back()] + 1}; }
-
     Handle add(Record record) {
         const Slot slot = upcoming(0);
         if (free_.empty()) {
@@ -53,10 +51,26 @@ public:
         }
     }
 
+    /// Whether one that was read from a save has a generation for each slot, and lists just its free slots.
+    bool is_sound() const {
+        if (generations_.size() != records_.size()) return false;
+        std::vector<bool> listed(records_.size());
+        for (const Slot slot : free_) {
+            if (slot >= listed.size() || listed[slot]) return false;
+            listed[slot] = true;
+        }
+        for (Slot slot = 0; slot < slot_count(); ++slot) {
+            if (listed[slot] == used(slot)) return false;
+        }
+        return true;
+    }
+
 private:
     std::vector<Record> records_;
     std::vector<std::uint32_t> generations_;
     std::vector<Slot> free_;
+
+    friend SPALL_FIELDS(SlotPool, records_, generations_, free_);
 };
 
 } // namespace spall

@@ -1,4 +1,4 @@
-// Making, stepping, saving and summing up a world.
+// Making, stepping, rewinding and summing up a world.
 #include "world/world_impl.h"
 
 #include "core/random.h"
@@ -47,6 +47,7 @@ Result<World> World::create(const WorldDef& def) {
     state.max_projectiles = static_cast<std::size_t>(def.max_projectiles);
     state.cutting_per_step = static_cast<std::size_t>(def.cutting_per_step);
     state.debris_def = def.debris;
+    state.follower = def.follower;
     if (def.ground) {
         const auto ground = world.add(BodyDef{.shape = Plane{},
                                               .material = def.ground_material,
@@ -64,6 +65,14 @@ void World::Impl::note_moved() {
     for (StaleSlots* stale : {&index.stale, &history.stale}) {
         if (!stale->all()) stale->mark(backend->moved_bodies(), state.bodies.slot_count());
     }
+}
+
+void World::Impl::adopt(WorldState other) {
+    state = std::move(other);
+    state.settings.tasks = tasks.get();
+    index = {};
+    skins = nullptr;
+    history = {.wanted = history.wanted};
 }
 
 Status World::Impl::advance() {
@@ -146,10 +155,7 @@ Result<Snapshot> World::snapshot() const {
 Status World::restore(const Snapshot& snapshot) {
     if (!snapshot.data_) return Error{"the snapshot is empty"};
     if (Status status = impl_->backend->restore(*snapshot.data_->backend); !status) return status;
-    impl_->state = snapshot.data_->state;
-    impl_->state.settings.tasks = impl_->tasks.get();
-    impl_->index = {};
-    impl_->history = {.wanted = impl_->history.wanted};
+    impl_->adopt(snapshot.data_->state);
     return {};
 }
 

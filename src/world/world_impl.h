@@ -71,6 +71,8 @@ struct World::Impl {
     // world.cpp
     Status advance();
     void note_moved();
+    /// Takes the place of the state, once the back end has followed.
+    void adopt(WorldState other);
 
     // bodies.cpp. Adding has two stages: the back end may refuse the first, and the second cannot fail.
     Status submit_bodies(std::span<const BodyPlan> plans);
@@ -128,6 +130,9 @@ struct World::Impl {
     /// With all the energy that the cracks leave.
     Status shatter_in_place(BodyId body, Result<BodyCut> cut, const Blow& blow);
     Status receive_cuts();
+
+    // break_log.cpp
+    Status follow(const BreakLog::Strike& logged);
 
     // cracks.cpp
     void sharpen_crack(Slot broken);

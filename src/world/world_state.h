@@ -1,4 +1,5 @@
 // All that a world knows beside its back end. A snapshot is a copy of this, so what is large and lasting is shared.
+// A save holds it by the names of its fields; saved_checks.cpp checks each index in one that was read.
 #pragma once
 
 #include "asset/bond_graph.h"
@@ -19,6 +20,8 @@ struct BodyRecord {
     InstanceId instance;
     std::uint32_t piece = 0; ///< Its index in the instance's asset.
     bool debris = false;
+
+    friend SPALL_FIELDS(BodyRecord, type, destructible, instance, piece, debris);
 };
 
 /// Its ends, and whether it is broken, are in the bond graph.
@@ -26,25 +29,35 @@ struct BondRecord {
     std::shared_ptr<const BondPlan> plan;
     InstanceId instance;
     std::uint32_t index = 0; ///< In the instance's asset.
+
+    friend SPALL_FIELDS(BondRecord, plan, instance, index);
 };
 
 struct JointRecord {
-    JointKind kind = JointKind::fixed;
+    JointSetup setup; ///< With its present motor.
+
+    friend SPALL_FIELDS(JointRecord, setup);
 };
 
 struct InstanceMembers {
     std::vector<BodyId> bodies;
     std::vector<BondId> bonds;
+
+    friend SPALL_FIELDS(InstanceMembers, bodies, bonds);
 };
 
 struct InstanceRecord {
     std::shared_ptr<const Blueprint> blueprint; ///< Null, like `members`, until the instance has arrived.
     std::shared_ptr<const InstanceMembers> members;
     std::shared_ptr<IntegrityGraph> integrity; ///< Copied before a change, if it is shared.
+
+    friend SPALL_FIELDS(InstanceRecord, blueprint, members, integrity);
 };
 
 struct VehicleRecord {
     std::shared_ptr<Vehicle> vehicle; ///< Copied before a change, if it is shared.
+
+    friend SPALL_FIELDS(VehicleRecord, vehicle);
 };
 
 struct ArrivingInstance {
@@ -52,6 +65,8 @@ struct ArrivingInstance {
     std::shared_ptr<const Asset> asset;
     Blueprint blueprint;
     std::size_t per_step = 0;
+
+    friend SPALL_FIELDS(ArrivingInstance, id, asset, blueprint, per_step);
 };
 
 /// A hit on one body, in the frame of its centre of mass.
@@ -59,6 +74,9 @@ struct Blow {
     Vec3 point, impulse;
     double energy = 0;
     bool from_collision = false;
+    int cells = 0; ///< Into how many it cuts the body, once that is settled.
+
+    friend SPALL_FIELDS(Blow, point, impulse, energy, from_collision, cells);
 };
 
 struct PendingCut {
@@ -66,6 +84,8 @@ struct PendingCut {
     Blow blow;
     std::uint64_t arrival = 0; ///< The step at whose end the pieces appear.
     std::shared_ptr<BackgroundCut> job;
+
+    friend SPALL_FIELDS(PendingCut, body, blow, arrival, job);
 };
 
 struct DebrisRecord {
@@ -73,20 +93,53 @@ struct DebrisRecord {
     std::uint64_t since = 0; ///< The step count when it came away.
     bool fading = false;
     bool too_small = false; ///< It goes at the end of the step, so it stands first.
+
+    friend SPALL_FIELDS(DebrisRecord, body, since, fading, too_small);
+};
+
+/// What a follower needs in order to break the same things. It names nothing by a body's id, which may differ there.
+struct BreakLog {
+    /// A piece or a bond, by its index in the instance's asset.
+    struct Member {
+        InstanceId instance;
+        std::uint32_t index = 0;
+
+        friend SPALL_FIELDS(Member, instance, index);
+    };
+    /// A blow that dented a destructible body, or broke it into `pieces`.
+    struct Strike {
+        std::uint64_t seed = 0;
+        Blow blow;
+        std::vector<BodyMotion> pieces;
+
+        friend SPALL_FIELDS(Strike, seed, blow, pieces);
+    };
+
+    std::vector<Member> bonds;
+    std::vector<BondId> loose_bonds;
+    std::vector<JointId> joints;
+    std::vector<Strike> strikes;
+    std::vector<std::pair<Member, BodyMotion>> freed; ///< One piece of each part that came away.
+
+    friend SPALL_FIELDS(BreakLog, bonds, loose_bonds, joints, strikes, freed);
 };
 
 /// Where a break or a split happened is worked out only on demand, since it takes poses, which may be on a GPU.
 struct EventBatch {
     Events events;
+    BreakLog log; ///< But for `joints` and `freed`, which follow from the events.
     std::size_t placed_breaks = 0;
     std::vector<PartSearch::Part> unplaced_splits; ///< The pieces of the last so many splits.
+
+    friend SPALL_FIELDS_EXCEPT(EventBatch, (placed_breaks, unplaced_splits), events, log);
 };
 
 struct WorldState {
     StepSettings settings;
     std::size_t max_projectiles = 0, cutting_per_step = 0;
     DebrisDef debris_def;
-    std::uint64_t steps = 0;
+    bool follower = false;
+    std::uint64_t steps = 0, destructibles_added = 0;
     double unspent_time = 0;
     std::size_t awake_bodies = 0, contacts = 0, broken_bonds = 0;
 
@@ -107,6 +160,11 @@ struct WorldState {
 
     EventBatch gathering;         ///< For the next step to publish.
     mutable EventBatch published; ///< Reading it places it.
+
+    friend SPALL_FIELDS_EXCEPT(WorldState, (broken_bonds, bond_graph, joint_graph, debris_count), settings,
+                               max_projectiles, cutting_per_step, debris_def, follower, steps, destructibles_added,
+                               unspent_time, awake_bodies, contacts, bodies, bonds, joints, instances, vehicles, ground,
+                               arriving, cuts, projectiles, debris, gathering, published);
 };
 
 } // namespace spall

@@ -119,14 +119,11 @@ TEST_F(Command, ASavedRunResumesAndADamagedOrForeignSaveIsRefused) {
     };
     end_state("--steps 35 --save half.save");
     EXPECT_EQ(end_state("--steps 25 --resume half.save"), end_state("--steps 60"));
-    scratch.write("damaged.save", replaced(scratch.read("half.save"), "\"steps\": 35", "\"steps\": 36"));
+    scratch.write("damaged.save", replaced(scratch.read("half.save"), "gravity", "grevity"));
     expect_bad_input(run + "--resume damaged.save", {"damaged.save", "checksum"});
     scratch.write("empty.json", "{}");
     expect_bad_input("run empty.json --resume half.save", {"half.save", "another scene"});
-    EXPECT_EQ(reported(concat("run empty.json --steps 1 --resume '",
-                              (source_folder() / "tests/io/fixtures/empty-v1.save").string(), "'"),
-                       "steps"),
-              4);
+    expect_bad_input("run empty.json --resume empty.json", {"empty.json", "not a save"});
 }
 
 TEST_F(SlowCommand, SmashRestsUntilHitThenBreaksAndSettles) {

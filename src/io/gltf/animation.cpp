@@ -126,7 +126,8 @@ struct AnimationRecorder::Impl {
             const Scene::Instance& instance = scene.instances[i];
             const auto bodies = player.world().bodies(player.instances()[i]);
             const auto has_track = [&](BodyId body) { return track_of.contains(body); };
-            if (!bodies || !std::all_of(bodies->begin(), bodies->end(), has_track)) continue;
+            if (!bodies || bodies->size() != instance.asset->pieces.size()) continue;
+            if (!std::all_of(bodies->begin(), bodies->end(), has_track)) continue;
             const auto track = [&](std::size_t piece) {
                 return static_cast<std::uint32_t>(track_of[(*bodies)[piece]]);
             };

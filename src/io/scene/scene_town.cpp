@@ -36,7 +36,8 @@ BuildingMaterial coloured(const Material& physical, std::array<float, 3> colour)
 } // namespace
 
 Status SceneTown::add(ScenePlayer& player, const std::string& name, Town::Site site, BuildingRule rule) {
-    const Town::Lot lot = lot_count_++;
+    const Town::Lot lot = sites_.size();
+    sites_.push_back(site);
     const std::size_t parts = site.building.def().parts.size();
     if (Status status = town_.add(lot, std::move(site)); !status) return status;
     player.name(name, {.section = "buildings",
@@ -93,6 +94,28 @@ Status SceneTown::before_step(World& world) {
     if (empty()) return {};
     if (Status status = bodies_.update(world, world.stats().steps + 1); !status) return status;
     return lots_waiting_ > 0 ? show_near_moving_bodies(world) : Status{};
+}
+
+SceneTown::Saved SceneTown::save() const {
+    Saved saved{.bodies = bodies_.save()};
+    for (Town::Lot lot = 0; lot < sites_.size(); ++lot) {
+        if (const Town::Site* site = town_.find(lot)) saved.damage[lot] = save_damage(site->building, site->damage);
+    }
+    return saved;
+}
+
+void SceneTown::resume(const Saved& saved) {
+    town_ = {};
+    for (const auto& [lot, damage] : saved.damage) {
+        if (lot >= sites_.size()) refuse("the save has more buildings than the scene");
+        Town::Site site = sites_[static_cast<std::size_t>(lot)];
+        site.damage = value_of(load_damage(site.building, damage), concat("building ", lot));
+        require(town_.add(lot, std::move(site)));
+    }
+    require(bodies_.resume(saved.bodies, town_));
+    known_fixed_.clear();
+    lots_waiting_ = 0;
+    for (const auto& entry : saved.damage) lots_waiting_ += bodies_.shows(entry.first) ? 0 : 1;
 }
 
 std::string SceneTown::report(Town::Lot lot) const {

@@ -1,6 +1,8 @@
 // The buildings of a scene that is being played.
 #pragma once
 
+#include "core/fields.h"
+
 #include <spall/building_bodies.h>
 #include <spall/scene.h>
 
@@ -9,10 +11,21 @@ namespace spall {
 /// Gives bodies to as many buildings as a world holds with ease, and to each further one once something comes near.
 class SceneTown {
 public:
+    struct Saved {
+        std::map<Town::Lot, std::vector<std::uint8_t>> damage; ///< Of the lots that have not been removed.
+        std::vector<std::uint8_t> bodies;
+
+        friend SPALL_FIELDS(Saved, damage, bodies);
+    };
+
     Status add(ScenePlayer& player, const std::string& name, Town::Site site, BuildingRule rule);
     Status damage(const World& world, DamageEvent event);
     Status before_step(World& world);
-    bool empty() const { return lot_count_ == 0; }
+    bool empty() const { return sites_.empty(); }
+
+    Saved save() const;
+    /// Throws if the buildings are others.
+    void resume(const Saved& saved);
 
 private:
     Status show_near_moving_bodies(World& world);
@@ -22,7 +35,7 @@ private:
     Town town_;
     TownBodies bodies_;
     std::vector<BodyId> known_fixed_; ///< By index. Nearly all bodies are fixed, and asking about each is slow.
-    Town::Lot lot_count_ = 0;
+    std::vector<Town::Site> sites_;   ///< By lot, as they were added.
     std::size_t parts_shown_ = 0, lots_waiting_ = 0;
 };
 

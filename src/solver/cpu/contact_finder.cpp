@@ -118,8 +118,9 @@ void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::
         if (new_bounds_[i] != Bounds{}) place(bodies[i], new_bounds_[i]);
     }
     for (const Slot slot : state.unpaired) {
-        const Body& body = state.bodies[slot];
+        Body& body = state.bodies[slot];
         if (body.exists() && body.needs_pairing) place(slot, renewed_bounds(state, slot, settings));
+        body.needs_pairing = false;
     }
     state.unpaired.clear();
     keys_.clear();

@@ -2,6 +2,7 @@
 #include "solver/cpu/impulses.h"
 #include "solver/cpu/sleep.h"
 #include "solver/cpu/stepper.h"
+#include "solver/cpu/warm_state.h"
 
 namespace spall::cpu {
 namespace {
@@ -76,6 +77,8 @@ public:
     void break_bonds(std::span<const Slot> slots) override {
         for (const Slot slot : slots) release_bond(state_, slot, BondPhase::cracked);
     }
+
+    void break_joints(std::span<const Slot> slots) override { remove_joints(slots); }
 
     void set_bond_law(Slot slot, const BondLaw& law) override {
         Bond& bond = state_.bonds[slot];
@@ -163,6 +166,36 @@ public:
         state_ = *own;
         stepper_.moved.clear();
         return {};
+    }
+
+    Status complete(SolverSave& save) const override {
+        for (Slot slot = 0; slot < save.bonds.size(); ++slot) save.bonds[slot].plastic = state_.bonds[slot].plastic;
+        for (Slot slot = 0; slot < save.joint_angles.size(); ++slot)
+            save.joint_angles[slot] = state_.joints[slot].angle;
+        save.warm_state = encode_warm_state(state_);
+        return {};
+    }
+
+    Result<Continuation> resume(const SolverContents& contents, const SolverSave& save) override {
+        stepper_.moved.clear();
+        if (auto warm = save.backend == name() ? decode_warm_state(save.warm_state, contents) : Error{}) {
+            state_ = std::move(*warm);
+            return Continuation::exact;
+        }
+        state_ = {};
+        if (const Status status = add_contents(*this, contents); !status) return status.error();
+        state_.bonds.resize(save.bonds.size());
+        state_.joints.resize(save.joint_angles.size());
+        // Contacts take the place of cracks, and bonds that carry a load need no settling.
+        remove_bonds(contents.broken_bonds);
+        state_.newly_bonded.clear();
+        for (const BondSetup& setup : contents.bonds) {
+            Bond& bond = state_.bonds[setup.slot];
+            bond.load = save.bonds[setup.slot].load;
+            bond.plastic = save.bonds[setup.slot].plastic;
+        }
+        for (const JointSetup& setup : contents.joints) state_.joints[setup.slot].angle = save.joint_angles[setup.slot];
+        return Continuation::approximate;
     }
 
 private:

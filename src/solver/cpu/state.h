@@ -1,4 +1,5 @@
 // Everything that the CPU back end remembers between steps. A copy of it is a snapshot.
+// A save holds it as warm state; state_checks.cpp checks each index in one that was read.
 #pragma once
 
 #include "collision/broad_phase.h"
@@ -24,6 +25,9 @@ struct BodyStatus {
     bool round = false;  ///< Has a sphere or a capsule, whose contact points do not turn with it.
     bool listed = false; ///< In `State::awake`.
     bool needs_pairing = false;
+
+    friend SPALL_FIELDS(BodyStatus, island, sleep_group, pair_group, grinding_time, rest_time, round, listed,
+                        needs_pairing);
 };
 
 struct Body : BodyStatus, BodySetup {
@@ -35,6 +39,9 @@ struct Body : BodyStatus, BodySetup {
     bool exists() const { return shape != nullptr; }
     bool dynamic() const { return kind == Motion::dynamic; }
     bool moving() const { return motion.velocity != Vec3{} || motion.angular_velocity != Vec3{}; }
+
+    friend SPALL_OWN_FIELDS(Body, (BodyStatus, BodySetup), force, torque, rest_shift, rest_turn, gaining_time,
+                            last_speed);
 };
 
 /// The part of a body that finding contacts reads.
@@ -45,12 +52,15 @@ enum class BondPhase : std::uint8_t {
     intact,
     cracked ///< Broken, but its faces still press on each other within one island.
 };
+SPALL_ENUM(BondPhase, cracked);
 
 struct Bond : BondSetup {
     BondVector load{};
     BondVector plastic{}; ///< The strain that it would keep if unloaded.
     BondVector flow{};    ///< What the last step added to that.
     BondPhase phase = BondPhase::gone;
+
+    friend SPALL_OWN_FIELDS(Bond, (BondSetup), load, plastic, flow, phase);
 };
 
 struct Joint : JointSetup {
@@ -58,6 +68,8 @@ struct Joint : JointSetup {
     Load reading;
     double angle = 0; ///< Of a hinge, counting whole turns.
     bool intact = false;
+
+    friend SPALL_OWN_FIELDS(Joint, (JointSetup), load, reading, angle, intact);
 };
 
 /// The dynamic bodies that intact bonds hold together.
@@ -73,6 +85,8 @@ struct Island {
     int bending_steps = 0;
 
     bool rigid() const { return !anchored && !jointed && bending_steps == 0; }
+
+    friend SPALL_FIELDS(Island, bodies, bonds, mass, break_energy, anchored, jointed, settling, bending_steps);
 };
 
 struct ContactPoint {
@@ -83,6 +97,8 @@ struct ContactPoint {
     std::uint32_t feature = 0;
     float force = 0;      ///< At the end of the last step.
     float mean_force = 0; ///< Over the last step.
+
+    friend SPALL_FIELDS(ContactPoint, anchor, found_gap, arm, gap, feature, force, mean_force);
 };
 
 /// One manifold, with the forces that act on B.
@@ -101,6 +117,9 @@ struct Contact {
 
     std::span<ContactPoint> used() { return {points.data(), count}; }
     std::span<const ContactPoint> used() const { return {points.data(), count}; }
+
+    friend SPALL_FIELDS(Contact, a, b, next, key, count, local_normal, normal, lead, grip, mean_grip, twist, mean_twist,
+                        friction, points);
 };
 
 /// A contact and its two ends: bodies, or the movers that they belong to.
@@ -120,12 +139,16 @@ struct Pair {
     float found_margin = 0;
     bool listed = false;  ///< In `State::awake_pairs`.
     bool several = false; ///< Has more than one contact.
+
+    friend SPALL_FIELDS(Pair, a, b, first_contact, cache, found_offset, found_rotation, found_margin, listed, several);
 };
 
 /// A change of velocity.
 struct Kick {
     Slot slot = 0;
     Vec3 velocity, spin;
+
+    friend SPALL_FIELDS(Kick, slot, velocity, spin);
 };
 
 struct State final : BackendState {
@@ -156,6 +179,10 @@ struct State final : BackendState {
     const Island* island_of(Slot body) const {
         return bodies[body].island == no_slot ? nullptr : &islands[bodies[body].island];
     }
+
+    friend SPALL_FIELDS_EXCEPT(State, (bonds_of, joints_of, pairs_of, broad_phase, pair_keys), bodies, bonds, joints,
+                               islands, regroup_from, newly_bonded, planes, pairs, contacts, unpaired, awake,
+                               awake_pairs, sleep_groups, impulses, shown_kicks, gravity);
 };
 
 } // namespace spall::cpu

@@ -1,0 +1,108 @@
+// What one world broke, as bytes from which a follower breaks the same.
+#include "world/saved_types.h"
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+constexpr Format format{"SPALLBRK", "break log", 1};
+
+/// The id may be stale, if the follower has cleared its debris away sooner.
+template <class Handle>
+Result<Handle> find(const WorldState& state, BreakLog::Member member, std::vector<Handle> InstanceMembers::* list) {
+    if (!state.instances.contains(member.instance)) return stale_id("instance", member.instance);
+    const auto& members = state.instances[member.instance.index].members;
+    if (members && member.index < ((*members).*list).size()) return ((*members).*list)[member.index];
+    return Error{concat("instance ", member.instance.index, " is of another asset here, or has yet to arrive")};
+}
+
+Status check_motions(const BreakLog& log) {
+    const auto check = [](const BodyMotion& motion) {
+        return first_failure({check_pose(motion.pose), check_velocities(motion.velocity, motion.angular_velocity)});
+    };
+    Status status;
+    for (const auto& [piece, motion] : log.freed) status = status ? check(motion) : status;
+    for (const BreakLog::Strike& strike : log.strikes) {
+        for (const BodyMotion& motion : strike.pieces) status = status ? check(motion) : status;
+    }
+    return status;
+}
+
+} // namespace
+
+std::vector<std::uint8_t> World::break_log() const {
+    const WorldState& state = impl_->state;
+    BreakLog log = state.published.log;
+    log.joints = state.published.events.broken_joints;
+    if (log.bonds.empty() && log.loose_bonds.empty() && log.joints.empty() && log.strikes.empty()) return {};
+    for (const SplitEvent& split : state.published.events.splits) {
+        if (!contains(split.body) || !state.bodies[split.body.index].instance) continue;
+        const BodyRecord& piece = state.bodies[split.body.index];
+        log.freed.push_back({{piece.instance, piece.piece}, impl_->backend->motion(split.body.index)});
+    }
+    return encode(format, log);
+}
+
+Status World::Impl::follow(const BreakLog::Strike& logged) {
+    BodyId body;
+    state.bodies.for_each([&](Slot slot) {
+        const auto& destructible = state.bodies[slot].destructible;
+        if (destructible && destructible->seed == logged.seed) body = state.bodies.id(slot);
+    });
+    if (!body) return {};
+    // The server has waited for the cut already.
+    const std::size_t cutting_per_step = std::exchange(state.cutting_per_step, 0);
+    const bool follower = std::exchange(state.follower, false);
+    Result<BodyCut> cut = strike(body, logged.blow);
+    state.cutting_per_step = cutting_per_step;
+    state.follower = follower;
+
+    const bool is_alike = cut && !logged.pieces.empty() && cut->pieces.size() == logged.pieces.size();
+    if (Status status = shatter_in_place(body, std::move(cut), logged.blow); !status || !is_alike) return status;
+    const std::vector<BodyId>& pieces = state.gathering.events.fractures.back().pieces;
+    for (std::size_t i = 0; i < pieces.size(); ++i) backend->set_motion(pieces[i].index, logged.pieces[i]);
+    return {};
+}
+
+Status World::apply_break_log(std::span<const std::uint8_t> bytes) {
+    if (bytes.empty()) return {};
+    BreakLog log;
+    Status status = decode(format, bytes, log);
+    if (status) status = check_motions(log);
+    if (!status) return status;
+
+    WorldState& state = impl_->state;
+    std::vector<BondId> bonds = log.loose_bonds;
+    std::vector<BodyId> freed;
+    for (const BreakLog::Member member : log.bonds) {
+        const Result<BondId> bond = find(state, member, &InstanceMembers::bonds);
+        if (!bond) return in_place("the break log", bond.error());
+        bonds.push_back(*bond);
+    }
+    for (const auto& [member, motion] : log.freed) {
+        const Result<BodyId> body = find(state, member, &InstanceMembers::bodies);
+        if (!body) return in_place("the break log", body.error());
+        freed.push_back(*body);
+    }
+
+    std::erase_if(bonds, [&](BondId bond) { return !state.bonds.contains(bond); });
+    status = break_bonds(bonds);
+    impl_->place_events();
+    for (std::size_t i = 0; i < freed.size(); ++i) {
+        if (!contains(freed[i]) || !impl_->type(freed[i].index).dynamic()) continue;
+        const auto parts = impl_->search.unanchored_parts(state.bond_graph, {&freed[i].index, 1});
+        if (parts.empty()) continue;
+        impl_->backend->set_motion(freed[i].index, log.freed[i].second);
+        for (const Slot body : parts.front()) impl_->note_placed(body);
+    }
+    for (const JointId joint : log.joints) {
+        if (!state.joints.contains(joint) || !state.joint_graph.intact(joint.index)) continue;
+        impl_->backend->break_joints({&joint.index, 1});
+        state.joint_graph.cut(joint.index);
+        state.gathering.events.broken_joints.push_back(joint);
+    }
+    for (const BreakLog::Strike& strike : log.strikes) status = first_failure({status, impl_->follow(strike)});
+    return status;
+}
+
+} // namespace spall

@@ -1,0 +1,61 @@
+// How the world's public types are saved, and the checks on its parts as they are read.
+#pragma once
+
+#include "asset/saved_types.h"
+#include "world/destructibles.h"
+#include "world/world_state.h"
+
+namespace spall {
+
+template <class Tag> void transfer(Archive& archive, Id<Tag>& id) {
+    transfer(archive, id.index);
+    transfer(archive, id.generation);
+}
+
+SPALL_ENUM(Motion, kinematic);
+SPALL_FIELDS(DebrisDef, lifetime, fade, smallest, budget);
+SPALL_FIELDS(StandingStrength, least_g);
+SPALL_FIELDS(IntegrityDef, propagation, decay, threshold, least);
+SPALL_FIELDS(Flaws, size, scatter, seed);
+SPALL_FIELDS(InstanceDef, position, rotation, velocity, angular_velocity, standing_strength, breaks_under_load,
+             integrity, flaws);
+
+SPALL_ENUM(Pattern, splinter);
+SPALL_ENUM(Fill, shell);
+SPALL_FIELDS(SlicePlane, point, normal);
+SPALL_FIELDS(Hierarchy, depth, branching, smallest_chunk, seam_strength);
+SPALL_FIELDS_EXCEPT(FractureDef, (repairs, tasks, progress), pieces, material, pattern, seed, impact, direction, grain,
+                    seeds, slice, hierarchy, fill, thickness, interior, roughness, max_hulls);
+SPALL_FIELDS(DestructibleDef, pattern, max_pieces, depth, smallest_piece, flaws, temperature, fill, thickness);
+
+SPALL_FIELDS(BreakEvent, bond, a, b, point, normal, material, size, force);
+SPALL_FIELDS(SplitEvent, body, pieces, point, material, size, mass);
+SPALL_FIELDS(HitEvent, a, b, point, normal, material, size, speed, impulse);
+SPALL_FIELDS(FractureEvent, body, pieces, point, material, size, energy, crack_area);
+SPALL_FIELDS(DentEvent, body, point, direction, material, depth, energy);
+SPALL_ENUM(VehicleEventKind, shatter);
+SPALL_FIELDS(VehicleEvent, kind, vehicle, part, point, energy);
+SPALL_FIELDS(Events, breaks, splits, hits, fractures, dents, vehicles, broken_joints, added, removed, arrived, fading,
+             failed);
+
+/// By its order, from which it can be cut again.
+void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut);
+
+void transfer(Archive& archive, std::shared_ptr<Vehicle>& vehicle);
+
+/// Also prepares it for collision.
+Status check_loaded(SharedShape& shape);
+Status check_loaded(BodyType& type);
+Status check_loaded(BodyPlan& plan);
+Status check_loaded(BondPlan& plan);
+Status check_loaded(Blueprint& blueprint);
+Status check_loaded(Flaws& flaws);
+Status check_loaded(Destructible& destructible);
+Status check_loaded(Blow& blow);
+/// All but its graphs, which are built afterwards.
+Status check_loaded(WorldState& state);
+
+/// Far looser than the limits on input, since a body can fall for a long time.
+Status check_motion(const BodyMotion& motion);
+
+} // namespace spall
