@@ -76,30 +76,4 @@ inline Block block_diagonal(const Mat3& linear, const Mat3& angular) {
             joined({}, angular.x), joined({}, angular.y), joined({}, angular.z)};
 }
 
-/// Replaces a symmetric block by its lower Cholesky factor, with the diagonal inverted. Each pivot is kept above a
-/// small share of `scale`, so that rounding cannot make the block indefinite.
-inline void factorise(Block& m, const Vec6& scale) {
-    for (std::size_t j = 0; j < 6; ++j) {
-        for (std::size_t k = 0; k < j; ++k) add_scaled(m[j], m[k], -m[k][j]);
-        const double inverse = 1 / std::sqrt(std::max(m[j][j], 1e-14 * scale[j]));
-        for (std::size_t i = 0; i < 6; ++i) m[j][i] = i > j ? m[j][i] * inverse : 0;
-        m[j][j] = inverse;
-    }
-}
-inline Vec6 diagonal_of(const Block& m) { return {m[0][0], m[1][1], m[2][2], m[3][3], m[4][4], m[5][5]}; }
-inline Vec6 solve_lower(const Block& factor, Vec6 v) {
-    for (std::size_t j = 0; j < 6; ++j) {
-        v[j] *= factor[j][j];
-        for (std::size_t i = j + 1; i < 6; ++i) v[i] -= factor[j][i] * v[j];
-    }
-    return v;
-}
-inline Vec6 solve_upper(const Block& factor, Vec6 v) {
-    for (std::size_t j = 6; j-- > 0;) {
-        for (std::size_t i = j + 1; i < 6; ++i) v[j] -= factor[j][i] * v[i];
-        v[j] *= factor[j][j];
-    }
-    return v;
-}
-
 } // namespace spall

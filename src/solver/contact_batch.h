@@ -1,15 +1,11 @@
 // The data of the vectorised contact solver, and its kernels.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
+#include "solver/lanes.h"
+
 #include <span>
 
 namespace spall {
-
-/// Fixed, so that results do not depend on how many lanes the processor has.
-inline constexpr std::size_t batch_width = 16;
 
 /// One cache line for each body, in rows of four floats that the kernels transpose.
 struct alignas(64) BatchBody {
@@ -19,26 +15,24 @@ struct alignas(64) BatchBody {
 
 /// Up to `batch_width` contacts that share no moving body. Unused lanes are zero, and refer to body 0, which is still.
 struct alignas(64) ContactBatch {
-    using Lanes = std::array<float, batch_width>;
-    using Vectors = std::array<Lanes, 3>;
     struct Side {
         std::array<std::uint32_t, batch_width> body;
         Lanes inverse_mass;
-        std::array<Lanes, 6> inverse_inertia; ///< xx, yy, zz, xy, xz, yz
+        SymmetricLanes inverse_inertia;
     };
     struct Point {
-        Vectors arm; ///< From B's centre.
+        VectorLanes arm; ///< From B's centre.
         Lanes gap;
         Lanes mass; ///< Arrives as 1 for a point in use and 0 otherwise.
         Lanes impulse, total;
     };
 
     Side a, b;
-    Vectors span; ///< Added to an arm from B's centre, gives the arm from A's.
-    Vectors normal, tangent;
+    VectorLanes span; ///< Added to an arm from B's centre, gives the arm from A's.
+    VectorLanes normal, tangent;
     std::array<Point, 4> points;
     /// Friction acts at the centre of pressure: two sliding rows and a twisting one.
-    Vectors centre;
+    VectorLanes centre;
     Lanes friction, twist_radius;
     Lanes stiff;                     ///< 1 against an immovable body, where a stiffer spring is stable.
     std::array<Lanes, 3> slide_mass; ///< The inverse of a symmetric 2 x 2 matrix: 00, 11, 01.

@@ -7,97 +7,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "solver/wide-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace spall::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<float, batch_width>;
-using Wide = hn::Vec<Tag>;
-constexpr std::size_t lane_count = hn::MaxLanes(Tag());
-
-struct Wide3 {
-    Wide x, y, z;
-};
-
-HWY_INLINE Wide all(float value) { return hn::Set(Tag(), value); }
-HWY_INLINE Wide3 plus(const Wide3& a, const Wide3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Wide3 minus(const Wide3& a, const Wide3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HWY_INLINE Wide3 times(const Wide3& a, Wide s) { return {a.x * s, a.y * s, a.z * s}; }
-HWY_INLINE Wide dot(const Wide3& a, const Wide3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-HWY_INLINE Wide3 cross(const Wide3& a, const Wide3& b) {
-    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-HWY_INLINE Wide inverse_or_zero(Wide value) { return hn::IfThenElseZero(value > all(0), all(1) / value); }
-
-using Row = std::array<float, 4> BatchBody::*;
-
-#if HWY_TARGET == HWY_SCALAR
-HWY_INLINE Wide3 gather(const BatchBody* bodies, const std::uint32_t* index, Row row) {
-    const auto& values = bodies[*index].*row;
-    return {all(values[0]), all(values[1]), all(values[2])};
-}
-HWY_INLINE void scatter(BatchBody* bodies, const std::uint32_t* index, Row row, const Wide3& v) {
-    bodies[*index].*row = {hn::GetLane(v.x), hn::GetLane(v.y), hn::GetLane(v.z), 0};
-}
-#else
-/// The rows of every fourth body, one in each 128-bit block.
-template <class D> HWY_INLINE hn::Vec<D> load_rows(D d, const BatchBody* bodies, const std::uint32_t* index, Row row) {
-    if constexpr (hn::MaxLanes(D()) == 4) {
-        return hn::Load(d, (bodies[*index].*row).data());
-    } else {
-        const hn::Half<D> half;
-        return hn::Combine(d, load_rows(half, bodies, index + hn::MaxLanes(half), row),
-                           load_rows(half, bodies, index, row));
-    }
-}
-template <class D>
-HWY_INLINE void store_rows(D d, hn::Vec<D> v, BatchBody* bodies, const std::uint32_t* index, Row row) {
-    if constexpr (hn::MaxLanes(D()) == 4) {
-        hn::Store(v, d, (bodies[*index].*row).data());
-    } else {
-        const hn::Half<D> half;
-        store_rows(half, hn::LowerHalf(half, v), bodies, index, row);
-        store_rows(half, hn::UpperHalf(half, v), bodies, index + hn::MaxLanes(half), row);
-    }
-}
-HWY_INLINE Wide lower(Wide a, Wide b) { return hn::InterleaveLower(Tag(), a, b); }
-HWY_INLINE Wide upper(Wide a, Wide b) { return hn::InterleaveUpper(Tag(), a, b); }
-
-// Transposing rows is several times faster than the processor's gather and scatter instructions.
-HWY_INLINE Wide3 gather(const BatchBody* bodies, const std::uint32_t* index, Row row) {
-    const Wide r0 = load_rows(Tag(), bodies, index, row), r1 = load_rows(Tag(), bodies, index + 1, row);
-    const Wide r2 = load_rows(Tag(), bodies, index + 2, row), r3 = load_rows(Tag(), bodies, index + 3, row);
-    const Wide even = lower(r0, r2), odd = lower(r1, r3);
-    return {lower(even, odd), upper(even, odd), lower(upper(r0, r2), upper(r1, r3))};
-}
-HWY_INLINE void scatter(BatchBody* bodies, const std::uint32_t* index, Row row, const Wide3& v) {
-    const Wide xz_low = lower(v.x, v.z), y_low = lower(v.y, all(0));
-    const Wide xz_high = upper(v.x, v.z), y_high = upper(v.y, all(0));
-    store_rows(Tag(), lower(xz_low, y_low), bodies, index, row);
-    store_rows(Tag(), upper(xz_low, y_low), bodies, index + 1, row);
-    store_rows(Tag(), lower(xz_high, y_high), bodies, index + 2, row);
-    store_rows(Tag(), upper(xz_high, y_high), bodies, index + 3, row);
-}
-#endif
-
-/// Reads and writes one vector's worth of a batch's lanes.
-struct Window {
-    std::size_t first;
-
-    HWY_INLINE Wide get(const ContactBatch::Lanes& lanes) const { return hn::Load(Tag(), lanes.data() + first); }
-    HWY_INLINE Wide3 get(const ContactBatch::Vectors& v) const { return {get(v[0]), get(v[1]), get(v[2])}; }
-    HWY_INLINE void set(ContactBatch::Lanes& lanes, Wide value) const { hn::Store(value, Tag(), lanes.data() + first); }
-    HWY_INLINE void add(ContactBatch::Lanes& lanes, Wide value) const { set(lanes, get(lanes) + value); }
-
-    /// The change of spin that an angular impulse causes.
-    HWY_INLINE Wide3 respond(const ContactBatch::Side& side, const Wide3& v) const {
-        const auto& m = side.inverse_inertia;
-        const Wide xy = get(m[3]), xz = get(m[4]), yz = get(m[5]);
-        return {get(m[0]) * v.x + xy * v.y + xz * v.z, xy * v.x + get(m[1]) * v.y + yz * v.z,
-                xz * v.x + yz * v.y + get(m[2]) * v.z};
-    }
-};
+/// The change of spin that an angular impulse causes.
+HWY_INLINE Wide3 respond(Window at, const ContactBatch::Side& side, const Wide3& v) { return at.times(side.inverse_inertia, v); }
 
 struct Moving {
     Wide3 velocity, spin;
@@ -116,8 +33,6 @@ HWY_INLINE void store_side(const ContactBatch::Side& side, Window at, const Movi
         scatter(bodies, index, &BatchBody::spin, moving.spin);
         return;
     }
-    static constexpr std::array<std::uint32_t, batch_width> in_order{0, 1, 2,  3,  4,  5,  6,  7,
-                                                                     8, 9, 10, 11, 12, 13, 14, 15};
     std::array<BatchBody, lane_count> own;
     scatter(own.data(), in_order.data(), &BatchBody::velocity, moving.velocity);
     scatter(own.data(), in_order.data(), &BatchBody::spin, moving.spin);
@@ -133,8 +48,8 @@ HWY_INLINE void apply(const ContactBatch& batch, Window at, const Wide3& impulse
                       Moving& b) {
     a.velocity = minus(a.velocity, times(impulse, at.get(batch.a.inverse_mass)));
     b.velocity = plus(b.velocity, times(impulse, at.get(batch.b.inverse_mass)));
-    a.spin = minus(a.spin, at.respond(batch.a, plus(moment, cross(at.get(batch.span), impulse))));
-    b.spin = plus(b.spin, at.respond(batch.b, moment));
+    a.spin = minus(a.spin, respond(at, batch.a, plus(moment, cross(at.get(batch.span), impulse))));
+    b.spin = plus(b.spin, respond(at, batch.b, moment));
 }
 
 HWY_INLINE void prepare(ContactBatch& batch, Window at) {
@@ -143,22 +58,22 @@ HWY_INLINE void prepare(ContactBatch& batch, Window at) {
     for (std::uint32_t i = 0; i < batch.most_points; ++i) {
         ContactBatch::Point& point = batch.points[i];
         const Wide3 on_b = cross(at.get(point.arm), normal), on_a = plus(on_b, cross(span, normal));
-        const Wide give = linear + dot(on_a, at.respond(batch.a, on_a)) + dot(on_b, at.respond(batch.b, on_b));
+        const Wide give = linear + dot(on_a, respond(at, batch.a, on_a)) + dot(on_b, respond(at, batch.b, on_b));
         at.set(point.mass, at.get(point.mass) * inverse_or_zero(give));
     }
     const Wide3 first = at.get(batch.tangent), second = cross(normal, first);
     const Wide3 a0 = cross(plus(centre, span), first), a1 = cross(plus(centre, span), second);
     const Wide3 b0 = cross(centre, first), b1 = cross(centre, second);
-    const Wide3 turn_a = at.respond(batch.a, a0), turn_b = at.respond(batch.b, b0);
+    const Wide3 turn_a = respond(at, batch.a, a0), turn_b = respond(at, batch.b, b0);
     const Wide k00 = linear + dot(a0, turn_a) + dot(b0, turn_b);
-    const Wide k11 = linear + dot(a1, at.respond(batch.a, a1)) + dot(b1, at.respond(batch.b, b1));
+    const Wide k11 = linear + dot(a1, respond(at, batch.a, a1)) + dot(b1, respond(at, batch.b, b1));
     const Wide k01 = dot(a1, turn_a) + dot(b1, turn_b);
     const Wide scale = inverse_or_zero(k00 * k11 - k01 * k01);
     at.set(batch.slide_mass[0], k11 * scale);
     at.set(batch.slide_mass[1], k00 * scale);
     at.set(batch.slide_mass[2], hn::Neg(k01) * scale);
     at.set(batch.twist_mass,
-           inverse_or_zero(dot(normal, plus(at.respond(batch.a, normal), at.respond(batch.b, normal)))));
+           inverse_or_zero(dot(normal, plus(respond(at, batch.a, normal), respond(at, batch.b, normal)))));
 }
 
 HWY_INLINE void warm_start(const ContactBatch& batch, Window at, Moving& a, Moving& b) {
@@ -209,8 +124,8 @@ HWY_INLINE Wide solve_normals(const PassSettings& settings, ContactBatch& batch,
         const Wide change = after - before;
         at.set(point.impulse, after);
         if (settings.pass == ContactPass::relax) at.add(point.total, after);
-        a.spin = minus(a.spin, times(at.respond(batch.a, on_a), change));
-        b.spin = plus(b.spin, times(at.respond(batch.b, on_b), change));
+        a.spin = minus(a.spin, times(respond(at, batch.a, on_a), change));
+        b.spin = plus(b.spin, times(respond(at, batch.b, on_b), change));
         parting = parting + (inverse_a + inverse_b) * change;
         added = added + change;
         pressed = pressed + after;
@@ -230,8 +145,8 @@ HWY_INLINE void solve_friction(ContactBatch& batch, Window at, Wide pressed, Mov
         hn::Max(twist_before - at.get(batch.twist_mass) * dot(normal, minus(b.spin, a.spin)), hn::Neg(twist_limit)),
         twist_limit);
     at.set(batch.grip[2], twist);
-    a.spin = minus(a.spin, times(at.respond(batch.a, normal), twist - twist_before));
-    b.spin = plus(b.spin, times(at.respond(batch.b, normal), twist - twist_before));
+    a.spin = minus(a.spin, times(respond(at, batch.a, normal), twist - twist_before));
+    b.spin = plus(b.spin, times(respond(at, batch.b, normal), twist - twist_before));
 
     const Wide3 slip = minus(plus(b.velocity, cross(b.spin, centre)),
                              plus(a.velocity, cross(a.spin, plus(centre, at.get(batch.span)))));

@@ -1,6 +1,6 @@
 #include "solver/network_solver.h"
 
-#include "solver/link_law.h"
+#include "core/prefetch.h"
 
 #include <algorithm>
 
@@ -38,6 +38,11 @@ double snapping_share(const Link& link) {
     return link.law->ductile ? weld_utilisation(*link.law, link.load) : utilisation(*link.law, link.load);
 }
 
+void prefetch_law(const Network& network, std::size_t index) {
+    if (index + prefetch_distance < network.links.size()) prefetch(network.links[index + prefetch_distance]);
+    if (index < network.links.size() && network.links[index].law != nullptr) prefetch(*network.links[index].law);
+}
+
 bool is_linear(const Network& network, const Link& link) {
     return link.kind == LinkKind::elastic ||
            (link.kind == LinkKind::plastic && network.yield_strains[link.detail] == Vec6{});
@@ -53,23 +58,18 @@ bool agree(const Network& network, const Link& link, const Vec6& difference) {
 
 } // namespace
 
-void NetworkSolver::lay_out(const Network& network) {
-    matrix_.diagonal.resize(network.nodes.size());
-    matrix_.edges.clear();
-    std::size_t strong_edges = 0;
-    for (const Link& link : network.links) {
-        if (link.a == no_node || link.b == no_node) continue;
-        matrix_.edges.push_back({std::min(link.a, link.b), std::max(link.a, link.b)});
-        if (link.is_bond()) strong_edges = matrix_.edges.size();
-    }
-    matrix_.coupling.resize(matrix_.edges.size());
-    linear_.analyse(matrix_, strong_edges);
-    positions_.clear();
-    for (const Node& node : network.nodes) positions_.push_back(node.position);
+void NetworkSolver::enter_link(Network& network, std::size_t index) {
+    const Link& link = network.links[index];
+    strains_[index] = link.strain;
+    add_scaled(strains_[index], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
+    if (link.kind != LinkKind::elastic) first_guess(network, link, strains_[index]);
+    was_overloaded_[index] = link.is_bond() && snapping_share(link) > 1;
+    if (link.is_bond()) stored_ += elastic_energy(*link.law, link.load);
 }
 
-double NetworkSolver::assemble(const Network& network, double dt, bool cautious) {
+void NetworkSolver::assemble(Network& network, double dt, Attempt attempt) {
     const double rate = 1 / square(dt);
+    const bool springs_stay = linear_.begin(network.nodes, rate);
     steps_.resize(network.nodes.size());
     for (std::size_t i = 0; i < network.nodes.size(); ++i) {
         const Node& node = network.nodes[i];
@@ -77,66 +77,57 @@ double NetworkSolver::assemble(const Network& network, double dt, bool cautious)
         add_scaled(lag, node.velocity, -dt);
         steps_[i] = node.force;
         add_scaled(steps_[i], momentum_of(node, lag), -rate);
-        matrix_.diagonal[i] = block_diagonal(Mat3::identity() * (node.mass * rate), node.inertia * rate);
     }
     models_.clear();
-    double energy = 0;
-    std::size_t edge = 0;
     for (std::uint32_t i = 0; i < network.links.size(); ++i) {
+        prefetch_law(network, i + prefetch_distance);
+        if (attempt.first) enter_link(network, i);
         const Link& link = network.links[i];
         Vec6 load;
-        Block stiffness;
         if (is_linear(network, link)) {
             load = link.in_world(product(link.law->stiffness, strains_[i]));
-            stiffness = link.stiffness_in_world(link.law->stiffness);
-            energy += elastic_energy(*link.law, link.load);
+            if (!springs_stay || link.kind != LinkKind::elastic) linear_.set_spring(i, link, link.law->stiffness);
         } else {
-            const Linearisation& model = models_.emplace_back(linearise(network, link, strains_[i], cautious));
+            const Linearisation& model = models_.emplace_back(linearise(network, link, strains_[i], attempt.cautious));
             if (model.stiffness == Block{} && model.load == Vec6{}) {
-                if (link.a != no_node && link.b != no_node) matrix_.coupling[edge++] = {};
+                linear_.clear_spring(i, link);
                 continue;
             }
             load = link.in_world(model.load);
-            stiffness = stiffness_in_world(link, model.stiffness);
+            linear_.set_spring(i, link, stiffness_in_world(link, model.stiffness));
         }
-        if (link.a != no_node) {
-            add_scaled(steps_[link.a], wrench_from(load, link.arm_a), 1);
-            add_scaled(matrix_.diagonal[link.a], stiffness_from(stiffness, link.arm_a, link.arm_a), 1);
-        }
-        if (link.b != no_node) {
-            add_scaled(steps_[link.b], wrench_from(load, link.arm_b), -1);
-            add_scaled(matrix_.diagonal[link.b], stiffness_from(stiffness, link.arm_b, link.arm_b), 1);
-        }
-        if (link.a == no_node || link.b == no_node) continue;
-        Block& coupling = matrix_.coupling[edge++] = {};
-        add_scaled(coupling,
-                   link.a < link.b ? stiffness_from(stiffness, link.arm_a, link.arm_b)
-                                   : stiffness_from(stiffness, link.arm_b, link.arm_a),
-                   -1);
+        if (link.a != no_node) add_scaled(steps_[link.a], wrench_from(load, link.arm_a), 1);
+        if (link.b != no_node) add_scaled(steps_[link.b], wrench_from(load, link.arm_b), -1);
     }
-    return energy;
+    if (attempt.first) energy_ = stored_;
 }
 
-bool NetworkSolver::iterate(Network& network, const Settings& settings, bool cautious) {
-    const double energy = assemble(network, settings.dt, cautious);
-    linear_.solve(matrix_, positions_, steps_, linear_tolerance / settings.effort, energy);
+bool NetworkSolver::iterate(Network& network, const Settings& settings, Attempt attempt) {
+    assemble(network, settings.dt, attempt);
+    bool converged = linear_.solve(steps_, linear_tolerance / settings.effort, energy_);
     for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], steps_[i], 1);
-    bool converged = true;
+    energy_ = 0;
+    strained_.clear();
     auto model = models_.begin();
-    for (std::size_t i = 0; i < network.links.size(); ++i) {
+    for (std::uint32_t i = 0; i < network.links.size(); ++i) {
+        prefetch_law(network, i + prefetch_distance);
         Link& link = network.links[i];
         const Vec6 before = strains_[i], change = link.strain_from(of_node(steps_, link.a), of_node(steps_, link.b));
         add_scaled(strains_[i], change, 1);
-        if (is_linear(network, link)) {
+        if (link.kind == LinkKind::elastic) {
+            link.load = product(link.law->stiffness, strains_[i]);
+            energy_ += dot(link.load, strains_[i]) / 2;
+        } else if (is_linear(network, link)) {
             const Vec6 load = accept_strain(network, link, before, strains_[i]);
-            converged =
-                converged && (link.kind == LinkKind::elastic || load == product(link.law->stiffness, strains_[i]));
-            continue;
+            converged = converged && load == product(link.law->stiffness, strains_[i]);
+            energy_ += elastic_energy(*link.law, load);
+        } else {
+            Vec6 error = times(model->stiffness, change);
+            add_scaled(error, model++->load, 1);
+            add_scaled(error, accept_strain(network, link, before, strains_[i]), -1);
+            converged = converged && agree(network, link, error);
         }
-        Vec6 error = times(model->stiffness, change);
-        add_scaled(error, model++->load, 1);
-        add_scaled(error, accept_strain(network, link, before, strains_[i]), -1);
-        converged = converged && agree(network, link, error);
+        if (link.is_bond() && snapping_share(link) > 1) strained_.push_back(i);
     }
     return converged;
 }
@@ -144,11 +135,10 @@ bool NetworkSolver::iterate(Network& network, const Settings& settings, bool cau
 bool NetworkSolver::break_worst(Network& network, double relief, bool converged) {
     worst_.clear();
     overloaded_ = false;
-    for (std::uint32_t i = 0; i < network.links.size(); ++i) {
+    for (const std::uint32_t i : strained_) {
         const Link& link = network.links[i];
-        if (!link.is_bond()) continue;
         double used = snapping_share(link);
-        if (used > 1 && relief > 0)
+        if (relief > 0)
             used = std::max(used / (relief * dynamic_increase(*link.law)), weld_utilisation(*link.law, link.load));
         overloaded_ = overloaded_ || used > 1;
         // Unconverged forces flicker, so they break only what the last step found overloaded too.
@@ -158,13 +148,14 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
     std::ranges::sort(worst_);
     // A break changes the loads of the bonds on its two bodies and on their neighbours, so those wait for a new solve.
     near_break_.assign(network.nodes.size(), false);
-    links_at_.fill(network.nodes.size(), [&](const auto& put) {
-        for (std::uint32_t i = 0; i < network.links.size(); ++i) {
-            for (const std::uint32_t node : {network.links[i].a, network.links[i].b}) {
-                if (node != no_node && network.links[i].is_bond()) put(node, i);
+    if (breaks_.empty()) {
+        links_at_.fill(network.nodes.size(), [edges = linear_.edges()](const auto& put) {
+            for (std::uint32_t i = 0; i < edges.size(); ++i) {
+                if (edges[i].a != no_node) put(edges[i].a, i);
+                if (edges[i].b != no_node) put(edges[i].b, i);
             }
-        }
-    });
+        });
+    }
     const auto is_near = [&](std::uint32_t node) { return node != no_node && near_break_[node]; };
     for (const auto& [used, index] : worst_) {
         Link& link = network.links[index];
@@ -173,6 +164,7 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
         for (const std::uint32_t node : {link.a, link.b}) {
             if (node == no_node) continue;
             for (const std::uint32_t beside : links_at_[node]) {
+                if (!network.links[beside].is_bond()) continue;
                 for (const std::uint32_t end : {network.links[beside].a, network.links[beside].b}) {
                     if (end != no_node) near_break_[end] = true;
                 }
@@ -188,7 +180,7 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
     return true;
 }
 
-void NetworkSolver::limit_energy(const Network& network, double dt, double stored, double spare_speed) {
+void NetworkSolver::limit_energy(const Network& network, double dt, double spare_speed) {
     Vec3 drift;
     double mass = 0;
     for (std::size_t i = 0; i < motions_.size(); ++i) {
@@ -197,10 +189,10 @@ void NetworkSolver::limit_energy(const Network& network, double dt, double store
     }
     // A network that touches nothing keeps its momentum.
     const bool floats =
-        std::ranges::none_of(network.links, [](const Link& link) { return link.a == no_node || link.b == no_node; });
+        std::ranges::none_of(linear_.edges(), [](const Ends& ends) { return ends.a == no_node || ends.b == no_node; });
     drift = floats ? drift / mass : Vec3{};
     // Twice the energies, times dt².
-    double available = square(dt) * (2 * stored + mass * square(spare_speed)), found = 0, work = 0;
+    double available = square(dt) * (2 * stored_ + mass * square(spare_speed)), found = 0, work = 0;
     for (std::size_t i = 0; i < motions_.size(); ++i) {
         const Node& node = network.nodes[i];
         Vec6 coasting = joined(-drift, {}), motion = coasting;
@@ -217,7 +209,7 @@ void NetworkSolver::limit_energy(const Network& network, double dt, double store
 }
 
 void NetworkSolver::solve(Network& network, const Settings& settings) {
-    lay_out(network);
+    linear_.analyse(network);
     breaks_.clear();
     overloaded_ = false;
 
@@ -225,21 +217,12 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
     for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], network.nodes[i].velocity, settings.dt);
     strains_.resize(network.links.size());
     was_overloaded_.resize(network.links.size());
-    double stored = 0;
-
-    for (std::size_t i = 0; i < network.links.size(); ++i) {
-        const Link& link = network.links[i];
-        strains_[i] = link.strain;
-        add_scaled(strains_[i], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
-        first_guess(network, link, strains_[i]);
-        was_overloaded_[i] = link.is_bond() && snapping_share(link) > 1;
-        if (settings.passive && link.is_bond()) stored += elastic_energy(*link.law, link.load);
-    }
+    stored_ = 0;
     const double affordable = std::clamp(work_budget / static_cast<double>(linear_.work()), fewest_solves, most_solves);
     const int budget = static_cast<int>(std::ceil(affordable * settings.effort));
     bool settled = false;
     for (int used = 1, in_round = 1; used <= budget && !settled; ++used, ++in_round) {
-        const bool converged = iterate(network, settings, used == budget);
+        const bool converged = iterate(network, settings, {used == 1, used == budget});
         // A few contacts that cannot make up their minds must not put off breaking for ever.
         if (!converged && in_round < patient_solves && used < budget) continue;
         if (settings.breaking && break_worst(network, settings.relief, converged)) {
@@ -248,7 +231,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
             settled = converged;
         }
     }
-    if (settings.passive) limit_energy(network, settings.dt, stored, settled ? push_out_speed : 0);
+    if (settings.passive) limit_energy(network, settings.dt, settled ? push_out_speed : 0);
 }
 
 } // namespace spall

@@ -29,22 +29,26 @@ public:
     bool overloaded() const { return overloaded_; }
 
 private:
-    void lay_out(const Network& network);
-    /// Returns the energy in the links.
-    double assemble(const Network& network, double dt, bool cautious);
+    struct Attempt {
+        bool first;
+        bool cautious; ///< As in `linearise`.
+    };
+
+    void enter_link(Network& network, std::size_t index);
+    void assemble(Network& network, double dt, Attempt attempt);
     /// Returns whether the forces have converged.
-    bool iterate(Network& network, const Settings& settings, bool cautious);
+    bool iterate(Network& network, const Settings& settings, Attempt attempt);
     bool break_worst(Network& network, double relief, bool converged);
     /// Keeps a solve that ran out of work from leaving the nodes more energy than they could have gained.
-    void limit_energy(const Network& network, double dt, double stored, double spare_speed);
+    void limit_energy(const Network& network, double dt, double spare_speed);
 
-    BlockMatrix matrix_;
     LinearSolver linear_;
-    std::vector<Vec3> positions_;
     std::vector<Vec6> motions_;
     std::vector<Vec6> steps_; ///< The unbalanced forces, then the motions that balance them.
     std::vector<Vec6> strains_;
     std::vector<Linearisation> models_; ///< Of the nonlinear links.
+    double stored_ = 0, energy_ = 0; ///< In the bonds: as the step began, and now.
+    std::vector<std::uint32_t> strained_; ///< Bonds past their strength.
     std::vector<std::pair<double, std::uint32_t>> worst_;
     std::vector<bool> near_break_, was_overloaded_;
     Buckets links_at_;

@@ -4,26 +4,18 @@
 
 #include <algorithm>
 #include <functional>
-#include <iterator>
 
 namespace spall {
 namespace {
 
-constexpr std::uint32_t unplaced = ~0U;
-
-/// sum -= left * right
-void subtract_product(Block& sum, const Block& left, const Block& right) {
-    const Block copy = left; // Tells the compiler that writing `sum` cannot change it.
-    for (std::size_t j = 0; j < 6; ++j) {
-        const Vec6 column = times(copy, right[j]);
-        for (std::size_t i = 0; i < 6; ++i) sum[j][i] -= column[i];
-    }
-}
+constexpr std::uint32_t none = ~0U;
 
 } // namespace
 
 bool SparseCholesky::eliminate(std::size_t count, std::size_t most_work) {
     const auto key_of = [&](std::uint32_t node) { return std::uint64_t{neighbours_[node].size()} << 32U | node; };
+    seen_.assign(count, 0);
+    std::uint32_t stamp = 0;
     heap_.clear();
     for (std::uint32_t node = 0; node < count; ++node) heap_.push_back(key_of(node));
     std::ranges::make_heap(heap_, std::greater{});
@@ -32,19 +24,26 @@ bool SparseCholesky::eliminate(std::size_t count, std::size_t most_work) {
         const std::uint64_t key = heap_.back();
         const auto node = static_cast<std::uint32_t>(key);
         heap_.pop_back();
-        if (place_[node] != unplaced || key != key_of(node)) continue;
+        if (place_[node] != none || key != key_of(node)) continue;
         const std::vector<std::uint32_t>& clique = neighbours_[node];
-        work_ += (clique.size() + 1) * (clique.size() + 2) / 2;
-        if (work_ > most_work) return false;
+        const std::size_t work = (clique.size() + 1) * (clique.size() + 2) / 2;
+        work_ += work;
+        // The least degree seldom falls before the last clique, so a hopeless ordering is seen early.
+        if (work_ + work * (count - order_.size() - 1 - clique.size()) > most_work) return false;
         place_[node] = static_cast<std::uint32_t>(order_.size());
         order_.push_back(node);
-        rows_.insert(rows_.end(), clique.begin(), clique.end());
-        column_starts_.push_back(static_cast<std::uint32_t>(rows_.size()));
+        factor_.rows.insert(factor_.rows.end(), clique.begin(), clique.end());
+        factor_.column_starts.push_back(static_cast<std::uint32_t>(factor_.rows.size()));
         for (const std::uint32_t other : clique) {
-            scratch_.clear();
-            std::ranges::set_union(neighbours_[other], clique, std::back_inserter(scratch_));
-            std::erase_if(scratch_, [&](std::uint32_t member) { return member == node || member == other; });
-            neighbours_[other].assign(scratch_.begin(), scratch_.end());
+            // The union of two lists, without the two nodes themselves.
+            std::vector<std::uint32_t>& list = neighbours_[other];
+            seen_[node] = seen_[other] = ++stamp;
+            *std::ranges::find(list, node) = list.back();
+            list.pop_back();
+            for (const std::uint32_t member : list) seen_[member] = stamp;
+            for (const std::uint32_t member : clique) {
+                if (seen_[member] != stamp) list.push_back(member);
+            }
             heap_.push_back(key_of(other));
             std::ranges::push_heap(heap_, std::greater{});
         }
@@ -52,88 +51,62 @@ bool SparseCholesky::eliminate(std::size_t count, std::size_t most_work) {
     return true;
 }
 
-bool SparseCholesky::analyse(std::size_t count, std::span<const BlockEdge> edges, std::size_t most_work) {
+bool SparseCholesky::analyse(std::size_t count, std::span<const Ends> edges, std::size_t most_work) {
     if (neighbours_.size() < count) neighbours_.resize(count);
     for (std::size_t node = 0; node < count; ++node) neighbours_[node].clear();
-    for (const BlockEdge& edge : edges) {
-        neighbours_[edge.low].push_back(edge.high);
-        neighbours_[edge.high].push_back(edge.low);
+    for (const auto [a, b] : edges) {
+        if (a == no_node || b == no_node) continue;
+        neighbours_[a].push_back(b);
+        neighbours_[b].push_back(a);
     }
     for (auto& list : std::span(neighbours_).first(count)) {
         sort_unique(list);
     }
     work_ = 0;
     order_.clear();
-    rows_.clear();
-    place_.assign(count, unplaced);
-    column_starts_.assign(1, 0);
+    factor_.rows.clear();
+    place_.assign(count, none);
+    factor_.column_starts.assign(1, 0);
     if (!eliminate(count, most_work)) return false;
 
-    for (std::uint32_t& row : rows_) row = place_[row];
-    columns_.clear();
+    auto& [starts, rows, columns, entries_in_row] = static_cast<FactorPattern&>(factor_);
+    for (std::uint32_t& row : rows) row = place_[row];
+    columns.clear();
     for (std::uint32_t column = 0; column < count; ++column) {
-        std::sort(rows_.begin() + column_starts_[column], rows_.begin() + column_starts_[column + 1]);
-        columns_.resize(column_starts_[column + 1], column);
+        std::sort(rows.begin() + starts[column], rows.begin() + starts[column + 1]);
+        columns.resize(starts[column + 1], column);
     }
-    entries_in_row_.fill(count, [&](const auto& put) {
-        for (std::uint32_t entry = 0; entry < rows_.size(); ++entry) put(rows_[entry], entry);
+    entries_in_row.fill(count, [this](const auto& put) {
+        for (std::uint32_t entry = 0; entry < factor_.rows.size(); ++entry) put(factor_.rows[entry], entry);
     });
-    entry_of_edge_.clear();
-    for (const BlockEdge& edge : edges) {
-        const auto [column, row] = std::minmax(place_[edge.low], place_[edge.high]);
-        const auto found =
-            std::lower_bound(rows_.begin() + column_starts_[column], rows_.begin() + column_starts_[column + 1], row);
-        entry_of_edge_.push_back(static_cast<std::uint32_t>(found - rows_.begin()));
+    edges_.clear();
+    for (const Ends& ends : edges) {
+        const std::uint32_t a = ends.a == no_node ? none : place_[ends.a], b = ends.b == no_node ? none : place_[ends.b];
+        Edge& edge = edges_.emplace_back(Edge{std::min(a, b), std::max(a, b), none, b < a});
+        if (edge.second == none) continue;
+        const auto found = std::lower_bound(rows.begin() + starts[edge.first], rows.begin() + starts[edge.first + 1], edge.second);
+        edge.entry = static_cast<std::uint32_t>(found - rows.begin());
     }
     return true;
 }
 
-void SparseCholesky::factorise(const BlockMatrix& matrix) {
-    entries_.assign(rows_.size(), Block{});
-    pivots_.resize(order_.size());
-    scratch_.resize(order_.size());
-    for (std::size_t i = 0; i < matrix.edges.size(); ++i) {
-        const bool low_is_row = place_[matrix.edges[i].low] > place_[matrix.edges[i].high];
-        add_scaled(entries_[entry_of_edge_[i]], low_is_row ? matrix.coupling[i] : transposed(matrix.coupling[i]), 1);
-    }
-    for (std::uint32_t column = 0; column < order_.size(); ++column) {
-        const std::uint32_t first = column_starts_[column], last = column_starts_[column + 1];
-        for (std::uint32_t entry = first; entry < last; ++entry) scratch_[rows_[entry]] = entry;
-        Block& pivot = pivots_[column] = matrix.diagonal[order_[column]];
-        for (const std::uint32_t in_row : entries_in_row_[column]) {
-            const Block right = transposed(entries_[in_row]);
-            subtract_product(pivot, entries_[in_row], right);
-            for (std::uint32_t below = in_row + 1; below < column_starts_[columns_[in_row] + 1]; ++below) {
-                subtract_product(entries_[scratch_[rows_[below]]], entries_[below], right);
-            }
-        }
-        spall::factorise(pivot, diagonal_of(matrix.diagonal[order_[column]]));
-        for (Block& entry : std::span(entries_).subspan(first, last - first)) {
-            for (std::size_t j = 0; j < 6; ++j) {
-                Vec6 solved = entry[j];
-                for (std::size_t k = 0; k < j; ++k) add_scaled(solved, entry[k], -pivot[k][j]);
-                for (std::size_t i = 0; i < 6; ++i) entry[j][i] = solved[i] * pivot[j][j];
-            }
-        }
-    }
+void SparseCholesky::clear() {
+    factor_.entries.assign(factor_.rows.size(), Block{});
+    factor_.pivots.assign(order_.size(), Block{});
+}
+
+void SparseCholesky::add_spring(std::size_t index, const Block& stiffness, Vec3 arm_a, Vec3 arm_b) {
+    const Edge& edge = edges_[index];
+    add_spring_blocks(stiffness, {edge.first == none ? nullptr : &factor_.pivots[edge.first], edge.swapped ? arm_b : arm_a},
+               {edge.second == none ? nullptr : &factor_.pivots[edge.second], edge.swapped ? arm_a : arm_b},
+               edge.second == none ? nullptr : &factor_.entries[edge.entry]);
 }
 
 void SparseCholesky::solve(std::span<Vec6> values) {
     permuted_.resize(order_.size());
     for (std::size_t i = 0; i < order_.size(); ++i) permuted_[i] = values[order_[i]];
-    for (std::size_t column = 0; column < order_.size(); ++column) {
-        const Vec6 value = permuted_[column] = solve_lower(pivots_[column], permuted_[column]);
-        for (std::uint32_t entry = column_starts_[column]; entry < column_starts_[column + 1]; ++entry) {
-            add_scaled(permuted_[rows_[entry]], times(entries_[entry], value), -1);
-        }
-    }
-    for (std::size_t column = order_.size(); column-- > 0;) {
-        Vec6 value = permuted_[column];
-        for (std::uint32_t entry = column_starts_[column]; entry < column_starts_[column + 1]; ++entry) {
-            add_scaled(value, transposed_times(entries_[entry], permuted_[rows_[entry]]), -1);
-        }
-        values[order_[column]] = permuted_[column] = solve_upper(pivots_[column], value);
-    }
+    factor_.solve(permuted_);
+    for (std::size_t i = 0; i < order_.size(); ++i) values[order_[i]] = permuted_[i];
 }
 
 } // namespace spall

@@ -55,6 +55,16 @@ double kinetic_energy(const Network& network) {
     return energy;
 }
 
+template <class Run> void for_each_lane_width(const Run& run) {
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+        hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+        run();
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+}
+
 // A chain is solved directly, and a block by clusters.
 TEST(NetworkSolver, BalancesEveryNodeOfAChainAndOfABlock) {
     const BondLaw law = cube_law(Material{});
@@ -122,9 +132,7 @@ TEST(ContactKernels, GiveTheSameBitsAtEveryLaneWidth) {
     fill(batch.twist_radius, 0, 1);
 
     std::set<std::vector<std::uint8_t>> outcomes;
-    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
-        hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+    for_each_lane_width([&] {
         ContactBatch copy = batch;
         std::vector<BatchBody> moved = bodies;
         for (const ContactPass pass :
@@ -135,10 +143,40 @@ TEST(ContactKernels, GiveTheSameBitsAtEveryLaneWidth) {
         std::vector<std::uint8_t> bytes(moved.size() * sizeof(BatchBody));
         std::memcpy(bytes.data(), moved.data(), bytes.size());
         outcomes.insert(bytes);
-    }
-    hwy::SetSupportedTargetsForTest(0);
-    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+    });
     EXPECT_EQ(outcomes.size(), 1U);
+}
+
+TEST(NetworkSolver, GivesTheSameBitsAtEveryLaneWidth) {
+    const BondLaw law = cube_law(materials::concrete);
+    for (const auto counts : {std::array{5U, 4U, 2U}, std::array{9U, 8U, 7U}}) {
+        Network network = lattice(counts, law);
+        Random random(8);
+        for (Node& node : network.nodes) node.force = joined(random.direction() * 1000, random.direction() * 50);
+        for (std::size_t i = network.links.size() - 20; i < network.links.size(); ++i) crack(network, network.links[i]);
+        std::set<std::vector<Vec6>> outcomes;
+        for_each_lane_width([&] {
+            Network copy = network;
+            NetworkSolver solver;
+            solver.solve(copy, {.dt = 0.01});
+            outcomes.emplace(solver.motions().begin(), solver.motions().end());
+        });
+        EXPECT_EQ(outcomes.size(), 1U);
+    }
+}
+
+// The inertia of a speck of glass is far below the rounding of its bonds' stiffness in floats.
+TEST(NetworkSolver, LetsAVeryStiffAndLightBlockFallFreely) {
+    const BondLaw law = cube_law(materials::glass);
+    Network network = lattice({9, 9, 9}, law);
+    for (Node& node : network.nodes) {
+        node.mass *= 1e-5;
+        node.inertia = node.inertia * 1e-5;
+        node.force = {0, -10 * node.mass, 0, 0, 0, 0};
+    }
+    NetworkSolver solver;
+    solver.solve(network, {.dt = 0.01});
+    for (const Vec6& motion : solver.motions()) ASSERT_LT(length(linear_part(motion) - Vec3{0, -1e-3, 0}), 1e-6);
 }
 
 TEST(KeySet, AgreesWithAStandardSet) {

@@ -20,12 +20,9 @@ public:
     void run() {
         network_.clear();
         add_nodes();
-        for (const BondPhase phase : {BondPhase::intact, BondPhase::cracked}) {
-            for_each_island([&](const Island& island, Slot) {
-                add_bonds(network_, state_, island, phase, Strain::from_poses, dt(),
-                          [&](Slot body) { return end_of(body); });
-            });
-        }
+        const auto end = [&](Slot body) { return end_of(body); };
+        for_each_island([&](const Island& island, Slot) { add_intact_bonds(shop_, state_, island, Strain::from_poses, dt(), end); });
+        add_cracks(shop_, state_, Strain::from_poses, dt(), end);
         for (const std::uint32_t mover : domain_) {
             add_joints(step_.movers[mover].body);
             add_contacts(mover);
@@ -143,6 +140,7 @@ private:
     void store_bond(const Link& link, const Vec6& strain) {
         Bond& bond = state_.bonds[link.source];
         bond.load = link.load;
+        if (link.kind == LinkKind::elastic) return;
         Vec6 total = strain;
         add_scaled(total, bond.plastic, 1);
         const Vec6 lasting = lasting_strain(network_, link, strain);
@@ -158,6 +156,10 @@ private:
         record_breaks(shop_, verdict_);
         if (shop_.solver.overloaded()) verdict_.restless.push_back(step_.movers[domain_.front()].body);
         for (std::size_t i = 0; i < network_.links.size(); ++i) {
+            if (i + prefetch_distance < network_.links.size()) {
+                const Link& coming = network_.links[i + prefetch_distance];
+                if (coming.law != nullptr) prefetch(state_.bonds[coming.source].load);
+            }
             const Link& link = network_.links[i];
             if (link.law != nullptr) {
                 store_bond(link, shop_.solver.strains()[i]);

@@ -118,8 +118,8 @@ void load_rigid_island(const StepContext& step, std::uint32_t index, Workshop& s
     Network& network = shop.network;
     const auto end_of = [&](Slot body) { return end_in(state, mover.island, step.node_of, body); };
     add_pieces(network, state, island, step.node_of, step.settings.gravity);
-    for (const BondPhase phase : {BondPhase::intact, BondPhase::cracked})
-        add_bonds(network, state, island, phase, Strain::none, 0, end_of);
+    add_intact_bonds(shop, state, island, Strain::none, 0, end_of);
+    add_cracks(shop, state, Strain::none, 0, end_of);
 
     // A rigid body shares its weight among its supports in any way that balances, so they are made springs, and the
     // island's own stiffness decides. Lighter bodies just press on it.
@@ -171,10 +171,10 @@ void settle_island(State& state, Slot id, const StepSettings& settings, std::spa
     Bounds bounds;
     for (const Slot slot : island.bodies)
         bounds = merged(bounds, world_bounds(*state.bodies[slot].shape, state.bodies[slot].motion.pose));
-    for (const BondPhase phase : {BondPhase::intact, BondPhase::cracked}) {
-        add_bonds(network, state, island, phase, island.rigid() ? Strain::none : Strain::from_poses, 0,
-                  [&](Slot body) { return end_in(state, id, node_of, body); });
-    }
+    const auto end_of = [&](Slot body) { return end_in(state, id, node_of, body); };
+    const Strain strain = island.rigid() ? Strain::none : Strain::from_poses;
+    add_intact_bonds(shop, state, island, strain, 0, end_of);
+    add_cracks(shop, state, strain, 0, end_of);
     // What yields should be seen to, so only the elastic sag is taken here.
     for (Link& link : network.links) link.kind = link.is_bond() ? LinkKind::elastic : link.kind;
     add_fixed_supports(network, state, id, node_of, settings.dt);

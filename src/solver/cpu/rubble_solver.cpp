@@ -32,12 +32,6 @@ std::array<float, 4> row_of(Vec3 v) {
 }
 Vec3 vector_of(const std::array<float, 4>& row) { return {row[0], row[1], row[2]}; }
 
-void put(ContactBatch::Vectors& vectors, std::size_t lane, Vec3f v) {
-    vectors[0][lane] = v.x;
-    vectors[1][lane] = v.y;
-    vectors[2][lane] = v.z;
-}
-
 } // namespace
 
 void fly(Mover& mover, double dt) {

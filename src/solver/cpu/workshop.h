@@ -1,6 +1,7 @@
 // Where one network is built and solved, and what came of it.
 #pragma once
 
+#include "core/prefetch.h"
 #include "solver/cpu/links.h"
 #include "solver/cpu/step_plan.h"
 #include "solver/network_solver.h"
@@ -21,6 +22,7 @@ void apply(State& state, Verdict& verdict, StepRecords& records);
 struct Workshop {
     Network network;
     NetworkSolver solver;
+    std::vector<Slot> cracks;
 };
 
 /// What every network of one step reads. Each writes only to its own bodies, movers, bonds and contacts.
@@ -42,14 +44,23 @@ void load_rigid_island(const StepContext& step, std::uint32_t mover, Workshop& s
 void settle_island(State& state, Slot island, const StepSettings& settings, std::span<std::uint32_t> node_of,
                    Workshop& shop);
 
-/// Adds those of an island's bonds that are in `phase`. `end_of(body)` gives each end.
+/// Adds an island's intact bonds, and lists its cracks in `shop`. `end_of(body)` gives each end.
 template <class EndOf>
-void add_bonds(Network& network, const State& state, const Island& island, BondPhase phase, Strain strain, double dt,
-               const EndOf& end_of) {
-    for (const Slot slot : island.bonds) {
+void add_intact_bonds(Workshop& shop, const State& state, const Island& island, Strain strain, double dt, const EndOf& end_of) {
+    for (std::size_t i = 0; i < island.bonds.size(); ++i) {
+        if (i + prefetch_distance < island.bonds.size()) prefetch(state.bonds[island.bonds[i + prefetch_distance]]);
+        const Slot slot = island.bonds[i];
         const Bond& bond = state.bonds[slot];
-        if (bond.phase == phase) add_bond(network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
+        if (bond.phase == BondPhase::cracked) shop.cracks.push_back(slot);
+        if (bond.phase == BondPhase::intact) add_bond(shop.network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
     }
+}
+
+/// Adds the cracks that have been listed. They follow all the intact bonds.
+template <class EndOf> void add_cracks(Workshop& shop, const State& state, Strain strain, double dt, const EndOf& end_of) {
+    for (const Slot slot : shop.cracks)
+        add_bond(shop.network, state, slot, end_of(state.bonds[slot].a), end_of(state.bonds[slot].b), strain, dt);
+    shop.cracks.clear();
 }
 
 /// A knock that a step resolves reads as its impulse over the step. Judging it over a fixed time instead keeps a

@@ -1,0 +1,60 @@
+// A large system of springs in floats, sixteen at a time, and its kernels.
+//
+// It is kept as springs, never as a matrix. A rounded matrix would resist rigid motion, more strongly than a light
+// piece's inertia does; a rounded spring still pulls equally on both its ends, and not at all when they move as one.
+#pragma once
+
+#include "solver/lanes.h"
+
+#include <vector>
+
+namespace spall {
+
+/// A motion or a force, in rows of four floats that the kernels transpose.
+struct alignas(32) NodeValue {
+    std::array<float, 4> linear{}, angular{};
+};
+
+/// Unused lanes are zero. An end that is held refers to the first spare node.
+struct alignas(64) SpringBatch {
+    std::array<std::uint32_t, batch_width> a, b;
+    VectorLanes arm_a, arm_b;
+    SymmetricLanes linear, angular;
+    std::uint32_t mixed; ///< One more than its index in `SpringSystem::mixed`, or zero if all that is zero.
+};
+
+/// The force that answers a turn, as three columns.
+struct alignas(64) MixedBatch {
+    std::array<VectorLanes, 3> columns;
+};
+
+/// The lower triangle of a symmetric 6 x 6 block, by rows.
+inline constexpr std::size_t triangle_size = 21;
+
+/// The same, as seven rows of three.
+struct alignas(32) LowerBlock {
+    std::array<float, 4> r0, r1, r2, r3, r4, r5, r6, spare;
+};
+
+struct alignas(64) NodeBatch {
+    Lanes mass;
+    SymmetricLanes inertia;
+    std::array<Lanes, triangle_size> pivot; ///< The Cholesky factor of the node's own block, its diagonal inverted.
+};
+
+struct SpringSystem {
+    std::vector<SpringBatch> springs;
+    std::vector<MixedBatch> mixed;
+    std::vector<NodeBatch> nodes; ///< With at least one spare lane, which has no mass and never moves.
+    std::size_t node_count = 0;
+    std::vector<LowerBlock> blocks; ///< Scratch.
+
+    /// Finds each node's pivot.
+    void prepare();
+    /// forces = A motions
+    void apply(const NodeValue* motions, NodeValue* forces) const;
+    /// motions += weight D⁻¹ (wanted - found), where D holds each node's own block. `found` may be null for zero.
+    void relax(const NodeValue* wanted, const NodeValue* found, float weight, NodeValue* motions) const;
+};
+
+} // namespace spall
