@@ -11,7 +11,7 @@ namespace spall {
 namespace {
 
 /// A step is hundreds of short loops, so workers poll for a moment before they sleep.
-constexpr int polls_before_sleep = 4000;
+constexpr int polls_before_sleep = 16000;
 constexpr int polls_before_yield = 256;
 
 void relax(int polls) {
@@ -23,8 +23,8 @@ void relax(int polls) {
 
 class ThreadPool final : public TaskSystem {
 public:
-    explicit ThreadPool(int threads) {
-        for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+    explicit ThreadPool(int threads) : orders_(static_cast<std::size_t>(threads)) {
+        for (int i = 1; i < threads; ++i) workers_.emplace_back([this, i] { serve(i); });
     }
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
@@ -47,45 +47,53 @@ public:
         }
         task_ = task;
         context_ = context;
-        unfinished_ = count;
-        unclaimed_ = count;
-        if (sleepers_ > 0) {
+        const int shared = std::clamp(count, 1, concurrency());
+        unfinished_ = shared - 1;
+        for (int i = 1; i < shared; ++i) orders_[i].waiting.store(true, std::memory_order_release);
+        // Writing to the count orders this against a worker that is just going to sleep.
+        if (sleepers_.fetch_add(0) > 0) {
             const std::scoped_lock lock(sleep_mutex_);
             wake_.notify_all();
         }
-        while (run_one()) {}
+        if (count > 0) task(context, 0);
+        for (int i = shared; i < count; ++i) task(context, i);
+        for (int i = 1; i < shared; ++i) run_if_waiting(i);
         for (int polls = 0; unfinished_ > 0; polls = (polls + 1) % polls_before_yield) relax(polls);
     }
 
 private:
-    bool run_one() {
-        int left = unclaimed_;
-        while (left > 0 && !unclaimed_.compare_exchange_weak(left, left - 1)) {}
-        if (left <= 0) return false;
-        task_(context_, left - 1);
+    /// Task i goes to thread i, whose cache holds its data from the last loop, unless that thread is late.
+    struct alignas(64) Order {
+        std::atomic<bool> waiting{false};
+    };
+
+    bool run_if_waiting(int index) {
+        std::atomic<bool>& waiting = orders_[index].waiting;
+        if (!waiting.load(std::memory_order_relaxed) || !waiting.exchange(false)) return false;
+        task_(context_, index);
         --unfinished_;
         return true;
     }
 
-    void serve() {
+    void serve(int index) {
         for (;;) {
             for (int polls = 0; polls < polls_before_sleep; ++polls) {
-                if (run_one()) polls = 0;
+                if (run_if_waiting(index)) polls = 0;
                 relax(polls);
             }
             std::unique_lock lock(sleep_mutex_);
             ++sleepers_;
-            wake_.wait(lock, [this] { return stopping_ || unclaimed_ > 0; });
+            wake_.wait(lock, [&] { return stopping_ || orders_[index].waiting; });
             --sleepers_;
             if (stopping_) return;
         }
     }
 
+    std::vector<Order> orders_;
     Task task_ = nullptr;
     void* context_ = nullptr;
-    std::atomic<int> unclaimed_{0};
-    std::atomic<int> unfinished_{0};
-    std::atomic<int> sleepers_{0};
+    alignas(64) std::atomic<int> unfinished_{0};
+    alignas(64) std::atomic<int> sleepers_{0};
     bool stopping_ = false;
     std::mutex caller_mutex_;
     std::mutex sleep_mutex_;

@@ -62,7 +62,9 @@ HWY_INLINE Six times(const Six& a, const Six& b) { return product(a, b); }
 
 using Columns = std::array<Six, 6>;
 
-HWY_INLINE Columns load(const Block& m) { return {load(m[0]), load(m[1]), load(m[2]), load(m[3]), load(m[4]), load(m[5])}; }
+HWY_INLINE Columns load(const Block& m) {
+    return {load(m[0]), load(m[1]), load(m[2]), load(m[3]), load(m[4]), load(m[5])};
+}
 HWY_INLINE Six times(const Six& v, double scale) { return times(v, all(scale)); }
 
 /// The sum of the columns, each scaled by `weights[its number * stride]`.

@@ -25,7 +25,8 @@ struct SpringEnd {
     Block* diagonal; ///< Null if the end is held still.
     Vec3 arm;
 };
-/// Adds a spring's share to the blocks of its two ends, and to the one in the row of `second` and the column of `first`.
+/// Adds a spring's share to the blocks of its two ends, and to the one in the row of `second` and the column of
+/// `first`.
 void add_spring_blocks(const Block& stiffness, const SpringEnd& first, const SpringEnd& second, Block* coupling);
 
 } // namespace spall

@@ -14,7 +14,9 @@ namespace spall::HWY_NAMESPACE {
 namespace {
 
 /// The change of spin that an angular impulse causes.
-HWY_INLINE Wide3 respond(Window at, const ContactBatch::Side& side, const Wide3& v) { return at.times(side.inverse_inertia, v); }
+HWY_INLINE Wide3 respond(Window at, const ContactBatch::Side& side, const Wide3& v) {
+    return at.times(side.inverse_inertia, v);
+}
 
 struct Moving {
     Wide3 velocity, spin;

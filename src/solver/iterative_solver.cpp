@@ -40,7 +40,9 @@ NodeValue rounded(const Vec6& v) {
     const Vec3f linear = linear_part(v).as<float>(), angular = angular_part(v).as<float>();
     return {{linear.x, linear.y, linear.z, 0}, {angular.x, angular.y, angular.z, 0}};
 }
-Vec6 widened(const NodeValue& v) { return {v.linear[0], v.linear[1], v.linear[2], v.angular[0], v.angular[1], v.angular[2]}; }
+Vec6 widened(const NodeValue& v) {
+    return {v.linear[0], v.linear[1], v.linear[2], v.angular[0], v.angular[1], v.angular[2]};
+}
 
 /// a * scale + b
 NodeValue scaled_sum(const NodeValue& a, float scale, NodeValue b) {
@@ -54,7 +56,8 @@ double dot(std::span<const NodeValue> a, std::span<const NodeValue> b) {
     for (std::size_t first = 0; first < a.size(); first += batch_width) {
         std::array<float, 4> sums{};
         for (std::size_t i = first; i < first + batch_width; ++i) {
-            for (std::size_t k = 0; k < 4; ++k) sums[k] += a[i].linear[k] * b[i].linear[k] + a[i].angular[k] * b[i].angular[k];
+            for (std::size_t k = 0; k < 4; ++k)
+                sums[k] += a[i].linear[k] * b[i].linear[k] + a[i].angular[k] * b[i].angular[k];
         }
         total += (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
@@ -130,13 +133,15 @@ void IterativeSolver::set_spring(std::size_t edge, const Link& link, const Vec6&
     spall::put(batch.arm_b, lane, link.b == no_node ? Vec3f{} : link.arm_b.as<float>());
     Vec6 diagonal{}, across{};
     for (int j = 0; j < 3; ++j) {
-        const Vec3 axis = link.axes[j], squares = scaled(axis, axis), products{axis.x * axis.y, axis.x * axis.z, axis.y * axis.z};
+        const Vec3 axis = link.axes[j], squares = scaled(axis, axis),
+                   products{axis.x * axis.y, axis.x * axis.z, axis.y * axis.z};
         add_scaled(diagonal, joined(squares * stiffness[j], squares * stiffness[3 + j]), 1);
         add_scaled(across, joined(products * stiffness[j], products * stiffness[3 + j]), 1);
     }
     put(batch.linear, lane, linear_part(diagonal).as<float>(), linear_part(across).as<float>());
     put(batch.angular, lane, angular_part(diagonal).as<float>(), angular_part(across).as<float>());
-    for (std::size_t j = 0; j < 3 && batch.mixed != 0; ++j) spall::put(system_.mixed[batch.mixed - 1].columns[j], lane, {});
+    for (std::size_t j = 0; j < 3 && batch.mixed != 0; ++j)
+        spall::put(system_.mixed[batch.mixed - 1].columns[j], lane, {});
 }
 
 void IterativeSolver::factorise_clusters() {
@@ -163,7 +168,8 @@ void IterativeSolver::factorise_clusters() {
 void IterativeSolver::correct_clusters() {
     coarse_values_.assign(clusters_.seeds.size(), Vec6{});
     for (std::size_t i = 0; i < system_.node_count; ++i)
-        add_scaled(coarse_values_[clusters_.of[i]], wrench_from(widened(scaled_sum(image_[i], -1, residual_[i])), arms_[i]), 1);
+        add_scaled(coarse_values_[clusters_.of[i]],
+                   wrench_from(widened(scaled_sum(image_[i], -1, residual_[i])), arms_[i]), 1);
     coarse_.solve(coarse_values_);
     for (std::size_t i = 0; i < system_.node_count; ++i)
         guess_[i] = scaled_sum(rounded(motion_at(coarse_values_[clusters_.of[i]], arms_[i])), 1, guess_[i]);
@@ -185,7 +191,8 @@ void IterativeSolver::precondition() {
 double IterativeSolver::rounding_energy(std::span<const Vec6> motions) const {
     double sum = 0;
     for (std::size_t i = 0; i < motions.size(); ++i)
-        sum += length_squared(linear_part(motions[i])) / square<double>(system_.nodes[i / batch_width].pivot[0][i % batch_width]);
+        sum += length_squared(linear_part(motions[i])) /
+               square<double>(system_.nodes[i / batch_width].pivot[0][i % batch_width]);
     return square(0x1p-25) * sum;
 }
 

@@ -20,7 +20,8 @@ public:
     void set_spring(std::size_t edge, const Link& link, const Vec6& stiffness);
 
     /// Replaces forces by the motions that they cause. It stops when the error's energy is under `tolerance`² times
-    /// that of the answer plus `stored_energy`. Returns false if floats cannot hold the answer that closely; a second solve, for what the first left, then can.
+    /// that of the answer plus `stored_energy`. Returns false if floats cannot hold the answer that closely; a second
+    /// solve, for what the first left, then can.
     bool solve(std::span<Vec6> values, double tolerance, double stored_energy);
 
     std::size_t coarse_work() const { return coarse_.work(); }

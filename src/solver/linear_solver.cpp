@@ -31,7 +31,8 @@ void LinearSolver::analyse(const Network& network) {
 }
 
 std::size_t LinearSolver::work() const {
-    return (direct_ ? cholesky_.work() + 8 * edges_.size() : iterative_.coarse_work() + 20 * edges_.size()) + 8 * count_;
+    return (direct_ ? cholesky_.work() + 8 * edges_.size() : iterative_.coarse_work() + 20 * edges_.size()) +
+           8 * count_;
 }
 
 bool LinearSolver::begin(std::span<const Node> nodes, double rate) {

@@ -15,11 +15,13 @@ public:
     bool begin(std::span<const Node> nodes, double rate);
     /// In world axes.
     void set_spring(std::size_t edge, const Link& link, const Block& stiffness) {
-        direct_ ? cholesky_.add_spring(edge, stiffness, link.arm_a, link.arm_b) : iterative_.set_spring(edge, link, stiffness);
+        direct_ ? cholesky_.add_spring(edge, stiffness, link.arm_a, link.arm_b)
+                : iterative_.set_spring(edge, link, stiffness);
     }
     /// Springs along and about the link's axes.
     void set_spring(std::size_t edge, const Link& link, const Vec6& stiffness) {
-        direct_ ? set_spring(edge, link, link.stiffness_in_world(stiffness)) : iterative_.set_spring(edge, link, stiffness);
+        direct_ ? set_spring(edge, link, link.stiffness_in_world(stiffness))
+                : iterative_.set_spring(edge, link, stiffness);
     }
     void clear_spring(std::size_t edge, const Link& link) {
         if (!direct_) iterative_.set_spring(edge, link, Vec6{});

@@ -46,8 +46,8 @@ private:
     std::vector<Vec6> motions_;
     std::vector<Vec6> steps_; ///< The unbalanced forces, then the motions that balance them.
     std::vector<Vec6> strains_;
-    std::vector<Linearisation> models_; ///< Of the nonlinear links.
-    double stored_ = 0, energy_ = 0; ///< In the bonds: as the step began, and now.
+    std::vector<Linearisation> models_;   ///< Of the nonlinear links.
+    double stored_ = 0, energy_ = 0;      ///< In the bonds: as the step began, and now.
     std::vector<std::uint32_t> strained_; ///< Bonds past their strength.
     std::vector<std::pair<double, std::uint32_t>> worst_;
     std::vector<bool> near_break_, was_overloaded_;

@@ -81,10 +81,12 @@ bool SparseCholesky::analyse(std::size_t count, std::span<const Ends> edges, std
     });
     edges_.clear();
     for (const Ends& ends : edges) {
-        const std::uint32_t a = ends.a == no_node ? none : place_[ends.a], b = ends.b == no_node ? none : place_[ends.b];
+        const std::uint32_t a = ends.a == no_node ? none : place_[ends.a],
+                            b = ends.b == no_node ? none : place_[ends.b];
         Edge& edge = edges_.emplace_back(Edge{std::min(a, b), std::max(a, b), none, b < a});
         if (edge.second == none) continue;
-        const auto found = std::lower_bound(rows.begin() + starts[edge.first], rows.begin() + starts[edge.first + 1], edge.second);
+        const auto found =
+            std::lower_bound(rows.begin() + starts[edge.first], rows.begin() + starts[edge.first + 1], edge.second);
         edge.entry = static_cast<std::uint32_t>(found - rows.begin());
     }
     return true;
@@ -97,9 +99,10 @@ void SparseCholesky::clear() {
 
 void SparseCholesky::add_spring(std::size_t index, const Block& stiffness, Vec3 arm_a, Vec3 arm_b) {
     const Edge& edge = edges_[index];
-    add_spring_blocks(stiffness, {edge.first == none ? nullptr : &factor_.pivots[edge.first], edge.swapped ? arm_b : arm_a},
-               {edge.second == none ? nullptr : &factor_.pivots[edge.second], edge.swapped ? arm_a : arm_b},
-               edge.second == none ? nullptr : &factor_.entries[edge.entry]);
+    add_spring_blocks(stiffness,
+                      {edge.first == none ? nullptr : &factor_.pivots[edge.first], edge.swapped ? arm_b : arm_a},
+                      {edge.second == none ? nullptr : &factor_.pivots[edge.second], edge.swapped ? arm_a : arm_b},
+                      edge.second == none ? nullptr : &factor_.entries[edge.entry]);
 }
 
 void SparseCholesky::solve(std::span<Vec6> values) {

@@ -71,7 +71,8 @@ void apply_springs(const SpringSystem& system, const NodeValue* motions, NodeVal
         for (Window at{0}; at.first < batch_width; at.first += lane_count) {
             const Wide6 a = load(motions, batch.a.data() + at.first), b = load(motions, batch.b.data() + at.first);
             const Wide3 arm_a = at.get(batch.arm_a), arm_b = at.get(batch.arm_b);
-            const Wide3 shift = plus(minus(b.linear, a.linear), minus(cross(b.angular, arm_b), cross(a.angular, arm_a)));
+            const Wide3 shift =
+                plus(minus(b.linear, a.linear), minus(cross(b.angular, arm_b), cross(a.angular, arm_a)));
             const Wide6 pull = respond(batch, mixed_of(system, batch), at, {shift, minus(b.angular, a.angular)});
             store(&on_a[at.first], {pull.linear, plus(pull.angular, cross(arm_a, pull.linear))});
             store(&on_b[at.first], {pull.linear, plus(pull.angular, cross(arm_b, pull.linear))});
@@ -84,11 +85,13 @@ void apply_springs(const SpringSystem& system, const NodeValue* motions, NodeVal
     forces[system.node_count] = {};
 }
 
-constexpr std::array<Row<LowerBlock>, 7> triangle_rows{&LowerBlock::r0, &LowerBlock::r1, &LowerBlock::r2, &LowerBlock::r3,
-                                                     &LowerBlock::r4, &LowerBlock::r5, &LowerBlock::r6};
+constexpr std::array<Row<LowerBlock>, 7> triangle_rows{&LowerBlock::r0, &LowerBlock::r1, &LowerBlock::r2,
+                                                       &LowerBlock::r3, &LowerBlock::r4, &LowerBlock::r5,
+                                                       &LowerBlock::r6};
 
 /// The lower triangle of a spring's stiffness, seen from the node at the other end of `arm`.
-HWY_INLINE void store_own_block(const SpringBatch& batch, const MixedBatch* mixed, Window at, const Wide3& arm, LowerBlock* out) {
+HWY_INLINE void store_own_block(const SpringBatch& batch, const MixedBatch* mixed, Window at, const Wide3& arm,
+                                LowerBlock* out) {
     const auto &k = batch.linear, &c = batch.angular;
     const Wide zero = all(0);
     const std::array<Wide3, 3> linear{Wide3{at.get(k[0]), at.get(k[3]), at.get(k[4])},
@@ -153,10 +156,12 @@ void prepare_springs(SpringSystem& system) {
     for (const SpringBatch& batch : system.springs) {
         for (const bool second : {false, true}) {
             for (Window at{0}; at.first < batch_width; at.first += lane_count)
-                store_own_block(batch, mixed_of(system, batch), at, at.get(second ? batch.arm_b : batch.arm_a), &own[at.first]);
+                store_own_block(batch, mixed_of(system, batch), at, at.get(second ? batch.arm_b : batch.arm_a),
+                                &own[at.first]);
             const auto& nodes = second ? batch.b : batch.a;
             for (std::size_t lane = 0; lane < batch_width; ++lane)
-                accumulate<32>(reinterpret_cast<float*>(&blocks[nodes[lane]]), reinterpret_cast<const float*>(&own[lane]), 1);
+                accumulate<32>(reinterpret_cast<float*>(&blocks[nodes[lane]]),
+                               reinterpret_cast<const float*>(&own[lane]), 1);
         }
     }
     blocks[system.node_count] = {};
@@ -173,7 +178,8 @@ void relax_nodes(const SpringSystem& system, const NodeValue* wanted, const Node
         const auto& pivot = system.nodes[index].pivot;
         const std::size_t first = index * batch_width;
         std::copy_n(wanted + first, batch_width, own.begin());
-        for (std::size_t lane = 0; lane < batch_width && found != nullptr; ++lane) accumulate(own[lane], found[first + lane], -1);
+        for (std::size_t lane = 0; lane < batch_width && found != nullptr; ++lane)
+            accumulate(own[lane], found[first + lane], -1);
         for (Window at{0}; at.first < batch_width; at.first += lane_count) {
             const Wide6 force = load(&own[at.first], in_order.data());
             std::array<Wide, 6> v{force.linear.x,  force.linear.y,  force.linear.z,

@@ -44,7 +44,8 @@ template <class Body> HWY_INLINE void scatter(Body* bodies, const std::uint32_t*
 }
 #else
 /// The rows of every fourth body, one in each 128-bit block.
-template <class D, class Body> HWY_INLINE hn::Vec<D> load_rows(D d, const Body* bodies, const std::uint32_t* index, Row<Body> row) {
+template <class D, class Body>
+HWY_INLINE hn::Vec<D> load_rows(D d, const Body* bodies, const std::uint32_t* index, Row<Body> row) {
     if constexpr (hn::MaxLanes(D()) == 4) {
         return hn::Load(d, (bodies[*index].*row).data());
     } else {

@@ -2,7 +2,6 @@
 
 #include "collision/queries.h"
 #include "core/algebra.h"
-#include "core/parallel.h"
 
 namespace spall::cpu {
 namespace {
@@ -14,7 +13,8 @@ void stop_body(const State& state, Slot slot, Mover& mover) {
     const Body& body = state.bodies[slot];
     const Vec3 from = body.motion.pose.position, arm = from - mover.centre;
     const double core = core_share * body.shape->thickness;
-    const auto travel = [&] { return mover.shift + (from_rotation_vector(mover.turn) * arm - arm); };
+    const Vec3 swing = arm == Vec3{} ? arm : from_rotation_vector(mover.turn) * arm - arm;
+    const auto travel = [&] { return mover.shift + swing; };
     const auto stop = [&](Vec3 point, Vec3 normal) {
         const double height = dot(from - point, normal);
         const double overshoot = std::min(core, height) - height - dot(travel(), normal);
@@ -30,10 +30,10 @@ void stop_body(const State& state, Slot slot, Mover& mover) {
         if (collides) stop(ground.motion.pose.position, ground.motion.pose.rotation * Vec3{0, 1, 0});
     }
     // The centre of a compound may lie in a hollow, through which things may rightly pass.
-    if (body.shape->parts.size() > 1) return;
+    if (!body.met_wall || body.shape->parts.size() > 1) return;
     state.pairs_of.for_each(slot, [&](Slot, Slot other) {
         const Body& wall = state.bodies[other];
-        if (wall.dynamic() || wall.moving() || wall.shape->kind == ShapeKind::plane) return;
+        if (!wall.is_wall() || wall.moving()) return;
         const Vec3 path = travel();
         const auto hit = ray_cast(*wall.shape, wall.motion.pose, from, normalized(path), length(path));
         if (hit) stop(hit->point, hit->normal);

@@ -1,7 +1,6 @@
 #include "solver/cpu/contact_finder.h"
 
 #include "core/algebra.h"
-#include "core/parallel.h"
 #include "core/prefetch.h"
 #include "core/sort_unique.h"
 #include "solver/cpu/pair_contacts.h"
@@ -10,7 +9,7 @@
 namespace spall::cpu {
 namespace {
 
-constexpr std::size_t pairs_per_task = 256;
+constexpr std::size_t pairs_per_task = 256, light_items_per_task = 1024;
 constexpr std::uint32_t immovable_group = 1;
 
 std::uint64_t key_of(Slot a, Slot b) { return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
@@ -48,11 +47,17 @@ bool may_collide(const State& state, Slot a, Slot b) {
     return !tied;
 }
 
-void add_pair(State& state, Slot a, Slot b) {
+void list_if_new(const State& state, std::uint64_t key, std::vector<Touch>& pairs) {
+    if (state.pair_keys.contains(key)) return;
+    auto a = static_cast<Slot>(key >> 32U), b = static_cast<Slot>(key);
     const Body &first = state.bodies[a], &second = state.bodies[b];
     // Arms are measured from B, so it should be the smaller.
     if (first.dynamic() && (!second.dynamic() || second.shape->reach > first.shape->reach)) std::swap(a, b);
-    if (!may_collide(state, a, b)) return;
+    if (may_collide(state, a, b)) pairs.push_back({no_slot, a, b});
+}
+
+void add_pair(State& state, Slot a, Slot b) {
+    if (state.bodies[a].is_wall()) state.bodies[b].met_wall = true;
     const Slot slot = state.pairs.take();
     if (!state.pairs[slot].listed) state.awake_pairs.push_back(slot);
     state.pairs[slot] = {.a = a, .b = b, .listed = true};
@@ -103,31 +108,50 @@ void forget_pair(State& state, Slot a, Slot b) {
     });
 }
 
+void ContactFinder::list_awake_pairs(State& state, const StepSettings& settings) {
+    // Memory order is faster, and where most pairs are awake it is cheap to restore.
+    const bool all = 4 * state.awake_pairs.size() > state.pairs.capacity();
+    const bool none_asleep = state.sleep_groups.in_use() == 0;
+    const auto list = [&](std::size_t i, std::vector<Slot>& awake) {
+        const Slot slot = all ? static_cast<Slot>(i) : state.awake_pairs[i];
+        Pair& pair = state.pairs[slot];
+        if (!pair.listed) return;
+        if (pair.a != no_slot && (none_asleep || state.bodies[pair.b].listed || state.bodies[pair.a].listed)) {
+            awake.push_back(slot);
+        } else {
+            pair.listed = false;
+        }
+    };
+    chosen_.clear();
+    slot_list_.append(settings.tasks, all ? state.pairs.capacity() : state.awake_pairs.size(), light_items_per_task,
+                      chosen_, list);
+    state.awake_pairs = chosen_;
+}
+
 void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
-    const auto place = [&](Slot slot, const Bounds& bounds) {
+    const auto renew = [&](Slot slot, std::vector<Placement>& placements) {
+        const Bounds bounds = renewed_bounds(state, slot, settings);
+        if (bounds == Bounds{}) return;
         Body& body = state.bodies[slot];
         body.pair_group = pair_group(state, body);
         body.needs_pairing = false;
-        state.broad_phase.set(slot, bounds, body.pair_group);
+        placements.push_back({slot, body.pair_group, bounds});
     };
-    new_bounds_.resize(bodies.size());
-    parallel_for(settings.tasks, bodies.size(), 512, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) new_bounds_[i] = renewed_bounds(state, bodies[i], settings);
-    });
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-        if (new_bounds_[i] != Bounds{}) place(bodies[i], new_bounds_[i]);
-    }
+    placements_.clear();
+    placement_list_.append(settings.tasks, bodies.size(), pairs_per_task, placements_,
+                           [&](std::size_t i, std::vector<Placement>& placements) { renew(bodies[i], placements); });
     for (const Slot slot : state.unpaired) {
         Body& body = state.bodies[slot];
-        if (body.exists() && body.needs_pairing) place(slot, renewed_bounds(state, slot, settings));
+        if (body.exists() && body.needs_pairing) renew(slot, placements_);
         body.needs_pairing = false;
     }
     state.unpaired.clear();
-    keys_.clear();
+    for (const auto& [body, group, bounds] : placements_) state.broad_phase.set(body, bounds, group);
     state.broad_phase.find_pairs(settings.tasks, keys_);
-    for (const std::uint64_t key : keys_) {
-        if (!state.pair_keys.contains(key)) add_pair(state, static_cast<Slot>(key >> 32U), static_cast<Slot>(key));
-    }
+    new_pairs_.clear();
+    touch_list_.append(settings.tasks, keys_.size(), light_items_per_task, new_pairs_,
+                       [&](std::size_t i, std::vector<Touch>& pairs) { list_if_new(state, keys_[i], pairs); });
+    for (const Touch& pair : new_pairs_) add_pair(state, pair.a, pair.b);
 }
 
 void ContactFinder::update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs) {
@@ -164,52 +188,48 @@ void ContactFinder::update_pairs(State& state, const StepSettings& settings, std
 }
 
 void ContactFinder::list_touching(State& state, const StepSettings& settings) {
+    const auto list = [&](Slot awake_pair, std::vector<Touch>& touching) {
+        const Pair& pair = state.pairs[awake_pair];
+        for (Slot slot = pair.first_contact; slot != no_slot; slot = pair.several ? state.contacts[slot].next : no_slot)
+            touching.push_back({slot, pair.a, pair.b});
+    };
+    const auto list_sleepers = [&](const Touch& touch, std::vector<Slot>& sleepers) {
+        for (const Slot body : {touch.a, touch.b}) {
+            if (state.bodies[body].sleep_group != no_slot) sleepers.push_back(body);
+        }
+    };
     touching_.clear();
+    const std::size_t awake_before = state.awake.size();
     // Waking a body lists its pairs, which may touch further sleepers.
     for (std::size_t done = 0; done < state.awake_pairs.size();) {
-        const std::size_t end = state.awake_pairs.size();
-        for (; done < end; ++done) {
-            const Pair& pair = state.pairs[state.awake_pairs[done]];
-            if (pair.first_contact == no_slot) continue;
-            for (const Slot body : {pair.a, pair.b}) {
-                if (state.bodies[body].sleep_group != no_slot) wake(state, body);
-            }
-            for (Slot slot = pair.first_contact; slot != no_slot;
-                 slot = pair.several ? state.contacts[slot].next : no_slot) {
-                touching_.push_back({slot, pair.a, pair.b});
-            }
-        }
-        update_pairs(state, settings, std::span(state.awake_pairs).subspan(end));
+        const std::size_t first_pair = std::exchange(done, state.awake_pairs.size()), first_touch = touching_.size();
+        touch_list_.append(settings.tasks, done - first_pair, light_items_per_task, touching_,
+                           [&](std::size_t i, auto& out) { list(state.awake_pairs[first_pair + i], out); });
+        if (state.sleep_groups.in_use() == 0) break;
+        chosen_.clear();
+        slot_list_.append(settings.tasks, touching_.size() - first_touch, light_items_per_task, chosen_,
+                          [&](std::size_t i, auto& out) { list_sleepers(touching_[first_touch + i], out); });
+        for (const Slot body : chosen_) wake(state, body);
+        update_pairs(state, settings, std::span(state.awake_pairs).subspan(done));
     }
-    tidy_awake(state);
+    if (state.awake.size() > awake_before) tidy_awake(state);
 }
 
 void ContactFinder::update(State& state, const StepSettings& settings) {
     tidy_awake(state);
-    std::erase_if(state.awake_pairs, [&](Slot slot) {
-        Pair& pair = state.pairs[slot];
-        pair.listed = pair.a != no_slot && (state.bodies[pair.b].listed || state.bodies[pair.a].listed);
-        return !pair.listed;
-    });
+    list_awake_pairs(state, settings);
     find_pairs(state, settings, state.awake);
-    // Memory order is faster, and where most pairs are awake it is cheap to restore.
-    if (4 * state.awake_pairs.size() > state.pairs.capacity()) {
-        state.awake_pairs.clear();
-        for (Slot slot = 0; slot < state.pairs.capacity(); ++slot) {
-            if (state.pairs[slot].listed) state.awake_pairs.push_back(slot);
-        }
-    }
     update_pairs(state, settings, state.awake_pairs);
     list_touching(state, settings);
 }
 
 void ContactFinder::update_around(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
+    tidy_awake(state);
     find_pairs(state, settings, bodies);
-    chosen_pairs_.clear();
-    for (const Slot body : bodies)
-        state.pairs_of.for_each(body, [&](Slot pair, Slot) { chosen_pairs_.push_back(pair); });
-    sort_unique(chosen_pairs_);
-    update_pairs(state, settings, chosen_pairs_);
+    chosen_.clear();
+    for (const Slot body : bodies) state.pairs_of.for_each(body, [&](Slot pair, Slot) { chosen_.push_back(pair); });
+    sort_unique(chosen_);
+    update_pairs(state, settings, chosen_);
     list_touching(state, settings);
 }
 

@@ -1,6 +1,7 @@
 // Keeps pairs and their contacts up to date.
 #pragma once
 
+#include "core/parallel.h"
 #include "solver/cpu/state.h"
 
 namespace spall::cpu {
@@ -16,7 +17,7 @@ public:
 
 private:
     /// What a parallel loop cannot do itself, for one fixed range of pairs.
-    struct Changes {
+    struct alignas(64) Changes {
         struct Change {
             Slot pair;
             std::uint32_t contacts; ///< How many of `contacts` replace the pair's own.
@@ -26,15 +27,25 @@ private:
         std::vector<Contact> contacts;
     };
 
+    struct Placement {
+        Slot body;
+        std::uint32_t group;
+        Bounds bounds;
+    };
+
+    void list_awake_pairs(State& state, const StepSettings& settings);
     void find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies);
     void update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs);
     void list_touching(State& state, const StepSettings& settings);
 
     std::vector<std::uint64_t> keys_;
-    std::vector<Bounds> new_bounds_;
+    std::vector<Placement> placements_;
     std::vector<Changes> changes_;
-    std::vector<Slot> chosen_pairs_;
-    std::vector<Touch> touching_;
+    std::vector<Slot> chosen_;
+    std::vector<Touch> new_pairs_, touching_;
+    ParallelList<Placement> placement_list_;
+    ParallelList<Slot> slot_list_;
+    ParallelList<Touch> touch_list_;
 };
 
 /// Takes a body out of the broad phase, with its pairs.

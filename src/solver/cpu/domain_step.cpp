@@ -21,7 +21,9 @@ public:
         network_.clear();
         add_nodes();
         const auto end = [&](Slot body) { return end_of(body); };
-        for_each_island([&](const Island& island, Slot) { add_intact_bonds(shop_, state_, island, Strain::from_poses, dt(), end); });
+        for_each_island([&](const Island& island, Slot) {
+            add_intact_bonds(shop_, state_, island, Strain::from_poses, dt(), end);
+        });
         add_cracks(shop_, state_, Strain::from_poses, dt(), end);
         for (const std::uint32_t mover : domain_) {
             add_joints(step_.movers[mover].body);

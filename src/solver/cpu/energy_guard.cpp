@@ -8,6 +8,7 @@ namespace {
 
 /// What pushing overlaps out may add to a whole heap.
 constexpr double spare_speed = 0.5;
+constexpr std::size_t movers_per_task = 512;
 
 double twice_energy(const Mover& mover) {
     return mover.mass * length_squared(mover.velocity) + dot(mover.spin, mover.inertia * mover.spin);
@@ -15,31 +16,39 @@ double twice_energy(const Mover& mover) {
 
 } // namespace
 
-void EnergyGuard::note(const Movers& movers, const StepPlan& plan, double dt) {
-    budgets_.assign(plan.heaps.size(), {});
+void EnergyGuard::note(const Movers& movers, const StepPlan& plan, const StepSettings& settings) {
+    shares_.resize(movers.size());
+    parallel_each(settings.tasks, movers.size(), movers_per_task, [&](std::size_t index) {
+        const Mover& mover = movers[static_cast<std::uint32_t>(index)];
+        if (plan.roles[index] != Role::rubble) {
+            shares_[index] = {0, 0, mover.speed};
+            return;
+        }
+        const double pushed = square(settings.dt) * (length_squared(mover.force) * mover.inverse_mass +
+                                                     dot(mover.torque, mover.inverse_inertia * mover.torque));
+        shares_[index] = {mover.mass, square(std::sqrt(twice_energy(mover)) + std::sqrt(pushed)), 0};
+    });
+    budgets_.resize(plan.heaps.size());
     for (std::size_t heap = 0; heap < plan.heaps.size(); ++heap) {
         double mass = 0, energy = 0, driving_speed = 0;
         for (const std::uint32_t index : plan.heaps[heap]) {
-            if (plan.roles[index] != Role::rubble) continue;
-            const Mover& mover = movers[index];
-            const double pushed = square(dt) * (length_squared(mover.force) * mover.inverse_mass +
-                                                dot(mover.torque, mover.inverse_inertia * mover.torque));
-            mass += mover.mass;
-            energy += square(std::sqrt(twice_energy(mover)) + std::sqrt(pushed));
-        }
-        for (const std::uint32_t index : plan.heaps[heap]) {
-            if (plan.roles[index] != Role::rubble) driving_speed = std::max(driving_speed, movers[index].speed);
+            mass += shares_[index].mass;
+            energy += shares_[index].energy;
+            driving_speed = std::max(driving_speed, shares_[index].driving_speed);
         }
         budgets_[heap] = {energy, 1.5 * energy +
                                       mass * square(spare_speed + 2 * std::max(driving_speed, plan.kinematic_speed))};
     }
 }
 
-void EnergyGuard::enforce(State& state, Movers& movers, const StepPlan& plan) const {
+void EnergyGuard::enforce(State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings) {
+    parallel_each(settings.tasks, movers.size(), movers_per_task, [&](std::size_t index) {
+        if (plan.roles[index] == Role::rubble)
+            shares_[index].energy = twice_energy(movers[static_cast<std::uint32_t>(index)]);
+    });
     for (std::size_t heap = 0; heap < plan.heaps.size(); ++heap) {
         double energy = 0;
-        for (const std::uint32_t index : plan.heaps[heap])
-            energy += plan.roles[index] == Role::rubble ? twice_energy(movers[index]) : 0;
+        for (const std::uint32_t index : plan.heaps[heap]) energy += shares_[index].energy;
         if (energy <= budgets_[heap].most) continue;
         const double share = std::sqrt(budgets_[heap].expected / energy);
         for (const std::uint32_t index : plan.heaps[heap]) {

@@ -2,7 +2,6 @@
 
 #include "core/algebra.h"
 #include "core/elementary.h"
-#include "core/parallel.h"
 
 namespace spall::cpu {
 namespace {
@@ -84,46 +83,46 @@ void Movers::gather(const State& state, const StepSettings& settings) {
     for (const Slot slot : gathered_) mover_of_[slot] = still;
     gathered_ = state.awake;
     if (mover_of_.size() < state.bodies.size()) mover_of_.resize(state.bodies.size(), still);
-    movers_.assign(1, {});
-    dynamic_.assign(1, 0);
-    for (const Slot slot : state.awake) {
-        const Island* island = state.island_of(slot);
-        const bool whole = island != nullptr && island->rigid();
-        if (whole && island->bodies.front() != slot) {
-            mover_of_[slot] = mover_of_[island->bodies.front()];
-            continue;
-        }
-        mover_of_[slot] = size();
-        Mover& mover = movers_.emplace_back();
-        mover.body = slot;
-        dynamic_.push_back(state.bodies[slot].dynamic() ? 1 : 0);
-        mover.island = whole ? state.bodies[slot].island : no_slot;
-    }
-    parallel_for(settings.tasks, movers_.size() - 1, movers_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) describe(state, settings, movers_[i + 1]);
+    leaders_.assign(1, no_slot);
+    slot_list_.append(settings.tasks, state.awake.size(), 4 * movers_per_task, leaders_, [&](std::size_t i, auto& out) {
+        const Island* island = state.island_of(state.awake[i]);
+        if (island == nullptr || !island->rigid() || island->bodies.front() == state.awake[i])
+            out.push_back(state.awake[i]);
+    });
+    movers_.resize(leaders_.size());
+    dynamic_.resize(leaders_.size());
+    movers_[still] = {};
+    parallel_each(settings.tasks, movers_.size(), movers_per_task, [&](std::size_t index) {
+        if (index == still) return;
+        Mover& mover = movers_[index] = {};
+        mover.body = leaders_[index];
+        const Body& leader = state.bodies[mover.body];
+        if (leader.island != no_slot && state.islands[leader.island].rigid()) mover.island = leader.island;
+        dynamic_[index] = leader.dynamic() ? 1 : 0;
+        for (const Slot body : bodies_of(state, mover)) mover_of_[body] = static_cast<std::uint32_t>(index);
+        describe(state, settings, mover);
     });
 }
 
 void Movers::scatter(State& state, const StepSettings& settings, std::vector<Slot>& failed) {
-    for (Mover& mover : std::span(movers_).subspan(1)) {
-        if (is_sound(mover)) continue;
-        mover.shift = mover.turn = mover.velocity = mover.spin = {};
-        for (const Slot slot : bodies_of(state, mover)) failed.push_back(slot);
-    }
-    parallel_for(settings.tasks, movers_.size() - 1, movers_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (Mover& mover : std::span(movers_).subspan(begin + 1, end - begin)) {
-            const Quat rotation = tumble(mover, settings.dt);
-            for (const Slot slot : bodies_of(state, mover)) {
-                Body& body = state.bodies[slot];
-                Pose& pose = body.motion.pose;
-                const Vec3 before = pose.position - mover.centre;
-                const Vec3 after = rotation * before;
-                pose = {pose.position + (mover.shift + (after - before)), normalized(rotation * pose.rotation)};
-                body.motion.velocity = mover.velocity + cross(mover.spin, after);
-                body.motion.angular_velocity = mover.spin;
-                body.force = body.torque = {};
-                body.grinding_time = std::max(0.0F, body.grinding_time - static_cast<float>(settings.dt));
-            }
+    slot_list_.append(settings.tasks, movers_.size(), movers_per_task, failed, [&](std::size_t index, auto& unsound) {
+        if (index == still) return;
+        Mover& mover = movers_[index];
+        if (!is_sound(mover)) {
+            mover.shift = mover.turn = mover.velocity = mover.spin = {};
+            for (const Slot slot : bodies_of(state, mover)) unsound.push_back(slot);
+        }
+        const Quat rotation = tumble(mover, settings.dt);
+        for (const Slot slot : bodies_of(state, mover)) {
+            Body& body = state.bodies[slot];
+            Pose& pose = body.motion.pose;
+            const Vec3 before = pose.position - mover.centre;
+            const Vec3 after = rotation * before;
+            pose = {pose.position + (mover.shift + (after - before)), normalized(rotation * pose.rotation)};
+            body.motion.velocity = mover.velocity + cross(mover.spin, after);
+            body.motion.angular_velocity = mover.spin;
+            body.force = body.torque = {};
+            body.grinding_time = std::max(0.0F, body.grinding_time - static_cast<float>(settings.dt));
         }
     });
 }

@@ -1,6 +1,7 @@
 // The rigid bodies of one step: a loose body, a piece of a bending island, or a whole rigid island.
 #pragma once
 
+#include "core/parallel.h"
 #include "solver/cpu/islands.h"
 
 namespace spall::cpu {
@@ -40,7 +41,8 @@ private:
     std::vector<Mover> movers_;
     std::vector<std::uint32_t> mover_of_;
     std::vector<std::uint8_t> dynamic_; ///< Apart from the movers, which are too large to visit for this.
-    std::vector<Slot> gathered_;
+    std::vector<Slot> gathered_, leaders_;
+    ParallelList<Slot> slot_list_;
 };
 
 std::span<const Slot> bodies_of(const State& state, const Mover& mover);

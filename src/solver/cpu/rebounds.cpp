@@ -1,7 +1,6 @@
 #include "solver/cpu/rebounds.h"
 
 #include "core/algebra.h"
-#include "core/parallel.h"
 #include "core/prefetch.h"
 #include "solver/cpu/pair_contacts.h"
 
@@ -76,14 +75,16 @@ void Rebounds::bounce(const State& state, Movers& movers, const StepPlan& plan, 
 void Rebounds::resolve(State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings,
                        std::vector<HitRecord>& hits) {
     arrivals_.clear();
-    for (std::uint32_t i = 0; i < speeds_.size(); ++i) {
-        if (speeds_[i] == std::array<float, 4>{}) continue;
+    arrival_list_.append(settings.tasks, speeds_.size(), 1024, arrivals_, [&](std::size_t i, auto& arrivals) {
+        if (speeds_[i] == std::array<float, 4>{}) return;
         const Contact& contact = state.contacts[plan.touches[i].contact];
-        if (!std::ranges::any_of(contact.used(), &ContactPoint::mean_force)) continue;
-        arrivals_.push_back({i, std::max(state.bodies[contact.a].restitution, state.bodies[contact.b].restitution)});
-    }
+        if (!std::ranges::any_of(contact.used(), &ContactPoint::mean_force)) return;
+        arrivals.push_back({static_cast<std::uint32_t>(i),
+                            std::max(state.bodies[contact.a].restitution, state.bodies[contact.b].restitution)});
+    });
     bounce(state, movers, plan, settings);
-    for (const Arrival& arrival : arrivals_) {
+    hit_list_.append(settings.tasks, arrivals_.size(), 128, hits, [&](std::size_t i, std::vector<HitRecord>& found) {
+        const Arrival& arrival = arrivals_[i];
         const Touch& touch = plan.touches[arrival.touch];
         Contact& contact = state.contacts[touch.contact];
         double weight = 0, speed = 0;
@@ -95,7 +96,7 @@ void Rebounds::resolve(State& state, Movers& movers, const StepPlan& plan, const
             if (impulse > 0) speed = std::max<double>(speed, speeds_[arrival.touch][k]);
             if (arrival.added[k] > 0) contact.points[k].force = 0;
         }
-        if (speed < settings.hit_speed) continue;
+        if (speed < settings.hit_speed) return;
         arm = arm / weight;
         const Vec3 normal = contact.normal.as<double>();
         const Arms arms = arms_at(state, movers, contact, arm.as<float>());
@@ -103,8 +104,8 @@ void Rebounds::resolve(State& state, Movers& movers, const StepPlan& plan, const
         // A contact that closes late in a step has stopped the body only in part; the rest follows in the next.
         const double closing = dot(normal, a.velocity + cross(a.spin, arms.a) - b.velocity - cross(b.spin, arms.b));
         const double to_come = std::max(0.0, closing) / (give_along(a, arms.a, normal) + give_along(b, arms.b, normal));
-        hits.push_back({contact.a, contact.b, b.centre + b.shift + arms.b, normal, speed, weight + to_come});
-    }
+        found.push_back({contact.a, contact.b, b.centre + b.shift + arms.b, normal, speed, weight + to_come});
+    });
 }
 
 } // namespace spall::cpu

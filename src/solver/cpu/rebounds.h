@@ -23,6 +23,8 @@ private:
     void bounce(const State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings);
 
     std::vector<Arrival> arrivals_;
+    ParallelList<Arrival> arrival_list_;
+    ParallelList<HitRecord> hit_list_;
     std::vector<std::array<float, 4>> speeds_; ///< By touch; zero for a point that is not arriving.
 };
 

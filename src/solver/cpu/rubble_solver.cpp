@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t colour_count = 64;
 constexpr std::size_t batches_per_task = 8;
-constexpr std::size_t bodies_per_task = 2048;
+constexpr std::size_t bodies_per_task = 512;
 /// The frequency of a contact's spring, as a share of the substep rate, and its damping ratio.
 constexpr double spring_rate_share = 0.125;
 constexpr double spring_damping = 10;
@@ -43,26 +43,33 @@ void fly(Mover& mover, double dt) {
     mover.spin += spin_gain;
 }
 
-void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const Job& job, double substep) {
-    entry_of_.assign(movers.size(), 0);
-    for (const std::uint32_t index : job.chosen) entry_of_[job.touches[index].a] = entry_of_[job.touches[index].b] = 1;
-    entries_.clear();
-    bodies_.clear();
+void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const Job& job,
+                                const StepSettings& settings) {
+    const double substep = settings.dt / job.substeps;
+    entered_.clear();
+    bool any_border = false;
     for (std::uint32_t index = 0; index < movers.size(); ++index) {
         if (index != Movers::still && entry_of_[index] == 0) continue;
-        const Mover& mover = movers[index];
-        entry_of_[index] = static_cast<std::uint32_t>(entries_.size());
-        bodies_.push_back({row_of(mover.velocity), row_of(mover.spin)});
-        Entry& entry = entries_.emplace_back(
-            Entry{.mover = index, .whole_island = mover.island != no_slot, .centre = mover.centre});
-        if (job.roles[index] == Role::support) continue;
+        entry_of_[index] = static_cast<std::uint32_t>(entered_.size());
+        entered_.push_back(index);
+        any_border = any_border || job.roles[index] == Role::border;
+    }
+    entries_.resize(entered_.size());
+    bodies_.resize(entered_.size());
+    parallel_each(settings.tasks, entered_.size(), bodies_per_task, [&](std::size_t i) {
+        const Mover& mover = movers[entered_[i]];
+        const Role role = job.roles[entered_[i]];
+        bodies_[i] = {row_of(mover.velocity), row_of(mover.spin)};
+        Entry& entry = entries_[i] = {.whole_island = mover.island != no_slot, .centre = mover.centre};
+        if (role == Role::support) return;
         const Mat3f m = mover.inverse_inertia.as<float>();
         entry.inverse_mass = static_cast<float>(mover.inverse_mass);
         entry.inverse_inertia = {m.x.x, m.y.y, m.z.z, m.x.y, m.x.z, m.y.z};
-        if (job.roles[index] == Role::border) continue;
+        if (role == Role::border) return;
         entry.gain = (mover.force * (mover.inverse_mass * substep)).as<float>();
         entry.spin_gain = (mover.inverse_inertia * mover.torque * substep).as<float>();
-    }
+    });
+    if (!any_border) return;
     // Whatever holds a border mover is taken to go on bearing the load that these contacts put on it.
     const auto hold = [&](std::uint32_t index, Vec3 force, Vec3 torque) {
         if (job.roles[index] != Role::border) return;
@@ -80,15 +87,16 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
 
 void RubbleSolver::colour(const Job& job) {
     colour_of_.resize(job.chosen.size());
+    colours_.assign(job.roles.size(), 0);
+    entry_of_.assign(job.roles.size(), 0);
     for (std::size_t i = 0; i < job.chosen.size(); ++i) {
         const Touch& touch = job.touches[job.chosen[i]];
-        Entry &a = entries_[entry_of_[touch.a]], &b = entries_[entry_of_[touch.b]];
-        const std::uint64_t taken = a.colours | b.colours;
-        const int colour = std::countr_one(taken);
-        colour_of_[i] = static_cast<std::uint16_t>(colour);
+        const std::uint64_t taken = colours_[touch.a] | colours_[touch.b];
+        colour_of_[i] = static_cast<std::uint16_t>(std::countr_one(taken));
         const std::uint64_t bit = ~taken & (taken + 1);
-        if (a.inverse_mass > 0) a.colours |= bit;
-        if (b.inverse_mass > 0) b.colours |= bit;
+        if (job.roles[touch.a] != Role::support) colours_[touch.a] |= bit;
+        if (job.roles[touch.b] != Role::support) colours_[touch.b] |= bit;
+        entry_of_[touch.a] = entry_of_[touch.b] = 1;
     }
     by_colour_.fill(colour_count + 1, [&](const auto& put) {
         for (std::size_t i = 0; i < job.chosen.size(); ++i) put(colour_of_[i], job.chosen[i]);
@@ -224,8 +232,8 @@ void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
 
 void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const StepSettings& settings) {
     const double substep = settings.dt / job.substeps;
-    enter_bodies(state, movers, job, substep);
     colour(job);
+    enter_bodies(state, movers, job, settings);
     parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) fill_batch(state, movers, job, i, static_cast<float>(substep));
     });
@@ -235,8 +243,8 @@ void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const Ste
     });
     parallel_for(settings.tasks, entries_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {
-            if (job.roles[entries_[i].mover] != Role::rubble) continue;
-            Mover& mover = movers[entries_[i].mover];
+            if (job.roles[entered_[i]] != Role::rubble) continue;
+            Mover& mover = movers[entered_[i]];
             mover.velocity = vector_of(bodies_[i].velocity);
             mover.spin = vector_of(bodies_[i].spin);
             mover.shift = vector_of(bodies_[i].shift);

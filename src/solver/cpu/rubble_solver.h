@@ -30,16 +30,15 @@ public:
 
 private:
     struct Entry {
-        std::uint32_t mover;
         bool whole_island;
         float inverse_mass;
         Vec3 centre;
         std::array<float, 6> inverse_inertia;
         Vec3f gain, spin_gain; ///< In each substep.
-        std::uint64_t colours;
     };
 
-    void enter_bodies(const State& state, const Movers& movers, const Job& job, double substep);
+    void enter_bodies(const State& state, const Movers& movers, const Job& job, const StepSettings& settings);
+    /// Also marks, in `entry_of_`, the movers that have contacts.
     void colour(const Job& job);
     void prefetch_batch(const State& state, const Job& job, std::size_t batch) const;
     void fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t batch, float substep);
@@ -47,6 +46,8 @@ private:
     void run_substeps(int substeps, const StepSettings& settings);
 
     std::vector<std::uint32_t> entry_of_; ///< By mover.
+    std::vector<std::uint32_t> entered_;  ///< Movers.
+    std::vector<std::uint64_t> colours_;  ///< By mover: a bit for each colour of its contacts.
     std::vector<Entry> entries_;
     std::vector<BatchBody> bodies_;
     std::vector<std::uint16_t> colour_of_;

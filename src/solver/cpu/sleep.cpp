@@ -56,12 +56,14 @@ void wake_all(State& state) {
 }
 
 void tidy_awake(State& state) {
+    bool any_kinematic = false;
     std::erase_if(state.awake, [&](Slot slot) {
         Body& body = state.bodies[slot];
         body.listed = is_active(body);
+        any_kinematic = any_kinematic || (body.listed && !body.dynamic());
         return !body.listed;
     });
-    for (std::size_t i = 0; i < state.awake.size(); ++i) {
+    for (std::size_t i = 0; any_kinematic && i < state.awake.size(); ++i) {
         if (!state.bodies[state.awake[i]].dynamic()) wake_tied(state, state.awake[i]);
     }
     if (!std::ranges::is_sorted(state.awake)) std::ranges::sort(state.awake);

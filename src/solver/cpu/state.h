@@ -25,9 +25,10 @@ struct BodyStatus {
     bool round = false;  ///< Has a sphere or a capsule, whose contact points do not turn with it.
     bool listed = false; ///< In `State::awake`.
     bool needs_pairing = false;
+    bool met_wall = false; ///< Has been paired with a body that `is_wall`.
 
     friend SPALL_FIELDS(BodyStatus, island, sleep_group, pair_group, grinding_time, rest_time, round, listed,
-                        needs_pairing);
+                        needs_pairing, met_wall);
 };
 
 struct Body : BodyStatus, BodySetup {
@@ -38,6 +39,7 @@ struct Body : BodyStatus, BodySetup {
 
     bool exists() const { return shape != nullptr; }
     bool dynamic() const { return kind == Motion::dynamic; }
+    bool is_wall() const { return !dynamic() && shape->kind != ShapeKind::plane; }
     bool moving() const { return motion.velocity != Vec3{} || motion.angular_velocity != Vec3{}; }
 
     friend SPALL_OWN_FIELDS(Body, (BodyStatus, BodySetup), force, torque, rest_shift, rest_turn, gaining_time,

@@ -6,6 +6,7 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::uint32_t unreached = ~0U;
+constexpr std::size_t items_per_task = 1024;
 
 /// A calm, anchored structure is taken as immovable by bodies up to this share of its mass.
 constexpr double borne_share = 0.02;
@@ -26,23 +27,24 @@ bool is_calm(const Mover& mover) { return mover.speed < calm_speed; }
 
 } // namespace
 
-void StepPlan::join_ties(const State& state, const Movers& movers) {
+void StepPlan::list_touches(const Movers& movers, std::span<const Touch> touching, TaskSystem* tasks) {
+    touches.clear();
+    touch_list_.append(tasks, touching.size(), items_per_task, touches, [&](std::size_t i, std::vector<Touch>& out) {
+        const Touch touch{touching[i].contact, movers.of(touching[i].a), movers.of(touching[i].b)};
+        if (touch.a != touch.b) out.push_back(touch);
+    });
+}
+
+void StepPlan::join_ties(const Movers& movers) {
     sets_.reset(movers.size());
-    for (std::uint32_t index = 1; index < movers.size(); ++index) {
-        const Mover& mover = movers[index];
-        if (mover.inverse_mass == 0 || mover.island != no_slot) continue;
-        if (const Island* island = state.island_of(mover.body)) sets_.join(index, movers.of(island->bodies.front()));
-        state.joints_of.for_each(mover.body, [&](Slot, Slot other) {
-            if (movers[movers.of(other)].inverse_mass > 0) sets_.join(index, movers.of(other));
-        });
-    }
+    for (const Touch& tie : ties_) sets_.join(tie.a, tie.b);
 }
 
 template <class Chosen> void StepPlan::collect(const Movers& movers, const Chosen& chosen, Buckets& into) {
     std::uint32_t count = 0;
     bucket_of_.assign(movers.size(), unreached);
     for (std::uint32_t index = 1; index < movers.size(); ++index) {
-        if (movers[index].inverse_mass == 0 || !chosen(index)) continue;
+        if (!movers.dynamic(index) || !chosen(index)) continue;
         const std::uint32_t root = sets_.root(index);
         bucket_of_[index] = root == index ? count++ : bucket_of_[root];
     }
@@ -53,16 +55,22 @@ template <class Chosen> void StepPlan::collect(const Movers& movers, const Chose
     });
 }
 
-void StepPlan::choose_structures(const State& state, const Movers& movers) {
+void StepPlan::choose_structures(const State& state, const Movers& movers, TaskSystem* tasks) {
     roles.assign(movers.size(), Role::support);
-    bearing_mass_.assign(movers.size(), 0);
-    for (std::uint32_t index = 1; index < movers.size(); ++index) {
+    bearing_mass_.resize(movers.size());
+    ties_.clear();
+    touch_list_.append(tasks, movers.size(), items_per_task, ties_, [&](std::size_t i, std::vector<Touch>& ties) {
+        const auto index = static_cast<std::uint32_t>(i);
+        if (!movers.dynamic(index)) return;
         const Mover& mover = movers[index];
-        if (mover.inverse_mass == 0) continue;
         const Island* island = mover.island == no_slot ? state.island_of(mover.body) : nullptr;
         if (island == nullptr && !state.joints_of.has_edges(mover.body)) roles[index] = Role::rubble;
-        if (island != nullptr && island->anchored && is_calm(mover)) bearing_mass_[index] = borne_share * island->mass;
-    }
+        bearing_mass_[index] = island != nullptr && island->anchored && is_calm(mover) ? borne_share * island->mass : 0;
+        if (island != nullptr) ties.push_back({no_slot, index, movers.of(island->bodies.front())});
+        state.joints_of.for_each(mover.body, [&](Slot, Slot other) {
+            if (movers.dynamic(movers.of(other))) ties.push_back({no_slot, index, movers.of(other)});
+        });
+    });
 }
 
 void StepPlan::choose_small_heaps(const State& state, const Movers& movers, const StepSettings& settings) {
@@ -98,7 +106,7 @@ void StepPlan::grow_domains(const Movers& movers) {
     budgets_.assign(heaps.size(), leaning_budget);
     queue_.clear();
     for (std::uint32_t index = 1; index < movers.size(); ++index) {
-        if (roles[index] != Role::rubble && movers[index].inverse_mass > 0) queue_.push_back(index);
+        if (roles[index] != Role::rubble && movers.dynamic(index)) queue_.push_back(index);
     }
     for (std::size_t i = 0; i < queue_.size(); ++i) {
         const std::uint32_t index = queue_[i];
@@ -118,31 +126,43 @@ void StepPlan::grow_domains(const Movers& movers) {
     }
 }
 
+void StepPlan::find_domains(const Movers& movers) {
+    grow_domains(movers);
+    join_ties(movers);
+    for (const std::uint32_t index : queue_) {
+        for (const std::uint32_t which : touches_of[index]) {
+            const Touch& touch = touches[which];
+            if (in_domain(touch) && movers.dynamic(touch.a)) sets_.join(touch.a, touch.b);
+        }
+    }
+    collect(movers, [&](std::uint32_t index) { return roles[index] != Role::rubble; }, domains);
+}
+
 void StepPlan::choose_substeps(const Movers& movers, const StepSettings& settings) {
     depth_.assign(movers.size(), unreached);
     queue_.clear();
-    for (const Touch& touch : touches) {
-        if ((roles[touch.a] == Role::rubble) == (roles[touch.b] == Role::rubble)) continue;
-        const std::uint32_t resting = roles[touch.a] == Role::rubble ? touch.a : touch.b;
-        if (std::exchange(depth_[resting], 1) == unreached) queue_.push_back(resting);
+    for (std::uint32_t index = 0; index < movers.size(); ++index) {
+        if (roles[index] != Role::rubble) queue_.push_back(index);
+        if (roles[index] != Role::rubble) depth_[index] = 0;
     }
-    substeps_.assign(heaps.size(), 0);
+    deepest_.assign(heaps.size(), Movers::still);
     for (std::size_t i = 0; i < queue_.size(); ++i) {
         const std::uint32_t index = queue_[i];
-        const double smallness = std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0);
-        substeps_[heap_of_[index]] = static_cast<std::uint32_t>(depth_[index] * smallness / depth_per_substep);
+        if (depth_[index] > 0) deepest_[heap_of_[index]] = index;
         for (const std::uint32_t which : touches_of[index]) {
             const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
-            if (roles[other] != Role::rubble || depth_[other] != unreached) continue;
+            if (depth_[other] != unreached) continue;
             depth_[other] = depth_[index] + 1;
             queue_.push_back(other);
         }
     }
     std::uint32_t most = 0;
-    for (std::uint32_t& substeps : substeps_) {
-        const std::uint32_t needed = std::clamp<std::uint32_t>(substeps, least_substeps, most_substeps);
-        substeps = static_cast<std::uint32_t>(std::ceil(needed * settings.effort));
-        most = std::max(most, substeps);
+    substeps_.clear();
+    for (const std::uint32_t index : deepest_) {
+        const double smallness = index == Movers::still ? 1 : std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0);
+        const auto wanted = static_cast<std::uint32_t>(depth_[index] * smallness / depth_per_substep);
+        const std::uint32_t needed = std::clamp<std::uint32_t>(wanted, least_substeps, most_substeps);
+        most = std::max(most, substeps_.emplace_back(static_cast<std::uint32_t>(std::ceil(needed * settings.effort))));
     }
     rubble.fill(most + 1, [&](const auto& put) {
         for (std::uint32_t which = 0; which < touches.size(); ++which) {
@@ -153,34 +173,33 @@ void StepPlan::choose_substeps(const Movers& movers, const StepSettings& setting
 
 void StepPlan::make(const State& state, const Movers& movers, std::span<const Touch> touching,
                     const StepSettings& settings) {
-    touches.clear();
-    kinematic_speed = 0;
-    for (const auto& [slot, a, b] : touching) {
-        const Touch touch{slot, movers.of(a), movers.of(b)};
-        if (touch.a != touch.b) touches.push_back(touch);
-        if (!movers.dynamic(touch.a)) kinematic_speed = std::max(kinematic_speed, movers[touch.a].speed);
-    }
-    touches_of.fill(movers.size(), [&](const auto& put) {
-        for (std::uint32_t which = 0; which < touches.size(); ++which) {
-            if (touches[which].a != Movers::still) put(touches[which].a, which);
-            put(touches[which].b, which);
-        }
-    });
-    choose_structures(state, movers);
-    const auto join_touches = [&](const auto& chosen) {
-        join_ties(state, movers);
-        for (const Touch& touch : touches) {
-            if (chosen(touch) && movers.dynamic(touch.a)) sets_.join(touch.a, touch.b);
-        }
+    list_touches(movers, touching, settings.tasks);
+    choose_structures(state, movers, settings.tasks);
+    const auto index_touches = [&] {
+        touches_of.fill(movers.size(), [&](const auto& put) {
+            for (std::uint32_t which = 0; which < touches.size(); ++which) {
+                put(touches[which].a, which);
+                put(touches[which].b, which);
+            }
+        });
     };
-    join_touches([](const Touch&) { return true; });
-    collect(movers, [](std::uint32_t) { return true; }, heaps);
-    heap_of_ = bucket_of_;
-
+    const auto find_heaps = [&] {
+        join_ties(movers);
+        kinematic_speed = 0;
+        for (const Touch& touch : touches) {
+            if (movers.dynamic(touch.a)) {
+                sets_.join(touch.a, touch.b);
+            } else {
+                kinematic_speed = std::max(kinematic_speed, movers[touch.a].speed);
+            }
+        }
+        collect(movers, [](std::uint32_t) { return true; }, heaps);
+        heap_of_ = bucket_of_;
+    };
+    parallel_each(touches.size() > items_per_task ? settings.tasks : nullptr, 2, 1,
+                  [&](std::size_t job) { job == 0 ? index_touches() : find_heaps(); });
     choose_small_heaps(state, movers, settings);
-    grow_domains(movers);
-    join_touches([&](const Touch& touch) { return in_domain(touch); });
-    collect(movers, [&](std::uint32_t index) { return roles[index] != Role::rubble; }, domains);
+    find_domains(movers);
     choose_substeps(movers, settings);
 }
 

@@ -31,17 +31,21 @@ public:
     }
 
 private:
-    void join_ties(const State& state, const Movers& movers);
+    void list_touches(const Movers& movers, std::span<const Touch> touching, TaskSystem* tasks);
+    void join_ties(const Movers& movers);
     /// Sorts the movers for which `chosen` holds by their set.
     template <class Chosen> void collect(const Movers& movers, const Chosen& chosen, Buckets& into);
-    void choose_structures(const State& state, const Movers& movers);
+    void choose_structures(const State& state, const Movers& movers, TaskSystem* tasks);
     void choose_small_heaps(const State& state, const Movers& movers, const StepSettings& settings);
     void grow_domains(const Movers& movers);
+    void find_domains(const Movers& movers);
     void choose_substeps(const Movers& movers, const StepSettings& settings);
 
     DisjointSets sets_;
-    std::vector<std::uint32_t> bucket_of_, heap_of_, depth_, queue_, substeps_, budgets_;
+    std::vector<std::uint32_t> bucket_of_, heap_of_, depth_, queue_, deepest_, substeps_, budgets_;
     std::vector<double> bearing_mass_; ///< By mover: how heavy a body it can carry without feeling it move.
+    std::vector<Touch> ties_;
+    ParallelList<Touch> touch_list_;
 };
 
 } // namespace spall::cpu

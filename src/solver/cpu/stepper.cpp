@@ -1,6 +1,5 @@
 #include "solver/cpu/stepper.h"
 
-#include "core/parallel.h"
 #include "solver/cpu/backstop.h"
 #include "solver/cpu/contact_load.h"
 #include "solver/cpu/impulses.h"
@@ -10,25 +9,20 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::size_t least_kept_nodes = 64;
+constexpr std::size_t movers_per_task = 512;
 
 /// Rigid facets lose nothing as they rock or roll, where the rough surface that a hull stands for would soon stop it.
-void damp_rocking(const State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings) {
+void damp_rocking(const State& state, Mover& mover, std::span<const std::uint32_t> touches, const StepPlan& plan,
+                  double dt) {
     constexpr double rocking_speed = 0.5, rocking_damping = 4, rolling_damping = 2;
-    if (settings.gravity == Vec3{}) return;
-    for (std::uint32_t index = 1; index < movers.size(); ++index) {
-        Mover& mover = movers[index];
-        const Body& body = state.bodies[mover.body];
-        const bool rocking = mover.speed < rocking_speed;
-        if ((!rocking && mover.island == no_slot) || !movers.dynamic(index) ||
-            body.shape->parts[0].kind != ConvexKind::hull)
-            continue;
-        if (mover.island == no_slot && body.island != no_slot) continue;
-        const auto is_loaded = [&](std::uint32_t touch) {
-            return total_force(state.contacts[plan.touches[touch].contact]) > 0;
-        };
-        if (std::ranges::any_of(plan.touches_of[index], is_loaded))
-            mover.spin *= 1 / (1 + (rocking ? rocking_damping : rolling_damping) * settings.dt);
-    }
+    const Body& body = state.bodies[mover.body];
+    const bool rocking = mover.speed < rocking_speed;
+    if (mover.island == no_slot && (!rocking || body.island != no_slot)) return;
+    const auto is_loaded = [&](std::uint32_t touch) {
+        return total_force(state.contacts[plan.touches[touch].contact]) > 0;
+    };
+    if (body.shape->parts[0].kind == ConvexKind::hull && std::ranges::any_of(touches, is_loaded))
+        mover.spin *= 1 / (1 + (rocking ? rocking_damping : rolling_damping) * dt);
 }
 
 } // namespace
@@ -85,17 +79,25 @@ void Stepper::settle(State& state, const StepSettings& settings) {
 }
 
 void Stepper::solve_motion(State& state, const StepSettings& settings) {
-    damp_rocking(state, movers_, plan_, settings);
-    guard_.note(movers_, plan_, settings.dt);
-    for (std::uint32_t index = 1; index < movers_.size(); ++index) {
-        if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
+    const auto for_each_mover = [&](const auto& visit) {
+        parallel_each(settings.tasks, movers_.size(), movers_per_task, [&](std::size_t i) {
+            if (const auto index = static_cast<std::uint32_t>(i); movers_.dynamic(index)) visit(index);
+        });
+    };
+    if (settings.gravity != Vec3{}) {
+        for_each_mover(
+            [&](std::uint32_t i) { damp_rocking(state, movers_[i], plan_.touches_of[i], plan_, settings.dt); });
     }
+    guard_.note(movers_, plan_, settings);
+    for_each_mover([&](std::uint32_t index) {
+        if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
+    });
     for (std::size_t substeps = 1; substeps < plan_.rubble.size(); ++substeps) {
         if (plan_.rubble[substeps].empty()) continue;
         rubble_.solve(state, movers_, {plan_.touches, plan_.rubble[substeps], plan_.roles, static_cast<int>(substeps)},
                       settings);
     }
-    guard_.enforce(state, movers_, plan_);
+    guard_.enforce(state, movers_, plan_, settings);
     for (std::uint32_t domain = 0; domain < plan_.domains.size(); ++domain) {
         add_job(domain, movers_[plan_.domains[domain].front()].body, plan_.domains[domain].size());
     }
@@ -106,6 +108,7 @@ void Stepper::solve_motion(State& state, const StepSettings& settings) {
 }
 
 void Stepper::solve_loads(State& state, const StepSettings& settings) {
+    if (state.islands.in_use() == 0) return;
     for (std::uint32_t index = 1; index < movers_.size(); ++index) {
         const Mover& mover = movers_[index];
         if (mover.island != no_slot) add_job(index, mover.body, state.islands[mover.island].bodies.size());
@@ -116,23 +119,30 @@ void Stepper::solve_loads(State& state, const StepSettings& settings) {
     });
 }
 
-void Stepper::send_to_sleep(State& state, const StepSettings& settings) {
+std::size_t Stepper::send_to_sleep(State& state, const StepSettings& settings) {
+    rested_.assign(movers_.size(), 1);
+    parallel_each(settings.tasks, movers_.size(), movers_per_task, [&](std::size_t i) {
+        const auto index = static_cast<std::uint32_t>(i);
+        if (!movers_.dynamic(index)) return;
+        const Mover& mover = movers_[index];
+        for (const Slot slot : bodies_of(state, mover)) {
+            Body& body = state.bodies[slot];
+            const Vec3 arm = mover.island == no_slot ? Vec3{} : body.motion.pose.position - mover.centre;
+            if (!has_rested(body, mover.shift + cross(mover.turn, arm), mover.turn, settings.dt)) rested_[index] = 0;
+        }
+    });
+    std::size_t count = 0;
     for (std::size_t heap = 0; heap < plan_.heaps.size(); ++heap) {
-        bool rested = true;
+        if (!std::ranges::all_of(plan_.heaps[heap], [&](std::uint32_t index) { return rested_[index] != 0; })) continue;
         sleepers_.clear();
         for (const std::uint32_t index : plan_.heaps[heap]) {
-            const Mover& mover = movers_[index];
-            for (const Slot body : bodies_of(state, mover)) {
-                const Vec3 arm =
-                    mover.island == no_slot ? Vec3{} : state.bodies[body].motion.pose.position - mover.centre;
-                rested =
-                    has_rested(state.bodies[body], mover.shift + cross(mover.turn, arm), mover.turn, settings.dt) &&
-                    rested;
-                if (rested) sleepers_.push_back(body);
-            }
+            for (const Slot body : bodies_of(state, movers_[index])) sleepers_.push_back(body);
         }
-        if (rested && !is_driven(state, sleepers_)) put_to_sleep(state, sleepers_);
+        if (is_driven(state, sleepers_)) continue;
+        put_to_sleep(state, sleepers_);
+        count += sleepers_.size();
     }
+    return count;
 }
 
 void Stepper::step(State& state, const StepSettings& settings, StepRecords& records) {
@@ -151,12 +161,11 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     movers_.scatter(state, settings, records.failed_bodies);
 
     for (Verdict& verdict : std::span(verdicts_).first(verdict_count_)) apply(state, verdict, records);
-    if (settings.sleep) send_to_sleep(state, settings);
+    const std::size_t asleep = settings.sleep ? send_to_sleep(state, settings) : 0;
     regroup(state);
     impacts_.release_withheld(state);
     std::erase_if(kept_, [](KeptWorkshop& kept) { return !std::exchange(kept.used, false); });
-    records.awake_bodies = static_cast<std::size_t>(
-        std::ranges::count_if(state.awake, [&](Slot body) { return is_active(state.bodies[body]); }));
+    records.awake_bodies = state.awake.size() - asleep;
     records.contacts = plan_.touches.size();
 }
 

@@ -27,7 +27,8 @@ private:
     void begin(State& state, const StepSettings& settings);
     void solve_motion(State& state, const StepSettings& settings);
     void solve_loads(State& state, const StepSettings& settings);
-    void send_to_sleep(State& state, const StepSettings& settings);
+    /// Returns the number of bodies.
+    std::size_t send_to_sleep(State& state, const StepSettings& settings);
 
     struct Job {
         std::uint32_t index;
@@ -54,6 +55,7 @@ private:
     std::vector<Verdict> verdicts_;
     std::size_t verdict_count_ = 0;
     std::vector<Slot> sleepers_;
+    std::vector<std::uint8_t> rested_; ///< By mover.
 };
 
 } // namespace spall::cpu

@@ -46,18 +46,21 @@ void settle_island(State& state, Slot island, const StepSettings& settings, std:
 
 /// Adds an island's intact bonds, and lists its cracks in `shop`. `end_of(body)` gives each end.
 template <class EndOf>
-void add_intact_bonds(Workshop& shop, const State& state, const Island& island, Strain strain, double dt, const EndOf& end_of) {
+void add_intact_bonds(Workshop& shop, const State& state, const Island& island, Strain strain, double dt,
+                      const EndOf& end_of) {
     for (std::size_t i = 0; i < island.bonds.size(); ++i) {
         if (i + prefetch_distance < island.bonds.size()) prefetch(state.bonds[island.bonds[i + prefetch_distance]]);
         const Slot slot = island.bonds[i];
         const Bond& bond = state.bonds[slot];
         if (bond.phase == BondPhase::cracked) shop.cracks.push_back(slot);
-        if (bond.phase == BondPhase::intact) add_bond(shop.network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
+        if (bond.phase == BondPhase::intact)
+            add_bond(shop.network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
     }
 }
 
 /// Adds the cracks that have been listed. They follow all the intact bonds.
-template <class EndOf> void add_cracks(Workshop& shop, const State& state, Strain strain, double dt, const EndOf& end_of) {
+template <class EndOf>
+void add_cracks(Workshop& shop, const State& state, Strain strain, double dt, const EndOf& end_of) {
     for (const Slot slot : shop.cracks)
         add_bond(shop.network, state, slot, end_of(state.bonds[slot].a), end_of(state.bonds[slot].b), strain, dt);
     shop.cracks.clear();
