@@ -1,4 +1,5 @@
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+include(${CMAKE_CURRENT_LIST_DIR}/unity.cmake)
 
 function(spall_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -11,6 +12,9 @@ function(spall_compile_options target)
     # Fused multiply-adds round differently, so they would make results depend on the processor.
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
                                              -Wall -Wextra -Wno-missing-field-initializers)
+  endif()
+  if(CMAKE_UNITY_BUILD)
+    spall_batch_sources(${target})
   endif()
 endfunction()
 

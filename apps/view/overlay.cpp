@@ -114,7 +114,7 @@ Status OverlayRenderer::copy(const render::Texture& picture, WGPUTextureView tar
     render::Encoder encoder = graphics_.encoder();
     render::Pass pass = render::begin_pass(encoder, target);
     wgpuRenderPassEncoderSetPipeline(pass.get(), copy_pipeline_.get());
-    render::bind(pass, 0, graphics_.group(layout_, {canvas_, picture.view, sampler_}));
+    render::set_group(pass, 0, graphics_.group(layout_, {canvas_, picture.view, sampler_}));
     wgpuRenderPassEncoderDraw(pass.get(), 3, 1, 0, 0);
     pass.reset();
     return graphics_.submit(std::move(encoder));
@@ -175,7 +175,7 @@ Status OverlayRenderer::draw(const render::Target& target) {
             const std::uint32_t bottom = pixel(command.ClipRect.w, data.DisplaySize.y, target.height);
             if (right <= left || bottom <= top || command.ElemCount == 0) continue;
             wgpuRenderPassEncoderSetScissorRect(pass.get(), left, top, right - left, bottom - top);
-            render::bind(pass, 0, textures_[command.GetTexID()]);
+            render::set_group(pass, 0, textures_[command.GetTexID()]);
             wgpuRenderPassEncoderDrawIndexed(pass.get(), command.ElemCount, 1, first_index + command.IdxOffset,
                                              std::int32_t(first_vertex + command.VtxOffset), 0);
         }

@@ -81,14 +81,14 @@ void Crowd::draw_outlines(const Pass& pass, WGPURenderPipeline pipeline) const {
     wgpuRenderPassEncoderSetPipeline(pass.get(), pipeline);
     wgpuRenderPassEncoderSetIndexBuffer(pass.get(), indices_.get(), WGPUIndexFormat_Uint32, 0, WGPU_WHOLE_SIZE);
     for (const auto& [key, group] : groups_) {
-        bind(pass, 1, group.distant);
+        set_group(pass, 1, group.distant);
         wgpuRenderPassEncoderDrawIndexedIndirect(pass.get(), group.draws.get(), 0);
     }
 }
 
 void Crowd::draw_near(const Pass& pass, const Batch& batch) const {
     const Group& group = groups_.at(batch.key);
-    bind(pass, 1, group.near);
+    set_group(pass, 1, group.near);
     wgpuRenderPassEncoderDrawIndexedIndirect(pass.get(), group.draws.get(), near_draw_offset);
 }
 

@@ -193,7 +193,7 @@ Pass begin_pass(const Encoder& encoder, WGPUTextureView target, bool keep) {
     return Pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
 }
 
-void bind(const Pass& pass, std::uint32_t index, const BindGroup& group) {
+void set_group(const Pass& pass, std::uint32_t index, const BindGroup& group) {
     wgpuRenderPassEncoderSetBindGroup(pass.get(), index, group.get(), 0, nullptr);
 }
 

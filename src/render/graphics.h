@@ -119,7 +119,7 @@ private:
 
 /// A pass onto one colour target, which it clears unless told to `keep` it.
 Pass begin_pass(const Encoder& encoder, WGPUTextureView target, bool keep = false);
-void bind(const Pass& pass, std::uint32_t index, const BindGroup& group);
+void set_group(const Pass& pass, std::uint32_t index, const BindGroup& group);
 
 /// A buffer that is replaced by a larger one when its contents outgrow it.
 class GrowingBuffer {

@@ -148,7 +148,7 @@ Result<Texture> bake_patterns(const Graphics& graphics) {
             const TextureView target = patterns.view_of(layer, level);
             const Pass pass = begin_pass(encoder, target.get());
             wgpuRenderPassEncoderSetPipeline(pass.get(), level == 0 ? bake.get() : shrink.get());
-            if (level > 0) bind(pass, 0, graphics.group(layout, {patterns.view_of(layer, level - 1), sampler}));
+            if (level > 0) set_group(pass, 0, graphics.group(layout, {patterns.view_of(layer, level - 1), sampler}));
             wgpuRenderPassEncoderDraw(pass.get(), 3, 1, 0, layer);
         }
     }

@@ -79,7 +79,7 @@ void Renderer::resize(std::uint32_t width, std::uint32_t height) {
 }
 
 void Renderer::draw_batch(const Pass& pass, const SceneryBuffers::Set& set, const Batch& batch, bool bevelled) const {
-    bind(pass, 1, set.group);
+    set_group(pass, 1, set.group);
     if (!batch.key.is_box) return wgpuRenderPassEncoderDraw(pass.get(), run_length, batch.count, 0, batch.first);
     wgpuRenderPassEncoderSetIndexBuffer(pass.get(), box_indices_.get(), WGPUIndexFormat_Uint16, 0, WGPU_WHOLE_SIZE);
     if (&set == &buffers_.pieces && crowd_.has(batch)) return crowd_.draw_near(pass, batch);
@@ -97,7 +97,7 @@ void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery, std:
     constexpr std::array<Vec3f, 3> squares{{{0, 0, 2 * unit}, {2 * unit, 0, unit}, {2 * unit, unit, unit}}};
     const auto [left, top, width] = squares[map];
     wgpuRenderPassEncoderSetViewport(pass.get(), left, top, width, width, 0, 1);
-    bind(pass, 0, frame_groups_[map]);
+    set_group(pass, 0, frame_groups_[map]);
     const auto cast = [&](const Batch& batch, const SceneryBuffers::Set& buffers) {
         wgpuRenderPassEncoderSetPipeline(pass.get(),
                                          pipelines_.shadows(batch.key.is_box, batch.key.coverage == Coverage::blended));
@@ -116,7 +116,7 @@ void Renderer::draw_depth(const Encoder& encoder, const Scenery& scenery) {
     const WGPURenderPassDepthStencilAttachment depth = cleared_depth(depth_, 0);
     const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
-    bind(pass, 0, frame_groups_.back());
+    set_group(pass, 0, frame_groups_.back());
     for (const Batch& batch : scenery.pieces().batches) {
         if (batch.key.coverage != Coverage::opaque) continue;
         wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.depth(batch.key.is_box));
@@ -129,7 +129,7 @@ void Renderer::draw_pieces(const Pass& pass, const Scenery& scenery, bool blende
         for (const Batch& batch : set.batches) {
             if ((batch.key.coverage == Coverage::blended) != blended) continue;
             wgpuRenderPassEncoderSetPipeline(pass.get(), pipelines_.pieces(batch.key.is_box, batch.key.coverage));
-            bind(pass, 3, buffers_.looks[batch.key.look]);
+            set_group(pass, 3, buffers_.looks[batch.key.look]);
             draw_batch(pass, buffers, batch, !is_crowded(scenery));
         }
     };
@@ -148,10 +148,10 @@ void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool s
     const WGPURenderPassDescriptor descriptor{
         .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
     const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
-    bind(pass, 0, frame_groups_.back());
+    set_group(pass, 0, frame_groups_.back());
     if (!crowd_.empty()) crowd_.draw_outlines(pass, pipelines_.outlines());
-    bind(pass, 1, buffers_.pieces.group);
-    bind(pass, 2, light_group_);
+    set_group(pass, 1, buffers_.pieces.group);
+    set_group(pass, 2, light_group_);
     draw_pieces(pass, scenery, false);
     constexpr std::uint32_t ring_vertices = 18, rings = 15;
     if (shows_ground) draw_with(pass, pipelines_.ground(), ring_vertices, rings);
@@ -162,20 +162,20 @@ void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool s
 void Renderer::finish(const Encoder& encoder, const Scenery& scenery, const Camera& camera, const Target& target) {
     {
         const Pass pass = begin_pass(encoder, occlusion_.view.get());
-        bind(pass, 0, frame_groups_.back());
-        bind(pass, 1, depth_group_);
+        set_group(pass, 0, frame_groups_.back());
+        set_group(pass, 1, depth_group_);
         draw_with(pass, pipelines_.occlusion(), 3);
     }
     const Pass pass = begin_pass(encoder, target.view);
-    bind(pass, 0, frame_groups_.back());
-    bind(pass, 1, compose_group_);
+    set_group(pass, 0, frame_groups_.back());
+    set_group(pass, 1, compose_group_);
     draw_with(pass, pipelines_.compose(), 3);
 
     const std::vector<DrawnPuff> puffs = furthest_first(scenery.particles().puffs(), camera);
     if (puffs.empty()) return;
     puffs_.assign(graphics_, puffs);
-    bind(pass, 2, light_group_);
-    bind(pass, 3, graphics_.group(pipelines_.list_layout, {puffs_.get()}));
+    set_group(pass, 2, light_group_);
+    set_group(pass, 3, graphics_.group(pipelines_.list_layout, {puffs_.get()}));
     draw_with(pass, pipelines_.dust(), 4, puffs.size());
 }
 
