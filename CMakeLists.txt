@@ -7,6 +7,7 @@ option(SPALL_BUILD_GPU "Build the GPU back end and the viewer, if their librarie
 option(SPALL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SPALL_BUILD_FUZZERS "Build the fuzzers, if the compiler is clang" OFF)
 
 include(cmake/modules.cmake)
 find_package(Threads REQUIRED)
@@ -39,6 +40,9 @@ add_subdirectory(src/audio EXCLUDE_FROM_ALL)
 add_subdirectory(scenes EXCLUDE_FROM_ALL)
 add_subdirectory(scenes/validation EXCLUDE_FROM_ALL)
 add_subdirectory(apps)
+if(SPALL_BUILD_IO AND (SPALL_BUILD_TESTS OR SPALL_BUILD_FUZZERS))
+  add_subdirectory(fuzz)
+endif()
 
 if(SPALL_BUILD_TESTS)
   enable_testing()

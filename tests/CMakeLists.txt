@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Some tests are listed from stored files, so this must be set before they are discovered.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake "set(ENV{SPALL_SOURCE_DIR} [[${PROJECT_SOURCE_DIR}]])\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+
 # spall_tests(FOLDER LIBRARIES...) builds tests/FOLDER as test_FOLDER, if those libraries are part of this build.
 function(spall_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
@@ -23,8 +27,8 @@ function(spall_tests folder)
       target_link_libraries(test_${folder} PRIVATE ${optional})
     endif()
   endforeach()
-  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${folder} ENVIRONMENT SPALL_SOURCE_DIR=${PROJECT_SOURCE_DIR})
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${folder})
 endfunction()
 
 foreach(module core geometry collision asset fracture damage solver content io audio)
@@ -32,6 +36,9 @@ foreach(module core geometry collision asset fracture damage solver content io a
 endforeach()
 spall_tests(world spall_simulation)
 spall_tests(buildings spall_simulation spall_player)
+spall_tests(hashes spall_player)
+spall_tests(saves spall_simulation spall_io)
+spall_tests(fuzz spall_fuzz_targets)
 spall_tests(physics spall_simulation)
 spall_tests(gpu spall_simulation spall_gpu)
 spall_tests(render spall_simulation spall_render)

@@ -5,6 +5,7 @@
 #include "io/text/bad_input.h"
 #include "io/text/words.h"
 #include "support/outcomes.h"
+#include "support/source_folder.h"
 
 #include <cstdlib>
 
@@ -32,11 +33,6 @@ public:
 
     std::filesystem::path path;
 };
-
-inline std::filesystem::path source_folder() {
-    const char* folder = std::getenv("SPALL_SOURCE_DIR");
-    return folder != nullptr ? folder : ".";
-}
 
 /// A box 1 wide, 2 tall and 3 deep.
 inline const std::string box_obj = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nv 0 0 3\nv 1 0 3\nv 1 2 3\nv 0 2 3\n"
