@@ -5,6 +5,7 @@
 #include "io/text/json_writer.h"
 #include "io/text/words.h"
 
+#include <atomic>
 #include <set>
 
 namespace spall::app {

@@ -24,6 +24,16 @@ private:
 /// The inspected piece's figures, and the marks that tools leave on the picture.
 void show_tool_details(Session& session, Tools& tools);
 
+/// Until an arrow key takes the wheel, vehicles do as their scene says.
+class Driver {
+public:
+    void steer(Session& session);
+
+private:
+    VehicleId driven_;
+    int world_ = 0;
+};
+
 class Pilot {
 public:
     /// Acts on the keys and the pointer.
@@ -38,6 +48,7 @@ private:
     void read_left_button(Session& session, Tools& tools, const Ray& ray);
 
     Drag drag_ = Drag::none;
+    Driver driver_;
 };
 
 } // namespace spall::app

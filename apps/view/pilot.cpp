@@ -70,6 +70,7 @@ void Pilot::steer(Session& session, Tools& tools) {
     const ImGuiIO& io = ImGui::GetIO();
     render::Camera& camera = session.view.camera;
     if (!io.WantTextInput) read_keys(session, tools);
+    driver_.steer(session);
     const Ray ray = ray_at(camera, io.MousePos);
     const bool is_over_scene = ImGui::IsMousePosValid() && !io.WantCaptureMouse;
     tools.point(is_over_scene && drag_ != Drag::camera ? std::optional(ray) : std::nullopt);

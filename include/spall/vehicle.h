@@ -154,7 +154,8 @@ struct VehiclePartState {
 struct VehicleState {
     Vec3 position; ///< This and `rotation` are of the frame that best fits its first part.
     Quat rotation;
-    Vec3 velocity; ///< Of its centre of mass.
+    Vec3 centre;   ///< Of mass.
+    Vec3 velocity; ///< Of that.
     Vec3 angular_velocity;
     double mass = 0;
     double energy = 0; ///< Kinetic and elastic, J.

@@ -37,6 +37,16 @@ void Mixer::hear(const Events& events, const Listener& listener, double duration
         add(Layer::crack, event.material, event.size, event.point, loudness);
         add(Layer::rubble, event.material, 0.3 * event.size, event.point, 0.5 * loudness);
     }
+    for (const VehicleEvent& event : events.vehicles) {
+        if (event.kind == VehicleEventKind::shatter) {
+            add(Layer::crack, MaterialKind::glass, 0.5, event.point, 0.3);
+            add(Layer::rubble, MaterialKind::glass, 0.1, event.point, 0.2);
+        } else {
+            const bool is_dent = event.kind == VehicleEventKind::dent;
+            add(is_dent ? Layer::knock : Layer::crack, MaterialKind::metal, is_dent ? 1.5 : 0.2, event.point,
+                0.8 * loudness_of(event.energy, 5e4 * scale));
+        }
+    }
 
     // More than a few starts in one step blur into one, and would drive out the tails of earlier sounds.
     constexpr int most_starts = 3;

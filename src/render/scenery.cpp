@@ -142,7 +142,7 @@ void Scenery::add_body(const World& world, BodyId body) {
 
 void Scenery::drop_missing(const std::vector<BodyId>& bodies) {
     auto next = bodies.begin();
-    for (std::uint32_t index = 0; index < slots_.size(); ++index) {
+    for (std::uint32_t index = 0; index < body_slots(); ++index) {
         while (next != bodies.end() && next->index < index) ++next;
         if (slots_[index].is_used && (next == bodies.end() || *next != BodyId{index, slots_[index].generation})) {
             slots_[index] = {};
@@ -155,9 +155,11 @@ void Scenery::follow(const World& world) {
     const std::vector<BodyId> bodies = world.bodies();
     drop_missing(bodies);
     const bool is_first_sight = slots_.empty();
+    if (!bodies.empty() && bodies.back().index >= body_slots()) drop_skins_from(0);
     for (const BodyId body : bodies) {
         if (body.index >= slots_.size() || !slots_[body.index].is_used) add_body(world, body);
     }
+    follow_vehicles(world);
     if (is_first_sight) home_ = bounds();
     ground_height_ = world.ground() ? std::optional(0.0) : std::nullopt;
     followed_ = world.stats();
@@ -170,6 +172,7 @@ bool Scenery::is_behind(const World& world) const {
 void Scenery::forget_bodies() {
     followed_.reset();
     slots_.clear();
+    skins_.clear();
     set_.resize(0);
     particles_.clear();
     highlighted_ = {};
@@ -202,6 +205,7 @@ void Scenery::after_step(const World& world, double dt) {
     const Events& events = world.events();
     if (followed_) ++followed_->steps;
     if (is_behind(world) || !events.added.empty() || !events.removed.empty() || !events.dents.empty()) follow(world);
+    follow_vehicles(world);
     fade(world);
     for (const BreakEvent& event : world.events().breaks) {
         crack(event.a);
@@ -219,11 +223,13 @@ void Scenery::raise_dust(const Events& events, double dt, Vec3 gravity) {
 void Scenery::forget_poses() {
     if (!std::exchange(remembers_poses_, false)) return;
     for (Slot& slot : slots_) slot.remembered.reset();
+    for (DrawnSkin& skin : skins_) skin.remembered.reset();
 }
 
 void Scenery::remember_poses(const World& world) {
     remembers_poses_ = true;
-    for (std::uint32_t index = 0; index < slots_.size(); ++index) {
+    for (DrawnSkin& skin : skins_) skin.remembered = skin.pose;
+    for (std::uint32_t index = 0; index < body_slots(); ++index) {
         if (!slots_[index].is_used) continue;
         if (const auto state = world.state(BodyId{index, slots_[index].generation})) {
             slots_[index].remembered = Pose{state->position, state->rotation};
@@ -232,7 +238,8 @@ void Scenery::remember_poses(const World& world) {
 }
 
 void Scenery::read_poses(const World& world, double share) {
-    for (std::uint32_t index = 0; index < slots_.size(); ++index) {
+    pose_skins(share);
+    for (std::uint32_t index = 0; index < body_slots(); ++index) {
         const Slot& slot = slots_[index];
         if (!slot.is_used) continue;
         const auto state = world.state(BodyId{index, slot.generation});

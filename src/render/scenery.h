@@ -55,6 +55,17 @@ private:
         std::optional<Pose> remembered;
     };
 
+    struct DrawnSkin {
+        VehicleId vehicle;
+        std::uint32_t part = 0;
+        Pose pose;
+        std::optional<Pose> remembered;
+    };
+
+    std::size_t body_slots() const { return slots_.size() - skins_.size(); }
+    void follow_vehicles(const World& world);
+    void drop_skins_from(std::size_t count);
+    void pose_skins(double share);
     void put(std::uint32_t index, const BodyInfo& body, const Pose& pose);
     std::shared_ptr<const StoredMesh> stored_mesh(const BodyInfo& body, Vec3 up, std::uint32_t look);
     void add_body(const World& world, BodyId body);
@@ -64,6 +75,7 @@ private:
     void sort_into_batches();
 
     std::vector<Slot> slots_;
+    std::vector<DrawnSkin> skins_; ///< In the last so many slots.
     PieceSet set_;
     Looks looks_;
     MeshStore meshes_;

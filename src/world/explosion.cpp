@@ -106,6 +106,7 @@ Status World::explode(const ExplosionDef& def) {
             pushes.push_back(push);
         }
     }
+    impl_->blast_vehicles(def);
     for (const BodyPush& push : pushes) impl_->wear_bonds(impl_->state.bodies.id(push.slot), length(push.linear));
     if (!pushes.empty()) impl_->backend->apply_impulses(pushes);
     Status outcome;

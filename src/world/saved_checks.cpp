@@ -75,6 +75,8 @@ Status check_records(const WorldState& state) {
     if (!all_sound(state.instances, instance)) return Error{"an instance does not fit its asset"};
     if (!all_sound(state.bodies, body)) return Error{"a body does not fit its type or its instance"};
     if (!all_sound(state.bonds, bond)) return Error{"a bond does not fit its instance"};
+    const auto vehicle = [](const VehicleRecord& record, VehicleId) { return record.vehicle != nullptr; };
+    if (!all_sound(state.vehicles, vehicle)) return Error{"a vehicle is missing"};
     return require(all_sound(state.joints, joint), "a joint does not fit its bodies");
 }
 
@@ -113,8 +115,6 @@ void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut) {
     if (!order.type || !order.mesh || order.def.pieces > most_pieces) return archive.fail("a cut's order is not whole");
     cut = std::make_shared<BackgroundCut>(std::move(order));
 }
-
-void transfer(Archive& archive, std::shared_ptr<Vehicle>& /*vehicle*/) { archive.fail("vehicles cannot be saved"); }
 
 Status check_motion(const BodyMotion& motion) {
     return first_failure({check_vector("position", motion.pose.position, furthest),

@@ -117,7 +117,6 @@ SolverContents contents_of(const WorldState& state, const SolverSave& solver) {
 } // namespace
 
 Result<std::vector<std::uint8_t>> World::save() const {
-    if (impl_->state.vehicles.size() > 0) return Error{"vehicles cannot be saved", ErrorKind::unavailable};
     impl_->place_events();
     const Backend& backend = *impl_->backend;
     SavedWorld saved{impl_->state};
@@ -146,6 +145,8 @@ Result<Continuation> World::resume(std::span<const std::uint8_t> save) {
     Status status = check_loaded(saved.state);
     if (status) status = fill_in(saved);
     if (!status) return in_place("the save of a world cannot be read", status.error());
+    if (saved.state.vehicles.size() > 0 && backend_name() != "cpu")
+        return Error{"vehicles need a CPU world", ErrorKind::unavailable};
     Result<Continuation> continuation = impl_->backend->resume(contents_of(saved.state, saved.solver), saved.solver);
     if (continuation) impl_->adopt(std::move(saved.state));
     return continuation;

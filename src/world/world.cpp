@@ -78,7 +78,7 @@ void World::Impl::adopt(WorldState other) {
 Status World::Impl::advance() {
     place(state.gathering);
     StepRecords records;
-    if (Status status = backend->step(state.settings, records); !status) return status;
+    if (Status status = step_with_vehicles(records); !status) return status;
     ++state.steps;
     state.awake_bodies = records.awake_bodies;
     state.contacts = records.contacts;
@@ -93,7 +93,7 @@ Status World::Impl::advance() {
     note_breaks(records.broken_bonds);
     const std::size_t first_hit = events.hits.size();
     note_hits(records.hits);
-    Status status = first_failure({judge_hits(first_hit), receive_cuts(), advance_arrivals()});
+    Status status = first_failure({judge_hits(first_hit), receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
     sweep_debris();
     return status;
 }
@@ -191,7 +191,7 @@ std::uint64_t World::state_hash() const {
     });
     state.joints.for_each(
         [&](Slot slot) { hash = hash_combine(hash, state.joint_graph.intact(slot) ? slot : no_slot); });
-    return hash;
+    return impl_->hash_vehicles(hash);
 }
 
 } // namespace spall

@@ -16,12 +16,17 @@ Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& o
                          : Error{concat(to_text(path), ": no such file, and ", scene.error().message)};
         }
         if (is_model_name(path)) refuse(to_text(path), ": is a model, not a scene; `spall smash` takes models");
-        const auto read_beside = [&](std::string file) {
+        const auto beside = [&](std::string file) {
             std::replace(file.begin(), file.end(), '\\', '/');
-            return load_model(path.parent_path() / to_path(file), options);
+            return path.parent_path() / to_path(file);
+        };
+        const auto read_model = [&](const std::string& file) { return load_model(beside(file), options); };
+        const auto read_text = [&](const std::string& file) {
+            return guarded<Result<std::string>>(
+                [&] { return std::string(as_text(read_file(beside(file), input_limits::scene_bytes))); });
         };
         const Bytes bytes = read_file(path, input_limits::scene_bytes);
-        return parse_scene(as_text(bytes), to_text(path), {read_beside, options.tasks, options.progress});
+        return parse_scene(as_text(bytes), to_text(path), {read_model, options.tasks, options.progress, read_text});
     });
 }
 

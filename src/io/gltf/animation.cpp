@@ -3,6 +3,8 @@
 #include "io/gltf/asset_json.h"
 #include "io/gltf/glb_builder.h"
 
+#include <spall/vehicle.h>
+
 #include <algorithm>
 
 namespace spall {
@@ -36,16 +38,65 @@ private:
     std::vector<float> values_;
 };
 
+/// Where a node is over time.
+struct Path {
+    Quat rotation;
+    Channel translations{3}, rotations{4}, scales{3};
+
+    /// It is hidden until then.
+    void begin(std::uint32_t frame, Quat first) {
+        rotation = first;
+        if (frame > 0) record_scale(0, 0);
+        if (frame > 0) record_scale(frame - 1, 0);
+    }
+    void record_pose(std::uint32_t frame, const Pose& pose) {
+        // q and -q are one rotation, but players that blend them linearly would spin the body.
+        const Quat last = rotation, q = normalized(pose.rotation);
+        rotation = last.x * q.x + last.y * q.y + last.z * q.z + last.w * q.w < 0 ? Quat{-q.x, -q.y, -q.z, -q.w} : q;
+        const Vec3f position = pose.position.as<float>();
+        const Quatf turn = rotation.as<float>();
+        translations.record(frame, std::array{position.x, position.y, position.z});
+        rotations.record(frame, std::array{turn.x, turn.y, turn.z, turn.w});
+    }
+    void record_scale(std::uint32_t frame, double scale) {
+        scales.record(frame, std::array{float(scale), float(scale), float(scale)});
+    }
+};
+
 struct Track {
     BodyId body;
     Piece piece; ///< Where it first appeared.
     Material material;
     bool is_projectile = false;
-    Quat rotation;
-    Channel translations{3}, rotations{4}, scales{3};
+    Path path;
+};
 
-    void record_scale(std::uint32_t frame, double scale) {
-        scales.record(frame, std::array{float(scale), float(scale), float(scale)});
+/// A part of a vehicle. Each shape after its first is a morph target.
+struct SkinTrack {
+    std::string name;
+    Pose first;
+    Path path;
+    std::vector<std::shared_ptr<const Mesh>> shapes;
+    Channel shown{1}; ///< The index of the shape.
+
+    void record_shape(std::uint32_t frame, const std::shared_ptr<const Mesh>& mesh) {
+        // The more shapes it has, the more a new one must differ, so that a long run stays small.
+        const double tolerance = 0.008 + 0.0005 * static_cast<double>(shapes.size());
+        bool differs = shapes.empty();
+        for (std::size_t i = 0; !differs && mesh != shapes.back() && i < mesh->positions.size(); ++i)
+            differs = length_squared(mesh->positions[i] - shapes.back()->positions[i]) > square(tolerance);
+        if (differs) shapes.push_back(mesh);
+        shown.record(frame, std::array{float(shapes.size() - 1)});
+    }
+
+    Channel weights() const {
+        Channel channel(shapes.size() - 1);
+        for (std::size_t key = 0; key < shown.frames().size(); ++key) {
+            std::vector<float> row(shapes.size());
+            row[static_cast<std::size_t>(shown.values()[key])] = 1;
+            channel.record(shown.frames()[key], std::span(row).subspan(1));
+        }
+        return channel;
     }
 };
 
@@ -69,6 +120,7 @@ struct AnimationRecorder::Impl {
     std::uint32_t frames = 0;
     std::vector<Track> tracks;
     std::map<BodyId, std::size_t> track_of;
+    std::map<std::pair<VehicleId, std::uint32_t>, SkinTrack> skins;
     /// The instances' bonds, whose `a` and `b` count tracks, and their materials.
     Asset bonded;
 
@@ -82,9 +134,28 @@ struct AnimationRecorder::Impl {
                        .mesh = info.mesh,
                        .grain = info.grain};
         if (info.mass.mass > 0) track.piece.mass = info.mass;
-        track.rotation = state.rotation;
-        if (frames > 0) track.record_scale(0, 0);
-        if (frames > 0) track.record_scale(frames - 1, 0);
+        track.path.begin(frames, state.rotation);
+    }
+
+    void record_vehicles() {
+        const World& world = player.world();
+        std::set<const SkinTrack*> present;
+        for (const VehicleId vehicle : world.vehicles()) {
+            for (const VehicleSkin& skin : value_of(world.skins(vehicle))) {
+                SkinTrack& track = skins[{vehicle, skin.part}];
+                if (track.shapes.empty()) {
+                    const std::string part =
+                        skin.part == 0 ? "body" : value_of(world.state(vehicle)).parts[skin.part].name;
+                    track.name = concat("vehicle_", vehicle.index, "/", part);
+                    track.first = skin.pose;
+                    track.path.begin(frames, skin.pose.rotation);
+                }
+                track.path.record_pose(frames, skin.pose);
+                track.record_shape(frames, skin.mesh);
+                present.insert(&track);
+            }
+        }
+        for (auto& [key, track] : skins) track.path.record_scale(frames, present.contains(&track) ? 1 : 0);
     }
 
     void record() {
@@ -96,21 +167,14 @@ struct AnimationRecorder::Impl {
             if (added) add_track(body, state);
             scales.resize(tracks.size());
             scales[entry->second] = 1;
-            Track& track = tracks[entry->second];
-            // q and -q are one rotation, but players that blend them linearly would spin the body.
-            const Quat last = track.rotation, q = normalized(state.rotation);
-            track.rotation =
-                last.x * q.x + last.y * q.y + last.z * q.z + last.w * q.w < 0 ? Quat{-q.x, -q.y, -q.z, -q.w} : q;
-            const Vec3f position = state.position.as<float>();
-            const Quatf rotation = track.rotation.as<float>();
-            track.translations.record(frames, std::array{position.x, position.y, position.z});
-            track.rotations.record(frames, std::array{rotation.x, rotation.y, rotation.z, rotation.w});
+            tracks[entry->second].path.record_pose(frames, {state.position, state.rotation});
         }
         for (const FadingBody& fading : world.fading()) {
             if (const auto entry = track_of.find(fading.body); entry != track_of.end())
                 scales[entry->second] = fading.opacity;
         }
-        for (std::size_t i = 0; i < tracks.size(); ++i) tracks[i].record_scale(frames, scales[i]);
+        for (std::size_t i = 0; i < tracks.size(); ++i) tracks[i].path.record_scale(frames, scales[i]);
+        record_vehicles();
         ++frames;
     }
 
@@ -162,16 +226,24 @@ struct AnimationRecorder::Impl {
                 input->second = builder.add_track(seconds, 1);
             }
             JsonObject sampler;
-            sampler.add("input", input->second).add("output", builder.add_track(channel.values(), channel.width()));
+            const std::size_t width = std::string_view(path) == "weights" ? 1 : channel.width();
+            sampler.add("input", input->second).add("output", builder.add_track(channel.values(), width));
             const std::size_t index = samplers.add(sampler.add("interpolation", interpolation));
             channels.add(
                 JsonObject().add("sampler", index).add("target", JsonObject().add("node", node).add("path", path)));
         };
-        for (std::size_t i = 0; i < tracks.size(); ++i) {
-            add(nodes[i], "translation", tracks[i].translations, "LINEAR");
-            add(nodes[i], "rotation", tracks[i].rotations, "LINEAR");
-            const auto scales = tracks[i].scales.values();
-            if (*std::min_element(scales.begin(), scales.end()) < 1) add(nodes[i], "scale", tracks[i].scales, "STEP");
+        const auto add_path = [&](std::size_t node, const Path& path) {
+            add(node, "translation", path.translations, "LINEAR");
+            add(node, "rotation", path.rotations, "LINEAR");
+            if (std::ranges::min(path.scales.values()) < 1) add(node, "scale", path.scales, "STEP");
+        };
+        for (std::size_t i = 0; i < tracks.size(); ++i) add_path(nodes[i], tracks[i].path);
+        for (const auto& [key, track] : skins) {
+            JsonObject shown = builder.morphing_node(track.shapes, track.first, track.name);
+            const std::size_t node =
+                builder.add_node(shown.add("extras", JsonObject().add("vehicle", key.first.index)));
+            add_path(node, track.path);
+            if (track.shapes.size() > 1) add(node, "weights", track.weights(), "LINEAR");
         }
         return JsonObject().add("name", "simulation").add("samplers", samplers).add("channels", channels);
     }
@@ -196,7 +268,7 @@ struct AnimationRecorder::Impl {
             JsonObject node = builder.piece_node(tracks[i].piece, tracks[i].material.kind, concat("ball_", balls++));
             nodes[i] = builder.add_node(node.add("extras", JsonObject().add("projectile", true)));
         }
-        if (!tracks.empty()) builder.add_animation(clip(builder, nodes));
+        if (!tracks.empty() || !skins.empty()) builder.add_animation(clip(builder, nodes));
         return builder.finish(asset.pieces.empty() ? JsonObject() : write_asset_json(asset));
     }
 };

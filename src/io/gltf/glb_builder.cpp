@@ -139,7 +139,24 @@ GlbBuilder::Paint GlbBuilder::paint(const Surface& surface, std::span<const Imag
     return {found->second, written.uv_sets};
 }
 
-JsonObject GlbBuilder::primitive(const Mesh& mesh, std::span<const Triangle> triangles, Paint paint) {
+JsonArray GlbBuilder::morph_targets(const Mesh& mesh, Morphs morphs, std::span<const std::uint32_t> vertices) {
+    JsonArray targets;
+    for (const std::shared_ptr<const Mesh>& morph : morphs) {
+        std::vector<float> shifts, turns;
+        for (const std::uint32_t vertex : vertices) {
+            for (int axis = 0; axis < 3; ++axis) {
+                shifts.push_back(float(morph->positions[vertex][axis] - mesh.positions[vertex][axis]));
+                turns.push_back(morph->normals[vertex][axis] - mesh.normals[vertex][axis]);
+            }
+        }
+        JsonObject target;
+        target.add("POSITION", add_floats(shifts, 3, true, vertex_target));
+        targets.add(target.add("NORMAL", add_floats(turns, 3, false, vertex_target)));
+    }
+    return targets;
+}
+
+JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint) {
     std::vector<std::uint32_t> indices;
     for (const Triangle& triangle : triangles)
         indices.insert(indices.end(), triangle.corners.begin(), triangle.corners.end());
@@ -174,13 +191,14 @@ JsonObject GlbBuilder::primitive(const Mesh& mesh, std::span<const Triangle> tri
     written.add("attributes", attributes)
         .add("indices", add_indices(indices, vertices.size()))
         .add("material", paint.material);
+    written.add_any("targets", morph_targets(mesh, morphs, vertices));
     if (triangles[0].role != FaceRole::exterior) {
         written.add("extras", JsonObject().add(triangles[0].role == FaceRole::interior ? "interior" : "detail", true));
     }
     return written;
 }
 
-std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind kind) {
+std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind kind, Morphs morphs) {
     if (mesh.triangles.empty()) return {};
     check_mesh(mesh);
     const auto before = [](const Triangle& a, const Triangle& b) {
@@ -198,7 +216,7 @@ std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind k
     JsonArray primitives;
     for (auto first = triangles.begin(); first != triangles.end();) {
         const auto last = std::upper_bound(first, triangles.end(), *first, before);
-        primitives.add(primitive(mesh, {first, last}, paint_of(first->surface)));
+        primitives.add(primitive(mesh, morphs, {first, last}, paint_of(first->surface)));
         first = last;
     }
     return tables_["meshes"].add(JsonObject().add("primitives", primitives));
@@ -221,6 +239,14 @@ JsonObject GlbBuilder::piece_node(const Piece& piece, MaterialKind kind, const s
     JsonObject node;
     node.add("name", name).add("mesh", *mesh).add("translation", piece.pose.position);
     return node.add_unless("rotation", piece.pose.rotation, {});
+}
+
+JsonObject GlbBuilder::morphing_node(Morphs shapes, const Pose& pose, const std::string& name) {
+    const std::optional<std::size_t> mesh = add_mesh(*shapes.front(), MaterialKind::metal, shapes.subspan(1));
+    if (!mesh) refuse(in_quotes(name), " has no triangles to draw");
+    JsonObject node;
+    node.add("name", name).add("mesh", *mesh).add("translation", pose.position);
+    return node.add_unless("rotation", pose.rotation, {});
 }
 
 Bytes GlbBuilder::finish(const JsonObject& extras) {

@@ -15,6 +15,9 @@ class GlbBuilder {
 public:
     /// A node that shows `piece` where it lies: its mesh, or else its shape in the colour of `kind`.
     JsonObject piece_node(const Piece& piece, MaterialKind kind, const std::string& name);
+    /// A node that shows the first of `shapes`, with the others as its morph targets. They share their triangles.
+    JsonObject morphing_node(std::span<const std::shared_ptr<const Mesh>> shapes, const Pose& pose,
+                             const std::string& name);
     /// Adds a node to the scene, and returns its index.
     std::size_t add_node(const JsonObject& node) { return tables_["nodes"].add(node); }
     /// An accessor for an animation, with `width` numbers a row.
@@ -36,8 +39,10 @@ private:
     std::size_t add_floats(std::span<const float> values, std::size_t width, bool with_bounds, int target);
     std::size_t add_indices(std::span<const std::uint32_t> indices, std::size_t vertex_count);
     Paint paint(const Surface& surface, std::span<const Image> images);
-    JsonObject primitive(const Mesh& mesh, std::span<const Triangle> triangles, Paint paint);
-    std::optional<std::size_t> add_mesh(const Mesh& mesh, MaterialKind kind);
+    using Morphs = std::span<const std::shared_ptr<const Mesh>>;
+    JsonArray morph_targets(const Mesh& mesh, Morphs morphs, std::span<const std::uint32_t> vertices);
+    JsonObject primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint);
+    std::optional<std::size_t> add_mesh(const Mesh& mesh, MaterialKind kind, Morphs morphs = {});
 
     Bytes binary_;
     std::map<std::string, JsonArray> tables_;

@@ -1,6 +1,7 @@
 // The scenes that go by a name in place of a file.
 #include "core/elementary.h"
 #include "io/scene/scene_town.h"
+#include "io/scene/vehicle_file.h"
 #include "io/text/bad_input.h"
 #include "io/text/words.h"
 
@@ -55,6 +56,8 @@ constexpr auto built_ins = std::to_array<BuiltIn>({
     {"demo", smashed_vase},
     {"house", house_scene},
     {"town", town_scene},
+    {"crash-test", crash_test_scene},
+    {"car-through-wall", car_through_wall_scene},
 });
 
 } // namespace

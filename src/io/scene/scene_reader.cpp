@@ -28,6 +28,7 @@ constexpr auto event_kinds = std::to_array<EventKind>({
     {"velocity", read_velocity},
     {"break", read_break},
     {"motor", read_motor},
+    {"drive", read_drive},
 });
 
 void read_events(const Json& section, SceneReader& reader) {
@@ -58,6 +59,7 @@ constexpr auto sections = std::to_array<Section>({
     {"models", read_models},
     {"buildings", read_buildings},
     {"structures", read_structures},
+    {"vehicles", read_vehicles},
     {"bonds", read_bonds},
     {"joints", read_joints},
     {"events", read_events},

@@ -42,7 +42,7 @@ public:
     const SceneOptions& options;
     Scene scene;
     std::map<std::string, Material, std::less<>> own_materials;
-    std::set<std::string, std::less<>> names, body_names, joint_names;
+    std::set<std::string, std::less<>> names, body_names, joint_names, vehicle_names;
 };
 
 // Each reads the value of one top-level key.
@@ -51,6 +51,7 @@ void read_bodies(const Json& section, SceneReader& reader);
 void read_models(const Json& section, SceneReader& reader);
 void read_buildings(const Json& section, SceneReader& reader);
 void read_structures(const Json& section, SceneReader& reader);
+void read_vehicles(const Json& section, SceneReader& reader);
 void read_bonds(const Json& section, SceneReader& reader);
 void read_joints(const Json& section, SceneReader& reader);
 
@@ -65,6 +66,7 @@ SceneAction read_impact(const Json& given, SceneReader& reader);
 SceneAction read_velocity(const Json& given, SceneReader& reader);
 SceneAction read_break(const Json& given, SceneReader& reader);
 SceneAction read_motor(const Json& given, SceneReader& reader);
+SceneAction read_drive(const Json& given, SceneReader& reader);
 
 /// Adds a body from the keys that an item of "bodies" has beside its shape.
 void add_body(const Json& item, BodyDef def, SceneReader& reader);

@@ -1,0 +1,147 @@
+#include "vehicle/wheels.h"
+
+#include <utility>
+
+namespace spall::soft {
+namespace {
+
+using Wheel = VehicleDesign::Wheel;
+
+constexpr double rolling_resistance = 0.012;
+/// Grip for each unit of slip, as a share of the load, and the share of the peak that a sliding tyre keeps.
+constexpr double slip_stiffness = 14, sliding_share = 0.85;
+constexpr double reverse_power_share = 0.15;
+
+/// The part of a hub's offset that the slide does not allow.
+Vec3 strain_of(const Wheel& wheel, Vec3 offset) {
+    return {offset.x, offset.y - std::clamp(offset.y, -wheel.travel, wheel.travel), offset.z};
+}
+
+double spring_force(const VehicleModel& model, std::size_t index, Vec3 offset) {
+    const Wheel& wheel = model.design.wheels[index];
+    return model.wheel_loads[index] - wheel.mass * 9.81 +
+           wheel.stiffness * std::clamp(offset.y, -wheel.travel, wheel.travel);
+}
+
+double drive_torque(const Vehicle& vehicle, const Wheel& wheel, double spin) {
+    const double throttle = vehicle.controls.throttle;
+    if (throttle == 0 || wheel.drive == 0) return 0;
+    double all = 0;
+    for (const Wheel& other : vehicle.model->design.wheels) all += other.drive;
+    const double power = vehicle.model->design.power * wheel.drive / all * (throttle < 0 ? reverse_power_share : 1);
+    return throttle * std::min(wheel.drive, power / std::max(std::abs(spin), 1e-3));
+}
+
+} // namespace
+
+Carrier carry_wheel(Vehicle& vehicle, std::size_t index, double dt) {
+    const VehicleModel& model = *vehicle.model;
+    const Wheel& wheel = model.design.wheels[index];
+    const Cluster& seat = model.joints[model.wheel_joint(index)].seat;
+    const Index hub = model.parts[model.wheel_part(index)].first;
+    Vehicle::Wheel& state = vehicle.wheels[index];
+    Quat& rotation = vehicle.joints[model.wheel_joint(index)].seat_rotation;
+    Carrier carrier{lump_of(vehicle, seat.points)};
+    rotation = refit(vehicle, seat, carrier.lump.centre, rotation);
+    carrier.axle = wheel_rotation(vehicle, index) * Vec3{1, 0, 0};
+
+    const Vec3 arm = vehicle.place(hub) - carrier.lump.centre;
+    const Vec3 rate = inverse(rotation) * (vehicle.velocity(hub) - carrier.lump.velocity_at(vehicle.place(hub)));
+    state.offset = inverse(rotation) * arm - (wheel.position - seat.centre) - state.bend;
+    const double stiffness = carrier_stiffness * wheel.mass;
+    Vec3 strain = strain_of(wheel, state.offset);
+    if (const double load = length(strain) * stiffness; load > wheel.strength) {
+        const Vec3 flow = strain * (1 - wheel.strength / load);
+        state.bend += flow;
+        state.offset -= flow;
+        strain -= flow;
+    }
+    const double damping = carrier_damping * wheel.mass;
+    Vec3 force = strain * stiffness + scaled(rate, {damping, wheel.damping, damping});
+    force.y += spring_force(model, index, state.offset);
+    const Vec3 impulse = rotation * force * dt;
+    add_to(vehicle.velocities[hub], impulse * (-1 / wheel.mass));
+
+    Vec3 twist = cross(arm, impulse);
+    const double inertia = wheel_inertia(wheel);
+    const double spin = state.spin - dot(carrier.lump.spin + carrier.lump.inverse_inertia * twist, carrier.axle);
+    const double drive = drive_torque(vehicle, wheel, spin) * dt;
+    const double hold =
+        (vehicle.controls.brake * wheel.brake + rolling_resistance * model.wheel_loads[index] * wheel.radius) * dt;
+    const double braking = std::clamp(drive + spin / (1 / inertia + carrier.lump.turning(carrier.axle)), -hold, hold);
+    carrier.spare_brake = hold - std::abs(braking);
+    state.spin += (drive - braking) / inertia;
+    twist -= carrier.axle * (drive - braking);
+    push(vehicle, seat.points, carrier.lump, impulse, twist);
+    return carrier;
+}
+
+void roll_tyre(Contact& contact, Carrier& carrier, double dt) {
+    Vehicle& vehicle = *contact.a.vehicle;
+    const VehicleModel& model = *vehicle.model;
+    const Wheel& wheel = model.design.wheels[contact.wheel];
+    const Vec3 normal = contact.normal, axle = carrier.axle;
+    const double stiffness = tyre_stiffness * wheel.mass, damping = tyre_damping * wheel.mass + stiffness * dt;
+    const double pressure = (-stiffness * contact.gap - damping * dot(contact.velocity(), normal)) * dt /
+                            (1 + damping * dt * contact.mobility(normal));
+    if (contact.gap >= 0 || pressure <= 0) return;
+    contact.pressure = pressure;
+    contact.push(normal * pressure);
+
+    const Vec3 across_axle = cross(axle, normal);
+    const Vec3 forward = length_squared(across_axle) > 1e-6 ? normalized(across_axle) : perpendicular(normal);
+    const Vec3 sideways = cross(normal, forward);
+    const double radius = wheel.radius * length(across_axle), inertia = wheel_inertia(wheel);
+    const Vec3 arm = normal * -radius;
+    double& spin = vehicle.wheels[contact.wheel].spin;
+    const auto slip = [&] {
+        const Vec3 turn = carrier.lump.spin + axle * (spin - dot(carrier.lump.spin, axle));
+        return contact.velocity() + cross(turn, arm);
+    };
+    // The force follows the slip over the speed. Solved implicitly, that becomes static friction at a standstill.
+    const double speed = length(contact.velocity());
+    const double creep = speed / (slip_stiffness * pressure);
+    const auto resist = [&](Vec3 direction, double turning) {
+        return -dot(slip(), direction) / (contact.mobility(direction) + turning + creep);
+    };
+    const Vec3 lever = cross(arm, forward);
+    double along = resist(forward, carrier.lump.turning(lever));
+    const bool locked = std::abs(along) * radius <= carrier.spare_brake;
+    Vec3 twist;
+    if (locked) {
+        carrier.spare_brake -= std::abs(along) * radius;
+    } else {
+        const double braking = std::copysign(std::exchange(carrier.spare_brake, 0), along);
+        spin += braking / inertia;
+        twist -= axle * braking;
+        along = resist(forward, square(dot(lever, axle)) / inertia);
+    }
+    contact.grip = forward * along + sideways * resist(sideways, carrier.lump.turning(cross(arm, sideways)));
+    const double demand = length(contact.grip), peak = contact.friction * pressure;
+    if (demand > peak) contact.grip *= peak / demand * (sliding_share + (1 - sliding_share) * peak / demand);
+    contact.push(contact.grip);
+
+    twist += cross(arm, contact.grip);
+    if (!locked) {
+        const double rolling = dot(cross(arm, contact.grip), axle);
+        spin += rolling / inertia;
+        twist -= axle * rolling;
+    }
+    push(vehicle, model.joints[model.wheel_joint(contact.wheel)].seat.points, carrier.lump, {}, twist);
+    if (locked) spin = dot(carrier.lump.spin, axle);
+}
+
+double suspension_energy(const Vehicle& vehicle, std::size_t index) {
+    const VehicleModel& model = *vehicle.model;
+    const Wheel& wheel = model.design.wheels[index];
+    const Vec3 offset = vehicle.wheels[index].offset;
+    return square(spring_force(model, index, offset)) / (2 * wheel.stiffness) +
+           carrier_stiffness * wheel.mass * length_squared(strain_of(wheel, offset)) / 2;
+}
+
+double carrier_stretch(const Vehicle& vehicle, std::size_t index) {
+    const Vehicle::Wheel& state = vehicle.wheels[index];
+    return length(state.bend + strain_of(vehicle.model->design.wheels[index], state.offset));
+}
+
+} // namespace spall::soft

@@ -1,0 +1,128 @@
+// Turns what vehicles have shed into ordinary bodies.
+#include "geometry/shape_mesh.h"
+#include "vehicle/damage.h"
+#include "vehicle/skin.h"
+#include "vehicle/wheels.h"
+#include "world/world_impl.h"
+
+#include <spall/fracture.h>
+
+namespace spall {
+namespace {
+
+constexpr double glass_thickness = 0.005, scrap_thickness = 0.01;
+constexpr int shards_per_window = 14, tyre_sides = 16;
+
+/// In the frame of the design.
+BodyDef scrap_of(const Vehicle& vehicle, soft::Index part) {
+    const VehicleModel& model = *vehicle.model;
+    const std::vector<soft::Index>& points = model.parts[part].cluster.points;
+    const Pose pose = soft::pose_of(vehicle, part);
+    const soft::Lump lump = soft::lump_of(vehicle, points);
+    BodyDef def{.position = pose.position,
+                .rotation = pose.rotation,
+                .velocity = lump.velocity,
+                .angular_velocity = lump.spin,
+                .material = materials::steel};
+    def.filter.mask = vehicle.filter.mask;
+    const Mat3 least_inertia = Mat3::identity() * (lump.mass * square(scrap_thickness));
+    def.mass = {lump.mass, inverse(pose) * lump.centre, rotated(lump.inertia, inverse(pose.rotation)) + least_inertia};
+    Hull hull;
+    if (model.is_wheel(part)) {
+        const std::size_t index = part - model.wheel_part(0);
+        const VehicleDesign::Wheel& wheel = model.design.wheels[index];
+        for (int i = 0; i < tyre_sides; ++i) {
+            const Quat turn = rotation_about({1, 0, 0}, 2 * pi * i / tyre_sides);
+            for (const double side : {-0.5, 0.5})
+                hull.points.push_back(wheel.position + turn * Vec3{side * wheel.width, wheel.radius, 0});
+        }
+        def.mass->inertia = Mat3::diagonal({1, 0.6, 0.6}) * soft::wheel_inertia(wheel);
+        def.angular_velocity = pose.rotation * Vec3{vehicle.wheels[index].spin, 0, 0};
+    } else {
+        // Even a part that was pressed flat has a volume.
+        for (const soft::Index point : points) {
+            for (const Vec3 corner : {Vec3{1, 1, 1}, Vec3{1, -1, -1}, Vec3{-1, 1, -1}, Vec3{-1, -1, 1}})
+                hull.points.push_back(inverse(pose) * vehicle.place(point) + corner * (scrap_thickness / 2));
+        }
+    }
+    def.shape = std::move(hull);
+    if (const auto skin = std::ranges::find(model.skins, part, &soft::Skin::part); skin != model.skins.end())
+        def.mesh = soft::deformed(*skin, soft::deformation_of(vehicle, part));
+    return def;
+}
+
+/// None for a pane that cannot be cut.
+std::vector<BodyDef> shards_of(const Vehicle& vehicle, const VehicleEvent& shatter) {
+    const VehicleModel& model = *vehicle.model;
+    const std::size_t window = shatter.part - model.window_part(0);
+    const std::array<Vec3, 4> corners = soft::window_corners(vehicle, window);
+    const Vec3 middle = (corners[0] + corners[1] + corners[2] + corners[3]) / 4.0;
+    const Vec3 normal = normalized(cross(corners[2] - corners[0], corners[3] - corners[1]));
+    const auto in_pane = [&](Vec3 place) { return place - middle - normal * dot(place - middle, normal); };
+    Hull pane;
+    for (const Vec3 corner : corners) {
+        for (const double side : {-0.5, 0.5})
+            pane.points.push_back(in_pane(corner) + normal * (side * glass_thickness));
+    }
+    const Result<Asset> cut = fracture(shape_mesh(pane), {.pieces = shards_per_window,
+                                                          .material = materials::glass,
+                                                          .pattern = Pattern::shatter,
+                                                          .seed = shatter.part,
+                                                          .impact = in_pane(shatter.point),
+                                                          .direction = normal,
+                                                          .max_hulls = 1});
+    if (!cut) return {};
+    const soft::Lump body = soft::lump_of(vehicle, model.body);
+    std::vector<BodyDef> shards;
+    for (const Piece& piece : cut->pieces) {
+        const Vec3 place = middle + piece.pose.position;
+        shards.push_back({.shape = piece.shape,
+                          .position = place,
+                          .velocity = body.velocity_at(place),
+                          .angular_velocity = body.spin,
+                          .material = materials::glass,
+                          .filter = {.mask = vehicle.filter.mask & ~VehicleDef::group},
+                          .mass = piece.mass,
+                          .mesh = piece.mesh});
+    }
+    return shards;
+}
+
+} // namespace
+
+Status World::Impl::shed_vehicle_parts() {
+    Status outcome;
+    const auto add = [&](const BodyDef& def) {
+        const Result<BodyPlan> plan = planner.plan(def);
+        const Status status = plan ? submit_bodies({&*plan, 1}) : plan.error();
+        if (!status) {
+            outcome = in_place("a part that a vehicle shed", status.error());
+            return BodyId{};
+        }
+        const BodyId body = record_bodies({&*plan, 1}, {}).front();
+        note_debris(body.index);
+        return body;
+    };
+    for (const VehicleEvent& event : state.gathering.events.vehicles) {
+        if (event.kind != VehicleEventKind::shatter || !state.vehicles.contains(event.vehicle)) continue;
+        Vehicle& vehicle = changed_vehicle(event.vehicle.index);
+        if (!vehicle.model->is_window(event.part) || event.part >= vehicle.parts.size() ||
+            vehicle.parts[event.part].gone)
+            continue;
+        vehicle.parts[event.part].gone = true;
+        for (const BodyDef& shard : shards_of(vehicle, event)) add(shard);
+    }
+    state.vehicles.for_each([&](Slot slot) {
+        for (soft::Index part = 1; part < state.vehicles[slot].vehicle->model->window_part(0); ++part) {
+            const Vehicle::Part& loose = state.vehicles[slot].vehicle->parts[part];
+            if (loose.gone || loose.attachment != Attachment::detached) continue;
+            Vehicle& vehicle = changed_vehicle(slot);
+            if (!soft::is_clear(vehicle, part)) continue;
+            vehicle.parts[part].body = add(scrap_of(vehicle, part));
+            soft::retire(vehicle, part);
+        }
+    });
+    return outcome;
+}
+
+} // namespace spall
