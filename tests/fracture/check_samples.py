@@ -4,10 +4,13 @@
     check_samples.py SPALL [--all]
 
 Each model gets one pattern and one number of pieces, in turn; with --all, every pattern at every number.
+Fracturing must stay under 1 GB, and one that hangs is ended after two minutes of processor time.
 """
 
 import itertools
 import json
+import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -16,19 +19,32 @@ from pathlib import Path
 PATTERNS = ["uniform", "radial", "directional", "shatter", "slice-grid", "poisson"]
 COUNTS = [10, 100, 1000]
 SKIPPED = 77
+MOST_MEGABYTES = 1000
+MOST_SECONDS = 120
 SAMPLES = Path(__file__).resolve().parents[3] / "shared"
+
+
+def runs_within_limits(command: list[str]) -> bool:
+    def limit_time() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+
+    with subprocess.Popen(command, preexec_fn=limit_time) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    print(f"{usage.ru_utime + usage.ru_stime:.2f} s {megabytes:.0f} MB", end=" ", flush=True)
+    return status == 0 and megabytes < MOST_MEGABYTES
 
 
 def is_sound(spall: str, name: str, file: str, pattern: str, count: int) -> bool:
     print(f"{pattern} {count}", end=" ", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        pieces = Path(folder) / "pieces.glb"
+        pieces = str(Path(folder) / "pieces.glb")
         options = ["--pattern", pattern, "--pieces", str(count), "--threads", "1", "--quiet"]
-        commands = [
-            [spall, "fracture", SAMPLES / "meshes" / file, "-o", pieces, *options],
-            [sys.executable, SAMPLES / "tools/check_pieces.py", pieces, name],
-        ]
-        return all(subprocess.run(command, check=False).returncode == 0 for command in commands)
+        if not runs_within_limits([spall, "fracture", str(SAMPLES / "meshes" / file), "-o", pieces, *options]):
+            print(f"{name}: failed, or went past a limit", flush=True)
+            return False
+        check = [sys.executable, SAMPLES / "tools/check_pieces.py", pieces, name]
+        return subprocess.run(check, check=False).returncode == 0
 
 
 def main() -> int:

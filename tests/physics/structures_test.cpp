@@ -2,6 +2,7 @@
 #include "core/algebra.h"
 #include "core/disjoint_sets.h"
 #include "core/random.h"
+#include "support/worlds.h"
 
 #include <spall/builder.h>
 #include <spall/structures.h>
@@ -104,6 +105,23 @@ TEST(SlowStructurePhysics, WithoutACornerPostThePlateSagsAndTheRoofFollows) {
     EXPECT_LT(site.moved(site.nearest("plate", corner)).y, -0.2);
     EXPECT_LT(site.moved(site.nearest("rafter", corner + Vec3{0, 1, 1.5})).y, -0.1);
     EXPECT_LT(length(site.moved(site.nearest("plate", scaled(corner, {-1, 1, -1})))), 0.1);
+}
+
+TEST(SlowStructurePhysics, HitsThatOverlapInACollapseAddNoEnergy) {
+    // Bent timbers spring back, and the whole frame holds about a kilojoule.
+    constexpr double springback = 3000;
+    for (const char* post : {"post/north-east", "post/south-west"}) {
+        Site site(*barn());
+        site.remove(post);
+        double least = unlimited;
+        for (int step = 0; step < 150; ++step) {
+            ASSERT_TRUE(site.world.step());
+            const test::Totals totals(site.world);
+            const double energy = totals.kinetic_energy + totals.potential_energy;
+            ASSERT_LT(energy, least + springback) << post << " at step " << step;
+            least = std::min(least, energy);
+        }
+    }
 }
 
 TEST(SlowStructurePhysics, WithoutALegTheTowerBendsOver) {

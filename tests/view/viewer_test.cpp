@@ -35,6 +35,8 @@ Scene column() {
     return scene;
 }
 
+constexpr const char* hut = R"({"buildings": [{"name": "hut", "width": 12, "depth": 4, "storeys": 1, "furniture": false}]})";
+
 class SlowViewer : public testing::Test {
 protected:
     static constexpr int width = 160, height = 120;
@@ -45,6 +47,7 @@ protected:
         SDL_SetHintWithPriority(SDL_HINT_AUDIO_DRIVER, "absent", SDL_HINT_OVERRIDE);
         const auto open = [](const std::string& subject, const ModelSetup&) -> Result<Scene> {
             if (subject == "column") return column();
+            if (subject == "hut") return parse_scene(hut);
             return Error{subject + " cannot be read"};
         };
         viewer = must(Viewer::create(
@@ -166,6 +169,23 @@ TEST_F(SlowViewer, ADroppedFileReplacesTheSceneUnlessItIsBad) {
     drop("block");
     EXPECT_EQ(session().message, "");
     EXPECT_EQ(world().stats().bodies, 100U);
+}
+
+TEST_F(SlowViewer, AClickDamagesABuildingWhereItLandsAndRebuildingMendsIt) {
+    drop("hut");
+    const auto is_walled = [&](double x) { return world().ray_cast({{x, 2.7, 3}, {0, 0, -1}, 1.5}).has_value(); };
+    const auto has_lost_parts = [&] { return session().player().report().find("\"gone\"") != std::string::npos; };
+    ASSERT_TRUE(is_walled(5) && is_walled(-5));
+    ASSERT_FALSE(has_lost_parts());
+    viewer->tools().damage_energy = 5000;
+    click({5, 2.5, 2});
+    EXPECT_TRUE(has_lost_parts());
+    play(90);
+    EXPECT_FALSE(is_walled(5));
+    EXPECT_TRUE(is_walled(-5));
+    type(SDLK_R);
+    EXPECT_FALSE(has_lost_parts());
+    EXPECT_TRUE(is_walled(5));
 }
 
 TEST_F(SlowViewer, ALostDeviceIsReplacedOnceAMinuteAndTheSceneStays) {

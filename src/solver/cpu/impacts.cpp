@@ -70,19 +70,29 @@ Slot ball_on_edge(const State& state, const Contact& contact) {
     return no_slot;
 }
 
-/// Softened bonds hold more energy than real ones at the same load. This is how much of the change from the
-/// velocities `before` the energy that was really there can pay for. Any share of it keeps momentum.
-double affordable_share(const Network& network, std::span<const Vec6> before, double stored) {
+double kinetic_energy(const Network& network, std::span<const Vec6> velocities) {
+    double twice = 0;
+    for (std::size_t i = 0; i < velocities.size(); ++i)
+        twice += dot(momentum_of(network.nodes[i], velocities[i]), velocities[i]);
+    return twice / 2;
+}
+
+/// How much of `changes` can be added to the nodes' `velocities` at a cost of `energy`. Any share keeps momentum.
+double affordable_share(const Network& network, std::span<const Vec6> velocities, std::span<const Vec6> changes,
+                        double energy) {
     double along = 0, size = 0;
-    for (std::size_t i = 0; i < before.size(); ++i) {
+    for (std::size_t i = 0; i < changes.size(); ++i) {
         const Node& node = network.nodes[i];
         if (node.force != Vec6{}) return 1;
-        Vec6 change = node.velocity;
-        add_scaled(change, before[i], -1);
-        along += dot(momentum_of(node, change), before[i]);
-        size += dot(momentum_of(node, change), change);
+        along += dot(momentum_of(node, changes[i]), velocities[i]);
+        size += dot(momentum_of(node, changes[i]), changes[i]);
     }
-    return along + size / 2 <= stored ? 1 : (std::sqrt(square(along) + 2 * size * stored) - along) / size;
+    return along + size / 2 <= energy ? 1 : (std::sqrt(square(along) + 2 * size * energy) - along) / size;
+}
+
+Node node_for(const Body& body) {
+    return {body.motion.pose.position, body.mass, rotated(body.inertia, body.motion.pose.rotation),
+            joined(body.motion.velocity, body.motion.angular_velocity)};
 }
 
 std::uint64_t key_of(const Contact& contact) { return std::uint64_t{contact.a} << 32U | contact.b; }
@@ -130,23 +140,34 @@ void Impacts::find_hits(const Step& step, std::span<const Touch> touching) {
                       [](const Hit& hit) { return std::tuple(std::floor(hit.share * 64), -hit.energy, hit.contact); });
 }
 
+void Impacts::add_node(const Node& moving, const Vec6& withheld) {
+    present_.push_back(moving.velocity);
+    add_scaled(network_.nodes.emplace_back(moving).velocity, withheld, 1);
+}
+
+std::uint32_t Impacts::remainder_of(const State& state, Slot island) {
+    if (const auto found = std::ranges::find(remainders_, island, &Remainder::island); found != remainders_.end())
+        return found->node;
+    outside_.clear();
+    std::ranges::copy_if(state.islands[island].bodies, std::back_inserter(outside_),
+                         [&](Slot member) { return node_of_[member] == no_node; });
+    const Lump lump = lump_of(state, outside_);
+    Vec6 momentum{};
+    for (const Slot slot : outside_) {
+        if (withheld_of_[slot] == Vec6{}) continue;
+        const Node piece = node_for(state.bodies[slot]);
+        add_scaled(momentum, wrench_from(momentum_of(piece, withheld_of_[slot]), piece.position - lump.centre), 1);
+    }
+    remainders_.push_back({island, static_cast<std::uint32_t>(network_.nodes.size())});
+    add_node({lump.centre, lump.mass, lump.inertia, joined(lump.velocity, lump.spin)},
+             joined(linear_part(momentum) / lump.mass, inverse(lump.inertia) * angular_part(momentum)));
+    return remainders_.back().node;
+}
+
 End Impacts::end_of(const State& state, Slot slot) {
     const Body& body = state.bodies[slot];
-    std::uint32_t node = node_of_[slot];
-    if (node == no_node && body.island != no_slot) {
-        auto found = std::ranges::find(remainders_, body.island, &Remainder::island);
-        if (found == remainders_.end()) {
-            outside_.clear();
-            std::ranges::copy_if(state.islands[body.island].bodies, std::back_inserter(outside_),
-                                 [&](Slot member) { return node_of_[member] == no_node; });
-            const Lump lump = lump_of(state, outside_);
-            found = remainders_.insert(found, {body.island, static_cast<std::uint32_t>(network_.nodes.size())});
-            Node& rest = network_.nodes.emplace_back(
-                Node{lump.centre, lump.mass, lump.inertia, joined(lump.velocity, lump.spin)});
-            add_scaled(rest.velocity, motion_at(withheld_of_[slot], lump.centre - body.motion.pose.position), 1);
-        }
-        node = found->node;
-    }
+    const bool in_remainder = node_of_[slot] == no_node && body.island != no_slot;
+    const std::uint32_t node = in_remainder ? remainder_of(state, body.island) : node_of_[slot];
     if (node != no_node) return {node, network_.nodes[node].position};
     return {no_node, body.motion.pose.position, true_velocity(state, slot)};
 }
@@ -189,11 +210,10 @@ void Impacts::build_network(const Step& step, std::size_t size, const Hit& hit) 
     const State& state = step.state;
     network_.clear();
     remainders_.clear();
+    present_.clear();
     const auto enter = [&](Slot slot) {
-        const Body& body = state.bodies[slot];
         node_of_[slot] = static_cast<std::uint32_t>(network_.nodes.size());
-        network_.nodes.push_back({body.motion.pose.position, body.mass,
-                                  rotated(body.inertia, body.motion.pose.rotation), true_velocity(state, slot)});
+        add_node(node_for(state.bodies[slot]), withheld_of_[slot]);
     };
     const auto reach = [&](Slot slot) {
         if (region_.size() >= size || node_of_[slot] != no_node || !state.bodies[slot].dynamic()) return;
@@ -236,11 +256,20 @@ bool Impacts::solve(const Step& step, ImpactSolver::Settings settings, double sh
     for (const Link& link : network_.links) stored += link.is_bond() ? elastic_energy(*link.law, link.load) : 0;
     work_left_ -= solver_.solve(network_, settings);
     const bool changed = !solver_.breaks().empty() || solver_.yielded();
-    const double affordable = affordable_share(network_, before_, stored);
+    changes_.assign(before_.size(), {});
+    for (std::size_t i = 0; i < changes_.size(); ++i) {
+        add_scaled(changes_[i], network_.nodes[i].velocity, 1);
+        add_scaled(changes_[i], before_[i], -1);
+    }
+    // Softened bonds hold more energy than real ones at the same load.
+    const double affordable = affordable_share(network_, before_, changes_, stored);
+    // Undoing a kick that is still withheld would fling a body the other way, so that must wait too.
+    const double awaited = std::max(0.0, kinetic_energy(network_, before_) - kinetic_energy(network_, present_));
+    if (affordable > 0)
+        share = std::max(share, 1 - affordable_share(network_, present_, changes_, stored + awaited) / affordable);
     const auto kick = [&](Slot body, std::uint32_t node) {
         Vec6 change{};
-        add_scaled(change, network_.nodes[node].velocity, affordable);
-        add_scaled(change, before_[node], -affordable);
+        add_scaled(change, changes_[node], affordable);
         change = motion_at(change, state.bodies[body].motion.pose.position - network_.nodes[node].position);
         apply_kick(state, {body, linear_part(change), angular_part(change)}, 1 - share);
         add_scaled(withheld_of_[body], change, share);

@@ -33,6 +33,8 @@ private:
     /// Grows `region_` from the bodies in it, and describes it as a network.
     void build_network(const Step& step, std::size_t most_bodies, const Hit& hit);
     void add_region_contact(const Step& step, Slot slot, const Hit& hit);
+    void add_node(const Node& moving, const Vec6& withheld);
+    std::uint32_t remainder_of(const State& state, Slot island);
     End end_of(const State& state, Slot body);
     /// Solves the network. Returns whether anything broke or bent; if not, the hit is left to the main step.
     bool solve(const Step& step, ImpactSolver::Settings settings, double share);
@@ -52,7 +54,8 @@ private:
     std::vector<Vec6> withheld_of_;      ///< By body.
     std::vector<Kick> withheld_;
     std::vector<std::size_t> withheld_ends_; ///< One range for each hit.
-    std::vector<Vec6> before_;
+    /// By node: its velocity as the main step would see it, that with what is withheld, and what the hit adds.
+    std::vector<Vec6> present_, before_, changes_;
     Network network_;
     ImpactSolver solver_;
     Verdict verdict_;
