@@ -31,7 +31,7 @@ Vec6 caution_of(const BondLaw& law) {
                  std::max(1 / law.capacity[4], 3 * axial / law.half_z),
                  std::max(1 / law.capacity[5], 3 * axial / law.half_y)};
     for (std::size_t i = 0; i < 6; ++i)
-        caution[i] = std::max(caution[i], 1 / (i < 3 ? law.break_force : law.break_torque));
+        caution[i] = std::max(caution[i] / dynamic_increase(law), 1 / (i < 3 ? law.break_force : law.break_torque));
     return caution;
 }
 
@@ -69,6 +69,10 @@ void rub(Vec6& load, const Vec6& stiffness, const Vec6& change, double friction)
     load[2] *= share;
 }
 
+void put(BondBatch::Components& components, std::size_t lane, const Vec6& values) {
+    for (std::size_t i = 0; i < 6; ++i) components[i][lane] = static_cast<float>(values[i]);
+}
+
 } // namespace
 
 void ImpactSolver::bound_frequencies(const Network& network) {
@@ -92,7 +96,7 @@ void ImpactSolver::bound_frequencies(const Network& network) {
     }
 }
 
-void ImpactSolver::set_up(Network& network, const Settings& settings) {
+void ImpactSolver::set_up(Network& network) {
     masses_.clear();
     for (const Node& node : network.nodes) masses_.push_back({1 / node.mass, inverse(node.inertia)});
     springs_.clear();
@@ -104,8 +108,6 @@ void ImpactSolver::set_up(Network& network, const Settings& settings) {
             continue;
         }
         spring.stiffness = link.law->stiffness;
-        const auto is_piece = [&](std::uint32_t node) { return node == no_node || node < settings.rigid_nodes_from; };
-        if (is_piece(link.a) && is_piece(link.b)) spring.caution = caution_of(*link.law);
         spring.running = crossing_time(network, link);
         if (link.kind == LinkKind::crack) link.load = {std::min(link.load[0], 0.0)};
         const Vec6 load = link.in_world(link.load);
@@ -153,15 +155,34 @@ void ImpactSolver::choose_step(const Network& network, const Settings& settings)
     }
 }
 
-void ImpactSolver::strain_bond(Link& link, std::uint32_t index, const Vec6& change) {
+void ImpactSolver::batch_bonds(const Network& network, const Settings& settings) {
+    batched_.clear();
+    unbatched_.clear();
+    for (std::uint32_t i = 0; i < network.links.size(); ++i)
+        (network.links[i].is_bond() ? batched_ : unbatched_).push_back(i);
+    const auto spare = static_cast<std::uint32_t>(network.nodes.size());
+    const auto is_piece = [&](std::uint32_t node) { return node == no_node || node < settings.rigid_nodes_from; };
+    motions_.assign(spare + 1, {});
+    batches_.assign((batched_.size() + batch_width - 1) / batch_width, {});
+    for (std::size_t i = 0; i < batched_.size(); ++i) {
+        const Link& link = network.links[batched_[i]];
+        BondBatch& batch = batches_[i / batch_width];
+        const std::size_t lane = i % batch_width;
+        batch.a[lane] = std::min(link.a, spare);
+        batch.b[lane] = std::min(link.b, spare);
+        for (int axis = 0; axis < 3; ++axis) put(batch.axes[axis], lane, link.axes[axis].as<float>());
+        put(batch.arm_a, lane, link.arm_a.as<float>());
+        put(batch.arm_b, lane, link.arm_b.as<float>());
+        put(batch.stiffness, lane, springs_[batched_[i]].stiffness);
+        put(batch.drift, lane, joined(linear_part(link.strain) * dt_, angular_part(link.strain) * dt_));
+        put(batch.load, lane, link.load);
+        if (is_piece(link.a) && is_piece(link.b)) put(batch.caution, lane, caution_of(*link.law));
+    }
+}
+
+void ImpactSolver::limit_load(Link& link, std::uint32_t index) {
     Spring& spring = springs_[index];
     Vec6& load = link.load;
-    double alarm = 0;
-    for (std::size_t i = 0; i < 6; ++i) {
-        load[i] += spring.stiffness[i] * change[i];
-        alarm += std::abs(load[i]) * spring.caution[i];
-    }
-    if (alarm <= 1) return;
     const BondLaw& law = *link.law;
     const double increase = dynamic_increase(law);
     const double used = std::max(utilisation(law, load) / increase, weld_utilisation(law, load));
@@ -244,16 +265,66 @@ void ImpactSolver::strain_contact(const Bearing& bearing, Link& link, Spring& sp
     spring.impulse -= load[0] * dt_;
 }
 
+void ImpactSolver::pull(const Link& link, const Vec6& load) {
+    const Vec6 in_world = link.in_world(load);
+    if (link.a != no_node) add_scaled(masses_[link.a].force, wrench_from(in_world, link.arm_a), 1);
+    if (link.b != no_node) add_scaled(masses_[link.b].force, wrench_from(in_world, link.arm_b), -1);
+}
+
+double ImpactSolver::step_cracks_and_contacts(Network& network) {
+    const Vec6 still{};
+    double pressed = 0;
+    for (const std::uint32_t i : unbatched_) {
+        Link& link = network.links[i];
+        Vec6 change = link.strain_from(link.a == no_node ? still : network.nodes[link.a].velocity,
+                                       link.b == no_node ? still : network.nodes[link.b].velocity);
+        for (std::size_t k = 0; k < 6; ++k) change[k] = (change[k] + link.strain[k]) * dt_;
+        if (link.kind == LinkKind::crack) {
+            strain_crack(link, springs_[i], change);
+        } else {
+            strain_contact(network.bearings[link.detail], link, springs_[i], change);
+            pressed = std::max(pressed, -link.load[0]);
+        }
+        if (link.load[0] != 0) pull(link, link.load);
+    }
+    return pressed;
+}
+
+void ImpactSolver::step_bonds(Network& network) {
+    for (std::size_t i = 0; i < masses_.size(); ++i) {
+        const Vec6& velocity = network.nodes[i].velocity;
+        motions_[i] = rounded(joined(linear_part(velocity) * dt_, angular_part(velocity) * dt_));
+    }
+    forces_.assign(motions_.size(), {});
+    strain_bonds(batches_, motions_.data(), static_cast<float>(viscosity), forces_.data(), alarms_);
+    for (std::size_t i = 0; i < masses_.size(); ++i) add_scaled(masses_[i].force, widened(forces_[i]), 1);
+    for (const std::uint32_t alarm : alarms_) {
+        BondBatch& batch = batches_[alarm / batch_width];
+        const std::size_t lane = alarm % batch_width;
+        Link& link = network.links[batched_[alarm]];
+        for (std::size_t k = 0; k < 6; ++k) link.load[k] = batch.load[k][lane];
+        Vec6 excess = link.load;
+        limit_load(link, batched_[alarm]);
+        if (link.is_bond() && excess == link.load) continue;
+        add_scaled(excess, link.load, -1);
+        pull(link, joined(-linear_part(excess), -angular_part(excess)));
+        put(batch.load, lane, link.is_bond() ? link.load : Vec6{});
+        if (link.is_bond()) continue;
+        put(batch.stiffness, lane, {});
+        unbatched_.push_back(batched_[alarm]);
+    }
+}
+
 double ImpactSolver::solve(Network& network, const Settings& settings) {
     breaks_.clear();
     yielded_ = false;
-    set_up(network, settings);
+    set_up(network);
     choose_step(network, settings);
     for (std::size_t i = 0; i < network.links.size(); ++i) {
         if (network.links[i].kind == LinkKind::crack)
             springs_[i].strain[0] = network.links[i].load[0] / (4 * crack_corner_share * springs_[i].stiffness[0]);
     }
-    const Vec6 still{};
+    batch_bonds(network, settings);
     double peak = 0, last_busy = settings.contact_time / 2, work = 0;
     last_damage_ = 0;
     for (time_ = 0; time_ < settings.longest; time_ += dt_) {
@@ -271,29 +342,8 @@ double ImpactSolver::solve(Network& network, const Settings& settings) {
             }
         }
         const std::size_t broken = breaks_.size();
-        double pressed = 0;
-        for (std::uint32_t i = 0; i < network.links.size(); ++i) {
-            Link& link = network.links[i];
-            Vec6 change = link.strain_from(link.a == no_node ? still : network.nodes[link.a].velocity,
-                                           link.b == no_node ? still : network.nodes[link.b].velocity);
-            for (std::size_t k = 0; k < 6; ++k) change[k] = (change[k] + link.strain[k]) * dt_;
-            if (link.is_bond()) {
-                strain_bond(link, i, change);
-            } else if (link.kind == LinkKind::crack) {
-                strain_crack(link, springs_[i], change);
-            } else {
-                strain_contact(network.bearings[link.detail], link, springs_[i], change);
-                pressed = std::max(pressed, -link.load[0]);
-            }
-            if (!link.is_bond() && link.load[0] == 0) continue;
-            Vec6 load = link.load;
-            if (link.is_bond()) {
-                for (std::size_t k = 0; k < 6; ++k) load[k] += viscosity * springs_[i].stiffness[k] * change[k];
-            }
-            load = link.in_world(load);
-            if (link.a != no_node) add_scaled(masses_[link.a].force, wrench_from(load, link.arm_a), 1);
-            if (link.b != no_node) add_scaled(masses_[link.b].force, wrench_from(load, link.arm_b), -1);
-        }
+        const double pressed = step_cracks_and_contacts(network);
+        step_bonds(network);
         for (std::size_t i = 0; i < masses_.size(); ++i) {
             const Mass& mass = masses_[i];
             add_scaled(network.nodes[i].velocity,

@@ -2,6 +2,7 @@
 // Bodies change their velocities but keep their places: a hit is over before they have moved far.
 #pragma once
 
+#include "solver/bond_batch.h"
 #include "solver/network.h"
 
 #include <span>
@@ -44,7 +45,6 @@ private:
     };
     struct Spring {
         Vec6 stiffness;
-        Vec6 caution;  ///< A load whose products with these sum to under 1 is safe.
         Vec6 strain{}; ///< Of a bond, what has flowed; of a crack or a contact, all of it.
         std::array<double, 4> dents{};
         double unloading = 0; ///< A contact's stiffness as it opens.
@@ -53,16 +53,26 @@ private:
         double impulse = 0;
     };
 
-    void set_up(Network& network, const Settings& settings);
+    void set_up(Network& network);
     void bound_frequencies(const Network& network);
     void choose_step(const Network& network, const Settings& settings);
-    void strain_bond(Link& link, std::uint32_t index, const Vec6& change);
+    void batch_bonds(const Network& network, const Settings& settings);
+    void pull(const Link& link, const Vec6& load);
+    void step_bonds(Network& network);
+    /// Returns the hardest that a contact presses.
+    double step_cracks_and_contacts(Network& network);
+    /// Lets a bond give way, if its load is more than it bears.
+    void limit_load(Link& link, std::uint32_t index);
     void strain_crack(Link& link, Spring& spring, const Vec6& change) const;
     void strain_contact(const Bearing& bearing, Link& link, Spring& spring, const Vec6& change) const;
 
     double dt_ = 0, time_ = 0, last_damage_ = 0;
     std::vector<Mass> masses_;
     std::vector<Spring> springs_;
+    std::vector<BondBatch> batches_;
+    std::vector<std::uint32_t> batched_, unbatched_; ///< Links: the bonds by lane, and the rest.
+    std::vector<std::uint32_t> alarms_;
+    std::vector<NodeValue> motions_, forces_; ///< Of one step, for the batches.
     std::vector<Block> blocks_;
     std::vector<double> sorted_;
     std::vector<LinkBreak> breaks_;

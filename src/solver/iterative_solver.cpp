@@ -36,14 +36,6 @@ void put(SymmetricLanes& lanes, std::size_t lane, const Block& m, std::size_t fi
     put(lanes, lane, Vec3{m[x][x], m[y][y], m[z][z]}.as<float>(), Vec3{m[x][y], m[x][z], m[y][z]}.as<float>());
 }
 
-NodeValue rounded(const Vec6& v) {
-    const Vec3f linear = linear_part(v).as<float>(), angular = angular_part(v).as<float>();
-    return {{linear.x, linear.y, linear.z, 0}, {angular.x, angular.y, angular.z, 0}};
-}
-Vec6 widened(const NodeValue& v) {
-    return {v.linear[0], v.linear[1], v.linear[2], v.angular[0], v.angular[1], v.angular[2]};
-}
-
 /// a * scale + b
 NodeValue scaled_sum(const NodeValue& a, float scale, NodeValue b) {
     for (std::size_t k = 0; k < 4; ++k) b.linear[k] += a.linear[k] * scale;

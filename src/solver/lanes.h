@@ -1,7 +1,7 @@
 // The arrays that vector kernels work on: one lane for each item of a batch.
 #pragma once
 
-#include <spall/math.h>
+#include "solver/block.h"
 
 #include <array>
 #include <cstddef>
@@ -24,6 +24,19 @@ inline void put(VectorLanes& vectors, std::size_t lane, Vec3f v) {
 }
 inline Vec3f lane_of(const VectorLanes& vectors, std::size_t lane) {
     return {vectors[0][lane], vectors[1][lane], vectors[2][lane]};
+}
+
+/// A motion or a force, in rows of four floats that the kernels transpose.
+struct alignas(32) NodeValue {
+    std::array<float, 4> linear{}, angular{};
+};
+
+inline NodeValue rounded(const Vec6& v) {
+    const Vec3f linear = linear_part(v).as<float>(), angular = angular_part(v).as<float>();
+    return {{linear.x, linear.y, linear.z, 0}, {angular.x, angular.y, angular.z, 0}};
+}
+inline Vec6 widened(const NodeValue& v) {
+    return {v.linear[0], v.linear[1], v.linear[2], v.angular[0], v.angular[1], v.angular[2]};
 }
 
 } // namespace spall

@@ -10,11 +10,6 @@
 
 namespace spall {
 
-/// A motion or a force, in rows of four floats that the kernels transpose.
-struct alignas(32) NodeValue {
-    std::array<float, 4> linear{}, angular{};
-};
-
 /// Unused lanes are zero. An end that is held refers to the first spare node.
 struct alignas(64) SpringBatch {
     std::array<std::uint32_t, batch_width> a, b;

@@ -19,29 +19,7 @@ namespace {
 /// Rounding must leave a node's block no softer than it is, even if it hangs by one sliver.
 constexpr float pivot_margin = 1 + 4e-6F, least_pivot_share = 1e-6F;
 
-struct Wide6 {
-    Wide3 linear, angular;
-};
-
 constexpr std::size_t at_row(std::size_t row, std::size_t column) { return row * (row + 1) / 2 + column; }
-
-HWY_INLINE Wide6 load(const NodeValue* values, const std::uint32_t* index) {
-    return {gather(values, index, &NodeValue::linear), gather(values, index, &NodeValue::angular)};
-}
-HWY_INLINE void store(NodeValue* values, const Wide6& v) {
-    scatter(values, in_order.data(), &NodeValue::linear, v.linear);
-    scatter(values, in_order.data(), &NodeValue::angular, v.angular);
-}
-
-template <std::size_t Count> HWY_INLINE void accumulate(float* sum, const float* values, float sign) {
-    const hn::CappedTag<float, 8> d;
-    HWY_UNROLL(6)
-    for (std::size_t i = 0; i < Count; i += hn::MaxLanes(d))
-        hn::StoreU(hn::LoadU(d, sum + i) + hn::Set(d, sign) * hn::LoadU(d, values + i), d, sum + i);
-}
-HWY_INLINE void accumulate(NodeValue& sum, const NodeValue& value, float sign) {
-    accumulate<8>(reinterpret_cast<float*>(&sum), reinterpret_cast<const float*>(&value), sign);
-}
 
 /// The load that answers a strain.
 HWY_INLINE Wide6 respond(const SpringBatch& batch, const MixedBatch* mixed, Window at, const Wide6& strain) {

@@ -86,6 +86,28 @@ template <class Body> HWY_INLINE void scatter(Body* bodies, const std::uint32_t*
 
 inline constexpr std::array<std::uint32_t, batch_width> in_order{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
+struct Wide6 {
+    Wide3 linear, angular;
+};
+
+HWY_INLINE Wide6 load(const NodeValue* values, const std::uint32_t* index) {
+    return {gather(values, index, &NodeValue::linear), gather(values, index, &NodeValue::angular)};
+}
+HWY_INLINE void store(NodeValue* values, const Wide6& v) {
+    scatter(values, in_order.data(), &NodeValue::linear, v.linear);
+    scatter(values, in_order.data(), &NodeValue::angular, v.angular);
+}
+
+template <std::size_t Count> HWY_INLINE void accumulate(float* sum, const float* values, float sign) {
+    const hn::CappedTag<float, 8> d;
+    HWY_UNROLL(6)
+    for (std::size_t i = 0; i < Count; i += hn::MaxLanes(d))
+        hn::StoreU(hn::LoadU(d, sum + i) + hn::Set(d, sign) * hn::LoadU(d, values + i), d, sum + i);
+}
+HWY_INLINE void accumulate(NodeValue& sum, const NodeValue& value, float sign) {
+    accumulate<8>(reinterpret_cast<float*>(&sum), reinterpret_cast<const float*>(&value), sign);
+}
+
 /// Reads and writes one vector's worth of a batch's lanes.
 struct Window {
     std::size_t first;
