@@ -297,7 +297,10 @@ void ImpactSolver::step_bonds(Network& network) {
     }
     forces_.assign(motions_.size(), {});
     strain_bonds(batches_, motions_.data(), static_cast<float>(viscosity), forces_.data(), alarms_);
-    for (std::size_t i = 0; i < masses_.size(); ++i) add_scaled(masses_[i].force, widened(forces_[i]), 1);
+    for (std::size_t i = 0; i < masses_.size(); ++i) {
+        add_scaled(masses_[i].force, widened(forces_[i]), 1);
+        add_scaled(masses_[i].pulled, widened(forces_[i]), 1);
+    }
     for (const std::uint32_t alarm : alarms_) {
         BondBatch& batch = batches_[alarm / batch_width];
         const std::size_t lane = alarm % batch_width;
@@ -313,6 +316,17 @@ void ImpactSolver::step_bonds(Network& network) {
         put(batch.stiffness, lane, {});
         unbatched_.push_back(batched_[alarm]);
     }
+}
+
+void ImpactSolver::cancel_rounding(Network& network) const {
+    const auto is_held = [&](std::uint32_t i) { return network.links[i].a == no_node || network.links[i].b == no_node; };
+    if (std::ranges::any_of(batched_, is_held)) return;
+    const auto heaviest = std::ranges::max_element(network.nodes, {}, &Node::mass);
+    Vec6 excess{};
+    for (std::size_t i = 0; i < masses_.size(); ++i)
+        add_scaled(excess, wrench_from(masses_[i].pulled, network.nodes[i].position - heaviest->position), dt_);
+    add_scaled(heaviest->velocity,
+               joined(linear_part(excess) / heaviest->mass, inverse(heaviest->inertia) * angular_part(excess)), -1);
 }
 
 double ImpactSolver::solve(Network& network, const Settings& settings) {
@@ -353,6 +367,7 @@ double ImpactSolver::solve(Network& network, const Settings& settings) {
         peak = std::max(peak, pressed);
         if (pressed > quiet_share * peak || breaks_.size() > broken) last_busy = std::max(last_busy, time_);
     }
+    cancel_rounding(network);
     return work;
 }
 

@@ -42,6 +42,7 @@ private:
         Vec6 force;
         double stiffness; ///< Bounds the square of its highest frequency.
         double idle;
+        Vec6 pulled; ///< The sum of what the batches have added to `force`.
     };
     struct Spring {
         Vec6 stiffness;
@@ -59,6 +60,8 @@ private:
     void batch_bonds(const Network& network, const Settings& settings);
     void pull(const Link& link, const Vec6& load);
     void step_bonds(Network& network);
+    /// Takes back the momentum that rounding in the batches has added.
+    void cancel_rounding(Network& network) const;
     /// Returns the hardest that a contact presses.
     double step_cracks_and_contacts(Network& network);
     /// Lets a bond give way, if its load is more than it bears.
