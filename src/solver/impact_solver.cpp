@@ -319,7 +319,9 @@ void ImpactSolver::step_bonds(Network& network) {
 }
 
 void ImpactSolver::cancel_rounding(Network& network) const {
-    const auto is_held = [&](std::uint32_t i) { return network.links[i].a == no_node || network.links[i].b == no_node; };
+    const auto is_held = [&](std::uint32_t i) {
+        return network.links[i].a == no_node || network.links[i].b == no_node;
+    };
     if (std::ranges::any_of(batched_, is_held)) return;
     const auto heaviest = std::ranges::max_element(network.nodes, {}, &Node::mass);
     Vec6 excess{};

@@ -10,7 +10,7 @@ namespace {
 
 /// The share of a collision's spare energy that flings the pieces apart, in place of being given back: for a body
 /// that stood in the striker's way, and for one that was itself stopped.
-constexpr double scatter_if_struck = 0.1, scatter_if_stopped = 0.5;
+constexpr double scatter_if_struck = 0.1, scatter_if_stopped = 0.4;
 /// A striker is carried past a body that awaits its pieces by no more than its travel in this many steps.
 constexpr double longest_leap = 2;
 

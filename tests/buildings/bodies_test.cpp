@@ -225,7 +225,7 @@ TEST(SlowBuildingBodies, NothingPassesThroughAnythingInACollapse) {
             if (i % 12 == 0) deepest = std::max(deepest, deepest_overlap(stage.world));
         }
         EXPECT_EQ(crossings, 0U);
-        EXPECT_LT(deepest, 0.15) << "past the middle of a wall, a contact would push out through its far side";
+        EXPECT_LT(deepest, 0.05);
         EXPECT_LT(deepest_overlap(stage.world), 0.05) << "the heap is left tangled";
         for (const BodyId body : stage.world.bodies()) EXPECT_GT(stage.world.state(body)->position.y, -0.2);
     }

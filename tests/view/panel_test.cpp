@@ -16,7 +16,8 @@ protected:
         const auto context = NativeContext::open();
         if (!context) GTEST_SKIP() << context.error().message;
         const auto open = [](const std::string& name, const ModelSetup&) { return built_in_scene(name); };
-        const ViewOptions options{.subject = "block", .threads = 1, .model = {.fracture = {.pieces = 10}}, .open = open};
+        const ViewOptions options{
+            .subject = "block", .threads = 1, .model = {.fracture = {.pieces = 10}}, .open = open};
         session.emplace(options, must(open_subject(options, options.subject, options.model)));
         must(session->use_device(*context));
         tools.emplace(*session);

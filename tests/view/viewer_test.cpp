@@ -35,7 +35,8 @@ Scene column() {
     return scene;
 }
 
-constexpr const char* hut = R"({"buildings": [{"name": "hut", "width": 12, "depth": 4, "storeys": 1, "furniture": false}]})";
+constexpr const char* hut =
+    R"({"buildings": [{"name": "hut", "width": 12, "depth": 4, "storeys": 1, "furniture": false}]})";
 
 class SlowViewer : public testing::Test {
 protected:

@@ -49,8 +49,13 @@ std::size_t bodies_after_drop(const Material& material, double height, double dt
 TEST(Destructibles, AGlassGobletShattersFromAHeightAndASteelOneSurvives) {
     std::vector<double> counts;
     for (const double dt : {1.0 / 60, 1.0 / 120}) {
-        counts.push_back(double(bodies_after_drop(materials::glass, 1.5, dt)));
-        EXPECT_GE(counts.back(), 6);
+        // A few millimetres in where it lands decide whether the cracks run up the stem, so one drop says little.
+        counts.push_back(0);
+        for (const double height : {1.4, 1.45, 1.5, 1.55, 1.6}) {
+            const std::size_t count = bodies_after_drop(materials::glass, height, dt);
+            EXPECT_GE(count, 6U);
+            counts.back() += double(count);
+        }
         EXPECT_EQ(bodies_after_drop(materials::glass, 0.002, dt), 1U);
         EXPECT_EQ(bodies_after_drop(materials::steel, 1.5, dt), 1U);
     }

@@ -22,8 +22,18 @@ constexpr std::uint32_t leaning_budget = 128;
 /// A stack sinks by the square of its depth over the square of the substep rate. Small bodies can afford less of that.
 constexpr double depth_per_substep = 8.5;
 constexpr std::uint32_t most_substeps = 24;
+/// A heap that is being struck overlaps less with more substeps, and gets one for each so many metres that its fastest
+/// body travels in a step, as far as this many contacts times substeps allow.
+constexpr double travel_per_substep = 0.006;
+constexpr double struck_heap_budget = 40000;
 
 bool is_calm(const Mover& mover) { return mover.speed < calm_speed; }
+
+double fastest(const Movers& movers, std::span<const std::uint32_t> heap) {
+    double speed = 0;
+    for (const std::uint32_t index : heap) speed = std::max(speed, movers[index].speed);
+    return speed;
+}
 
 } // namespace
 
@@ -156,12 +166,18 @@ void StepPlan::choose_substeps(const Movers& movers, const StepSettings& setting
             queue_.push_back(other);
         }
     }
+    const double affordable = struck_heap_budget / static_cast<double>(touches.size() + 1);
     std::uint32_t most = 0;
     substeps_.clear();
     for (const std::uint32_t index : deepest_) {
-        const double smallness = index == Movers::still ? 1 : std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0);
-        const auto wanted = static_cast<std::uint32_t>(depth_[index] * smallness / depth_per_substep);
-        const std::uint32_t needed = std::clamp<std::uint32_t>(wanted, least_substeps, most_substeps);
+        double wanted = 0;
+        if (index != Movers::still) {
+            wanted = depth_[index] * std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0) / depth_per_substep;
+            const double travel =
+                affordable > least_substeps ? fastest(movers, heaps[heap_of_[index]]) * settings.dt : 0;
+            wanted = std::max(wanted, std::min(affordable, travel / travel_per_substep));
+        }
+        const double needed = std::floor(std::clamp<double>(wanted, least_substeps, most_substeps));
         most = std::max(most, substeps_.emplace_back(static_cast<std::uint32_t>(std::ceil(needed * settings.effort))));
     }
     rubble.fill(most + 1, [&](const auto& put) {
