@@ -24,7 +24,7 @@ public:
     void remove_joints(std::span<const Slot> slots) override { remove_ties(slots, true); }
     void break_bonds(std::span<const Slot> slots) override;
     void break_joints(std::span<const Slot> slots) override;
-    void set_bond_law(Slot slot, const BondLaw& law) override;
+    void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) override;
     void set_motor(Slot joint, const Motor& motor) override;
 
     void set_motion(Slot body, const BodyMotion& motion) override;

@@ -156,7 +156,7 @@ Status GpuBackend::add_bonds(std::span<const BondSetup> bonds) {
     for (const BondSetup& bond : bonds) {
         records.push_back(bond_record(bond));
         indices.push_back(host_.catalogue.add_tie({bond.slot, bond.a, bond.b}));
-        host_.catalogue.note_law(indices.back(), bond.geometry.law);
+        host_.catalogue.note_law(indices.back(), bond.geometry->law);
     }
     Status status = add_ties(records, indices, before);
     if (status && !bonds.empty()) {
@@ -210,7 +210,8 @@ void GpuBackend::break_joints(std::span<const Slot> slots) {
     for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, true)});
 }
 
-void GpuBackend::set_bond_law(Slot slot, const BondLaw& law) {
+void GpuBackend::set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) {
+    const BondLaw& law = geometry->law;
     const Word index = host_.catalogue.index_of(slot, false);
     host_.catalogue.note_law(index, law);
     queue(EditKind::renew_tie, {.slot = index});

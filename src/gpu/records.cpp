@@ -156,8 +156,8 @@ Strength strength_record(const BondLaw& law) {
 }
 
 Bond bond_record(const BondSetup& setup) {
-    const BondLaw& law = setup.geometry.law;
-    Bond bond = link_record(setup.a, setup.b, setup.geometry.frame_a, setup.geometry.frame_b);
+    const BondLaw& law = setup.geometry->law;
+    Bond bond = link_record(setup.a, setup.b, setup.geometry->frame_a, setup.geometry->frame_b);
     bond.state = intact_state;
     bond.half_y = to_float(law.half_y);
     bond.half_z = to_float(law.half_z);

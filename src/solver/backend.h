@@ -42,7 +42,7 @@ struct BodySetup {
 struct BondSetup {
     Slot slot = 0;
     Slot a = 0, b = 0;
-    BondGeometry geometry;
+    std::shared_ptr<const BondGeometry> geometry; ///< Mostly the world's own, since it is the bulk of a bond.
 };
 
 /// The x axis of the two frames is the joint's axis. Lengths in `law` are resolved: no defaults are left.
@@ -132,8 +132,8 @@ public:
     /// A broken bond or joint keeps its slot until it is removed. These breaks are not recorded.
     virtual void break_bonds(std::span<const Slot> slots) = 0;
     virtual void break_joints(std::span<const Slot> slots) = 0;
-    /// Changes strengths; the stiffness must stay the same.
-    virtual void set_bond_law(Slot slot, const BondLaw& law) = 0;
+    /// Changes strengths; the frames and the stiffness must stay the same.
+    virtual void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) = 0;
     virtual void set_motor(Slot joint, const Motor& motor) = 0;
 
     /// Whatever is bonded to a dynamic body moves with it.

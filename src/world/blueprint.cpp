@@ -52,10 +52,13 @@ BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, con
             .material = material.kind};
 }
 
-BondLaw unbreakable(const BondLaw& law) {
-    BondLaw strong{.stiffness = law.stiffness, .friction = law.friction, .half_y = law.half_y, .half_z = law.half_z};
-    strong.capacity.fill(unlimited);
-    return strong;
+std::shared_ptr<const BondGeometry> geometry_of(const std::shared_ptr<const BondPlan>& plan, bool breakable) {
+    if (breakable) return {plan, &plan->geometry};
+    BondGeometry strong = plan->geometry;
+    const BondLaw& law = plan->geometry.law;
+    strong.law = {.stiffness = law.stiffness, .friction = law.friction, .half_y = law.half_y, .half_z = law.half_z};
+    strong.law.capacity.fill(unlimited);
+    return std::make_shared<const BondGeometry>(strong);
 }
 
 void set_tensile_capacity(BondLaw& law, double force) {

@@ -19,8 +19,8 @@ struct BondPlan {
 /// `patch` is in world coordinates. `joint` and `weld` may be null. The caller fills in the two ends.
 BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, const Material* joint, const Weld* weld);
 
-/// The same stiffness, with no limit to its strength.
-BondLaw unbreakable(const BondLaw& law);
+/// The plan's own, or a copy with no limit to its strength.
+std::shared_ptr<const BondGeometry> geometry_of(const std::shared_ptr<const BondPlan>& plan, bool breakable);
 
 /// Sets a brittle bond's strength in tension, and with it that in bending.
 void set_tensile_capacity(BondLaw& law, double force);

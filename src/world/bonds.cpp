@@ -33,16 +33,15 @@ bool bonded(const BondGraph& graph, Slot a, Slot b) {
 
 } // namespace
 
-Status World::Impl::submit_bonds(std::span<const BondPlan> plans, std::span<const Slot> body_slots, bool breakable) {
-    if (state.bonds.size() + plans.size() > limits::bonds) {
+Status World::Impl::submit_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
+                                 std::span<const Slot> body_slots, bool breakable) {
+    if (state.bonds.size() + plans->size() > limits::bonds) {
         return Error{concat("a world holds at most ", limits::bonds, " bonds")};
     }
     const auto setup_of = [&](std::size_t i) {
-        const BondPlan& plan = plans[i];
-        BondSetup setup{state.bonds.upcoming(i), slot_of(plan.a, body_slots), slot_of(plan.b, body_slots),
-                        plan.geometry};
-        if (!breakable || state.follower) setup.geometry.law = unbreakable(plan.geometry.law);
-        return setup;
+        const BondPlan& plan = (*plans)[i];
+        return BondSetup{state.bonds.upcoming(i), slot_of(plan.a, body_slots), slot_of(plan.b, body_slots),
+                         geometry_of({plans, &plan}, breakable && !state.follower)};
     };
     const auto withdraw = [&](std::size_t count) {
         std::vector<Slot> slots(count);
@@ -50,7 +49,7 @@ Status World::Impl::submit_bonds(std::span<const BondPlan> plans, std::span<cons
         backend->remove_bonds(slots);
     };
     return submit_in_batches(
-        plans.size(), setup_of, [&](std::span<const BondSetup> batch) { return backend->add_bonds(batch); }, withdraw);
+        plans->size(), setup_of, [&](std::span<const BondSetup> batch) { return backend->add_bonds(batch); }, withdraw);
 }
 
 std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
@@ -66,8 +65,9 @@ std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::v
 }
 
 Result<std::vector<BondId>> World::Impl::add_bonds(std::vector<BondPlan> plans) {
-    if (const Status status = submit_bonds(plans, {}, true); !status) return status.error();
-    return record_bonds(std::make_shared<const std::vector<BondPlan>>(std::move(plans)), {}, {});
+    const auto shared = std::make_shared<const std::vector<BondPlan>>(std::move(plans));
+    if (const Status status = submit_bonds(shared, {}, true); !status) return status.error();
+    return record_bonds(shared, {}, {});
 }
 
 void World::Impl::break_bonds(std::span<const Slot> slots) {

@@ -37,8 +37,8 @@ void World::Impl::sharpen_crack(Slot broken) {
             const double force = tip_factor * std::sqrt(law.stiffness[0] * law.crack_energy);
             if (!plan.flawed || force >= law.capacity[0]) return;
             set_tensile_capacity(law, force);
-            backend->set_bond_law(bond, law);
             state.bonds[bond].plan = std::make_shared<const BondPlan>(plan);
+            backend->set_bond_law(bond, geometry_of(state.bonds[bond].plan, true));
         });
     }
 }

@@ -17,7 +17,7 @@ Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> bluep
     std::vector<Slot> slots(blueprint->bodies.size());
     for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = state.bodies.upcoming(i);
     if (const Status status = submit_bodies(blueprint->bodies); !status) return status.error();
-    if (const Status status = submit_bonds(blueprint->bonds, slots, breakable); !status) {
+    if (const Status status = submit_bonds({blueprint, &blueprint->bonds}, slots, breakable); !status) {
         withdraw_bodies(slots.size());
         return status.error();
     }
@@ -45,7 +45,7 @@ Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId 
         const double weight = earth_gravity * lighter_mass(*kept->bodies[bond.a].type, *kept->bodies[bond.b].type);
         fit_strength(bond.geometry.law, loads[i], bond.standing_margin, def.standing_strength->least_g * weight);
         if (def.breaks_under_load && !state.follower)
-            backend->set_bond_law(record->members->bonds[i].index, bond.geometry.law);
+            backend->set_bond_law(record->members->bonds[i].index, {kept, &bond.geometry});
     }
     return record;
 }

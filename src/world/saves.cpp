@@ -100,11 +100,10 @@ SolverContents contents_of(const WorldState& state, const SolverSave& solver) {
     state.bonds.for_each([&](Slot slot) {
         const BondRecord& bond = state.bonds[slot];
         const auto [a, b] = state.bond_graph.ends(slot);
-        BondLaw& law = contents.bonds.emplace_back(BondSetup{slot, a, b, bond.plan->geometry}).geometry.law;
-        if (state.follower ||
-            (bond.instance && !state.instances[bond.instance.index].blueprint->def.breaks_under_load)) {
-            law = unbreakable(law);
-        }
+        const bool breakable =
+            !state.follower &&
+            (!bond.instance || state.instances[bond.instance.index].blueprint->def.breaks_under_load);
+        contents.bonds.push_back({slot, a, b, geometry_of(bond.plan, breakable)});
         if (!state.bond_graph.intact(slot)) contents.broken_bonds.push_back(slot);
     });
     state.joints.for_each([&](Slot slot) {

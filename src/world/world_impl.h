@@ -82,7 +82,8 @@ struct World::Impl {
     void note_placed(Slot body);
 
     // bonds.cpp. `body_slots` maps the plans' ends to slots; if it is empty, they are slots already.
-    Status submit_bonds(std::span<const BondPlan> plans, std::span<const Slot> body_slots, bool breakable);
+    Status submit_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans, std::span<const Slot> body_slots,
+                        bool breakable);
     std::vector<BondId> record_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans,
                                      std::span<const Slot> body_slots, InstanceId instance);
     Result<std::vector<BondId>> add_bonds(std::vector<BondPlan> plans);

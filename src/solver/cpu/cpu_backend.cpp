@@ -32,7 +32,7 @@ public:
 
     Status add_bonds(std::span<const BondSetup> bonds) override {
         for (const BondSetup& setup : bonds) {
-            slot_in(state_.bonds, setup.slot) = {setup, {}, {}, {}, BondPhase::intact};
+            slot_in(state_.bonds, setup.slot) = {setup, {}, {}, BondPhase::intact};
             state_.bonds_of.add(setup.slot, setup.a, setup.b);
             tie(setup.a, setup.b);
             state_.newly_bonded.push_back(state_.bodies[setup.a].dynamic() ? setup.a : setup.b);
@@ -67,6 +67,7 @@ public:
             // Its island may still list it, and the slot may be used again.
             state_.regroup_from.insert(state_.regroup_from.end(), {state_.bonds[slot].a, state_.bonds[slot].b});
             release_bond(state_, slot, BondPhase::gone);
+            state_.bonds[slot].geometry = nullptr;
         }
     }
 
@@ -80,9 +81,9 @@ public:
 
     void break_joints(std::span<const Slot> slots) override { remove_joints(slots); }
 
-    void set_bond_law(Slot slot, const BondLaw& law) override {
+    void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) override {
         Bond& bond = state_.bonds[slot];
-        bond.geometry.law = law;
+        bond.geometry = std::move(geometry);
         state_.regroup_from.insert(state_.regroup_from.end(), {bond.a, bond.b});
         wake(state_, bond.a);
         wake(state_, bond.b);
@@ -149,7 +150,7 @@ public:
     BondReading bond_reading(Slot slot) const override {
         const Bond& bond = state_.bonds[slot];
         return {bond.phase == BondPhase::intact ? bond.load : BondVector{},
-                bond.geometry.law.ductile ? length(angular_part(bond.plastic)) : 0};
+                bond.geometry->law.ductile ? length(angular_part(bond.flow().plastic)) : 0};
     }
     Load joint_load(Slot slot) const override {
         return state_.joints[slot].intact ? state_.joints[slot].reading : Load{};
@@ -169,7 +170,8 @@ public:
     }
 
     Status complete(SolverSave& save) const override {
-        for (Slot slot = 0; slot < save.bonds.size(); ++slot) save.bonds[slot].plastic = state_.bonds[slot].plastic;
+        for (Slot slot = 0; slot < save.bonds.size(); ++slot)
+            save.bonds[slot].plastic = state_.bonds[slot].flow().plastic;
         for (Slot slot = 0; slot < save.joint_angles.size(); ++slot)
             save.joint_angles[slot] = state_.joints[slot].angle;
         save.warm_state = encode_warm_state(state_);
@@ -191,8 +193,9 @@ public:
         state_.newly_bonded.clear();
         for (const BondSetup& setup : contents.bonds) {
             Bond& bond = state_.bonds[setup.slot];
+            bond.geometry = setup.geometry;
             bond.load = save.bonds[setup.slot].load;
-            bond.plastic = save.bonds[setup.slot].plastic;
+            bond.set_flow({save.bonds[setup.slot].plastic});
         }
         for (const JointSetup& setup : contents.joints) state_.joints[setup.slot].angle = save.joint_angles[setup.slot];
         return Continuation::approximate;

@@ -143,14 +143,14 @@ private:
         Bond& bond = state_.bonds[link.source];
         bond.load = link.load;
         if (link.kind == LinkKind::elastic) return;
-        Vec6 total = strain;
-        add_scaled(total, bond.plastic, 1);
+        Vec6 total = strain, plastic = bond.flow().plastic;
+        add_scaled(total, plastic, 1);
         const Vec6 lasting = lasting_strain(network_, link, strain);
-        add_scaled(bond.plastic, lasting, 1);
-        bond.flow = lasting;
+        add_scaled(plastic, lasting, 1);
+        bond.set_flow({plastic, lasting});
         if (link.kind == LinkKind::crack && has_slid_apart(bond, total)) verdict_.parted_cracks.push_back(link.source);
         if (link.kind != LinkKind::plastic || lasting == Vec6{}) return;
-        if (is_torn(*link.law, bond.plastic)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
+        if (is_torn(*link.law, plastic)) verdict_.breaks.push_back({link.source, length(linear_part(link.load))});
         verdict_.bending.push_back(state_.bodies[state_.bodies[bond.a].dynamic() ? bond.a : bond.b].island);
     }
 
@@ -184,8 +184,10 @@ private:
             if (island.bending_steps == 0) return;
             --state_.islands[id].bending_steps;
             double energy = 0;
-            for (const Slot bond : island.bonds)
-                energy += elastic_energy(state_.bonds[bond].geometry.law, state_.bonds[bond].load);
+            for (const Slot slot : island.bonds) {
+                const Bond& bond = state_.bonds[slot];
+                if (bond.phase != BondPhase::gone) energy += elastic_energy(bond.geometry->law, bond.load);
+            }
             if (!island.anchored && energy > island.mass * 10 * rigid_sag / 4) verdict_.bending.push_back(id);
         });
     }

@@ -47,7 +47,7 @@ bool flies_freely(const StepContext& step, std::uint32_t index, const Island& is
     const double moment = pull * mover.reach / 4;
     return std::ranges::all_of(island.bonds, [&](Slot slot) {
         const Bond& bond = step.state.bonds[slot];
-        return bond.phase != BondPhase::intact || utilisation(bond.geometry.law, {pull, 0, 0, 0, moment, moment}) < 1;
+        return bond.phase != BondPhase::intact || utilisation(bond.geometry->law, {pull, 0, 0, 0, moment, moment}) < 1;
     });
 }
 

@@ -30,12 +30,12 @@ void list_bonds(State& state, Slot id) {
             if (neighbour.dynamic() && other < slot) return;
             if (!neighbour.dynamic() && !island.anchored) return release_bond(state, bond, BondPhase::gone);
             island.bonds.push_back(bond);
-            area += state.bonds[bond].geometry.law.half_y * state.bonds[bond].geometry.law.half_z;
+            area += state.bonds[bond].geometry->law.half_y * state.bonds[bond].geometry->law.half_z;
         });
     }
     const double least_area = least_share_of_mean_area * area / static_cast<double>(island.bonds.size());
     for (const Slot bond : island.bonds) {
-        const BondLaw& law = state.bonds[bond].geometry.law;
+        const BondLaw& law = state.bonds[bond].geometry->law;
         if (state.bonds[bond].phase != BondPhase::intact || law.half_y * law.half_z < least_area) continue;
         island.break_energy = std::min(island.break_energy, break_energy(law));
     }
@@ -71,7 +71,7 @@ Slot flood(State& state, Slot seed) {
 }
 
 bool is_ductile(const State& state, const Island& island) {
-    return std::ranges::any_of(island.bonds, [&](Slot bond) { return state.bonds[bond].geometry.law.ductile; });
+    return std::ranges::any_of(island.bonds, [&](Slot bond) { return state.bonds[bond].geometry->law.ductile; });
 }
 
 } // namespace

@@ -46,8 +46,8 @@ Placement placement_between(const Pose& first, const Pose& second) {
 Placement placement_of(const State& state, const Bond& bond) {
     // Relative to the first body, since a bond's stretch is far below what a distant position can hold.
     const Pose &a = state.bodies[bond.a].motion.pose, &b = state.bodies[bond.b].motion.pose;
-    Placement placement = placement_between(Pose{{}, a.rotation} * bond.geometry.frame_a,
-                                            Pose{b.position - a.position, b.rotation} * bond.geometry.frame_b);
+    Placement placement = placement_between(Pose{{}, a.rotation} * bond.geometry->frame_a,
+                                            Pose{b.position - a.position, b.rotation} * bond.geometry->frame_b);
     placement.point += a.position;
     return placement;
 }
@@ -57,24 +57,25 @@ Link& add_bond(Network& network, const State& state, Slot slot, const End& a, co
     const Placement placement = placement_of(state, bond);
     Link& link = add_link(network, a, b, placement.point, placement.axes, dt);
     link.source = slot;
-    link.law = &bond.geometry.law;
+    link.law = &bond.geometry->law;
     link.load = bond.load;
     if (strain == Strain::from_poses) {
         add_scaled(link.strain, placement.strain, 1);
-        add_scaled(link.strain, bond.plastic, -1);
+        add_scaled(link.strain, bond.flow().plastic, -1);
     }
     if (strain == Strain::from_poses && link.law->ductile) {
         link.kind = LinkKind::plastic;
         link.detail = static_cast<std::uint32_t>(network.yield_strains.size());
-        Vec6& expected = network.yield_strains.emplace_back(bond.flow);
-        for (std::size_t i = 0; i < 6 && bond.flow != Vec6{}; ++i) expected[i] += bond.load[i] / link.law->stiffness[i];
+        Vec6& expected = network.yield_strains.emplace_back(bond.flow().last);
+        for (std::size_t i = 0; i < 6 && bond.flow().last != Vec6{}; ++i)
+            expected[i] += bond.load[i] / link.law->stiffness[i];
     }
     if (bond.phase == BondPhase::cracked) crack(network, link);
     return link;
 }
 
 bool has_slid_apart(const Bond& bond, const Vec6& strain) {
-    const BondLaw& law = bond.geometry.law;
+    const BondLaw& law = bond.geometry->law;
     return length(linear_part(strain)) > 0.2 * std::min(law.half_y, law.half_z) || length(angular_part(strain)) > 0.1;
 }
 

@@ -56,13 +56,30 @@ enum class BondPhase : std::uint8_t {
 };
 SPALL_ENUM(BondPhase, cracked);
 
+/// What has yielded in a bond, or slid in a crack.
+struct Flow {
+    BondVector plastic{}; ///< The strain that it would keep if unloaded.
+    BondVector last{};    ///< What the last step added to that.
+
+    friend SPALL_FIELDS(Flow, plastic, last);
+};
+inline constexpr Flow no_flow;
+
 struct Bond : BondSetup {
     BondVector load{};
-    BondVector plastic{}; ///< The strain that it would keep if unloaded.
-    BondVector flow{};    ///< What the last step added to that.
+    std::shared_ptr<const Flow> flowed; ///< Most bonds never need one. Copied before a change, if it is shared.
     BondPhase phase = BondPhase::gone;
 
-    friend SPALL_OWN_FIELDS(Bond, (BondSetup), load, plastic, flow, phase);
+    const Flow& flow() const { return flowed ? *flowed : no_flow; }
+    void set_flow(const Flow& flow) {
+        if (flowed.use_count() == 1) {
+            const_cast<Flow&>(*flowed) = flow;
+        } else if (flowed || flow.plastic != BondVector{}) {
+            flowed = std::make_shared<Flow>(flow);
+        }
+    }
+
+    friend SPALL_OWN_FIELDS(Bond, (BondSetup), load, flowed, phase);
 };
 
 struct Joint : JointSetup {

@@ -145,6 +145,19 @@ std::size_t Stepper::send_to_sleep(State& state, const StepSettings& settings) {
     return count;
 }
 
+void Stepper::trim() {
+    constexpr std::size_t always_kept = 4096, kept_ratio = 8;
+    most_movers_ = std::max<std::size_t>(most_movers_, movers_.size());
+    if (most_movers_ <= std::max<std::size_t>(always_kept, kept_ratio * movers_.size())) return;
+    most_movers_ = 0;
+    finder_ = {};
+    movers_ = {};
+    plan_ = {};
+    rubble_ = {};
+    guard_ = {};
+    rebounds_ = {};
+}
+
 void Stepper::step(State& state, const StepSettings& settings, StepRecords& records) {
     withdraw_shown_kicks(state);
     begin(state, settings);
@@ -167,6 +180,7 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     std::erase_if(kept_, [](KeptWorkshop& kept) { return !std::exchange(kept.used, false); });
     records.awake_bodies = state.awake.size() - asleep;
     records.contacts = plan_.touches.size();
+    trim();
 }
 
 } // namespace spall::cpu

@@ -29,6 +29,8 @@ private:
     void solve_loads(State& state, const StepSettings& settings);
     /// Returns the number of bodies.
     std::size_t send_to_sleep(State& state, const StepSettings& settings);
+    /// Gives back the working memory of a scene that has mostly fallen asleep.
+    void trim();
 
     struct Job {
         std::uint32_t index;
@@ -53,7 +55,7 @@ private:
     std::vector<KeptWorkshop> kept_;
     std::vector<Job> jobs_;
     std::vector<Verdict> verdicts_;
-    std::size_t verdict_count_ = 0;
+    std::size_t verdict_count_ = 0, most_movers_ = 0;
     std::vector<Slot> sleepers_;
     std::vector<std::uint8_t> rested_; ///< By mover.
 };

@@ -22,7 +22,7 @@ void apply(State& state, Verdict& verdict, StepRecords& records) {
         if (state.bonds[broken.slot].phase != BondPhase::intact) continue;
         records.broken_bonds.push_back(broken);
         release_bond(state, broken.slot,
-                     state.bonds[broken.slot].geometry.law.ductile ? BondPhase::gone : BondPhase::cracked);
+                     state.bonds[broken.slot].geometry->law.ductile ? BondPhase::gone : BondPhase::cracked);
     }
     for (const Slot bond : verdict.parted_cracks) release_bond(state, bond, BondPhase::gone);
     for (const Slot joint : verdict.broken_joints) {

@@ -49,7 +49,10 @@ template <class EndOf>
 void add_intact_bonds(Workshop& shop, const State& state, const Island& island, Strain strain, double dt,
                       const EndOf& end_of) {
     for (std::size_t i = 0; i < island.bonds.size(); ++i) {
-        if (i + prefetch_distance < island.bonds.size()) prefetch(state.bonds[island.bonds[i + prefetch_distance]]);
+        if (i + 2 * prefetch_distance < island.bonds.size()) {
+            prefetch(state.bonds[island.bonds[i + 2 * prefetch_distance]]);
+            prefetch(*state.bonds[island.bonds[i + prefetch_distance]].geometry);
+        }
         const Slot slot = island.bonds[i];
         const Bond& bond = state.bonds[slot];
         if (bond.phase == BondPhase::cracked) shop.cracks.push_back(slot);
