@@ -19,4 +19,4 @@ picture loads barn --steps 8 --resolution 960x540 --camera 11,4.5,14 --look-at 0
 strip barn 62 400 --camera 9,4,16 --look-at 0.8,2,0
 strip water-tower 62 150 --camera 9,4,27 --look-at 3.5,6,0
 strip brick-wall 20 300 --camera 6,2.6,10.5 --look-at 0,1.1,1
-strip chimney 120 300 --camera 7,3,19 --look-at 3,4.6,0
+strip chimney 150 300 --camera 7,3,19 --look-at 3,4.6,0

@@ -1,6 +1,8 @@
 // Loose blocks and dry arches, which stand by weight and friction alone.
 #include "validation/rig.h"
 
+#include "core/algebra.h"
+
 namespace spall::validation {
 namespace {
 
@@ -52,9 +54,8 @@ struct Arch {
     double friction = 0.8;
     double sweep = pi;
 
-    /// Flat-sided stones with radial joints, between two fixed ones.
-    bool falls(const Setup& setup, double tilt) const {
-        Rig rig(setup);
+    /// Flat-sided stones with radial joints, between two abutments. Returns a mark on each.
+    std::vector<Mark> build(Rig& rig, Motion first_abutment = Motion::fixed) const {
         std::vector<Mark> marks;
         for (int i = -1; i <= stones; ++i) {
             Hull hull;
@@ -64,11 +65,33 @@ struct Arch {
                 hull.points.push_back(Vec3{reach * std::cos(angle), reach * std::sin(angle), corner < 4 ? -0.2 : 0.2} *
                                       radius);
             }
-            const Motion motion = i < 0 || i == stones ? Motion::fixed : Motion::dynamic;
+            const Motion motion = i < 0 ? first_abutment : (i == stones ? Motion::fixed : Motion::dynamic);
             const BodyDef stone{.shape = hull, .material = {.friction = friction}, .motion = motion};
             marks.push_back(rig.mark(value_of(rig.world.add(stone)), hull.points[0]));
         }
+        return marks;
+    }
+
+    bool falls(const Setup& setup, double tilt) const {
+        Rig rig(setup);
+        const std::vector<Mark> marks = build(rig);
         return rig.gives_way_tilted(tilt, 3 * std::sqrt(radius), marks, 0.05 * radius);
+    }
+
+    /// As a share of the weight, read from a bond that holds one abutment.
+    double thrust(const Setup& setup) const {
+        Rig rig(setup);
+        const std::vector<Mark> marks = build(rig, Motion::dynamic);
+        const BodyId bedrock = rig.box({radius, -radius, 0}, Vec3{1, 1, 1} * (0.1 * radius), {}, Motion::fixed);
+        const double area = square(radius);
+        const Patch patch{.area = area,
+                          .centroid = {radius, -0.2 * radius, 0},
+                          .normal = up,
+                          .second_moment = (Mat3::identity() - outer(up, up)) * (square(area) / 12)};
+        const BondId gauge = value_of(rig.world.add_bond({bedrock, marks.front().body, patch}));
+        rig.run(1);
+        const double weight = stones * value_of(rig.world.info(marks[1].body)).mass.mass * g;
+        return std::abs(value_of(rig.world.state(gauge)).load.force.x) / weight;
     }
 };
 
@@ -105,6 +128,8 @@ std::vector<Case> arch_cases() {
          .is_above = [](const Setup& setup,
                         double thickness) { return !Arch{setup.pick(12, 20), 1, thickness}.falls(setup, 0); },
          .expected_if_fine = Expected::within_share(0.1073, 0.03)},
+        {"arch_thrust", "Thrust of one with t/R = 0.109 (share of its weight)", Expected::within_share(0.198, 0.03),
+         [](const Setup& setup) { return Arch{20, setup.pick(2.0, 0.5), 0.109}.thrust(setup); }},
         {.name = "arch_friction",
          .title = "Least friction for an arch with t/R = 0.15",
          .expected = Expected::within_share(0.352, 0.03),

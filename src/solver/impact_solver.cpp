@@ -105,6 +105,11 @@ void ImpactSolver::set_up(Network& network) {
         if (link.kind == LinkKind::contact) {
             const Bearing& bearing = network.bearings[link.detail];
             spring.stiffness = contact_stiffness(bearing, bearing.stiffness);
+            for (const Bearing::Point& point : std::span(bearing.points).first(bearing.count)) {
+                const Vec3 so_far = spring.clearance;
+                spring.clearance = {std::min(so_far.x, -point.preload / bearing.stiffness),
+                                    std::max(so_far.y, std::abs(point.y)), std::max(so_far.z, std::abs(point.z))};
+            }
             continue;
         }
         spring.stiffness = link.law->stiffness;
@@ -239,6 +244,11 @@ void ImpactSolver::strain_crack(Link& link, Spring& spring, const Vec6& change) 
 void ImpactSolver::strain_contact(const Bearing& bearing, Link& link, Spring& spring, const Vec6& change) const {
     Vec6 &strain = spring.strain, &load = link.load;
     add_scaled(strain, change, 1);
+    const auto [gap, reach_y, reach_z] = spring.clearance;
+    if (bearing.radius == 0 && gap + strain[0] > std::abs(strain[4]) * reach_z + std::abs(strain[5]) * reach_y) {
+        load = {};
+        return;
+    }
     load[0] = load[4] = load[5] = 0;
     const double kept = 1 - std::min(1.0, bearing.stiffness / spring.unloading);
     if (bearing.radius > 0) {

@@ -48,9 +48,10 @@ private:
         Vec6 stiffness;
         Vec6 strain{}; ///< Of a bond, what has flowed; of a crack or a contact, all of it.
         std::array<double, 4> dents{};
-        double unloading = 0; ///< A contact's stiffness as it opens.
-        double running = 0;   ///< The time that a crack still needs to cross the bond.
-        double spent = 0;     ///< Energy that has gone into cracking.
+        double unloading = 0;            ///< A contact's stiffness as it opens.
+        Vec3 clearance{unlimited, 0, 0}; ///< A contact's narrowest gap, then how far its points reach along y and z.
+        double running = 0;              ///< The time that a crack still needs to cross the bond.
+        double spent = 0;                ///< Energy that has gone into cracking.
         double impulse = 0;
     };
 
