@@ -6,6 +6,6 @@ export default [
   { ignores: ['build*/', '**/dist/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['web/**'], languageOptions: { globals: globals.browser } },
+  { files: ['web/**', 'examples/web/**'], languageOptions: { globals: globals.browser } },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['web/**/*.ts'] })),
 ];

@@ -32,10 +32,9 @@ tidy() {
 }
 
 lint_scripts() {
-  command -v npm >/dev/null || fail "linting the JavaScript needs Node.js and npm"
-  npm install --silent --no-package-lock --no-audit --no-fund
+  install_npm_packages "$root"
   npm exec --no -- eslint . || fail "ESLint found faults"
-  npm exec --no -- tsc || fail "tsc found faults"
+  for project in . web; do npm exec --no -- tsc -p "$project" || fail "tsc found faults"; done
 }
 
 if [ "${1:-}" = --fix ]; then format=(-i); else format=(--dry-run --Werror); fi

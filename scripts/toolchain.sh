@@ -41,6 +41,15 @@ create_environment() (
   rm "$environment.unfinished"
 )
 
+# install_npm_packages FOLDER
+install_npm_packages() (
+  cd "$1"
+  [ node_modules/.installed -nt package.json ] && return
+  command -v npm >/dev/null || fail "this needs Node.js and npm"
+  npm install --loglevel=error --no-package-lock --no-audit --no-fund >&2
+  touch node_modules/.installed
+)
+
 use_conda() {
   has_environment "$environment" || create_environment "$root/environment.yml" "the toolchain (about 2 GB)"
   environment=$(cd "$environment" && pwd -P)

@@ -100,6 +100,7 @@ Status World::set_motor(JointId joint, const Motor& motor) {
 
 Result<Load> World::load(JointId joint) const {
     if (const Status status = impl_->check(joint); !status) return status.error();
+    if (!impl_->state.joint_graph.intact(joint.index)) return Error{"the joint has broken"};
     return impl_->backend->joint_load(joint.index);
 }
 

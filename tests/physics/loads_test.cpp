@@ -195,6 +195,7 @@ TEST_P(Joints, EveryKindBreaksAtItsLimit) {
             EXPECT_EQ(world.events().broken_joints, strength < 1 ? std::vector{joint} : std::vector<JointId>{})
                 << int(kind);
             EXPECT_EQ(position().y < -0.2, strength < 1) << int(kind);
+            EXPECT_EQ(!world.load(joint), strength < 1) << int(kind);
         }
     }
 }

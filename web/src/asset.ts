@@ -3,7 +3,7 @@ import { engine, toBytes } from './engine.js';
 import { SpallError } from './error.js';
 import type { Material, MaterialLike } from './material.js';
 import type { Pose, Vec3, Vec3Like } from './math.js';
-import { type MeshData, type MeshInput, meshInputs, readMesh } from './mesh.js';
+import { type MeshData, type ModelInput, modelInputs, readMesh } from './mesh.js';
 import { Resource } from './resource.js';
 import type { ShapeData } from './shape.js';
 
@@ -122,9 +122,9 @@ export interface FractureOptions {
   fixedBelow?: number;
 }
 
-/** Cuts a mesh into bonded pieces. Each is placed, unrotated, at its centre of mass. */
-export function fracture(mesh: MeshInput, options: FractureOptions = {}): Asset {
-  const reply = engine().define('asset.fracture', [], options, meshInputs(mesh));
+/** Cuts a model into bonded pieces. Each is placed, unrotated, at its centre of mass. */
+export function fracture(model: ModelInput, options: FractureOptions = {}): Asset {
+  const reply = engine().define('asset.fracture', [], options, modelInputs(model));
   return new Asset(reply.number(), reply.text());
 }
 

@@ -19,6 +19,8 @@ export interface BackendOptions {
   readbackInterval?: number;
   /** For the CPU back end. A browser has them only on an isolated page, where the default is up to 4; elsewhere it is 1. */
   threads?: number;
+  /** Nothing breaks by itself, but only as `World.applyBreakLog` says. */
+  follower?: boolean;
 }
 
 interface Renderer {

@@ -5,6 +5,7 @@ import type { Joint } from './joint.js';
 import type { MaterialKind } from './material.js';
 import type { Vec3 } from './math.js';
 import type { Reply } from './reply.js';
+import type { Vehicle } from './vehicle.js';
 
 /** Enough for a sound and a puff of dust. */
 export interface EventPlace {
@@ -14,7 +15,7 @@ export interface EventPlace {
   size: number;
 }
 
-/** A bond or a joint broke. */
+/** A bond or a joint broke. For a joint with an anchor, `point` is the position of `a`, and the rest is zero. */
 export interface BreakEvent extends EventPlace {
   a: Body;
   /** Null for a joint to the world itself. */
@@ -57,6 +58,16 @@ export interface DentEvent extends EventPlace {
   energy: number;
 }
 
+/** A part of a vehicle was dented, lost its latch, came off or shattered. */
+export interface VehicleEvent {
+  kind: 'dent' | 'unlatch' | 'detach' | 'shatter';
+  vehicle: Vehicle;
+  /** An index into `vehicle.state.parts`. */
+  part: number;
+  point: Vec3;
+  energy: number;
+}
+
 /** Each step reports what happened in it, and through your calls since the step before. */
 export interface WorldEvents {
   add: Body;
@@ -65,24 +76,28 @@ export interface WorldEvents {
   split: SplitEvent;
   fracture: FractureEvent;
   dent: DentEvent;
+  vehicle: VehicleEvent;
   remove: Body;
   /** After all other events, with the number of steps so far. */
   step: number;
 }
 
 type Name = keyof WorldEvents;
-type Readers = { [N in Name]: (reply: Reply, handles: Handles) => WorldEvents[N] };
+type Readers = { [N in Name]: (reply: Reply, handles: Handles) => WorldEvents[N] | undefined };
 
+const vehicleEventKinds = ['dent', 'unlatch', 'detach', 'shatter'] as const;
 const place = (reply: Reply): EventPlace => ({ point: reply.vec3(), material: reply.kind(), size: reply.number() });
 const body = (reply: Reply, handles: Handles) => handles.body(reply.number());
 
-/** In the order of `write_events` in web/bindings/events.cpp. */
+/** In the order of `put_events` in web/bindings/stepping.cpp. */
 const readers: Readers = {
   add: body,
   break(reply, handles) {
     const [joint, a, b] = [handles.joint(reply.number()), reply.number(), reply.number()];
-    const ends = { a: joint?.a ?? handles.body(a), b: joint ? joint.b : b === 0 ? null : handles.body(b) };
-    return { ...ends, normal: reply.vec3(), force: reply.number(), ...place(reply), joint };
+    const rest = { normal: reply.vec3(), force: reply.number(), ...place(reply) };
+    if (joint) return { a: joint.a, b: joint.b, joint, ...rest };
+    // The engine does not say which bodies a scene's own joint held.
+    return a === 0 ? undefined : { a: handles.body(a), b: handles.body(b), ...rest };
   },
   contact: (reply, handles) => ({
     a: body(reply, handles),
@@ -100,6 +115,13 @@ const readers: Readers = {
     ...place(reply),
   }),
   dent: (reply, handles) => ({ body: body(reply, handles), direction: reply.vec3(), energy: reply.number(), ...place(reply) }),
+  vehicle: (reply, handles) => ({
+    kind: vehicleEventKinds[reply.number()],
+    vehicle: handles.vehicle(reply.number()),
+    part: reply.number(),
+    point: reply.vec3(),
+    energy: reply.number(),
+  }),
   remove: body,
   step: (reply) => reply.number(),
 };
@@ -130,8 +152,13 @@ export class Listeners {
   dispatch(reply: Reply, handles: Handles): void {
     const events = names.map((name) => reply.list(() => readers[name](reply, handles)));
     handles.dropBodies(reply.numbers());
+    for (const event of events[names.indexOf('break')] as (BreakEvent | undefined)[]) {
+      if (event?.joint && event.joint.id < 0 && event.a.exists) event.point = event.a.position;
+    }
     events.forEach((list, index) => {
-      for (const event of list) for (const listener of this.#lists[index]) listener(event as never);
+      for (const event of list) {
+        if (event !== undefined) for (const listener of this.#lists[index]) listener(event as never);
+      }
     });
   }
 }

@@ -4,7 +4,7 @@ import { engine } from './engine.js';
 import { SpallError } from './error.js';
 import { Helper } from './helper.js';
 import { init } from './init.js';
-import { type MeshInput, meshInputs } from './mesh.js';
+import { type ModelInput, modelInputs } from './mesh.js';
 import type { Answer, CutRequest } from './messages.js';
 
 let cutter: Helper | undefined;
@@ -25,13 +25,13 @@ async function cut(inputs: CutRequest['inputs']): Promise<Answer> {
 }
 
 /** `fracture` in a worker, on any page, isolated or not. Cuts are made one at a time, in order. */
-export async function fractureAsync(mesh: MeshInput, options: FractureOptions = {}): Promise<Asset> {
-  const inputs = [encodeDefinition(options), ...meshInputs(mesh)];
+export async function fractureAsync(model: ModelInput, options: FractureOptions = {}): Promise<Asset> {
+  const inputs = [encodeDefinition(options), ...modelInputs(model)];
   const answer = queue.then(() => cut(inputs));
   queue = answer.then(
     () => undefined,
     () => undefined,
   );
-  const { glb = new Uint8Array(), repairs } = await answer;
-  return new Asset(engine().call('asset.decode', [], [glb]).number(), repairs);
+  const { parcel = new Uint8Array(), repairs } = await answer;
+  return new Asset(engine().call('asset.unpack', [], [parcel]).number(), repairs);
 }

@@ -1,4 +1,4 @@
-// The engine's device interface (src/gpu/device.h) on a GPUDevice. web/bindings/browser_device.cpp calls it.
+// The engine's device interface (src/gpu/device.h) on a GPUDevice. web/bindings/gpu.cpp calls it.
 import { messageOf } from './error.js';
 import { decodeText } from './reply.js';
 

@@ -2,12 +2,14 @@ import { Body } from './body.js';
 import { SpallError } from './error.js';
 import type { Joint } from './joint.js';
 import type { Reply } from './reply.js';
+import { Vehicle } from './vehicle.js';
 import type { World } from './world.js';
 
 /** Gives one object for each of a world's ids, so that callers can compare them and keep data on them. */
 export class Handles {
   readonly #bodies = new Map<number, Body>();
   readonly #joints = new Map<number, Joint>();
+  readonly #vehicles = new Map<number, Vehicle>();
 
   constructor(private readonly world: World) {}
 
@@ -22,6 +24,15 @@ export class Handles {
   idOf(body: Body): number {
     if (!(body instanceof Body) || body.world !== this.world) throw new SpallError('expected a body of this world');
     return body.id;
+  }
+
+  vehicle(id: number): Vehicle {
+    let vehicle = this.#vehicles.get(id);
+    if (!vehicle) this.#vehicles.set(id, (vehicle = new Vehicle(this.world, id)));
+    return vehicle;
+  }
+  dropVehicle(id: number): void {
+    this.#vehicles.delete(id);
   }
 
   joint(id: number): Joint | undefined {

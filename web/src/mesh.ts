@@ -1,4 +1,4 @@
-import { type Input, engine } from './engine.js';
+import { type Input, engine, toBytes } from './engine.js';
 import { SpallError } from './error.js';
 import type { MaterialKind } from './material.js';
 import type { Reply } from './reply.js';
@@ -83,6 +83,15 @@ export function meshInputs(mesh: MeshInput): Input[] {
     new Float64Array(groups),
     ...attributes.map((name) => new Float32Array(numberList(mesh[name], name))),
   ];
+}
+
+/** A mesh, or the bytes of a GLB or of a glTF that refers to no other file. */
+export type ModelInput = MeshInput | ArrayBufferLike | ArrayBufferView;
+
+/** @internal The inputs that `read_model` takes. */
+export function modelInputs(model: ModelInput): Input[] {
+  if (model && typeof model === 'object' && 'byteLength' in model) return ['file', toBytes(model, 'a model')];
+  return ['mesh', ...meshInputs(model)];
 }
 
 const appearances = new Map<number, WeakRef<Surface[]>>();

@@ -19,7 +19,7 @@ export interface CutRequest {
 export type Request = ServeRequest | CutRequest;
 
 export interface Answer {
-  glb?: Uint8Array<ArrayBuffer>;
+  parcel?: Uint8Array<ArrayBuffer>;
   repairs?: string;
   error?: { message: string; kind: ErrorKind };
 }

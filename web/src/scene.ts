@@ -1,19 +1,16 @@
 import { Asset } from './asset.js';
 import type { BuildingReport } from './building.js';
-import { type Input, toBytes } from './engine.js';
+import type { Input } from './engine.js';
 import { SpallError } from './error.js';
 import { readBytes } from './host.js';
-import { type MeshInput, meshInputs } from './mesh.js';
+import { type ModelInput, modelInputs } from './mesh.js';
 
 /** A parsed scene file, the text of one, or the name of a built-in scene such as 'barn'. */
 export type Scene = object | string;
 
-/** A GLB or self-contained glTF, a mesh, or pieces that were cut earlier. */
-export type ModelSource = ArrayBufferLike | ArrayBufferView | MeshInput | Asset;
-
 export interface SceneOptions {
-  /** Gives the model that a scene's `file` names. By default Node reads that path, and a browser fetches that URL. */
-  readModel?: (file: string) => ModelSource | Promise<ModelSource>;
+  /** Gives a model or a vehicle file that the scene names. By default Node reads that path, and a browser fetches that URL. */
+  readFile?: (file: string) => ModelInput | Asset | Promise<ModelInput | Asset>;
 }
 
 type Triple = [number, number, number];
@@ -81,13 +78,11 @@ export function sceneText(scene: Scene): string {
   });
 }
 
-/** @internal Each file as its name, its form and its contents, for `read_models` in web/bindings/worlds.cpp. */
-export async function modelInputs(files: string[], { readModel = readBytes }: SceneOptions): Promise<Input[]> {
-  const inputs = files.map(async (file): Promise<Input[]> => {
-    const model = await readModel(file);
-    if (model instanceof Asset) return [file, 'file', model.toGlb()];
-    if (model && 'positions' in model) return [file, 'mesh', ...meshInputs(model)];
-    return [file, 'file', toBytes(model, `the model "${file}"`)];
+/** @internal Each file's name and contents, for `read_scene` in web/bindings/scenes.cpp. */
+export async function fileInputs(files: string[], { readFile = readBytes }: SceneOptions): Promise<Input[]> {
+  const inputs = files.map(async (file) => {
+    const contents = await readFile(file);
+    return [file, ...modelInputs(contents instanceof Asset ? contents.toGlb() : contents)];
   });
   return (await Promise.all(inputs)).flat();
 }

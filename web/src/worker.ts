@@ -10,7 +10,7 @@ const parent = node?.getBuiltinModule('node:worker_threads').parentPort;
 let started: Promise<void> | undefined;
 
 function answer(message: Answer): void {
-  const transfer = message.glb ? [message.glb.buffer] : [];
+  const transfer = message.parcel ? [message.parcel.buffer] : [];
   if (parent) parent.postMessage(message, transfer);
   else self.postMessage(message, { transfer });
 }
@@ -27,7 +27,7 @@ async function cut({ module, inputs }: CutRequest): Promise<void> {
   const reply = engine().call('asset.fracture', [], inputs);
   const [asset, repairs] = [reply.number(), reply.text()];
   try {
-    answer({ glb: engine().call('asset.encode', [asset]).array(Uint8Array), repairs });
+    answer({ parcel: engine().call('asset.pack', [asset]).array(Uint8Array), repairs });
   } finally {
     engine().call('release', [asset]);
   }

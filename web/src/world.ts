@@ -14,13 +14,13 @@ import { Instance, type InstanceOptions } from './instance.js';
 import { Joint, type JointOptions } from './joint.js';
 import type { MaterialLike } from './material.js';
 import { type PoseOptions, type Vec3, type Vec3Like, components } from './math.js';
-import { type MeshInput, meshInputs } from './mesh.js';
+import { type MeshInput, meshInputs, modelInputs } from './mesh.js';
 import type { Reply } from './reply.js';
 import { Resource } from './resource.js';
-import { type Report, type Scene, type SceneOptions, modelInputs, sceneText } from './scene.js';
+import { type Report, type Scene, type SceneOptions, fileInputs, sceneText } from './scene.js';
 import { type Points, type Shape, pointList } from './shape.js';
 import { startThreads } from './threads.js';
-import { Vehicle, type VehicleOptions } from './vehicle.js';
+import type { Vehicle, VehicleOptions } from './vehicle.js';
 
 export interface WorldSettings {
   gravity?: Vec3Like;
@@ -118,6 +118,8 @@ export class World extends Resource {
     handle: number,
     /** How many threads the CPU back end uses. */
     readonly threads: number,
+    /** The one that it was created with. */
+    readonly renderer?: object,
     link?: DeviceLink,
     /** Why 'auto' took the CPU, if it did. */
     readonly fallbackReason?: string,
@@ -128,18 +130,18 @@ export class World extends Resource {
   }
 
   static async create(options: WorldOptions = {}): Promise<World> {
-    const { backend, renderer, device, readbackInterval, threads, ...settings } = options;
+    const { backend, renderer, device, readbackInterval, threads, follower, ...settings } = options;
     await init();
     const scene = engine().define('scene.settings', [], settings).number();
-    return World.#open(scene, { backend, renderer, device, readbackInterval, threads });
+    return World.#open(scene, { backend, renderer, device, readbackInterval, threads, follower });
   }
 
   /** The scene's events act as the world steps. */
   static async fromScene(scene: Scene, options: BackendOptions & SceneOptions = {}): Promise<World> {
     await init();
     const text = sceneText(scene);
-    const models = await modelInputs(engine().call('scene.files', [], [text]).json<string[]>(), options);
-    return World.#open(engine().call('scene.read', [], [text, ...models]).number(), options);
+    const files = await fileInputs(engine().call('scene.files', [], [text]).json<string[]>(), options);
+    return World.#open(engine().call('scene.read', [], [text, ...files]).number(), options);
   }
 
   /** A world in which the asset, turned if need be, stands on the ground as the instance "model". See `aim`. */
@@ -159,7 +161,8 @@ export class World extends Resource {
         reason = messageOf(error);
       }
       const threads = await startThreads(options.threads);
-      const world = new World(engine().call('world.create', [scene, threads, 0]).number(), threads, undefined, reason);
+      const handle = engine().call('world.create', [scene, Number(!!options.follower), threads, 0]).number();
+      const world = new World(handle, threads, options.renderer, undefined, reason);
       if (reason) console.info(`Spall runs on the CPU, because ${reason}.`);
       return world;
     } finally {
@@ -173,8 +176,8 @@ export class World extends Resource {
     try {
       const software = isSoftware(found.device);
       if (software && options.backend !== 'gpu') throw new SpallError('the WebGPU adapter runs in software', 'unavailable');
-      const numbers = [scene, 1, link.id, link.largestBuffer, Number(software)];
-      world = new World(engine().call('world.create', numbers).number(), 1, link);
+      const numbers = [scene, Number(!!options.follower), 1, link.id, link.largestBuffer, Number(software)];
+      world = new World(engine().call('world.create', numbers).number(), 1, options.renderer, link);
       world.readbackInterval = options.readbackInterval ?? 1;
       await world.sync();
       return world;
@@ -260,9 +263,16 @@ export class World extends Resource {
     return { name, report: () => this.#reportOf(name), remove: () => this.#removeNamed(name) };
   }
 
+  /** For the CPU back end. */
   addVehicle(options: VehicleOptions = {}): Vehicle {
     const name = options.name ?? this.#unusedName('vehicle');
-    return new Vehicle(this, this.#define('world.add_vehicle', [{ ...options, name }]).number());
+    const { model, skin } = options;
+    const isOwn = typeof model === 'object';
+    // The engine takes a design and a skin for files, by these names.
+    const item = { ...options, name, model: isOwn ? 'model.json' : model, skin: skin && 'skin' };
+    const inputs = [isOwn ? sceneText(model) : '', ...(skin ? modelInputs(skin) : [])];
+    ++this.#revision;
+    return this.handles.vehicle(engine().define('world.add_vehicle', [this.handle], [item], inputs).number());
   }
 
   /** The cannon. */
@@ -350,7 +360,7 @@ export class World extends Resource {
     return this.handles.bodies(this.call('world.bodies'));
   }
   vehicles(): Vehicle[] {
-    return this.call('world.vehicles').numbers().map((id) => new Vehicle(this, id));
+    return this.call('world.vehicles').numbers().map((id) => this.handles.vehicle(id));
   }
   /** The body that the scene gave this name. */
   body(name: string): Body {
@@ -359,6 +369,10 @@ export class World extends Resource {
   /** The model or structure that the scene gave this name. */
   instance(name: string): Instance {
     return new Instance(this, this.#named('world.named_instance', name).number());
+  }
+  /** The vehicle that the scene gave this name. */
+  vehicle(name: string): Vehicle {
+    return this.handles.vehicle(this.#named('world.named_vehicle', name).number());
   }
 
   /**
@@ -385,7 +399,9 @@ export class World extends Resource {
   }
 
   stats(): WorldStats {
-    return this.call('world.stats').json();
+    const reply = this.call('world.stats');
+    const [steps, bodies, awakeBodies, bonds, brokenBonds, contacts] = Array.from({ length: 6 }, () => reply.number());
+    return { steps, bodies, awakeBodies, bonds, brokenBonds, contacts };
   }
   report(): Report {
     return this.call('world.report').json();
@@ -404,10 +420,22 @@ export class World extends Resource {
   save(): Uint8Array<ArrayBuffer> {
     return this.call('world.save').array(Uint8Array);
   }
-  load(bytes: ArrayBufferLike | ArrayBufferView): void {
-    engine().call('world.load', [this.handle], [toBytes(bytes, 'a save')]);
+  /** The world must be of the same scene. It goes on exactly as the saved one would have, if the same solver wrote the save. */
+  resume(save: ArrayBufferLike | ArrayBufferView): 'exact' | 'approximate' {
+    const isExact = engine().call('world.resume', [this.handle], [toBytes(save, 'a save')]).boolean();
     ++this.#revision;
     this.handles.review();
+    return isExact ? 'exact' : 'approximate';
+  }
+
+  /** What broke in the last step, for a `follower`. Empty if nothing did. */
+  breakLog(): Uint8Array<ArrayBuffer> {
+    return this.call('world.break_log').array(Uint8Array);
+  }
+  /** Breaks the same things here. Apply each log once, in order, to a world that was filled in the same order. */
+  applyBreakLog(log: ArrayBufferLike | ArrayBufferView): void {
+    ++this.#revision;
+    engine().call('world.apply_break_log', [this.handle], [toBytes(log, 'a break log')]);
   }
 
   override dispose(): void {

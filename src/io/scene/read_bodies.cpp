@@ -1,7 +1,6 @@
 // The "bodies", "bonds" and "joints" of a scene file.
-#include "io/scene/model_setup.h"
+#include "io/scene/item_readers.h"
 #include "io/scene/physics_json.h"
-#include "io/scene/scene_reader.h"
 #include "io/text/limits.h"
 
 namespace spall {
@@ -97,9 +96,8 @@ void add_body(const Json& item, BodyDef def, SceneReader& reader) {
 }
 
 void read_bodies(const Json& section, SceneReader& reader) {
-    const auto keys = joined_keys(shape_keys, {"name", "position", "rotation", "velocity", "angular_velocity",
-                                               "material", "mass", "fixed", "kinematic", "linear_damping",
-                                               "angular_damping", "group", "mask", "grain", "destructible"});
+    auto keys = joined_keys(shape_keys, {"name"});
+    keys.insert(keys.end(), body_keys.begin(), body_keys.end());
     for (const Json& item : section.elements()) {
         item.allow_keys(keys);
         add_body(item, {.shape = read_shape(item)}, reader);
@@ -131,13 +129,17 @@ void read_bonds(const Json& section, SceneReader& reader) {
     }
 }
 
+JointDef read_joint(const Json& item) {
+    JointDef def{.anchor = item["anchor"].vector(), .law = read_law(item)};
+    if (item["anchor_b"]) def.anchor_b = item["anchor_b"].vector();
+    if (item["axis"]) def.axis = item["axis"].direction();
+    return def;
+}
+
 void read_joints(const Json& section, SceneReader& reader) {
     for (const Json& item : section.elements()) {
-        item.allow_keys({"name", "kind", "a", "b", "anchor", "anchor_b", "axis", "lower", "upper", "motor",
-                         "rest_length", "stiffness", "damping", "break_force", "break_torque"});
-        JointDef def{.anchor = item["anchor"].vector(), .law = read_law(item)};
-        if (item["anchor_b"]) def.anchor_b = item["anchor_b"].vector();
-        if (item["axis"]) def.axis = item["axis"].direction();
+        item.allow_keys(joined_keys(joint_keys, {"name", "a", "b"}));
+        const JointDef def = read_joint(item);
         const BodyReference a = reader.one_body(item["a"]),
                             b = item["b"] ? reader.one_body(item["b"]) : BodyReference{};
         const std::string name = reader.declare_name(item);

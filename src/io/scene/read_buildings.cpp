@@ -1,8 +1,8 @@
 // A scene file's "buildings", and its "damage" events.
 #include "core/elementary.h"
 #include "damage/envelope.h"
+#include "io/scene/item_readers.h"
 #include "io/scene/physics_json.h"
-#include "io/scene/scene_reader.h"
 #include "io/scene/scene_town.h"
 #include "io/text/words.h"
 
@@ -157,6 +157,14 @@ std::string design_of(const Json& item) {
 
 } // namespace
 
+BuildingDef read_design(const Json& item, const SceneReader& reader) {
+    return item["parts"] ? read_description(item, reader) : read_recipe(item, reader);
+}
+
+Town::Site read_site(const Json& item, const Building& building) {
+    return {building, read_placement(item), read_saved_damage(item["damage"], building)};
+}
+
 void read_buildings(const Json& section, SceneReader& reader) {
     std::map<std::string, Building> designs;
     std::size_t distinct_parts = 0;
@@ -165,7 +173,7 @@ void read_buildings(const Json& section, SceneReader& reader) {
         const bool true_loads = item["true_loads"].boolean_or(false);
         auto design = designs.find(text);
         if (design == designs.end()) {
-            BuildingDef def = item["parts"] ? read_description(item, reader) : read_recipe(item, reader);
+            BuildingDef def = read_design(item, reader);
             distinct_parts += def.parts.size();
             if (distinct_parts > most_distinct_parts) {
                 item.fail("the scene's different buildings have more than ", most_distinct_parts,
@@ -174,19 +182,23 @@ void read_buildings(const Json& section, SceneReader& reader) {
             if (true_loads) def.max_lateral_steps = INT32_MAX - 1; // The solver decides how far a part can hang.
             design = designs.emplace(text, value_of(Building::create(std::move(def)), item.place())).first;
         }
-        Town::Site site{design->second, read_placement(item), read_saved_damage(item["damage"], design->second)};
+        Town::Site site = read_site(item, design->second);
         reader.at_set_up(item, placing(reader.declare_name(item), std::move(site),
                                        true_loads ? BuildingRule::true_loads : BuildingRule::exact));
     }
 }
 
-SceneAction read_damage(const Json& given, SceneReader& /*reader*/) {
+DamageEvent read_damage_event(const Json& given) {
     given.allow_keys({"position", "radius", "energy", "seed"});
     DamageEvent event{.position = read_point(given["position"]), .seed = given["seed"].whole_or(0)};
     const double radius = given["radius"].positive_or(event.radius / 100.0, max_event_radius / 100.0);
     event.radius = std::max(1, static_cast<std::int32_t>(std::round(100 * radius)));
     event.energy = std::llround(given["energy"].number_or(static_cast<double>(event.energy), 0, max_event_energy));
-    return [event](ScenePlayer& player) { return player.damage(event); };
+    return event;
+}
+
+SceneAction read_damage(const Json& given, SceneReader& /*reader*/) {
+    return [event = read_damage_event(given)](ScenePlayer& player) { return player.damage(event); };
 }
 
 } // namespace spall

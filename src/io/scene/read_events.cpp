@@ -1,5 +1,5 @@
 // The actions of a scene file's "events". One whose subject is already gone does nothing.
-#include "io/scene/scene_reader.h"
+#include "io/scene/item_readers.h"
 #include "io/text/limits.h"
 #include "io/text/words.h"
 
@@ -24,15 +24,17 @@ SceneAction firing(const ProjectileDef& shot) {
     };
 }
 
-SceneAction read_fire(const Json& given, SceneReader& reader) {
+ProjectileDef read_projectile(const Json& given, const SceneReader& reader) {
     given.allow_keys({"from", "velocity", "radius", "material"});
     ProjectileDef def;
     def.from = given["from"].vector();
     def.velocity = given["velocity"].vector_or(def.velocity);
     def.radius = given["radius"].positive_or(def.radius, input_limits::coordinate);
     def.material = reader.material(given["material"], def.material);
-    return firing(def);
+    return def;
 }
+
+SceneAction read_fire(const Json& given, SceneReader& reader) { return firing(read_projectile(given, reader)); }
 
 SceneAction read_explosion(const Json& given, SceneReader& /*reader*/) {
     given.allow_keys({"position", "impulse", "radius", "shielding", "mask"});

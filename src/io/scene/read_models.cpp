@@ -1,7 +1,6 @@
 // The "models" of a scene file.
-#include "io/scene/model_setup.h"
+#include "io/scene/item_readers.h"
 #include "io/scene/physics_json.h"
-#include "io/scene/scene_reader.h"
 #include "io/text/limits.h"
 
 #include <algorithm>
@@ -72,14 +71,17 @@ void add_destructible_model(const Json& item, SceneReader& reader) {
     add_body(item, {.mesh = std::make_shared<const Mesh>(std::move(model.mesh))}, reader);
 }
 
-std::shared_ptr<const Asset> read_asset(const Json& item, const SceneReader& reader) {
+} // namespace
+
+std::shared_ptr<const Asset> read_asset(const Json& item, const Model& model, const SceneReader& reader,
+                                        const std::string& context, Repairs* repairs) {
     ModelSetup setup{.fracture = read_fracture(item)};
+    setup.fracture.repairs = repairs;
     setup.fracture.tasks = reader.options.tasks;
     setup.fracture.progress = reader.options.progress;
     if (item["size"]) setup.size = item["size"].positive(input_limits::coordinate);
     if (item["material"]) setup.material = reader.material(item["material"]);
-    auto asset =
-        value_of(make_asset(read_model(item["file"], reader), setup), concat(item.place(), ": ", item["file"].text()));
+    auto asset = value_of(make_asset(model, setup), context);
     if (!item["fixed_below"]) return asset;
     Asset anchored = *asset;
     for (Piece& piece : anchored.pieces)
@@ -87,7 +89,14 @@ std::shared_ptr<const Asset> read_asset(const Json& item, const SceneReader& rea
     return std::make_shared<const Asset>(std::move(anchored));
 }
 
-} // namespace
+std::optional<IntegrityDef> read_integrity(const Json& option) {
+    if (!is_switched_on(option, {"propagation", "decay", "threshold", "least"})) return {};
+    const IntegrityDef usual;
+    return IntegrityDef{setting(option, "propagation").number_or(usual.propagation, 0, 1),
+                        setting(option, "decay").number_or(usual.decay, 0, 1),
+                        setting(option, "threshold").positive_or(usual.threshold),
+                        setting(option, "least").positive_or(usual.least)};
+}
 
 void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader) {
     const Pose pose = read_pose(item);
@@ -96,23 +105,15 @@ void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneRea
     if (const Json option = item["standing_strength"]; is_switched_on(option, {"least_g"})) {
         def.standing_strength = {setting(option, "least_g").positive_or(StandingStrength{}.least_g)};
     }
-    if (const Json option = item["integrity"]; is_switched_on(option, {"propagation", "decay", "threshold", "least"})) {
-        const IntegrityDef usual;
-        def.integrity = {setting(option, "propagation").number_or(usual.propagation, 0, 1),
-                         setting(option, "decay").number_or(usual.decay, 0, 1),
-                         setting(option, "threshold").positive_or(usual.threshold),
-                         setting(option, "least").positive_or(usual.least)};
-    }
+    def.integrity = read_integrity(item["integrity"]);
     if (item["flaws"]) def.flaws = read_flaws(item["flaws"]);
     def.breaks_under_load = item["breaks_under_load"].boolean_or(true);
     reader.scene.instances.push_back({reader.declare_name(item), std::move(asset), def, item.place()});
 }
 
 void read_models(const Json& section, SceneReader& reader) {
-    const auto keys =
-        joined_keys(instance_keys, {"file", "size", "material", "fixed_below", "pieces", "pattern", "seed", "impact",
-                                    "direction", "grain", "seeds", "slice", "hierarchy", "fill", "thickness",
-                                    "interior", "roughness", "max_hulls", "destructible"});
+    auto keys = joined_keys(instance_keys, {"file", "destructible"});
+    keys.insert(keys.end(), cutting_keys.begin(), cutting_keys.end());
 
     // Entries that differ only in where they stand are cut once.
     std::map<std::string, std::shared_ptr<const Asset>> assets;
@@ -125,7 +126,10 @@ void read_models(const Json& section, SceneReader& reader) {
         JsonObject recipe;
         for (const std::string_view key : std::span(keys).subspan(instance_keys.size())) recipe.add(key, item[key]);
         auto& asset = assets[concat(to_json(recipe), item["seed"].whole_or(0))];
-        if (!asset) asset = read_asset(item, reader);
+        if (!asset) {
+            const Model model = read_model(item["file"], reader);
+            asset = read_asset(item, model, reader, concat(item.place(), ": ", item["file"].text()));
+        }
         add_instance(item, asset, reader);
     }
 }

@@ -1,6 +1,7 @@
 #include "io/scene/scene_town.h"
 
 #include "core/algebra.h"
+#include "io/scene/item_readers.h"
 #include "io/text/bad_input.h"
 #include "io/text/json_writer.h"
 
@@ -120,14 +121,17 @@ void SceneTown::resume(const Saved& saved) {
 
 std::string SceneTown::report(Town::Lot lot) const {
     const Town::Site* site = town_.find(lot);
-    if (site == nullptr) return {};
+    return site != nullptr ? site_report(*site) : "";
+}
+
+std::string site_report(const Town::Site& site) {
     JsonObject parts;
-    for (std::uint32_t part = 0; part < site->building.def().parts.size(); ++part) {
-        parts.add(site->building.def().parts[part].key, to_string(site->damage.of(part).state));
+    for (std::uint32_t part = 0; part < site.building.def().parts.size(); ++part) {
+        parts.add(site.building.def().parts[part].key, to_string(site.damage.of(part).state));
     }
     JsonObject report;
-    report.add("damage_hash", hash_text(damage_hash(site->building, site->damage)));
-    return to_json(report.add("damage", hexadecimal(save_damage(site->building, site->damage))).add("parts", parts));
+    report.add("damage_hash", hash_text(damage_hash(site.building, site.damage)));
+    return to_json(report.add("damage", hexadecimal(save_damage(site.building, site.damage))).add("parts", parts));
 }
 
 std::function<Status(ScenePlayer&)> placing(std::string name, Town::Site site, BuildingRule rule) {

@@ -1,0 +1,84 @@
+# Sourced by ./dev. Builds, packs, serves, tests and times the npm package in web/.
+
+[ "$toolchain" != system ] || fail "the npm package needs Emscripten from conda-forge. Install micromamba, mamba or conda."
+
+use_emscripten() {
+  local packages=$root/web/toolchain/emscripten.yml
+  emscripten=$(environment_of "$packages")
+  has_environment "$emscripten" || create_environment "$packages" "Emscripten (about 1 GB)"
+  # Its clang must not hide the native one, so only Node, which runs the package, comes early on the path.
+  mkdir -p "$emscripten/node-bin"
+  ln -sf ../bin/node ../bin/npm ../bin/npx "$emscripten/node-bin"
+  export PATH=$emscripten/node-bin:$PATH
+}
+
+build_wasm() (
+  # The first link compiles the C and C++ libraries, which every clone then shares.
+  export PATH=$PATH:$emscripten/bin EM_CACHE=$cache/emscripten-${emscripten##*-} EMCC_SKIP_SANITY_CHECK=1 EMCC_CORES=$jobs
+  export EM_COMPILER_WRAPPER=ccache
+  unset CC CXX LDFLAGS CMAKE_PREFIX_PATH CMAKE_CXX_COMPILER_LAUNCHER
+  local folder=$root/build/web tools="$toolchain ${emscripten##*/}"
+  if [ ! -f "$folder/build.ninja" ] || [ "$(cat "$folder/toolchain" 2>/dev/null)" != "$tools" ]; then
+    emcmake cmake -S "$root/web" -B "$folder" -G Ninja --fresh --log-level=WARNING -DSPALL_HEADERS="$CONDA_PREFIX/include"
+    echo "$tools" >"$folder/toolchain"
+  fi
+  cmake --build "$folder" --parallel "$jobs" "$@"
+)
+
+# Copies the linked module to web/dist, made smaller. Emscripten would do this itself, but with options that the
+# packaged Binaryen lacks, and afresh in each clone.
+shrink_wasm() {
+  local linked=$root/build/web/spall.wasm small
+  small=$cache/wasm-${emscripten##*-}/$(sha256 "$linked" | cut -c1-24).wasm
+  if [ ! -f "$small" ]; then
+    mkdir -p "${small%/*}"
+    find "${small%/*}" -type f -mtime +30 -delete
+    "$emscripten/bin/wasm-opt" -Os --enable-{simd,threads,exception-handling,bulk-memory,sign-ext,mutable-globals} \
+      --enable-{nontrapping-float-to-int,multivalue,reference-types} "$linked" -o "$small.$$" || fail "wasm-opt failed"
+    mv "$small.$$" "$small"
+  fi
+  cp "$small" "$root/web/dist/spall.wasm"
+}
+
+build_module() {
+  use_emscripten
+  install_npm_packages "$root"
+  build_wasm
+  rm -rf "$root/web/dist"
+  "$root/node_modules/.bin/tsc" -p "$root/web/tsconfig.build.json"
+  shrink_wasm
+}
+
+pack_command() {
+  local stage=$root/build/web/package
+  rm -rf "$stage"
+  mkdir -p "$stage/docs"
+  cp -R "$root"/web/{dist,package.json,README.md} "$root/LICENSE" "$stage"
+  cp "$root"/docs/{web,three}.md "$stage/docs"
+  echo "Packed build/$(cd "$stage" && npm pack --silent --pack-destination "$root/build")"
+}
+
+web_command() {
+  cd "$root/web/page"
+  exec "$root/node_modules/.bin/vite" "$@"
+}
+
+web_test_command() {
+  local where=both
+  case ${1:-} in node | browser) where=$1 && shift ;; esac
+  [ "$where" != both ] || [ $# = 0 ] || fail 'say "node" or "browser" before the arguments for its test runner'
+  pack_command
+  if [ "$where" != browser ]; then
+    configure
+    build spall
+    node --test --test-concurrency="$jobs" "$@" "$root"/web/tests/*.test.js
+  fi
+  if [ "$where" != node ]; then
+    command -v "${CHROMIUM:-chromium}" >/dev/null || fail "the browser tests need chromium on the PATH, or its path in CHROMIUM"
+    "$root/node_modules/.bin/playwright" test -c "$root/web/tests/browser" "$@"
+  fi
+}
+
+web_bench_command() {
+  node "$root/web/bench/main.js" "$@"
+}

@@ -1,0 +1,41 @@
+// Readers of single items of a scene file, which the JavaScript API shares for its options. Faults are thrown.
+#pragma once
+
+#include "io/scene/model_setup.h"
+#include "io/scene/scene_reader.h"
+
+#include <spall/building_damage.h>
+
+namespace spall {
+
+/// Those of a body, beside its shape and its name.
+inline constexpr auto body_keys = std::to_array<std::string_view>(
+    {"position", "rotation", "velocity", "angular_velocity", "material", "mass", "fixed", "kinematic", "linear_damping",
+     "angular_damping", "group", "mask", "grain", "destructible"});
+
+/// Those of a joint, beside its bodies and its name.
+inline constexpr auto joint_keys =
+    std::to_array<std::string_view>({"kind", "anchor", "anchor_b", "axis", "lower", "upper", "motor", "rest_length",
+                                     "stiffness", "damping", "break_force", "break_torque"});
+JointDef read_joint(const Json& item);
+
+/// Those that say how a model is cut.
+inline constexpr auto cutting_keys = std::to_array<std::string_view>(
+    {"size", "material", "fixed_below", "pieces", "pattern", "seed", "impact", "direction", "grain", "seeds", "slice",
+     "hierarchy", "fill", "thickness", "interior", "roughness", "max_hulls"});
+/// `context` comes before the message of a cut that fails.
+std::shared_ptr<const Asset> read_asset(const Json& item, const Model& model, const SceneReader& reader,
+                                        const std::string& context, Repairs* repairs = nullptr);
+
+/// Empty if the option is switched off.
+std::optional<IntegrityDef> read_integrity(const Json& option);
+ProjectileDef read_projectile(const Json& given, const SceneReader& reader);
+
+/// A building's recipe or its parts; then where it stands, and its damage.
+BuildingDef read_design(const Json& item, const SceneReader& reader);
+Town::Site read_site(const Json& item, const Building& building);
+DamageEvent read_damage_event(const Json& given);
+/// A building's entry in the report, as JSON text.
+std::string site_report(const Town::Site& site);
+
+} // namespace spall

@@ -1,0 +1,54 @@
+# The engine as WebAssembly. scripts/web.sh configures this with Emscripten.
+cmake_minimum_required(VERSION 3.25)
+project(spall_web LANGUAGES CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
+include(${root}/cmake/embed.cmake)
+include(${root}/cmake/unity.cmake)
+
+set(features -msimd128 -fwasm-exceptions -sWASM_WORKERS)
+add_compile_options(-std=c++20 ${features} -ffp-contract=off -fno-math-errno)
+add_compile_definitions(NDEBUG HWY_COMPILE_ONLY_STATIC)
+include_directories(${root}/include ${root}/src)
+# Highway and nlohmann_json are used as headers alone, so the native toolchain's copies serve.
+add_compile_options(-idirafter${SPALL_HEADERS})
+
+add_executable(spall_web)
+file(GLOB shaders CONFIGURE_DEPENDS ${root}/src/gpu/shaders/*.wgsl)
+spall_embed(spall_web solver_wgsl ${shaders})
+foreach(vehicle sedan pickup)
+  spall_embed(spall_web ${vehicle}_text ${root}/scenes/vehicles/${vehicle}.json)
+endforeach()
+set_target_properties(spall_web PROPERTIES OUTPUT_NAME spall SUFFIX .wasm)
+
+function(add_part name level)
+  list(TRANSFORM ARGN PREPEND ${root}/)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "/(native_[a-z_]+|draco_reader|meshopt_reader|animation)\\.cpp$")
+  add_library(${name} OBJECT ${sources})
+  target_compile_options(${name} PRIVATE ${level})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_RELOCATABLE ON)
+  spall_batch_sources(${name})
+  target_link_libraries(spall_web PRIVATE ${name})
+endfunction()
+
+# What runs most in a step or a cut is built for speed, and the rest for size: the whole must stay under 1 MB gzipped.
+add_part(collision -O2 src/core/*.cpp src/collision/*.cpp)
+add_part(solver -O2 src/solver/*.cpp)
+add_part(fracture -O2 src/geometry/*.cpp src/fracture/*.cpp)
+add_part(vehicle -Os src/vehicle/*.cpp)
+add_part(world -Oz src/world/*.cpp src/audio/*.cpp)
+add_part(content -Oz src/asset/*.cpp src/damage/*.cpp src/content/*.cpp)
+add_part(gpu -Oz src/gpu/*.cpp)
+add_part(io -Oz src/io/text/*.cpp src/io/scene/*.cpp src/io/gltf/*.cpp src/io/files/mesh_assembly.cpp)
+add_part(bindings -Oz web/bindings/*.cpp)
+
+# The output is the linker's own: web/src/runtime.ts loads it, and its sizes of memory match these. The stack lies
+# first, so that an overflow traps.
+target_link_options(spall_web PRIVATE -O2 ${features} --oformat=bare --no-entry -sAUTO_NATIVE_LIBRARIES=0
+                                      -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16mb -sMAXIMUM_MEMORY=2gb
+                                      -sSTACK_SIZE=2mb -Wno-experimental
+                                      -Wl,--stack-first,--strip-all,--compress-relocations)
+# See bindings/small_numbers.cpp.
+target_link_options(spall_web PRIVATE -Wl,--wrap=_ZNSt3__220__d2fixed_buffered_nEPcS0_dj
+                                      -Wl,--wrap=_ZNSt3__218__d2exp_buffered_nEPcS0_dj)

@@ -1,0 +1,55 @@
+// The tarball, as a user installs it.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { root } from './servers.js';
+import { changedShare, complaintsOf, isBlue, isGreen, isRed, picture, shareOf } from './watching.js';
+
+const onlyOnce = (): void => test.skip(test.info().project.name !== 'WebGL', 'It does not use WebGPU.');
+
+test('the example is short, stands in the manual, and runs under Node', () => {
+  onlyOnce();
+  const example = readFileSync(join(root, 'examples/web/wall.js'), 'utf8');
+  expect(example.trim().split('\n').length).toBeLessThan(30);
+  for (const page of ['docs/three.md', 'web/README.md']) expect(readFileSync(join(root, page), 'utf8')).toContain(example);
+  expect(execFileSync(process.execPath, ['wall.js'], { cwd: process.env.PROJECT, encoding: 'utf8' })).toMatch(/^[1-9]\d+ of \d+ bonds broke/);
+});
+
+for (const [server, name] of [['DEV_URL', "Vite's server"], ['BUILT_URL', "Vite's build"]]) {
+  test(`the example's wall breaks under ${name}`, async ({ page }) => {
+    onlyOnce();
+    const complaints = await complaintsOf(page);
+    await page.setViewportSize({ width: 480, height: 480 });
+    await page.goto(`${process.env[server]}wall.html`);
+    await expect.poll(async () => shareOf(await picture(page, 'whole'), isRed)).toBeGreaterThan(0.15);
+    const whole = await picture(page, 'whole');
+    await page.mouse.click(240, 240);
+    await expect.poll(async () => changedShare(whole, await picture(page, 'hit'))).toBeGreaterThan(0.01);
+    expect(complaints).toEqual([]);
+  });
+}
+
+test("bodies are drawn in the user's materials, from the solver's buffer where there is one", async ({ page }, { project }) => {
+  const complaints = await complaintsOf(page);
+  await page.goto(`${process.env.DEV_URL}props.html?${project.name}`);
+  await expect.poll(async () => complaints[0] ?? page.evaluate('typeof advance')).not.toBe('undefined');
+  expect(complaints).toEqual([]);
+  const isGpu = project.name === 'WebGPU';
+  const start = await page.evaluate<{ height: number }>('advance(0)');
+  expect(start).toMatchObject({ backend: isGpu ? 'gpu' : 'cpu', sharesBuffer: isGpu, isBroken: false, isUntouched: true });
+  const before = await picture(page, 'before');
+
+  await page.evaluate('strike()');
+  const end = await page.evaluate<{ height: number }>('advance(36)');
+  const after = await picture(page, 'after');
+  expect(end).toMatchObject({ isBroken: true, height: isGpu ? start.height : expect.closeTo(0.25, 1) });
+  const upperHalf = (pixels: number[]): number[] => pixels.slice(0, pixels.length / 2);
+  for (const colour of [isRed, isGreen]) {
+    expect(shareOf(upperHalf(before), colour)).toBeGreaterThan(0.02);
+    expect(shareOf(upperHalf(after), colour)).toBeLessThan(0.002);
+    expect(shareOf(after, colour)).toBeGreaterThan(0.01);
+  }
+  expect([shareOf(before, isBlue) > 0, shareOf(after, isBlue) > 0]).toEqual([false, true]);
+  expect(complaints).toEqual([]);
+});
