@@ -16,11 +16,11 @@ namespace {
 /// The buffers that hold state. The rest are worked out afresh in each step.
 constexpr std::array saved_stores{Store::poses, Store::velocities, Store::bodies,        Store::movers,
                                   Store::parts, Store::geometry,   Store::old_manifolds, Store::bonds,
-                                  Store::graph, Store::nodes,      Store::islands};
+                                  Store::graph, Store::nodes,      Store::islands,       Store::sheets};
 
-/// By their two bodies. A collapse has tens of thousands in a step, so it goes by digits.
-void sort_hits(std::vector<Hit>& hits) {
-    constexpr Word digit_bits = 8, digit_mask = (1U << digit_bits) - 1;
+/// Their indices, in the order of their first bodies. A collapse has tens of thousands in a step, so it goes by digits.
+std::vector<std::array<Word, 2>> order_of(const std::vector<Hit>& hits) {
+    constexpr Word digit_bits = 9, digit_mask = (1U << digit_bits) - 1;
     std::vector<std::array<Word, 2>> order(hits.size()), dealt(hits.size());
     Word bits = 0;
     for (Word i = 0; i < hits.size(); ++i) {
@@ -34,17 +34,15 @@ void sort_hits(std::vector<Hit>& hits) {
         for (const auto& item : order) dealt[starts[item[0] >> shift & digit_mask]++] = item;
         order.swap(dealt);
     }
-    std::vector<Hit> sorted;
-    sorted.reserve(hits.size());
-    for (const auto& item : order) sorted.push_back(hits[item[1]]);
-    for (auto first = sorted.begin(); first != sorted.end();) {
-        const auto last = std::find_if(first, sorted.end(), [&](const Hit& hit) { return hit.a != first->a; });
-        std::ranges::sort(first, last, {}, [](const Hit& hit) {
+    for (auto first = order.begin(); first != order.end();) {
+        const auto last = std::find_if(first, order.end(), [&](const auto& item) { return item[0] != (*first)[0]; });
+        std::ranges::sort(first, last, {}, [&](const auto& item) {
+            const Hit& hit = hits[item[1]];
             return std::tuple(hit.b, -hit.impulse, hit.point.x, hit.point.y, hit.point.z, hit.speed);
         });
         first = last;
     }
-    hits.swap(sorted);
+    return order;
 }
 
 /// Compounds can touch at several manifolds at once, which count as one hit.
@@ -54,9 +52,9 @@ void merge_hits(std::vector<Hit>& hits, std::vector<HitRecord>& records) {
         std::swap(hit.a, hit.b);
         hit.normal = -hit.normal;
     }
-    sort_hits(hits);
     records.reserve(hits.size());
-    for (const Hit& hit : hits) {
+    for (const auto& item : order_of(hits)) {
+        const Hit& hit = hits[item[1]];
         if (records.empty() || records.back().a != hit.a || records.back().b != hit.b) {
             records.push_back({hit.a, hit.b, hit.point.as<double>(), hit.normal.as<double>(), hit.speed, hit.impulse});
             continue;
@@ -84,7 +82,8 @@ StepRequest GpuBackend::request_for(const StepSettings& settings) {
             .hit_speed = settings.hit_speed,
             .sleep = settings.sleep,
             .wake_all = std::exchange(host_.gravity, settings.gravity) != settings.gravity,
-            .edited = host_.edited};
+            .edited = host_.edited,
+            .blasted = host_.blasted};
 }
 
 Status GpuBackend::run(const StepRequest& request) {
@@ -127,8 +126,10 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     if (!host_.settled) {
         if (Status status = settle_on_card(settings); !status) return status;
     }
-    for (BodyPush& force : host_.forces) force = {force.slot, force.linear * settings.dt, force.angular * settings.dt};
-    if (!backed_up) apply_impulses(host_.forces);
+    for (const BodyPush& force : std::span(host_.forces).first(backed_up ? 0 : host_.forces.size())) {
+        queue(EditKind::push,
+              {(force.linear * settings.dt).as<float>(), force.slot, {(force.angular * settings.dt).as<float>()}});
+    }
     host_.forces.clear();
     newcomers_.forget();
     flush();
@@ -136,7 +137,7 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     const bool idle = host_.at_rest && !host_.edited && host_.gravity == settings.gravity && settings.sleep;
     if (!idle && !backed_up) {
         if (Status status = run(request_for(settings)); !status) return status;
-        host_.edited = false;
+        host_.edited = host_.blasted = false;
         ++steps_unread_;
     }
     if (!backed_up && read_interval_ > 0 && steps_unread_ >= (idle ? 1 : read_interval_)) request_state();

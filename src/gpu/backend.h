@@ -69,7 +69,7 @@ private:
         Catalogue catalogue;
         std::vector<BodyPush> forces;
         Vec3 gravity;
-        bool edited = true;
+        bool edited = true, blasted = false;
         bool at_rest = false; ///< Everything sleeps, so a step would change nothing.
         bool settled = false;
     };

@@ -82,8 +82,12 @@ void merge_by_slot(std::vector<Edit>& edits) {
     std::size_t kept = 0;
     for (const Edit& edit : edits) {
         if (kept > 0 && edits[kept - 1].slot == edit.slot) {
-            edits[kept - 1].linear += edit.linear;
-            edits[kept - 1].angular.value += edit.angular.value;
+            Edit& sum = edits[kept - 1];
+            sum.linear += edit.linear;
+            sum.angular.value += edit.angular.value;
+            sum.position.value += edit.position.value;
+            sum.rotation = {sum.rotation.x + edit.rotation.x, sum.rotation.y + edit.rotation.y,
+                            sum.rotation.z + edit.rotation.z, 0};
         } else {
             edits[kept++] = edit;
         }
@@ -125,7 +129,8 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
     }
     const Population population = catalogue.population();
     write_world_slot(machine_, population.bodies);
-    graph_stale_ = graph_stale_ || (population.bonds > 0 && population.bodies != before.bodies);
+    graph_stale_ =
+        graph_stale_ || (population.bonds > 0 && graph_ranges(population.bodies) != graph_ranges(before.bodies));
     host_.edited = true;
     forget_copies();
     return machine_.device().status();
@@ -252,7 +257,9 @@ void GpuBackend::apply_forces(std::span<const BodyPush> forces) {
 
 void GpuBackend::apply_impulses(std::span<const BodyPush> impulses) {
     for (const BodyPush& push : impulses) {
-        queue(EditKind::push, {push.linear.as<float>(), push.slot, {push.angular.as<float>()}});
+        const Vec3f linear = push.linear.as<float>(), angular = push.angular.as<float>();
+        queue(EditKind::push, {linear, push.slot, {angular}, {linear}, {angular.x, angular.y, angular.z, 0}});
+        host_.blasted = true;
     }
 }
 

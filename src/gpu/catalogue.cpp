@@ -90,13 +90,13 @@ Population Catalogue::population() const {
 }
 
 std::vector<std::array<Word, 2>> Catalogue::graph() const {
-    const std::size_t ranges = bodies_.size() + 1;
+    const std::size_t ranges = graph_ranges(Word(bodies_.size()));
     std::vector<std::array<Word, 2>> graph(ranges);
     const auto for_each_end = [&](const auto& visit) {
         for (Word index = 0; index < ties_.size(); ++index) {
             const Tie& tie = ties_[index];
             if (tie.slot == no_slot) continue;
-            visit(tie.a, 2 * index, tie.b == no_slot ? Word(bodies_.size()) : tie.b);
+            visit(tie.a, 2 * index, tie.b);
             if (tie.b != no_slot) visit(tie.b, 2 * index + 1, tie.a);
         }
     };

@@ -26,9 +26,9 @@ public:
     struct Description {
         std::string name;
         bool software = false;
-        std::uint64_t largest_buffer = 0; ///< In bytes, that a shader can bind.
-        std::uint32_t largest_workgroup = 256;
-        bool can_wait = true; ///< For a read. A browser cannot.
+        std::uint64_t largest_buffer = 0;      ///< In bytes, that a shader can bind.
+        std::uint32_t largest_workgroup = 256; ///< Each of its threads needs 56 bytes of workgroup memory.
+        bool can_wait = true;                  ///< For a read. A browser cannot.
     };
     struct Parameter {
         std::uint32_t binding = 0;

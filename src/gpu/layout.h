@@ -18,6 +18,9 @@ inline constexpr Word max_threads = 65535 * group_size;
 inline constexpr Word max_colours = 9;
 inline constexpr Word max_argument = 64;
 
+/// The graph has ranges for some more bodies than there are, so that a new ball does not have it made again.
+inline Word graph_ranges(Word bodies) { return (bodies / 256 + 1) * 256; }
+
 /// WGSL has no infinity.
 inline float to_float(double value) { return static_cast<float>(std::clamp(value, -1e30, 1e30)); }
 
@@ -48,9 +51,10 @@ enum class Store : std::uint8_t {
     notes,
     hits,
     edits,
-    readings
+    readings,
+    sheets
 };
-inline constexpr std::size_t store_count = std::size_t(Store::readings) + 1;
+inline constexpr std::size_t store_count = std::size_t(Store::sheets) + 1;
 
 /// What a dispatch runs over. Colours follow `colour`.
 enum class Over : std::uint16_t {
@@ -75,13 +79,13 @@ enum : Word { plane_part, hull_part, box_part, capsule_part, sphere_part };
 enum : Word { intact_state = 1, joint_state = 4 };
 enum : Word { ductile_flag = 1, break_on_pull_flag = 2 };
 enum : Word { first_round = 1, last_round = 2 };
-enum : Word { uncoloured_halt = 2, failed_body_mark = 0x80000000 };
+enum : Word { failed_body_mark = 0x80000000 };
 
 /// The start of `atoms`.
 struct Counters {
     std::array<Word, 7> lasting;
     Word halt, notes, strike_hits, contact_hits, awake, any_fast, any_pending;
-    Word pairs_needed, manifolds_needed, strikes_needed, rounds_needed, colours_needed;
+    Word pairs_needed, manifolds_needed, strikes_needed, colours_needed;
     Word impact_rounds, largest_island, load_iterations;
     Word box_pairs, convex_pairs, manifolds, links;
 };
@@ -93,10 +97,12 @@ struct Params {
     Word sleep, wake_all, stamp;
     Word body_count, part_count, bond_count, epoch;
     Word pair_capacity, manifold_capacity, strike_capacity, hit_capacity;
-    Word colours, settling, unused, team_budget;
+    Word colours, settling, edited, team_budget;
     Word bucket_mask, history_mask;
     Word bucket_sizes, claims, degrees, history, parents, tallies, anchors, cursors;
-    Word bucket_starts, pairs, history_next, ends, unsorted, lists, list_ranges, ranks, order, spare;
+    Word bucket_starts, pairs, history_next, ends, unsorted, lists, list_ranges, ranks, order;
+    Word further_ends, load_iterations;
+    std::array<Word, 3> padding;
 };
 
 struct alignas(16) Padded {
@@ -183,7 +189,7 @@ struct Bond {
     Quatf axes;
     Six stiffness;
     Padded secant;
-    std::array<Word, 36> found_in_step;
+    std::array<Word, 40> found_in_step;
     Padded position_a;
     Quatf rotation_a;
     Padded position_b;
@@ -222,11 +228,13 @@ struct Edit {
 };
 
 /// The sizes of the records that only the shaders look into.
-inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 96, entry_bytes = 32, manifold_bytes = 192,
-                               link_bytes = 208, node_bytes = 672, island_bytes = 144, strike_bytes = 176;
+inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 64, entry_bytes = 32, manifold_bytes = 192,
+                               link_bytes = 208, node_bytes = 448, island_bytes = 160, strike_bytes = 192;
+/// In the records of `sheets`, which are of 16 bytes: see sheets.wgsl.
+inline constexpr Word sheet_fields = 48, places_per_sheet = 32, fields_per_end = 4;
 
-static_assert(sizeof(Params) == 160 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);
-static_assert(sizeof(Mover) == 112 && sizeof(Part) == 160 && sizeof(Bond) == 416 && sizeof(Hit) == 48);
+static_assert(sizeof(Params) == 176 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);
+static_assert(sizeof(Mover) == 112 && sizeof(Part) == 160 && sizeof(Bond) == 432 && sizeof(Hit) == 48);
 static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64);
 
 } // namespace spall::gpu

@@ -54,7 +54,8 @@ Status Machine::reserve(Store store, std::uint64_t bytes, std::string_view what)
                             " KiB, and its largest is ", limit >> 10U, " KiB"),
                      ErrorKind::failed};
     }
-    const std::uint64_t size = std::min((std::max(bytes, held.bytes + held.bytes / 8) + 15) / 16 * 16, limit);
+    const std::uint64_t size =
+        std::min((std::max(bytes + bytes / 256, held.bytes + held.bytes / 8) + 15) / 16 * 16, limit);
     const Result<GpuDevice::Buffer> larger = device_->create_buffer(size);
     if (!larger) return Error{concat(larger.error().message, " for ", what), larger.error().kind};
     forget_bindings();

@@ -46,8 +46,9 @@ public:
         : context_(std::move(context)), device_(context_->device),
           description_{context_->name, context_->software,
                        std::min(context_->limits.maxStorageBufferBindingSize, context_->limits.maxBufferSize),
-                       std::bit_floor(std::min(context_->limits.maxComputeInvocationsPerWorkgroup,
-                                               context_->limits.maxComputeWorkgroupSizeX))} {}
+                       std::bit_floor(std::min({context_->limits.maxComputeInvocationsPerWorkgroup,
+                                                context_->limits.maxComputeWorkgroupSizeX,
+                                                context_->limits.maxComputeWorkgroupStorageSize / 56}))} {}
 
     ~NativeDevice() override {
         submit();

@@ -78,12 +78,15 @@ KernelSource ShaderLibrary::kernel(std::string_view name) const {
         const auto found = declarations_.find(due.back());
         due.pop_back();
         if (found == declarations_.end()) continue;
-        const std::string& text = found->second;
+        const auto special = declarations_.find(concat(found->first, "_in_", name));
+        std::string text = special == declarations_.end() ? found->second : special->second;
+        if (special != declarations_.end())
+            text.replace(text.find(special->first), special->first.size(), found->first);
         source.text += text;
         if (text.starts_with(binding)) {
             source.parameters.push_back({std::uint32_t(std::stoul(text.substr(binding.size()))), access_of(text)});
         }
-        for (const std::string_view word : words_in(text)) {
+        for (const std::string_view word : words_in(found->second)) {
             if (seen.insert(word).second) due.push_back(word);
         }
     }
@@ -92,7 +95,7 @@ KernelSource ShaderLibrary::kernel(std::string_view name) const {
 
 std::string solver_program(const GpuDevice::Description& device) {
     // A processor that stands in for a GPU gains nothing from more threads, and pays for each barrier.
-    return concat("const TEAM = ", team_size(device), "u;\nconst LANES = ", device.software ? 1 : 4, "u;\n",
+    return concat("const TEAM = ", team_size(device), "u;\nconst LANES = ", device.software ? 1 : 2, "u;\n",
                   solver_wgsl);
 }
 

@@ -18,6 +18,7 @@ struct KernelSource {
 };
 
 /// Each declaration must begin at the start of a line, with its further lines indented, as far as its closing brace.
+/// A constant named NAME_in_KERNEL, whose value is a plain number, stands for NAME in that kernel.
 class ShaderLibrary {
 public:
     explicit ShaderLibrary(std::string_view program);

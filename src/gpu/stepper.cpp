@@ -12,6 +12,7 @@ namespace {
 constexpr double iterations_per_step = 10;
 constexpr Word iterations_to_settle = 120;
 constexpr Word impact_rounds = 3;
+constexpr Word most_impact_pieces = 2048;
 constexpr Word load_rounds = 3;
 /// Turns of its loops that a thread may take in one dispatch; see `team_work` in team.wgsl.
 constexpr Word team_budget = 40000;
@@ -25,10 +26,12 @@ Word dispatches_for(double passes, Word pieces, Word team) {
 }
 
 Word with_room(Word needed, Word capacity) {
-    return needed > capacity - capacity / 16 ? needed + needed / 4 + 256 : capacity;
+    return needed > capacity - capacity / 32 ? needed + std::min(needed / 4, 100000 + needed / 32) + 256 : capacity;
 }
 
 } // namespace
+
+Word solve_iterations(double effort) { return Word(std::clamp(std::round(iterations_per_step * effort), 1.0, 1000.0)); }
 
 Status Stepper::provide_for(const Population& population, Word manifolds) {
     const Population before = std::exchange(population_, population);
@@ -51,6 +54,7 @@ Status Stepper::reserve_work() {
     };
     const std::uint64_t bodies = params_.body_count;
     const std::uint64_t nodes = population_.bonds > 0 ? bodies : 0;
+    const std::uint64_t graph = graph_ranges(Word(nodes)) + 2 * std::uint64_t{population_.bonds};
     for (const Need& need : std::initializer_list<Need>{
              {Store::bodies, bodies * sizeof(Body), "the bodies"},
              {Store::poses, bodies * sizeof(GpuPose), "the bodies"},
@@ -62,9 +66,10 @@ Status Stepper::reserve_work() {
              {Store::entries, population_.parts * entry_bytes, "the convex parts"},
              {Store::bonds, std::uint64_t{population_.bonds} * sizeof(Bond), "the bonds"},
              {Store::readings, std::uint64_t{population_.bonds} * sizeof(Reading), "the bonds"},
-             {Store::graph, 8 * (nodes + 2 * std::uint64_t{population_.bonds}), "the bonds"},
+             {Store::graph, 8 * graph, "the bonds"},
              {Store::links, population_.may_link * link_bytes, "the joints"},
              {Store::nodes, nodes * node_bytes, "the bonded pieces"},
+             {Store::sheets, 16 * (params_.further_ends + fields_per_end * graph), "the bonded pieces"},
              {Store::islands, nodes * island_bytes, "the bonded pieces"},
              {Store::notes, (bodies + population_.bonds) * sizeof(Note), "the breaks"},
              {Store::manifolds, params_.manifold_capacity * manifold_bytes, "the contacts"},
@@ -89,6 +94,7 @@ Status Stepper::lay_out() {
                             " each of convex parts, bonds and contacts"),
                      ErrorKind::failed};
     }
+    p.further_ends = population_.bonded ? (bodies / places_per_sheet + 1) * places_per_sheet * sheet_fields : 0;
     p.bucket_mask = std::bit_ceil(p.part_count + 64) - 1;
     p.history_mask = std::bit_ceil(p.manifold_capacity) - 1;
 
@@ -168,10 +174,24 @@ void Stepper::record_lists(Over over, Word argument) {
     machine_.run("sort_lists", over, argument);
 }
 
-void Stepper::record_impacts() {
-    constexpr double most_substeps = 512;
-    const Word dispatches = dispatches_for(most_substeps, std::min(memory.largest_island, Word{2048}),
+void Stepper::record_substeps() {
+    constexpr double most_substeps = 256;
+    const Word dispatches = dispatches_for(most_substeps, std::min(memory.largest_island, most_impact_pieces),
                                            team_size(machine_.device().description()));
+    for (Word i = 1; i <= dispatches; ++i) machine_.run("run_impacts", Over::islands, i == dispatches ? 1 : 0);
+}
+
+void Stepper::record_blasts() {
+    phase("impacts");
+    machine_.run("plan", 1);
+    machine_.run("admit_blasts", Over::bodies);
+    machine_.run("begin_blasts", Over::islands);
+    record_substeps();
+    machine_.run("commit_pieces", Over::bodies, 1);
+    record_regrouping(0, false);
+}
+
+void Stepper::record_impacts() {
     for (Word round = 1; round <= impact_rounds; ++round) {
         record_contacts(true, round - 1);
         phase("impacts");
@@ -181,7 +201,7 @@ void Stepper::record_impacts() {
         machine_.run("plan", 1, round);
         record_lists(Over::strikes, 1);
         machine_.run("begin_impacts", Over::islands);
-        for (Word i = 1; i <= dispatches; ++i) machine_.run("run_impacts", Over::islands, i == dispatches ? 1 : 0);
+        record_substeps();
         machine_.run("commit_strikes", Over::strikes);
         machine_.run("follow_movers", Over::bodies);
         machine_.run("commit_pieces", Over::bodies);
@@ -201,17 +221,16 @@ void Stepper::record_solve(const StepRequest& request) {
     machine_.run("list_mover_ends", Over::constraints);
     record_lists(Over::constraints, 0);
     machine_.run("set_penalties", Over::constraints);
-    machine_.run("keep_colours", Over::bodies);
-    for (Word round = 1; round <= memory.colouring_rounds; ++round) {
-        machine_.run("choose_colours", Over::bodies, std::min(round, max_argument));
-    }
+    // New bodies all choose at once.
+    const Word rounds = request.edited ? 12 : 4;
+    for (Word round = 0; round < rounds; ++round) machine_.run("choose_colours", Over::bodies, round);
     machine_.run("count_colours", Over::bodies);
     machine_.run("plan", 1);
     machine_.run("plan_colours", 1);
     machine_.run("order_by_colour", Over::bodies);
 
     phase("solve");
-    const auto usual = Word(std::clamp(std::round(iterations_per_step * request.effort), 1.0, 1000.0));
+    const Word usual = solve_iterations(request.effort);
     for (Word iteration = 0; iteration < (request.settling ? iterations_to_settle : usual); ++iteration) {
         // The card works on what it has while the rest is recorded.
         if (iteration % 2 == 0) machine_.device().submit();
@@ -226,7 +245,6 @@ void Stepper::record_solve(const StepRequest& request) {
     if (!request.settling) {
         machine_.run("balance_momentum", Over::bodies);
         machine_.run("finish_contacts", Over::manifolds);
-        machine_.run("report_hits", Over::manifolds);
         machine_.run("advance_movers", Over::bodies);
     }
     if (population_.may_link > 0) machine_.run("finish_links", Over::constraints);
@@ -245,6 +263,8 @@ void Stepper::record_loads(const StepRequest& request) {
         machine_.run("finish_loads", Over::islands, which);
         if (population_.breakable && !request.settling) record_regrouping(0, false);
     }
+    phase("loads");
+    machine_.run("flex_islands", Over::islands);
 }
 
 void Stepper::record_step(const StepRequest& request) {
@@ -252,6 +272,7 @@ void Stepper::record_step(const StepRequest& request) {
     phase("narrow phase");
     machine_.run("open_step", 1);
     machine_.run("index_old_manifolds", Over::old_manifolds);
+    if (population_.breakable && !request.settling && request.blasted) record_blasts();
     if (population_.breakable && !request.settling && (memory.any_fast || request.edited)) record_impacts();
     record_contacts(false, 0);
     machine_.device().submit();
@@ -279,15 +300,10 @@ Status Stepper::provide_for_hits(Word hits) {
 void Stepper::report_hits_again() {
     constexpr Word contact_hits = word_of(offsetof(Counters, contact_hits));
     machine_.clear_atoms(contact_hits, contact_hits + 1);
-    machine_.run("report_hits", Over::manifolds);
+    machine_.run("report_hits_again", Over::manifolds);
 }
 
 Status Stepper::make_room(const Counters& counters) {
-    if ((counters.halt & uncoloured_halt) != 0) {
-        memory.colouring_rounds *= 2;
-    } else if (counters.halt == 0) {
-        memory.colouring_rounds = std::max(counters.rounds_needed + 4, memory.colouring_rounds * 7 / 8);
-    }
     if (counters.halt == 0 || counters.colours_needed > memory.colours) {
         memory.colours = std::clamp(std::max(counters.colours_needed + 2, memory.colours - 1), Word{2}, max_colours);
     }
@@ -314,6 +330,8 @@ void Stepper::record(const StepRequest& request) {
     params_.sleep = request.sleep ? 1 : 0;
     params_.wake_all = request.wake_all ? 1 : 0;
     params_.settling = request.settling ? 1 : 0;
+    params_.edited = request.edited || request.wake_all || request.settling ? 1 : 0;
+    params_.load_iterations = request.settling ? 2000 : Word(200 * std::max(request.effort, 1.0));
     params_.epoch = memory.epoch;
     params_.stamp = ++memory.tries;
     // What the last report says is out of date if the host does not wait for each.

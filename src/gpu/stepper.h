@@ -22,6 +22,7 @@ struct StepRequest {
     bool sleep = false, wake_all = false;
     bool settling = false; ///< Finds the forces at rest, and moves and breaks nothing.
     bool edited = false;   ///< Something was changed by hand since the last step.
+    bool blasted = false;  ///< Bodies were given sudden impulses.
     Word pass = 0;         ///< Of settling.
 };
 
@@ -30,10 +31,12 @@ struct StepMemory {
     Word tries = 0;
     Word epoch = 1; ///< Once a step has stopped, all do so until this has changed.
     Word manifolds = 0;
-    Word colours = 4, colouring_rounds = 8;
+    Word colours = 4;
     Word largest_island = 0;
     bool any_fast = true;
 };
+
+Word solve_iterations(double effort);
 
 class Stepper {
 public:
@@ -67,6 +70,8 @@ private:
 
     void record_step(const StepRequest& request);
     void record_contacts(bool impacts_only, Word rounds_needed);
+    void record_substeps();
+    void record_blasts();
     void record_impacts();
     void record_regrouping(Word rounds_needed, bool anew);
     void record_lists(Over over, Word argument);

@@ -117,6 +117,14 @@ TEST(Shaders, KeepWithinTheStorageBuffersThatEveryDeviceHas) {
     }
 }
 
+TEST(Shaders, MayGiveAKernelItsOwnValueOfAConstant) {
+    const gpu::ShaderLibrary library("const SIZE = 8u;\nconst SIZE_in_small = 2u;\n"
+                                     "@compute @workgroup_size(SIZE)\nfn small() {}\n"
+                                     "@compute @workgroup_size(SIZE)\nfn large() {}\n");
+    EXPECT_TRUE(library.kernel("small").text.ends_with("const SIZE = 2u;\n"));
+    EXPECT_TRUE(library.kernel("large").text.ends_with("const SIZE = 8u;\n"));
+}
+
 #ifdef __linux__
 TEST(MissingGpu, IsAClearError) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -1,9 +1,13 @@
 // The GPU's results beside the CPU's and beside themselves. tests/physics checks both against closed forms.
+#include "core/algebra.h"
 #include "core/random.h"
 #include "gpu_worlds.h"
 #include "rigid_scenes.h"
 
+#include <spall/builder.h>
 #include <spall/structures.h>
+
+#include <algorithm>
 
 namespace spall::test {
 namespace {
@@ -66,6 +70,75 @@ TEST_F(SlowSolver, ABallHolesAWallAndTheRestStands) {
         EXPECT_LT(length(home - target), 1.2);
     }
     EXPECT_GE(thrown, 2);
+}
+
+TEST_F(SlowSolver, ShotsAndBlastsBreakAboutAsManyBondsAsOnTheCpu) {
+    const Asset wall = must(brick_wall({.length = 5, .height = 2.5}));
+    std::array<double, 2> by_shots{}, by_blasts{};
+    for (const bool on_gpu : {false, true}) {
+        World world = on_gpu ? gpu_world() : cpu_world();
+        must(world.add(wall));
+        run(world, 1);
+        const Snapshot whole = must(world.snapshot());
+        Random random(3);
+        for (int trial = 0; trial < 8; ++trial) {
+            must(world.restore(whole));
+            const Vec3 from = random.in_box({-1.5, 0.8, 0.6}, {1.5, 1.8, 0.9});
+            const bool blast = trial % 2 == 1;
+            if (blast) must(world.explode({.position = from, .impulse = 5000}));
+            if (!blast) must(world.fire({.from = from}));
+            run(world, blast ? 1 : 3);
+            (blast ? by_blasts : by_shots)[on_gpu] += double(world.stats().broken_bonds);
+        }
+    }
+    for (const auto& broken : {by_shots, by_blasts}) {
+        EXPECT_GT(broken[0], 40);
+        EXPECT_NEAR(broken[1], broken[0], 0.3 * broken[0]);
+    }
+}
+
+TEST_F(SlowSolver, ACantileverSagsAsBeamTheorySays) {
+    constexpr double side = 0.1, span = 2;
+    const Material plastic{.density = 1000, .youngs_modulus = 2e9};
+    World world = gpu_world({.ground = false});
+    const InstanceId beam = must(world.add(block_grid({1, 21, 1}, {side, side, side}, plastic, true),
+                                           {.rotation = rotation_about({0, 0, 1}, -pi / 2)}));
+    const BodyId tip =
+        std::ranges::max(must(world.bodies(beam)), {}, [&](BodyId body) { return position_of(world, body).x; });
+    const double height = position_of(world, tip).y;
+    run(world, 30);
+    const double at = span - side / 2, weight = plastic.density * g * square(side);
+    const double sag = weight * square(at) * (6 * square(span) - 4 * span * at + square(at)) /
+                       (2 * plastic.youngs_modulus * square(square(side)));
+    EXPECT_NEAR(height - position_of(world, tip).y, sag, 0.03 * sag);
+}
+
+TEST_F(SlowSolver, AColumnBucklesUnderItsOwnWeightPastGreenhillsHeight) {
+    constexpr double side = 0.1, height = 2, density = 1000;
+    const double critical_modulus = 12 * density * g * height * square(height) / (7.837 * square(side));
+    for (const double share : {0.7, 1.4}) {
+        World world = gpu_world({.gravity = {0.01, -g, 0}, .ground = false});
+        const Material rubber{.density = density, .youngs_modulus = share * critical_modulus};
+        const auto bodies =
+            must(world.bodies(must(world.add(block_grid({1, 21, 1}, {side, side, side}, rubber, true)))));
+        const BodyId top = std::ranges::max(bodies, {}, [&](BodyId body) { return position_of(world, body).y; });
+        run_for(world, 4);
+        EXPECT_EQ(position_of(world, top).x - side / 2 > 0.1 * height, share < 1) << share;
+    }
+}
+
+TEST_F(SlowSolver, WithoutALegTheTowerBendsOver) {
+    const Asset tower = must(water_tower());
+    World world = gpu_world();
+    const auto bodies = must(world.bodies(must(world.add(tower))));
+    run(world, 1);
+    for (const std::uint32_t piece : pieces_named(tower, "leg/north-east")) must(world.remove(bodies[piece]));
+    const BodyId floor = bodies[pieces_named(tower, "tank/floor").front()];
+    const auto up = [&] { return must(world.state(floor)).rotation * Vec3{0, 1, 0}; };
+    for (int step = 0; step < 150 && up().y > 0.95; ++step) run(world, 1);
+    EXPECT_LE(up().y, 0.95);
+    EXPECT_GT(dot(up(), normalized(Vec3{1, 0, -1})), 0.1);
+    EXPECT_LT(world.stats().broken_bonds, tower.bonds.size() / 10);
 }
 
 TEST_F(SlowSolver, TwoRunsAndARestoredOneGiveTheSameBits) {

@@ -22,9 +22,8 @@ struct Pressing {
 
 fn six_of(shift: Shift) -> Six { return Six(shift.linear, shift.angular); }
 
-fn arms_of(index: u32) -> mat4x3f {
-    let points = manifolds[index].points;
-    return mat4x3f(points[0].xyz, points[1].xyz, points[2].xyz, points[3].xyz);
+fn arms_of(m: Manifold) -> mat4x3f {
+    return mat4x3f(m.points[0].xyz, m.points[1].xyz, m.points[2].xyz, m.points[3].xyz);
 }
 
 fn shares_of(pressure: vec4f) -> vec4f {
@@ -32,8 +31,8 @@ fn shares_of(pressure: vec4f) -> vec4f {
     return select(vec4f(1.0, 0.0, 0.0, 0.0), pressure / max(total, 1e-30), total > 1e-30);
 }
 
-fn press(index: u32, arms: mat4x3f, a: Six, b: Six) -> Pressing {
-    let m = &manifolds[index];
+fn press(m: Manifold, a: Six, b: Six) -> Pressing {
+    let arms = arms_of(m);
     let normal = m.normal;
     let relative = minus(motion_at(b, m.offset), a);
     let gaps = vec4f(m.points[0].w, m.points[1].w, m.points[2].w, m.points[3].w) + dot(normal, relative.linear)
@@ -59,17 +58,17 @@ fn press(index: u32, arms: mat4x3f, a: Six, b: Six) -> Pressing {
 
 // What a manifold's stored forces do to one of its movers, about that mover's centre.
 fn stored_load(index: u32, side: u32) -> Six {
-    let m = &manifolds[index];
-    let centre = arms_of(index) * shares_of(m.pressure) + m.offset * f32(side);
+    let m = manifold_at(index);
+    let centre = arms_of(m) * shares_of(m.pressure) + m.offset * f32(side);
     return times(load_from(Six(m.normal * sum4(m.pressure) + m.drag, m.normal * m.twist), centre), f32(2u * side)
         - 1.0);
 }
 
-fn contact_system(index: u32, side: u32, own: Six, other: Six) -> System {
-    let m = &manifolds[index];
-    let arms = arms_of(index);
+fn contact_system(m: Manifold, side: u32, own: Six) -> System {
+    let arms = arms_of(m);
     let on_b = side == 1u;
-    let p = press(index, arms, Six(select(own.linear, other.linear, on_b), select(own.angular, other.angular, on_b)),
+    let other = six_of(shift_at(select(m.b, m.a, on_b)));
+    let p = press(m, Six(select(own.linear, other.linear, on_b), select(own.angular, other.angular, on_b)),
                   Six(select(other.linear, own.linear, on_b), select(other.angular, own.angular, on_b)));
     let normal = m.normal;
     let offset = m.offset * f32(side);
@@ -101,11 +100,11 @@ fn constraint_system(item: u32, first_link: u32, own: Six) -> System {
     let index = item >> 1u;
     let side = item & 1u;
     if index >= first_link { return link_system(index - first_link, side); }
-    return contact_system(index, side, own, six_of(shifts[select(manifolds[index].b, manifolds[index].a, side == 1u)]));
+    return contact_system(manifold_at(index), side, own);
 }
 
 fn descend(slot: u32, own: Six, constraints: System) -> Shift {
-    let aim = &aims[slot];
+    let aim = aim_at(slot);
     let inertia = symmetric(aim.moments, aim.products);
     let system = add_systems(constraints, System(Block(diagonal(vec3f(aim.mass)), mat3x3f(), inertia),
         Six((aim.linear - own.linear) * aim.mass, inertia * (aim.angular - own.angular))));
@@ -113,7 +112,7 @@ fn descend(slot: u32, own: Six, constraints: System) -> Shift {
     return Shift(moved.linear, distance(moved.linear, aim.linear), moved.angular);
 }
 
-fn awake_or_none(slot: u32) -> u32 { return select(NONE, slot, aims[slot].mass > 0.0); }
+fn awake_or_none(slot: u32) -> u32 { return select(NONE, slot, aim_at(slot).mass > 0.0); }
 
 @compute @workgroup_size(GROUP)
 fn list_mover_ends(@builtin(global_invocation_id) id: vec3u) {
@@ -122,7 +121,7 @@ fn list_mover_ends(@builtin(global_invocation_id) id: vec3u) {
     let first_link = counter(MANIFOLD_COUNT);
     var key: vec2u;
     if id.x < first_link {
-        key = vec2u(manifolds[id.x].part_a, manifolds[id.x].part_b);
+        key = vec2u(manifold_at(id.x).part_a, manifold_at(id.x).part_b);
     } else {
         key = vec2u(NONE, links[id.x - first_link].bond);
     }
@@ -131,7 +130,7 @@ fn list_mover_ends(@builtin(global_invocation_id) id: vec3u) {
 
 // The penalty with which a lone hit between two movers converges fastest, or 0 if both are still.
 fn natural_penalty(a: u32, b: u32) -> f32 {
-    let masses = vec2f(aims[a].mass, aims[b].mass);
+    let masses = vec2f(aim_at(a).mass, aim_at(b).mass);
     if masses.x == 0.0 || masses.y == 0.0 { return PENALTY_AGAINST_FIXED * (masses.x + masses.y); }
     return masses.x * (masses.y / (masses.x + masses.y));
 }
@@ -149,9 +148,14 @@ fn set_penalties(@builtin(global_invocation_id) id: vec3u) {
     // Islands meet at many manifolds, which share the work.
     let sharing = max(vec2u(list_size(ends.x), list_size(ends.y)), vec2u(1u));
     least /= max(f32(min(sharing.x, sharing.y)) / 8.0, 1.0);
-    manifolds[id.x].least_penalty = least;
-    manifolds[id.x].penalty = max(manifolds[id.x].penalty, least);
+    var m = manifold_at(id.x);
+    m.least_penalty = least;
+    m.penalty = max(m.penalty, least);
+    put_penalties(id.x, m);
 }
+
+// A mover's threads add up their shares in groups of so many.
+const FOLD = 8u;
 
 var<workgroup> partial_systems: array<vec4f, 7u * GROUP>;
 
@@ -178,51 +182,63 @@ fn shared_system(thread: u32) -> System {
                   Six(vec3f(a.w, b.w, c.w), vec3f(d.w, e.w, f.w)));
 }
 
-// One Newton step for each mover of the colour that the argument gives. LANES threads share a mover's constraints,
-// or all of a workgroup's if it is crowded.
+// One Newton step for each mover of the colour that the argument gives. The most crowded start first. In the spare
+// colour, the results wait in `velocities`, which the step will write afresh, until all have been found.
 @compute @workgroup_size(GROUP)
 fn solve_movers(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let crowded_count = counter(COLOUR_COUNTS + 2u * argument.x + 1u);
-    let crowded = group.x < crowded_count;
-    let batch = 2u * argument.x + u32(crowded);
-    let lanes = select(LANES, GROUP, crowded);
+    let batch = TIERS * argument.x;
+    let counts = vec3u(counter(COLOUR_COUNTS + batch), counter(COLOUR_COUNTS + batch + 1u),
+                       counter(COLOUR_COUNTS + batch + 2u));
+    let start = counter(COLOUR_STARTS + batch);
+    let crowded_groups = counts.z + (counts.y * lanes_of(1u) + GROUP - 1u) / GROUP;
+    let tier = u32(group.x < crowded_groups) + u32(group.x < counts.z);
+    let lanes = lanes_of(tier);
     let lane = thread & (lanes - 1u);
-    let index = select(((group.x - crowded_count) * GROUP + thread) / LANES, group.x, crowded);
-    let present = index < counter(COLOUR_COUNTS + batch);
+    // The tier's first workgroup, and its range in the colour.
+    let span = select(select(vec3u(crowded_groups, 0u, counts.x), vec3u(counts.z, counts.x, counts.y), tier == 1u),
+                      vec3u(0u, counts.x + counts.y, counts.z), tier == 2u);
+    let index = ((group.x - span.x) * GROUP + thread) >> firstTrailingBit(lanes);
+    let present = index < span.z;
     var slot = 0u;
     var own = Six();
     var system = System();
     var busy_lanes = 0u;
     if present {
-        slot = words[params.order + counter(COLOUR_STARTS + batch) + index];
-        own = six_of(shifts[slot]);
+        slot = words[params.order + start + span.y + index];
+        own = six_of(shift_at(slot));
         let range = list_of(slot);
         let first_link = counter(MANIFOLD_COUNT);
         busy_lanes = min(range.y - range.x, lanes);
         for (var i = range.x + lane; i < range.y; i += lanes) {
+            // Two movers that step at once must each go half the way, or they would overshoot ever further.
+            let together = argument.x == SPARE_COLOUR && list_neighbour(i) != NONE
+                && counter(params.tallies + list_neighbour(i)) == SPARE_COLOUR;
             let added = constraint_system(list_item(i), first_link, own);
             system = add_systems(system, added);
-            // Two movers that step at once must each go half the way, or they would overshoot ever further.
-            if argument.x == SPARE_COLOUR && list_neighbour(i) != NONE
-                && counter(params.tallies + list_neighbour(i)) == SPARE_COLOUR {
-                system.stiffness = add_blocks(system.stiffness, added.stiffness);
-            }
+            if together { system.stiffness = add_blocks(system.stiffness, added.stiffness); }
         }
-        if lane > 0u { share_system(thread, system); }
+        if lane % FOLD > 0u { share_system(thread, system); }
     }
-    if LANES > 1u { workgroupBarrier(); }
+    if LANES > 1u {
+        workgroupBarrier();
+        for (var i = lane + 1u; lane % FOLD == 0u && i < min(lane + FOLD, busy_lanes); i++) {
+            system = add_systems(system, shared_system(thread + i - lane));
+        }
+        if lane % FOLD == 0u && lane > 0u { share_system(thread, system); }
+        workgroupBarrier();
+    }
     if !present || lane > 0u { return; }
-    for (var i = 1u; i < busy_lanes; i++) { system = add_systems(system, shared_system(thread + i)); }
-    let moved = descend(slot, own, system);
-    if argument.x == SPARE_COLOUR { aims[slot].held = moved; } else { shifts[slot] = moved; }
+    for (var i = FOLD; i < busy_lanes; i += FOLD) { system = add_systems(system, shared_system(thread + i)); }
+    let moved = packed_shift(descend(slot, own, system));
+    if argument.x == SPARE_COLOUR { velocity_quads[slot] = moved; } else { shifts[slot] = moved; }
 }
 
 @compute @workgroup_size(GROUP)
 fn release_held_shifts(@builtin(global_invocation_id) id: vec3u) {
-    let batch = 2u * SPARE_COLOUR;
-    if id.x >= counter(COLOUR_COUNTS + batch) + counter(COLOUR_COUNTS + batch + 1u) { return; }
-    let slot = words[params.order + counter(COLOUR_STARTS + batch) + id.x];
-    shifts[slot] = aims[slot].held;
+    let counts = COLOUR_COUNTS + TIERS * SPARE_COLOUR;
+    if id.x >= counter(counts) + counter(counts + 1u) + counter(counts + 2u) { return; }
+    let slot = words[params.order + counter(COLOUR_STARTS + TIERS * SPARE_COLOUR) + id.x];
+    shifts[slot] = velocity_quads[slot];
 }
 
 fn next_penalty(penalty: f32, least: f32, force: f32, a: Shift, b: Shift) -> f32 {
@@ -240,23 +256,24 @@ fn update_forces(@builtin(global_invocation_id) id: vec3u) {
         update_link(id.x - first_link);
         return;
     }
-    let m = &manifolds[id.x];
+    var m = manifold_at(id.x);
     if m.least_penalty == 0.0 { return; }
-    let a = shifts[m.a];
-    let b = shifts[m.b];
-    let p = press(id.x, arms_of(id.x), six_of(a), six_of(b));
+    let a = shift_at(m.a);
+    let b = shift_at(m.b);
+    let p = press(m, six_of(a), six_of(b));
     m.pressure = p.pressure;
     m.drag = p.drag;
     m.twist = p.twist;
     m.penalty = next_penalty(m.penalty, m.least_penalty, sum4(p.pressure), a, b);
+    put_forces(id.x, m);
 }
 
 // Until the solve converges, the two sides of a contact have felt different forces, which makes or loses momentum.
 // So a mover that was hit takes one more step under the final forces, unless they are too stiff for that to be safe.
 @compute @workgroup_size(GROUP)
 fn balance_momentum(@builtin(global_invocation_id) id: vec3u) {
-    if !is_awake(id.x) || shifts[id.x].deflection < 2.0 * fall_per_step() || list_size(id.x) > CROWDED { return; }
-    let own = six_of(shifts[id.x]);
+    if !is_awake(id.x) || shift_at(id.x).deflection < 2.0 * fall_per_step() || list_size(id.x) > CROWDED { return; }
+    let own = six_of(shift_at(id.x));
     let range = list_of(id.x);
     var system = System();
     var penalties = 0.0;
@@ -265,36 +282,41 @@ fn balance_momentum(@builtin(global_invocation_id) id: vec3u) {
         if item >> 1u >= counter(MANIFOLD_COUNT) { return; }
         if list_neighbour(i) == NONE {
             system = add_systems(system, constraint_system(item, NONE, own));
-        } else if sum4(manifolds[item >> 1u].pressure) > 0.0 {
+        } else if sum4(manifold_at(item >> 1u).pressure) > 0.0 {
             system.load = plus(system.load, stored_load(item >> 1u, item & 1u));
-            penalties += manifolds[item >> 1u].penalty;
+            penalties += manifold_at(item >> 1u).penalty;
         }
     }
-    if penalties > 0.0 && penalties < 3.0 * aims[id.x].mass { shifts[id.x] = descend(id.x, own, system); }
+    if penalties > 0.0 && penalties < 3.0 * aim_at(id.x).mass { shifts[id.x] = packed_shift(descend(id.x, own, system)); }
 }
 
 @compute @workgroup_size(GROUP)
 fn finish_contacts(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= counter(MANIFOLD_COUNT) { return; }
-    let m = &manifolds[id.x];
+    var m = manifold_at(id.x);
     if m.least_penalty == 0.0 { return; }
-    let p = press(id.x, arms_of(id.x), six_of(shifts[m.a]), six_of(shifts[m.b]));
+    let p = press(m, six_of(shift_at(m.a)), six_of(shift_at(m.b)));
     m.slip = select(vec3f(), m.slip + p.slide, p.grip.x == 1.0);
     m.twist_slip = select(0.0, m.twist_slip + p.spin, p.grip.y == 1.0);
     // A hit takes two steps: one to arrive, and one to stop.
     let struck = m.approach >= min(BOUNCE_SPEED, max(params.hit_speed, STILL_SPEED)) && sum4(m.pressure) > 0.0;
     m.hit = select(0u, FIRST_HIT - m.hit, struck);
+    put_outcome(id.x, m);
+    report_hit(m);
 }
 
+// After the host has made room for them.
 @compute @workgroup_size(GROUP)
-fn report_hits(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= counter(MANIFOLD_COUNT) { return; }
-    let m = &manifolds[id.x];
+fn report_hits_again(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < counter(MANIFOLD_COUNT) { report_hit(manifold_at(id.x)); }
+}
+
+fn report_hit(m: Manifold) {
     if m.hit != FIRST_HIT || m.approach < params.hit_speed { return; }
     let at = counter(STRIKE_HITS) + atomicAdd(&atoms[CONTACT_HITS], 1u);
     if at >= params.hit_capacity { return; }
-    let arm = arms_of(id.x) * shares_of(m.pressure);
-    let closing = dot(motion_at(minus(six_of(shifts[m.a]), motion_at(six_of(shifts[m.b]), m.offset)), arm).linear,
+    let arm = arms_of(m) * shares_of(m.pressure);
+    let closing = dot(motion_at(minus(six_of(shift_at(m.a)), motion_at(six_of(shift_at(m.b)), m.offset)), arm).linear,
         m.normal);
     // What it took to shed part of the speed tells what the whole will take.
     let shed = clamp(1.0 - closing / (params.dt * m.approach), 0.02, 1.0);

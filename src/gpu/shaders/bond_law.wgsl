@@ -22,6 +22,12 @@ fn material_utilisation(index: u32, load: Six) -> f32 {
     return max(normal, shear / (capacity.linear.y + bond.friction * max(-load.linear.x, 0.0)));
 }
 
+fn dynamic_increase(index: u32) -> f32 {
+    let bond = &bonds[index];
+    let strength = min(bond.capacity.linear.x, 1e20) / (4.0 * bond.half_y * bond.half_z);
+    return select(1.0 + 1.7 / (1.0 + strength / 2e6), 1.0, (bond.flags & DUCTILE) != 0u);
+}
+
 fn share_within(size: f32, limit: f32) -> f32 { return select(1.0, limit / max(size, 1e-30), size > limit); }
 
 // A crack presses, rubs and rocks on its edge, but does not pull.

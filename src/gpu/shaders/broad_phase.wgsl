@@ -25,17 +25,17 @@ fn bucket_of(cell: vec3i, level: u32) -> u32 {
 }
 
 fn bucket_of_part(index: u32) -> u32 {
-    let level = level_of(parts[index].low, parts[index].high);
-    return bucket_of(cell_of(parts[index].low, level), level);
+    let level = level_of(part_at(index).low, part_at(index).high);
+    return bucket_of(cell_of(part_at(index).low, level), level);
 }
 
 @compute @workgroup_size(GROUP)
 fn place_parts(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.part_count || parts[id.x].body == NONE { return; }
-    let part = &parts[id.x];
+    if id.x >= params.part_count || part_at(id.x).body == NONE { return; }
+    var part = part_at(id.x);
     let pose = poses[part.body];
     let index = bodies[part.body].mover;
-    let mover = movers[index];
+    let mover = mover_at(index);
     let position = pose.position + turn(pose.rotation, part.local_position);
     let rotation = compose(pose.rotation, part.local_rotation);
     let travel = (mover.velocity + cross(mover.spin, position - mover.position)) * params.dt;
@@ -58,6 +58,7 @@ fn place_parts(@builtin(global_invocation_id) id: vec3u) {
     part.high = high;
     part.moving = u32(mover.kind != FIXED);
     part.rank = atomicAdd(&atoms[params.bucket_sizes + bucket_of(cell_of(low, level), level)], 1u);
+    put_placement(id.x, part);
     set_bits(LEVELS_USED, 1u << level);
     if mover.kind != FIXED { set_bits(LEVELS_MOVING, 1u << level); }
     // Positive floats order as their bits do. They are rounded up so that few threads have a new record to write.
@@ -67,17 +68,17 @@ fn place_parts(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(GROUP)
 fn allocate_buckets(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.part_count || parts[id.x].body == NONE || parts[id.x].rank != 0u { return; }
+    if id.x >= params.part_count || part_at(id.x).body == NONE || part_at(id.x).rank != 0u { return; }
     let bucket = bucket_of_part(id.x);
     words[params.bucket_starts + bucket] = atomicAdd(&atoms[ENTRY_COUNT], counter(params.bucket_sizes + bucket));
 }
 
 @compute @workgroup_size(GROUP)
 fn fill_buckets(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.part_count || parts[id.x].body == NONE { return; }
-    let part = &parts[id.x];
+    if id.x >= params.part_count || part_at(id.x).body == NONE { return; }
+    let part = part_at(id.x);
     entries[words[params.bucket_starts + bucket_of_part(id.x)] + part.rank] =
-        Entry(part.low, id.x, part.high, part.mover | select(RESTING, 0u, part.moving != 0u));
+        array(tagged(part.low, id.x), tagged(part.high, part.mover | select(RESTING, 0u, part.moving != 0u)));
 }
 
 fn are_linked(a: u32, b: u32) -> bool {
@@ -91,10 +92,10 @@ fn are_linked(a: u32, b: u32) -> bool {
 }
 
 fn add_pair(first: u32, second: u32, impacts_only: bool) {
-    let swap = select(parts[first].kind > parts[second].kind, first > second, parts[first].kind == parts[second].kind);
+    let swap = select(part_at(first).kind > part_at(second).kind, first > second, part_at(first).kind == part_at(second).kind);
     let pair = select(vec2u(first, second), vec2u(second, first), swap);
-    let a = &parts[pair.x];
-    let b = &parts[pair.y];
+    let a = part_at(pair.x);
+    let b = part_at(pair.y);
     if (a.group & b.mask) == 0u || (b.group & a.mask) == 0u || b.kind == PLANE { return; }
     if a.kind == PLANE {
         let up = turn(a.rotation, vec3f(0.0, 1.0, 0.0));
@@ -121,32 +122,68 @@ fn add_pair(first: u32, second: u32, impacts_only: bool) {
     }
 }
 
-// With an argument of 1, it keeps only the pairs that could shock something breakable.
-@compute @workgroup_size(GROUP)
-fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= counter(ENTRY_COUNT) { return; }
-    let own = entries[id.x];
-    let own_level = level_of(own.low, own.high);
-    var levels = counter(select(LEVELS_USED, LEVELS_MOVING, own.mover >= RESTING)) & (NONE << own_level);
+// So many threads share out the cells around a part.
+const SEARCHERS = max(TEAM / GROUP, 1u);
+// Overlaps wait here to be looked into, so that a thread which finds one does not hold up those beside it.
+const WAITING_PAIRS = 12u * GROUP;
+
+var<workgroup> waiting_pairs: array<vec2u, WAITING_PAIRS>;
+var<workgroup> waiting_count: atomic<u32>;
+
+fn overlaps(own: Entry, other: Entry) -> bool { return all((other.low <= own.high) & (own.low <= other.high)); }
+
+fn search_cell(index: u32, own: Entry, cell: vec3i, level: u32) {
+    let bucket = bucket_of(cell, level);
+    let start = words[params.bucket_starts + bucket];
+    let end = start + counter(params.bucket_sizes + bucket);
+    // Within a level, the earlier entry finds the pair.
+    for (var k = select(start, max(start, index + 1u), level == level_of(own.low, own.high)); k < end; k += 4u) {
+        let at = min(k + vec4u(0u, 1u, 2u, 3u), vec4u(end - 1u));
+        var found = u32(overlaps(own, entry_at(at.x))) | (u32(overlaps(own, entry_at(at.y))) << 1u)
+            | (u32(overlaps(own, entry_at(at.z))) << 2u) | (u32(overlaps(own, entry_at(at.w))) << 3u);
+        for (found &= (1u << min(end - k, 4u)) - 1u; found != 0u; found &= found - 1u) {
+            let other = entry_at(k + firstTrailingBit(found));
+            if other.mover == own.mover || (other.mover & own.mover) >= RESTING { continue; }
+            if level_of(other.low, other.high) != level || any(cell_of(other.low, level) != cell) { continue; }
+            let place = atomicAdd(&waiting_count, 1u);
+            if place < WAITING_PAIRS {
+                waiting_pairs[place] = vec2u(own.part, other.part);
+            } else {
+                add_pair(own.part, other.part, argument.x == 1u);
+            }
+        }
+    }
+}
+
+fn search_grid(index: u32, searcher: u32) {
+    let own = entry_at(index);
+    var levels = counter(select(LEVELS_USED, LEVELS_MOVING, own.mover >= RESTING))
+        & (NONE << level_of(own.low, own.high));
     for (; levels != 0u; levels &= levels - 1u) {
         let level = firstTrailingBit(levels);
         let at = LEVEL_EXTENTS + 3u * level;
         let extent = bitcast<vec3f>(vec3u(counter(at), counter(at + 1u), counter(at + 2u)));
         let first = cell_of(own.low - extent, level);
-        let span = vec3u(min(cell_of(own.high, level) - first + 1, vec3i(4)));
-        for (var i = 0u; i < span.x * span.y * span.z; i++) {
-            let cell = first + vec3i(vec3u(i % span.x, i / span.x % span.y, i / (span.x * span.y)));
-            let bucket = bucket_of(cell, level);
-            let start = words[params.bucket_starts + bucket];
-            let end = start + counter(params.bucket_sizes + bucket);
-            // Within a level, the earlier entry finds the pair.
-            for (var k = select(start, max(start, id.x + 1u), level == own_level); k < end; k++) {
-                let other = entries[k];
-                if any(other.low > own.high) || any(own.low > other.high) { continue; }
-                if other.mover == own.mover || (other.mover & own.mover) >= RESTING { continue; }
-                if level_of(other.low, other.high) != level || any(cell_of(other.low, level) != cell) { continue; }
-                add_pair(own.part, other.part, argument.x == 1u);
-            }
+        let last = min(cell_of(own.high, level), first + 3);
+        var cell = first;
+        for (var turn = 0u; cell.z <= last.z; turn++) {
+            if turn % SEARCHERS == searcher { search_cell(index, own, cell, level); }
+            cell.x++;
+            if cell.x > last.x { cell = vec3i(first.x, cell.y + 1, cell.z); }
+            if cell.y > last.y { cell = vec3i(first.xy, cell.z + 1); }
         }
+    }
+}
+
+// With an argument of 1, it keeps only the pairs that could shock something breakable.
+@compute @workgroup_size(SEARCHERS * GROUP)
+fn find_pairs(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if thread == 0u { atomicStore(&waiting_count, 0u); }
+    workgroupBarrier();
+    let index = group.x * GROUP + thread % GROUP;
+    if index < counter(ENTRY_COUNT) { search_grid(index, thread / GROUP); }
+    workgroupBarrier();
+    for (var i = thread; i < min(atomicLoad(&waiting_count), WAITING_PAIRS); i += SEARCHERS * GROUP) {
+        add_pair(waiting_pairs[i].x, waiting_pairs[i].y, argument.x == 1u);
     }
 }

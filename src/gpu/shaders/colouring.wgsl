@@ -1,71 +1,104 @@
-// Jones-Plassmann colouring of the awake movers, starting from last step's colours, which are kept in `tallies`.
-// Its result is that of a greedy pass in order of priority, however the threads are timed.
+// Colours the awake movers, starting from last step's colours. In each round a mover either keeps the colour that it
+// has claimed, for good, or claims another. A round reads only the one before, so the threads' timing cannot matter.
+// Claims pass between `cursors` and `tallies`, and the colours end in `tallies`.
 
 // Each colour costs a dispatch in every iteration, so their number is bounded. Movers that find none free share one
 // more, within which they all see each other's displacements of the iteration before.
 const SPARE_COLOUR = 8u;
-// A mover with more constraints than this has a workgroup to itself.
+const KEPT = 16u;
+const NO_CLAIM = 15u;
 const CROWDED = 32u;
 
-fn batch_of(slot: u32, colour: u32) -> u32 { return 2u * colour + u32(LANES > 1u && list_size(slot) > CROWDED); }
+// The more constraints a mover has, the more threads share them: LANES, 16 or a whole workgroup.
+const TIERS = 3u;
+const BATCHES = TIERS * (SPARE_COLOUR + 1u);
 
-fn is_awake(slot: u32) -> bool { return slot < params.body_count && aims[slot].mass > 0.0; }
+fn lanes_of(tier: u32) -> u32 { return select(select(LANES, 16u, tier == 1u), GROUP, tier == 2u); }
+
+fn batch_of(slot: u32, colour: u32) -> u32 {
+    let size = list_size(slot);
+    return TIERS * colour + select(0u, u32(size > 8u) + u32(size > CROWDED), LANES > 1u);
+}
+
+fn is_awake(slot: u32) -> bool { return slot < params.body_count && aim_at(slot).mass > 0.0; }
 
 fn goes_before(a: u32, b: u32) -> bool { return scramble(a) > scramble(b); }
 
-@compute @workgroup_size(GROUP)
-fn keep_colours(@builtin(global_invocation_id) id: vec3u) {
-    if !is_awake(id.x) { return; }
-    // Looking through a very crowded mover's neighbours would keep one thread busy long after the rest.
-    if list_size(id.x) > 4u * CROWDED {
-        atomicStore(&atoms[params.tallies + id.x], SPARE_COLOUR);
-        return;
-    }
-    var colour = select(movers[id.x].colour, NONE, movers[id.x].colour == SPARE_COLOUR);
-    let range = list_of(id.x);
-    for (var i = range.x; i < range.y && colour != NONE; i++) {
-        let other = list_neighbour(i);
-        if other != NONE && movers[other].colour == colour && goes_before(other, id.x) { colour = NONE; }
-    }
-    // Those who have a late colour try again from time to time, so that it can fall out of use.
-    if colour >= 4u && (scramble(id.x) + counter(STEP_COUNT)) % 16u == 0u { colour = NONE; }
-    atomicStore(&atoms[params.tallies + id.x], colour);
+// Those who have a late colour try again from time to time, so that it can fall out of use.
+fn first_claim(slot: u32, colour: u32) -> u32 {
+    let retries = colour >= 4u && (scramble(slot) + counter(STEP_COUNT)) % 16u == 0u;
+    return select(colour, NO_CLAIM, colour >= SPARE_COLOUR || retries);
 }
 
-// The argument counts the rounds, from 1.
+// A bit for the colour that a neighbour has claimed, and the bit KEPT if it has a better right to `own`.
+fn rivalry(slot: u32, own: u32, claims: u32, index: u32) -> u32 {
+    let other = list_neighbour(index);
+    let claim = counter(claims + select(other, slot, other == NONE));
+    let wins = claim == (own | KEPT) || (claim == own && goes_before(other, slot));
+    return select((1u << (claim % KEPT)) | (u32(wins) << KEPT), 0u, other == NONE);
+}
+
+fn next_claim(slot: u32, claims: u32) -> u32 {
+    let own = counter(claims + slot);
+    if own >= KEPT { return own; }
+    let range = list_of(slot);
+    // Looking through a very crowded mover's neighbours would keep one thread busy long after the rest.
+    if range.y - range.x > 4u * CROWDED { return SPARE_COLOUR | KEPT; }
+    var seen = 0u;
+    for (var i = range.x; i < range.y; i += 4u) {
+        let at = min(i + vec4u(0u, 1u, 2u, 3u), vec4u(range.y - 1u));
+        seen |= rivalry(slot, own, claims, at.x) | rivalry(slot, own, claims, at.y) | rivalry(slot, own, claims, at.z)
+            | rivalry(slot, own, claims, at.w);
+    }
+    if own != NO_CLAIM && (seen >> KEPT) == 0u { return own | KEPT; }
+    var free = ~seen & ((1u << SPARE_COLOUR) - 1u);
+    if free == 0u { return SPARE_COLOUR | KEPT; }
+    // Neighbours that choose at once would all take the first.
+    let contested = own != NO_CLAIM || (seen & (1u << NO_CLAIM)) != 0u;
+    var passes = select(0u, scramble(slot + 0x1000000u * argument.x) % 3u, contested);
+    for (; passes > 0u && countOneBits(free) > 1u; passes--) { free &= free - 1u; }
+    return firstTrailingBit(free);
+}
+
+// The argument counts the rounds, whose number must be even.
 @compute @workgroup_size(GROUP)
 fn choose_colours(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.body_count || counter(params.tallies + id.x) != NONE || !is_awake(id.x) { return; }
-    let range = list_of(id.x);
-    var taken = 0u;
-    for (var i = range.x; i < range.y; i++) {
-        let other = list_neighbour(i);
-        if other == NONE { continue; }
-        let colour = counter(params.tallies + other);
-        if colour == NONE && goes_before(other, id.x) { return; }
-        if colour < SPARE_COLOUR { taken |= 1u << colour; }
-    }
-    atomicStore(&atoms[params.tallies + id.x], firstTrailingBit(~taken));
-    raise_to(ROUNDS_NEEDED, argument.x);
+    if id.x >= params.body_count { return; }
+    let regions = select(vec2u(params.cursors, params.tallies), vec2u(params.tallies, params.cursors),
+                         argument.x % 2u == 1u);
+    atomicStore(&atoms[regions.y + id.x], next_claim(id.x, regions.x));
 }
 
+var<workgroup> batch_places: array<atomic<u32>, BATCHES>;
+
+// The last round. Each workgroup takes its places in the batches together, which keeps neighbours near each other.
 @compute @workgroup_size(GROUP)
-fn count_colours(@builtin(global_invocation_id) id: vec3u) {
-    if !is_awake(id.x) { return; }
-    let colour = counter(params.tallies + id.x);
-    if colour == NONE {
-        set_bits(HALT, UNCOLOURED);
-        return;
+fn count_colours(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if thread < BATCHES { atomicStore(&batch_places[thread], 0u); }
+    workgroupBarrier();
+    var batch = NONE;
+    var rank = 0u;
+    if is_awake(id.x) {
+        let claim = next_claim(id.x, params.cursors);
+        let colour = select(SPARE_COLOUR, claim % KEPT, claim >= KEPT);
+        atomicStore(&atoms[params.tallies + id.x], colour);
+        batch = batch_of(id.x, colour);
+        rank = atomicAdd(&batch_places[batch], 1u);
     }
-    raise_to(COLOURS_NEEDED, colour + 1u);
-    if colour >= params.colours { set_bits(HALT, FULL); }
-    words[params.ranks + id.x] = atomicAdd(&atoms[COLOUR_COUNTS + batch_of(id.x, colour)], 1u);
+    workgroupBarrier();
+    if thread < BATCHES && atomicLoad(&batch_places[thread]) > 0u {
+        atomicStore(&batch_places[thread], atomicAdd(&atoms[COLOUR_COUNTS + thread], atomicLoad(&batch_places[thread])));
+        raise_to(COLOURS_NEEDED, thread / TIERS + 1u);
+        if thread / TIERS >= params.colours { set_bits(HALT, FULL); }
+    }
+    workgroupBarrier();
+    if batch != NONE { words[params.ranks + id.x] = atomicLoad(&batch_places[batch]) + rank; }
 }
 
 @compute @workgroup_size(GROUP)
 fn order_by_colour(@builtin(global_invocation_id) id: vec3u) {
     if !is_awake(id.x) { return; }
     let colour = counter(params.tallies + id.x);
-    movers[id.x].colour = colour;
+    if movers[id.x].colour != colour { movers[id.x].colour = colour; }
     words[params.order + counter(COLOUR_STARTS + batch_of(id.x, colour)) + words[params.ranks + id.x]] = id.x;
 }

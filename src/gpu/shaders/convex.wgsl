@@ -13,7 +13,7 @@ struct Touch {
 }
 
 fn shape_of(index: u32, origin: vec3f) -> Shape {
-    let part = &parts[index];
+    let part = part_at(index);
     return Shape(part.position - origin, part.kind, part.rotation, part.half_size, part.radius,
                  part.geometry, part.vertex_count, part.face_count);
 }

@@ -18,6 +18,7 @@ const WAS_BONDED = 32u;
 const REGROUPING = 64u;
 const REGROUPED = 128u; // Its island changed since the last contacts were found.
 const DISTURBED = 256u; // It is new, gone or moved by hand, so its old contacts mean nothing.
+const SHAKEN = 0x10000u; // From here up, the steps for which a hit's fresh cracks in it go on grinding.
 
 const PLANE = 0u;
 const HULL = 1u;
@@ -29,7 +30,7 @@ const SPHERE = 4u;
 const GONE = 0u;
 const INTACT = 1u;
 const CRACKED = 2u;
-const YIELDING = 3u;
+const YIELDING = 3u; // It has bent so far that it no longer holds its island together.
 const JOINT = 4u;
 
 const DUCTILE = 1u;
@@ -54,22 +55,21 @@ const ANY_PENDING = 13u;
 const PAIRS_NEEDED = 14u;
 const MANIFOLDS_NEEDED = 15u;
 const STRIKES_NEEDED = 16u;
-const ROUNDS_NEEDED = 17u;
-const COLOURS_NEEDED = 18u;
-const IMPACT_ROUNDS = 19u;
-const LARGEST_ISLAND = 20u;
-const LOAD_ITERATIONS = 21u;
+const COLOURS_NEEDED = 17u;
+const IMPACT_ROUNDS = 18u;
+const LARGEST_ISLAND = 19u;
+const LOAD_ITERATIONS = 20u;
 // These are cleared for each search for contacts:
-const BOX_PAIRS = 22u;
-const CONVEX_PAIRS = 23u;
-const MANIFOLD_COUNT = 24u;
-const LINK_COUNT = 25u;
-const STRIKE_COUNT = 26u;
-const ENTRY_COUNT = 27u;
-const LEVELS_USED = 28u;
-const LEVELS_MOVING = 29u;
+const BOX_PAIRS = 21u;
+const CONVEX_PAIRS = 22u;
+const MANIFOLD_COUNT = 23u;
+const LINK_COUNT = 24u;
+const STRIKE_COUNT = 25u;
+const ENTRY_COUNT = 26u;
+const LEVELS_USED = 27u;
+const LEVELS_MOVING = 28u;
 const LEVEL_EXTENTS = 32u;
-const COLOUR_COUNTS = 128u; // Two for each colour: its ordinary movers, and its crowded ones.
+const COLOUR_COUNTS = 128u; // For each tier of each colour.
 const COLOUR_STARTS = 160u;
 
 struct Params {
@@ -77,13 +77,15 @@ struct Params {
     hit_speed: f32, sleep: u32, wake_all: u32, stamp: u32,
     body_count: u32, part_count: u32, bond_count: u32, epoch: u32,
     pair_capacity: u32, manifold_capacity: u32, strike_capacity: u32, hit_capacity: u32,
-    colours: u32, settling: u32, unused: u32, team_budget: u32,
+    colours: u32, settling: u32, edited: u32, team_budget: u32,
     bucket_mask: u32, history_mask: u32,
     // Where each region starts in `atoms`:
     bucket_sizes: u32, claims: u32, degrees: u32, history: u32, parents: u32, tallies: u32, anchors: u32, cursors: u32,
     // Where each region starts in `words`:
     bucket_starts: u32, pairs: u32, history_next: u32, ends: u32, unsorted: u32, lists: u32, list_ranges: u32,
-    ranks: u32, order: u32, spare: u32,
+    ranks: u32, order: u32,
+    further_ends: u32, // In `sheets`.
+    load_iterations: u32,
 }
 
 struct Six { linear: vec3f, angular: vec3f }
@@ -119,8 +121,7 @@ struct Mover {
 struct Shift { linear: vec3f, deflection: f32, angular: vec3f }
 
 // Where a mover would go alone, with its mass and world inertia over the square of the step.
-// In the spare colour, its next displacement is held here until all have been found.
-struct Aim { linear: vec3f, mass: f32, angular: vec3f, moments: vec3f, products: vec3f, held: Shift }
+struct Aim { linear: vec3f, mass: f32, angular: vec3f, moments: vec3f, products: vec3f }
 
 struct Part {
     local_position: vec3f, body: u32,
@@ -141,13 +142,13 @@ struct Entry { low: vec3f, part: u32, high: vec3f, mover: u32 }
 // Up to four points that share a normal. Friction acts once, at their centre of pressure. Forces are those on b.
 struct Manifold {
     a: u32, b: u32, friction: f32, count: u32,
+    part_a: u32, part_b: u32, body_a: u32, body_b: u32,
     normal: vec3f, penalty: f32,
     offset: vec3f, least_penalty: f32, // From b's centre to a's.
     points: array<vec4f, 4>,           // The arm from a's centre, and the gap that the step may close.
     pressure: vec4f,
     drag: vec3f, twist: f32,
     slip: vec3f, twist_slip: f32,
-    part_a: u32, part_b: u32, body_a: u32, body_b: u32,
     overlap: f32, approach: f32, rebound: f32, hit: u32,
 }
 
@@ -169,12 +170,14 @@ struct Bond {
     stiffness: Six,
     secant: vec3f, utilisation: f32,         // The share of axial, shear and bending load that it still carries.
     load: Six,                               // Before `secant`.
-    shock: Six, felt: Six,                   // Its load during an impact, and the change from the standing load.
+    shock: Six, felt: Six,                   // In an impact, its load or a crack's strain; and what its ends feel.
+    dents: vec4f,                            // How far each corner of a crack has been crushed.
     softened: Six,                           // The stiffness that the impact solve can follow.
     bend: f32, slip: f32, damage: f32, penalty: f32,
     position_a: vec3f, delay: f32,           // The substeps that a crack still needs to cross it.
     rotation_a: vec4f,
-    position_b: vec3f, rotation_b: vec4f,
+    position_b: vec3f, set_bend: f32,        // What it kept from earlier spells of yielding.
+    rotation_b: vec4f,
     capacity: Six,
     compression_capacity: f32, friction: f32, crack_energy: f32, flags: u32,
     break_bend: f32, break_slip: f32, break_force: f32, break_torque: f32,
@@ -186,7 +189,7 @@ struct Bond {
 struct Block { linear: mat3x3f, coupling: mat3x3f, angular: mat3x3f }
 
 // A bonded piece in its mover's frame. The last fields belong to the place, not to the slot: an island owns a range
-// of places, which list its members in Morton order and hold its clusters.
+// of places, which list its members in Morton order.
 struct Node {
     position: vec3f, mass: f32,
     rotation: vec4f,
@@ -194,13 +197,12 @@ struct Node {
     products: vec3f, near: u32,
     applied: Six, // In the piece's own axes.
     kick: Six,
+    blow: Six, blast: Six, // Sudden impulses since the last step, and the force that they are in an impact.
     sway: Six, last_sway: Six, // How far it has flexed in this step, and in the one before.
     shift: Six, residual: Six, direction: Six, scratch: Six,
-    factor: Block,
+    flex: Six,                 // How far it has flexed since it was last moved for that.
+    cracked: u32, taut: f32,   // See `steadying`.
     member: u32, key: u32, listed: u32, rebuilt: u32,
-    cluster_centre: vec3f,
-    cluster_residual: Six,
-    cluster_factor: Block,
 }
 
 struct Island {
@@ -211,6 +213,9 @@ struct Island {
     impact: u32, shattered: u32, near_count: u32, substeps: u32,
     substep: f32, elapsed: f32, arrival: f32, peak_force: f32,
     approach: vec3f, meets_fixed: u32, // How far a free island goes before it meets something fixed.
+    last_product: f32, stirred: u32, // The steps for which its loads must still be looked at.
+    blasted: u32, harmless: u32,     // The substeps since a bond last gave.
+    flexed: u32,
     quiet: u32, unfinished: u32, inertia: f32, // One over the square of the step, or 0 in a static solve.
 }
 
@@ -226,6 +231,7 @@ struct Strike {
     force: vec3f, impulse: f32,
     point: vec3f, other: u32,
     gain: Six,
+    edge: vec3f, radius: f32, // If a ball meets an edge: from its centre to there.
 }
 
 struct Hit { point: vec3f, speed: f32, normal: vec3f, impulse: f32, a: u32, b: u32 }
@@ -233,6 +239,7 @@ struct Hit { point: vec3f, speed: f32, normal: vec3f, impulse: f32, a: u32, b: u
 struct Reading { force: vec3f, bend: f32, torque: vec3f, point: vec3f }
 
 // The first of a batch holds, as its slot, the number that follow.
+// In a push, the last two hold the part of the first two that is sudden.
 struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotation: vec4f }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -244,13 +251,13 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(6) var<storage, read_write> velocities: array<Velocity>;
 @group(0) @binding(7) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(8) var<storage, read_write> movers: array<Mover>;
-@group(0) @binding(9) var<storage, read_write> shifts: array<Shift>;
-@group(0) @binding(10) var<storage, read_write> aims: array<Aim>;
-@group(0) @binding(11) var<storage, read_write> parts: array<Part>;
+@group(0) @binding(9) var<storage, read_write> shifts: array<array<vec4u, 2>>;
+@group(0) @binding(10) var<storage, read_write> aims: array<array<vec4u, 4>>;
+@group(0) @binding(11) var<storage, read_write> parts: array<array<vec4u, 10>>;
 @group(0) @binding(12) var<storage, read> geometry: array<vec4f>;
-@group(0) @binding(13) var<storage, read_write> entries: array<Entry>;
-@group(0) @binding(14) var<storage, read_write> manifolds: array<Manifold>;
-@group(0) @binding(15) var<storage, read> old_manifolds: array<Manifold>;
+@group(0) @binding(13) var<storage, read_write> entries: array<array<vec4u, 2>>;
+@group(0) @binding(14) var<storage, read_write> manifolds: array<array<vec4u, 12>>;
+@group(0) @binding(15) var<storage, read> old_manifolds: array<array<vec4u, 12>>;
 @group(0) @binding(16) var<storage, read_write> links: array<Link>;
 @group(0) @binding(17) var<storage, read_write> bonds: array<Bond>;
 @group(0) @binding(18) var<storage, read> graph: array<vec2u>;
@@ -261,6 +268,11 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(23) var<storage, read_write> hits: array<Hit>;
 @group(0) @binding(24) var<storage, read> edits: array<Edit>;
 @group(0) @binding(25) var<storage, read_write> readings: array<Reading>;
+@group(0) @binding(26) var<storage, read_write> sheets: array<vec4f>;
+// The same buffers in quads. No kernel may use both views of one.
+@group(0) @binding(5) var<storage, read_write> pose_quads: array<array<vec4u, 2>>;
+@group(0) @binding(6) var<storage, read_write> velocity_quads: array<array<vec4u, 2>>;
+@group(0) @binding(8) var<storage, read_write> mover_quads: array<array<vec4u, 7>>;
 
 fn counter(index: u32) -> u32 { return atomicLoad(&atoms[index]); }
 

@@ -12,6 +12,7 @@ fn push_bodies(@builtin(global_invocation_id) id: vec3u) {
         body.push += edit.linear;
         body.push_angular += edit.angular;
         nodes[edit.slot].kick = Six(edit.linear, edit.angular);
+        nodes[edit.slot].blow = plus(nodes[edit.slot].blow, Six(edit.position, edit.rotation.xyz));
     } else {
         push_mover(edit.slot, Six(edit.linear, edit.angular));
     }
@@ -74,8 +75,8 @@ fn remove_bodies(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(GROUP)
 fn remove_parts(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.part_count || parts[id.x].body == NONE { return; }
-    if (bodies[parts[id.x].body].flags & KIND) == ABSENT { parts[id.x].body = NONE; }
+    if id.x >= params.part_count || part_at(id.x).body == NONE { return; }
+    if (bodies[part_at(id.x).body].flags & KIND) == ABSENT { parts[id.x][0].w = NONE; }
 }
 
 const REMOVE_BOND = 0u;

@@ -20,6 +20,8 @@ fn start_regrouping(@builtin(global_invocation_id) id: vec3u) {
     if anew {
         node.range_start = 0u;
         node.sway = Six();
+        node.flex = Six();
+        node.blow = Six();
         node.near = 0u;
         node.shift = Six();
         node.direction = Six();
@@ -92,11 +94,24 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
     islands[id.x] = island;
 }
 
+// A piece that has lost its anchor goes on as it was swaying.
+fn release_sway(slot: u32) {
+    let frame = compose(poses[slot].rotation, reversed(bodies[slot].local_rotation));
+    let velocity = turn6(frame, times(nodes[slot].sway, 1.0 / max(params.dt, 1e-9)));
+    velocities[slot].linear += velocity.linear;
+    velocities[slot].angular += velocity.angular;
+    nodes[slot].sway = Six();
+    nodes[slot].last_sway = Six();
+    nodes[slot].taut = 0.0;
+}
+
 @compute @workgroup_size(GROUP)
 fn fill_islands(@builtin(global_invocation_id) id: vec3u) {
     if !is_regrouping(id.x) { return; }
     let body = &bodies[id.x];
-    if (body.flags & NETWORKED) != 0u {
+    let networked = (body.flags & NETWORKED) != 0u;
+    if (body.flags & WAS_BONDED) != 0u && (!networked || islands[body.island].anchored == 0u) { release_sway(id.x); }
+    if networked {
         let first = islands[body.island].first;
         nodes[first + words[params.ranks + id.x]].member = id.x;
         nodes[id.x].range_start = first;
@@ -206,6 +221,7 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         let slot = member(team, i);
         let body = &bodies[slot];
         let node = &nodes[slot];
+        if body.mover != mover { node.flex = Six(); }
         body.mover = mover;
         body.local_position = unturn(movers[mover].rotation, poses[slot].position - movers[mover].position);
         body.local_rotation = normalize(compose(reversed(movers[mover].rotation), poses[slot].rotation));
@@ -216,6 +232,16 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         node.moments = moments_of(inertia);
         node.products = products_of(inertia);
     }
+}
+
+fn frame_bond(index: u32) {
+    let bond = &bonds[index];
+    let from_a = is_dynamic(bond.a);
+    let own = &bodies[select(bond.b, bond.a, from_a)];
+    let point = own.local_position + turn(own.local_rotation, select(bond.position_b, bond.position_a, from_a));
+    bond.axes = compose(own.local_rotation, select(bond.rotation_b, bond.rotation_a, from_a));
+    bond.arm_a = point - bodies[bond.a].local_position;
+    bond.arm_b = point - bodies[bond.b].local_position;
 }
 
 // Decides which bonds each load solve holds, and puts those in their mover's frame.
@@ -231,10 +257,7 @@ fn frame_bonds(@builtin(global_invocation_id) id: vec3u) {
     let inside = (own.flags & NETWORKED) != 0u
         && select(!is_dynamic(own.mover), bodies[other].island == own.island, is_dynamic(other));
     if inside {
-        let point = own.local_position + turn(own.local_rotation, select(bond.position_b, bond.position_a, from_a));
-        bond.axes = compose(own.local_rotation, select(bond.rotation_b, bond.rotation_a, from_a));
-        bond.arm_a = point - bodies[bond.a].local_position;
-        bond.arm_b = point - bodies[bond.b].local_position;
+        frame_bond(id.x);
     } else if bond.state == CRACKED {
         bond.state = GONE;
     } else if bond.inside != 0u {

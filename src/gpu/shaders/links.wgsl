@@ -77,6 +77,12 @@ fn arc_error(spin: vec3f, arm: vec3f) -> vec3f {
     return 0.5 * params.dt * params.dt * cross(spin, cross(spin, arm));
 }
 
+// How far a point of an anchored piece has flexed in the last step, which its mover knows nothing of.
+fn sway_at(slot: u32, point: vec3f) -> Six {
+    let sway = turn6(movers[bodies[slot].mover].rotation, nodes[slot].sway);
+    return motion_at(times(sway, f32((bodies[slot].flags & NETWORKED) != 0u)), turn(poses[slot].rotation, point));
+}
+
 fn lever_squared(slot: u32, arm: vec3f) -> f32 {
     if movers[slot].kind != DYNAMIC { return HUGE; }
     return sum3(movers[slot].moments) / (3.0 * movers[slot].mass) + dot(arm, arm);
@@ -123,8 +129,11 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     var apart = Six(turn(inward, between), to_rotation_vector(relative));
     if bond.state == YIELDING {
         bond.bend = length(apart.angular);
-        bond.felt = Six(link.error.linear, vec3f());
+        link.error = plus(link.error, turn6(inward, minus(sway_at(b, bond.position_b), sway_at(bond.a, bond.position_a))));
+        bond.felt = link.error;
         set_yielding_rows(&link);
+        raise_to(params.claims + link.a, 1u);
+        raise_to(params.claims + link.b, 1u);
     } else {
         if bond.joint == HINGE_JOINT {
             let axis = turn(relative, vec3f(1.0, 0.0, 0.0));
@@ -162,8 +171,8 @@ fn set_link_penalty(index: u32, natural: f32) {
 
 fn link_movement(index: u32) -> Six {
     let link = &links[index];
-    return turn6(reversed(link.axes), minus(motion_at(six_of(shifts[link.b]), link.arm_b),
-        motion_at(six_of(shifts[link.a]), link.arm_a)));
+    return turn6(reversed(link.axes), minus(motion_at(six_of(shift_at(link.b)), link.arm_b),
+        motion_at(six_of(shift_at(link.a)), link.arm_a)));
 }
 
 struct Pulling { load: Six, stiffness: Six }
@@ -201,8 +210,8 @@ fn update_link(index: u32) {
     let link = &links[index];
     if link.least_penalty == 0.0 { return; }
     link.load = pull(index, false).load;
-    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shifts[link.a],
-        shifts[link.b]);
+    link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shift_at(link.a),
+        shift_at(link.b));
 }
 
 @compute @workgroup_size(GROUP)

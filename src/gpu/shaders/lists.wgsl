@@ -49,6 +49,12 @@ fn scatter_lists(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+fn comes_before(index: u32, end: u32, key: vec2u) -> u32 {
+    let at = params.unsorted + 2u * min(index, end - 1u);
+    let other = vec2u(words[at], words[at + 1u]);
+    return u32((index < end) & ((other.x < key.x) | ((other.x == key.x) & (other.y < key.y))));
+}
+
 @compute @workgroup_size(GROUP)
 fn sort_lists(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= constraint_count() { return; }
@@ -59,9 +65,9 @@ fn sort_lists(@builtin(global_invocation_id) id: vec3u) {
         if owner == NONE { continue; }
         let range = list_of(owner);
         var at = range.x;
-        for (var i = range.x; i < range.y; i++) {
-            let other = vec2u(words[params.unsorted + 2u * i], words[params.unsorted + 2u * i + 1u]);
-            at += u32(other.x < key.x || (other.x == key.x && other.y < key.y));
+        for (var i = range.x; i < range.y; i += 4u) {
+            at += comes_before(i, range.y, key) + comes_before(i + 1u, range.y, key)
+                + comes_before(i + 2u, range.y, key) + comes_before(i + 3u, range.y, key);
         }
         words[params.lists + 2u * at] = 2u * id.x + side;
         words[params.lists + 2u * at + 1u] = words[ends + 1u - side];

@@ -3,16 +3,33 @@
 // island's pieces also have their inertia, by implicit Euler, so it sways and can ride out a brief load.
 
 // The solve stops when the energy of its error is about this share of the strain energy.
-const LOAD_TOLERANCE = 3e-8;
+const LOAD_TOLERANCE = 1e-7;
 const RESUME_TOLERANCE = 1e-8;
 const TOLERANCE_TO_BREAK = 1e-5;
+const TOLERANCE_TO_YIELD = 1e-3;
+// Of its capacity: under this, a ductile bond has stopped yielding.
+const UNLOADED = 0.7;
+// In radians. A bond that has bent so far becomes a link, so that what hangs on it can swing and collide. A free island
+// shows none of its bending until then.
+const ANCHORED_HINGE = 0.25;
+const FREE_HINGE = 0.05;
 // Only bonds that are this near to the worst fail in one round; the rest may be relieved by that.
 const FAILING_SHARE = 0.6;
+// After a hit, knocks read as their impulse over the step. Judging them over a fixed time keeps a shorter step from
+// breaking more.
+const KNOCK_TIME = 0.02;
 const MAX_ADJUSTMENTS = 12u;
+// A sway shows in the loads of the two steps after it.
+const STIRRED_STEPS = 2u;
 
 // When an island must be solved again.
 const NEXT_ROUND = 1u;
 const NEXT_STEP = 2u;
+
+const FLEXED = 1u;
+const OVERLOADED = 2u;
+const GIVING_WAY = 3u;
+const HOPELESS_UTILISATION = 2.0;
 
 const FIRST_ROUND = 1u;
 const LAST_ROUND = 2u;
@@ -22,8 +39,8 @@ fn list_piece_ends(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= constraint_count() { return; }
     var owners = vec2u(NONE);
     var key = vec2u();
-    if id.x < counter(MANIFOLD_COUNT) && sum4(manifolds[id.x].pressure) > 0.0 {
-        let m = &manifolds[id.x];
+    if id.x < counter(MANIFOLD_COUNT) && sum4(manifold_at(id.x).pressure) > 0.0 {
+        let m = manifold_at(id.x);
         let networked = (vec2u(bodies[m.body_a].flags, bodies[m.body_b].flags) & vec2u(NETWORKED)) != vec2u();
         owners = select(owners, vec2u(m.body_a, m.body_b), networked);
         key = vec2u(m.part_a, m.part_b);
@@ -45,6 +62,7 @@ fn gather_loads(@builtin(global_invocation_id) id: vec3u) {
         load = plus(load, times(Six(body.push, body.push_angular), 1.0 / params.dt));
         body.push = vec3f();
         body.push_angular = vec3f();
+        nodes[id.x].blow = Six();
     }
     let range = graph[id.x];
     for (var i = range.x; i < range.y && (body.flags & LINKED) != 0u; i++) {
@@ -54,7 +72,13 @@ fn gather_loads(@builtin(global_invocation_id) id: vec3u) {
         let pulled = turn6(compose(poses[bond.a].rotation, bond.axes), bond.load);
         load = plus(load, times(load_from(pulled, turn(rotation, arm_of(item))), sign_of(item)));
     }
-    nodes[id.x].applied = turn6(reversed(rotation), load);
+    let applied = turn6(reversed(rotation), load);
+    let change = minus(applied, nodes[id.x].applied);
+    if any(change.linear != vec3f()) || any(change.angular != vec3f()) {
+        nodes[id.x].applied = applied;
+        islands[body.island].stirred = STIRRED_STEPS;
+    }
+    nodes[id.x].cracked = u32(body.flags >= SHAKEN);
 }
 
 // What acts on a piece, less what it takes to follow its mover's spin.
@@ -66,6 +90,38 @@ fn outside_load(slot: u32, spin: vec3f) -> Six {
 
 fn momentum_of(slot: u32, motion: Six) -> Six {
     return Six(motion.linear * nodes[slot].mass, symmetric(nodes[slot].moments, nodes[slot].products) * motion.angular);
+}
+
+// Tension turns a piece into line, and compression out of it, with a stiffness that the solve leaves out, so a light
+// piece would flap or leap. This much more rotary inertia, over the square of the step, keeps it steady and changes
+// nothing at rest.
+fn steadying(slot: u32, inertia: f32) -> f32 {
+    var tension = 0.0;
+    for (var k = graph[slot].x; k < graph[slot].y && inertia > 0.0; k++) {
+        let item = graph[k].x;
+        if is_inside(item) { tension += dot(load_on_end(item, carried_load(item >> 1u)).linear, arm_of(item)); }
+    }
+    return max(abs(tension) - inertia * sum3(nodes[slot].moments) / 6.0, 0.0);
+}
+
+// Copies the piece's mass and bonds into its sheet.
+fn fill_sheet(team: Team, index: u32) {
+    let slot = member(team, index);
+    let place = team.first + index;
+    let range = graph[slot];
+    var ends = 0u;
+    for (var k = range.x; k < range.y; k++) {
+        if !is_inside(graph[k].x) { continue; }
+        let beyond = nodes[graph[k].y].near;
+        put_end(end_at(place, range.x, ends), graph[k].x, select(f32(team.first + beyond - 1u), -1.0, beyond == 0u));
+        ends++;
+    }
+    for (; ends % 3u != 0u; ends++) { put_idle_end(end_at(place, range.x, ends)); }
+    let node = &nodes[slot];
+    let inertia = islands[team.root].inertia;
+    sheets[field_at(place, POSITION_FIELD)] = vec4f(node.position, node.mass * inertia);
+    sheets[field_at(place, MOMENTS_FIELD)] = vec4f(node.moments * inertia + node.taut, f32(ends));
+    sheets[field_at(place, PRODUCTS_FIELD)] = vec4f(node.products * inertia, bitcast<f32>(range.x | NOT_DENORMAL));
 }
 
 // Returns the strain energy, with a floor for islands that carry nothing; then the size of the residuals, and of their
@@ -92,10 +148,12 @@ fn find_residuals(team: Team) -> vec3f {
         if (argument.x & FIRST_ROUND) != 0u {
             node.last_sway = times(node.sway, f32(1u - params.settling));
             node.sway = Six();
+            node.taut = steadying(slot, islands[team.root].inertia);
         }
         let flexing = times(minus(node.sway, node.last_sway), islands[team.root].inertia);
         var residual = minus(outside_load(slot, spin),
             momentum_of(slot, plus(motion_at(acceleration, node.position), flexing)));
+        residual.angular -= (node.sway.angular - node.last_sway.angular) * node.taut;
         let range = graph[slot];
         for (var k = range.x; k < range.y; k++) {
             if !is_inside(graph[k].x) { continue; }
@@ -103,12 +161,14 @@ fn find_residuals(team: Team) -> vec3f {
             residual = plus(residual, load_on_end(graph[k].x, load));
             energy += dot6(load, each_over(load, bonds[graph[k].x >> 1u].stiffness));
         }
-        energy += node.mass * node.mass * sum3(moments_of(node.factor.linear));
-        let change = minus(residual, node.residual);
-        sizes += vec2f(dot6(residual, solve_block(node.factor, residual)),
-            dot6(change, solve_block(node.factor, change)));
-        node.scratch = residual;
-        node.shift = Six();
+        let place = team.first + i;
+        let factor = block_at(place, FACTOR_FIELD);
+        energy += node.mass * node.mass * sum3(moments_of(factor.linear));
+        let change = minus(residual, six_at(place, RESIDUAL_FIELD));
+        sizes += vec2f(dot6(residual, solve_block(factor, residual)), dot6(change, solve_block(factor, change)));
+        put_six(place, SCRATCH_FIELD, residual);
+        put_six(place, SHIFT_FIELD, Six());
+        fill_sheet(team, i);
     }
     return team_sum3(vec3f(0.5 * energy, sizes));
 }
@@ -119,8 +179,9 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if root == NONE { return; }
     let island = &islands[root];
     if thread == 0u { raise_to(LARGEST_ISLAND, island.count); }
-    let due = island.pending == NEXT_ROUND
-        || ((argument.x & FIRST_ROUND) != 0u && (island.pending != 0u || movers[island.mover].asleep == 0u));
+    let mover = &movers[island.mover];
+    let may_change = select(mover.asleep == 0u, (island.stirred | params.edited) != 0u, mover.kind == FIXED);
+    let due = island.pending == NEXT_ROUND || ((argument.x & FIRST_ROUND) != 0u && (island.pending != 0u || may_change));
     if agreed_that(island.solving != 0u || !due) { return; }
     let team = team_for(root);
     let inertia = select(0.0, 1.0 / (params.dt * params.dt), island.anchored != 0u && params.settling == 0u);
@@ -130,106 +191,97 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         build_preconditioner(team);
     }
     // A solve that ran out of time goes on where it stopped, unless its loads have changed.
-    let unfinished = island.unfinished != 0u && !stale && island.tried != params.stamp;
+    let unfinished = island.unfinished != 0u && !stale;
     let found = find_residuals(team);
     let resumes = unfinished && found.z < 0.05 * found.y + RESUME_TOLERANCE * found.x;
     for (var i = thread; i < team.count && !resumes; i += TEAM) {
-        nodes[member(team, i)].residual = nodes[member(team, i)].scratch;
-        nodes[member(team, i)].direction = Six();
+        put_six(team.first + i, RESIDUAL_FIELD, six_at(team.first + i, SCRATCH_FIELD));
+        put_six(team.first + i, DIRECTION_FIELD, Six());
     }
     if thread == 0u {
         if island.pending == 0u { island.adjustments = 0u; }
+        if island.stirred > 0u && (argument.x & FIRST_ROUND) != 0u { island.stirred--; }
         island.stale = 0u;
         island.solving = 1u;
         island.energy = found.x;
         if !resumes {
             island.iterations = 0u;
             island.product = HUGE;
+            island.last_product = HUGE;
         }
     }
 }
 
-// Puts the force that resists each piece's `direction` in its `scratch`, and returns the work that it does.
-fn resist(team: Team) -> f32 {
-    var work = 0.0;
-    for (var i = thread_in_team; i < team.count; i += TEAM) {
-        let slot = member(team, i);
-        let own = nodes[slot].direction;
-        var force = times(momentum_of(slot, own), islands[team.root].inertia);
-        if i == team.count / 2u { force = plus(force, each_times(islands[team.root].pin, own)); }
-        work += dot6(force, own);
-        let range = graph[slot];
-        for (var k = range.x; k < range.y; k++) {
-            let item = graph[k].x;
-            if !is_inside(item) { continue; }
-            let strain = strain_of(item, own, nodes[graph[k].y].direction);
-            let load = by_secant(each_times(bonds[item >> 1u].stiffness, strain), bonds[item >> 1u].secant);
-            force = minus(force, load_on_end(item, load));
-            // Summed by bond, since force times displacement would be lost in rounding.
-            work += dot6(load, strain) * select(0.5, 1.0, nodes[graph[k].y].near == 0u);
-        }
-        nodes[slot].scratch = force;
-    }
-    return team_sum(vec4f(work)).x;
+// What a solve has found in some bonds. All but the first are 0 or 1.
+struct Findings {
+    utilisation: f32,
+    unsettled: f32, // A crack has changed, or a bond holds only because its load may be a passing knock.
+    flowed: f32,    // A ductile bond's secant has changed.
+    yielding: f32,
 }
 
-@compute @workgroup_size(TEAM)
-fn iterate_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let root = listed_island(group, thread);
-    if root == NONE { return; }
-    let island = &islands[root];
-    var product = island.product;
-    var energy = island.energy;
-    if agreed_that(island.solving == 0u || product <= LOAD_TOLERANCE * energy) { return; }
-    let team = team_for(root);
-    var done = 0u;
-    for (; done < max(params.team_budget / team_work(team.count), 1u); done++) {
-        let previous = product;
-        product = precondition(team);
-        if agreed_that(!(product > LOAD_TOLERANCE * energy)) { break; }
-        for (var i = thread; i < team.count; i += TEAM) {
-            let node = &nodes[member(team, i)];
-            node.direction = plus(node.scratch, times(node.direction, product / previous));
-        }
-        team_sync();
-        let step = product / max(resist(team), 1e-36);
-        for (var i = thread; i < team.count; i += TEAM) {
-            let node = &nodes[member(team, i)];
-            node.shift = plus(node.shift, times(node.direction, step));
-            node.residual = minus(node.residual, times(node.scratch, step));
-        }
-        energy += step * product;
-        team_sync();
-    }
-    if thread == 0u {
-        island.product = product;
-        island.energy = energy;
-        island.iterations += done;
-        raise_to(LOAD_ITERATIONS, island.iterations);
-    }
+struct Judging { cracks: bool, ductile: bool, shaken: bool, anchored: bool }
+
+fn moves_secant(index: u32, secant: vec3f, share: f32, least: f32) -> bool {
+    let moved = any(abs(secant - bonds[index].secant) > share * max(secant, bonds[index].secant) + least);
+    if moved { bonds[index].secant = secant; }
+    return moved;
 }
 
-// Adds the solved change to the bond's load. Returns its utilisation, and whether its secant moved.
-fn update_bond(item: u32, own: Six, other: Six, adjust: bool) -> vec2f {
-    let index = item >> 1u;
+// Past its capacity a ductile bond softens so as to carry just that. Once its load falls away, it keeps its bend.
+fn judge_ductile_bond(index: u32, judging: Judging) -> Findings {
     let bond = &bonds[index];
-    let load = plus(bond.load, each_times(bond.stiffness, strain_of(item, own, other)));
-    bond.load = load;
-    bond.utilisation = 0.0;
-    if bond.state == INTACT {
-        bond.utilisation = max(material_utilisation(index, load), weld_utilisation(index, load));
-        return vec2f(bond.utilisation, 0.0);
+    let used = material_utilisation(index, bond.load);
+    if !judging.ductile { return Findings(select(0.0, used, params.settling != 0u), 0.0, 0.0, f32(bond.secant.x < 1.0)); }
+    if bond.secant.x < 1.0 && used * bond.secant.x < UNLOADED {
+        bond.set_bend = bond.bend;
+        bond.load = carried_load(index);
+        bond.secant = vec3f(1.0);
+        return Findings(0.0, 0.0, 1.0, 1.0);
     }
-    var secant = crack_secant(index, load);
-    if bond.state == YIELDING {
-        secant = vec3f(share_within(material_utilisation(index, load), 1.0));
-        let lasting = length(load.angular / bond.stiffness.angular) * (1.0 - bond.secant.z);
-        bond.bend = max(bond.bend, lasting);
-        bond.utilisation = select(0.0, 1.0, lasting > bond.break_bend);
+    let secant = share_within(used, 1.0);
+    let flowed = moves_secant(index, vec3f(secant), 0.02, 0.0);
+    let lasting = times(each_over(bond.load, bond.stiffness), 1.0 - secant);
+    bond.bend = bond.set_bend + length(lasting.angular);
+    var spent = max(bond.bend / bond.break_bend, length(lasting.linear) / bond.break_slip);
+    if bond.state == INTACT { spent = max(2.0 * spent, bond.bend / select(FREE_HINGE, ANCHORED_HINGE, judging.anchored)); }
+    let snapping = weld_utilisation(index, carried_load(index));
+    return Findings(max(select(0.0, spent, used > 1.0), snapping), 0.0, f32(flowed), f32(used > 1.0));
+}
+
+fn judge_bond(index: u32, judging: Judging) -> Findings {
+    let bond = &bonds[index];
+    if bond.state == CRACKED {
+        return Findings(0.0, f32(judging.cracks && moves_secant(index, crack_secant(index, bond.load), 0.05, 0.001)), 0.0,
+                        0.0);
     }
-    let moved = adjust && any(abs(secant - bond.secant) > 0.05 * max(secant, bond.secant) + 0.001);
-    if moved { bond.secant = secant; }
-    return vec2f(bond.utilisation, f32(moved));
+    if (bond.flags & DUCTILE) != 0u { return judge_ductile_bond(index, judging); }
+    let used = material_utilisation(index, bond.load);
+    let relief = select(1.0, max(KNOCK_TIME / params.dt, 1.0) * dynamic_increase(index), judging.shaken);
+    return Findings(max(used / relief, weld_utilisation(index, bond.load)), f32(judging.shaken && used >= 1.0), 0.0, 0.0);
+}
+
+// Adds the solved changes to the sway of the member at `index`, and to the loads of its bonds.
+fn update_piece(team: Team, index: u32, judging: Judging) -> vec4f {
+    let slot = member(team, index);
+    let shift = six_at(team.first + index, SHIFT_FIELD);
+    if islands[team.root].inertia > 0.0 { nodes[slot].sway = plus(nodes[slot].sway, shift); }
+    if judging.anchored { nodes[slot].flex = plus(nodes[slot].flex, shift); }
+    var worst = vec4f();
+    let range = graph[slot];
+    for (var k = range.x; k < range.y; k++) {
+        let item = graph[k].x;
+        let beyond = nodes[graph[k].y].near;
+        if !owns_bond(item, beyond != 0u) { continue; }
+        var other = Six();
+        if beyond != 0u { other = six_at(team.first + beyond - 1u, SHIFT_FIELD); }
+        let bond = &bonds[item >> 1u];
+        bond.load = plus(bond.load, each_times(bond.stiffness, strain_of(item, shift, other)));
+        let found = judge_bond(item >> 1u, judging);
+        bond.utilisation = found.utilisation;
+        worst = max(worst, vec4f(found.utilisation, found.unsettled, found.flowed, found.yielding));
+    }
+    return worst;
 }
 
 fn is_worst_at(slot: u32, index: u32) -> bool {
@@ -247,12 +299,12 @@ fn is_worst_at(slot: u32, index: u32) -> bool {
 
 fn fail_bond(index: u32) {
     let bond = &bonds[index];
-    if bond.state == INTACT && (bond.flags & DUCTILE) != 0u && weld_utilisation(index, bond.load) < 1.0 {
+    if bond.state == INTACT && (bond.flags & DUCTILE) != 0u && weld_utilisation(index, carried_load(index)) < 1.0 {
         bond.state = YIELDING;
-        bond.secant = vec3f(1.0 / bond.utilisation);
         return;
     }
     add_note(index, length(carried_load(index).linear));
+    bond.load = carried_load(index);
     bond.state = CRACKED;
     bond.secant = crack_secant(index, bond.load);
 }
@@ -278,31 +330,36 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let converged = island.product <= LOAD_TOLERANCE * island.energy;
     let sound = is_finite(vec3f(island.product, island.energy, 0.0));
     let may_break = params.settling == 0u && island.product <= TOLERANCE_TO_BREAK * island.energy;
-    let adjust = may_break && island.adjustments < MAX_ADJUSTMENTS;
-    if agreed_that(island.solving == 0u || (!converged && (argument.x & LAST_ROUND) == 0u)) { return; }
+    let may_yield = params.settling == 0u && island.product <= TOLERANCE_TO_YIELD * island.energy;
+    let last_round = (argument.x & LAST_ROUND) != 0u;
+    if agreed_that(island.solving == 0u || (!converged && !last_round)) { return; }
     let team = team_for(root);
-    var worst = vec2f();
+    var cracked = 0.0;
+    for (var i = thread; i < team.count; i += TEAM) { cracked += f32(nodes[member(team, i)].cracked); }
+    let judging = Judging(may_break && island.adjustments < MAX_ADJUSTMENTS, may_yield,
+                          team_fold(vec4f(cracked), false).x > 0.0, island.anchored != 0u);
+    var most = vec4f();
     let changed = sound && (island.iterations > 0u || island.pending != 0u);
-    for (var i = thread; i < team.count && changed; i += TEAM) {
-        let slot = member(team, i);
-        if island.inertia > 0.0 { nodes[slot].sway = plus(nodes[slot].sway, nodes[slot].shift); }
-        let range = graph[slot];
-        for (var k = range.x; k < range.y; k++) {
-            if !owns_bond(graph[k].x, nodes[graph[k].y].near != 0u) { continue; }
-            worst = max(worst, update_bond(graph[k].x, nodes[slot].shift, nodes[graph[k].y].shift, adjust));
-        }
-    }
-    worst = -team_least(vec4f(-worst, 0.0, 0.0)).xy;
-    let failing = may_break && worst.x >= 1.0;
-    if failing { fail_worst_bonds(team, max(FAILING_SHARE * worst.x, 1.0)); }
+    for (var i = thread; i < team.count && changed; i += TEAM) { most = max(most, update_piece(team, i, judging)); }
+    most = -team_least(-most);
+    let worst = Findings(most.x, most.y, most.z, most.w);
+    let failing = may_break && worst.utilisation >= 1.0;
+    if failing { fail_worst_bonds(team, max(FAILING_SHARE * worst.utilisation, 1.0)); }
     if thread != 0u { return; }
     island.solving = 0u;
-    island.unfinished = u32(!converged && sound && worst.y == 0.0);
-    island.adjustments += u32(worst.y);
-    island.pending = select(NEXT_STEP * u32(worst.y), NEXT_ROUND, worst.x >= 1.0 || !converged);
+    if changed && judging.anchored {
+        island.flexed = select(select(FLEXED, OVERLOADED, worst.utilisation > HOPELESS_UTILISATION), GIVING_WAY,
+                               worst.yielding > 0.0);
+    }
+    island.stale = u32(worst.flowed);
+    island.unfinished = u32(!converged && sound && worst.unsettled == 0.0);
+    island.adjustments += u32(worst.unsettled);
+    island.pending = select(NEXT_STEP * u32(worst.unsettled), NEXT_ROUND,
+                            worst.utilisation >= 1.0 || worst.flowed > 0.0 || !converged);
     let swaying = island.inertia > 0.0 && island.iterations > 0u;
-    if swaying || island.pending == NEXT_STEP || ((argument.x & LAST_ROUND) != 0u
-        && select(island.pending != 0u, !converged, params.settling != 0u)) {
+    if swaying { island.stirred = STIRRED_STEPS; }
+    if swaying || island.pending == NEXT_STEP
+        || (last_round && select(island.pending != 0u, !converged, params.settling != 0u)) {
         raise_to(ANY_PENDING, 1u);
     }
     if failing {

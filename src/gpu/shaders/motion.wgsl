@@ -13,9 +13,8 @@ fn wake(slot: u32) {
     movers[slot].asleep = 0u;
 }
 
-fn is_driven(slot: u32) -> bool {
-    return movers[slot].kind == KINEMATIC && (any(movers[slot].velocity != vec3f())
-        || any(movers[slot].spin != vec3f()));
+fn is_driven(mover: Mover) -> bool {
+    return mover.kind == KINEMATIC && (any(mover.velocity != vec3f()) || any(mover.spin != vec3f()));
 }
 
 // Movers that touch sleep and wake as one group. `tallies` marks the groups that must stay awake.
@@ -28,7 +27,7 @@ fn start_groups(@builtin(global_invocation_id) id: vec3u) {
 
 fn ends_of(constraint: u32) -> vec2u {
     let first_link = counter(MANIFOLD_COUNT);
-    if constraint < first_link { return vec2u(manifolds[constraint].a, manifolds[constraint].b); }
+    if constraint < first_link { return vec2u(manifold_at(constraint).a, manifold_at(constraint).b); }
     return vec2u(links[constraint - first_link].a, links[constraint - first_link].b);
 }
 
@@ -37,8 +36,8 @@ fn join_groups(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= constraint_count() { return; }
     let ends = ends_of(id.x);
     if movers[ends.x].kind == DYNAMIC && movers[ends.y].kind == DYNAMIC { join(ends.x, ends.y); }
-    if is_driven(ends.x) { movers[ends.y].idle = 0.0; }
-    if is_driven(ends.y) { movers[ends.x].idle = 0.0; }
+    if is_driven(movers[ends.x]) { movers[ends.y].idle = 0.0; }
+    if is_driven(movers[ends.y]) { movers[ends.x].idle = 0.0; }
 }
 
 @compute @workgroup_size(GROUP)
@@ -50,7 +49,7 @@ fn rouse_groups(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(GROUP)
 fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
-    let mover = &movers[id.x];
+    var mover = mover_at(id.x);
     let h = params.dt;
     let running = f32(1u - params.settling);
     if params.wake_all != 0u { mover.idle = 0.0; }
@@ -58,34 +57,40 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
     if params.sleep != 0u && params.wake_all == 0u && mover.kind == DYNAMIC {
         asleep = counter(params.tallies + root_of(id.x)) == 0u;
     }
+    let changed = params.wake_all != 0u || mover.asleep != u32(asleep);
     mover.asleep = u32(asleep);
     if asleep {
         mover.velocity = vec3f();
         mover.spin = vec3f();
     }
-    if mover.kind != DYNAMIC || asleep {
-        shifts[id.x] = Shift(mover.velocity * (h * running), 0.0, mover.spin * (h * running));
-        aims[id.x].mass = 0.0;
+    if changed { put_mover(id.x, mover); }
+    let moves = mover.kind == DYNAMIC && !asleep;
+    atomicStore(&atoms[params.cursors + id.x], select(KEPT, first_claim(id.x, mover.colour), moves));
+    if !moves {
+        shifts[id.x] = packed_shift(Shift(mover.velocity * (h * running), 0.0, mover.spin * (h * running)));
+        aims[id.x][0] = vec4u();
         return;
     }
     let coast = mover.velocity * (running * h * exp(-h * mover.linear_damping));
-    let still = (length(mover.velocity) + length(mover.spin) * mover.reach) * running < STILL_SPEED;
+    // `claims` marks what hangs on a yielding bond. If that started from rest in each step, it could only creep.
+    let still = counter(params.claims + id.x) == 0u
+        && (length(mover.velocity) + length(mover.spin) * mover.reach) * running < STILL_SPEED;
     let rocking = select(0.0, ROCKING_DAMPING, still && mover.falling < 0.0);
     let angular = mover.spin * (running * h * exp(-h * (mover.angular_damping + rocking)));
     let fall = params.gravity * (h * h);
     let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));
-    aims[id.x] = Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia), Shift());
+    put_aim(id.x, Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia)));
     let guess = select(coast + fall * max(mover.falling, 0.0), vec3f(), still);
-    shifts[id.x] = Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still));
+    shifts[id.x] = packed_shift(Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still)));
 }
 
 @compute @workgroup_size(GROUP)
 fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
-    let mover = &movers[id.x];
-    if aims[id.x].mass == 0.0 && !is_driven(id.x) { return; }
+    var mover = mover_at(id.x);
+    if aim_at(id.x).mass == 0.0 && !is_driven(mover) { return; }
     let h = params.dt;
-    var shift = shifts[id.x];
+    var shift = shift_at(id.x);
     if !is_finite(mover.position + shift.linear) || !is_finite(shift.angular) {
         shift = Shift();
         add_note(id.x | FAILED_BODY, 0.0);
@@ -96,7 +101,10 @@ fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     if any(angular != vec3f()) { mover.rotation = normalize(compose(from_rotation_vector(angular), before)); }
     let speed = (length(shift.linear) + length(angular) * mover.reach) / h;
     if speed > 0.5 * IMPACT_SPEED { raise_to(ANY_FAST, 1u); }
-    if mover.kind != DYNAMIC { return; }
+    if mover.kind != DYNAMIC {
+        put_mover(id.x, mover);
+        return;
+    }
 
     // The angular momentum stays as the body turns, unless that would add energy.
     let inertia = symmetric(mover.moments, mover.products);
@@ -113,6 +121,7 @@ fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     mover.velocity = velocity;
     // Without weight nothing comes to rest, so a slow drift must go on.
     mover.idle = select(0.0, mover.idle + h, speed < select(1e-6, SLEEP_SPEED, list_size(id.x) > 0u));
+    put_mover(id.x, mover);
 }
 
 // Puts each body where its mover has taken it. An argument of 1 ends a step.
@@ -121,11 +130,13 @@ fn follow_movers(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
     let body = &bodies[id.x];
     if argument.x == 1u && (body.flags & (DISTURBED | REGROUPED)) != 0u { body.flags &= ~(DISTURBED | REGROUPED); }
+    if argument.x == 1u && body.flags >= SHAKEN && params.settling == 0u { body.flags -= SHAKEN; }
     if (body.flags & KIND) == ABSENT { return; }
-    let mover = &movers[body.mover];
+    let mover = mover_at(body.mover);
     let arm = turn(mover.rotation, body.local_position);
-    let resting = mover.asleep != 0u || (mover.kind != DYNAMIC && !is_driven(body.mover) && params.sleep != 0u);
-    poses[id.x] = Pose(mover.position + arm, 1.0, compose(mover.rotation, body.local_rotation));
-    velocities[id.x] = Velocity(mover.velocity + cross(mover.spin, arm), u32(resting), mover.spin);
+    let resting = mover.asleep != 0u || (mover.kind != DYNAMIC && !is_driven(mover) && params.sleep != 0u);
+    let rotation = compose(mover.rotation, body.local_rotation);
+    pose_quads[id.x] = array(quad_of(mover.position + arm, 1.0), bitcast<vec4u>(rotation));
+    velocity_quads[id.x] = array(tagged(mover.velocity + cross(mover.spin, arm), u32(resting)), quad_of(mover.spin, 0.0));
     if argument.x == 1u && !resting && (body.flags & KIND) != FIXED { atomicAdd(&atoms[AWAKE_COUNT], 1u); }
 }

@@ -19,7 +19,7 @@ fn history_bucket(a: u32, b: u32) -> u32 { return params.history
 @compute @workgroup_size(GROUP)
 fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= counter(OLD_MANIFOLD_COUNT) { return; }
-    let old = &old_manifolds[id.x];
+    let old = old_manifold_at(id.x);
     if ((bodies[old.body_a].flags | bodies[old.body_b].flags) & DISTURBED) != 0u {
         wake(bodies[old.body_a].mover);
         wake(bodies[old.body_b].mover);
@@ -30,7 +30,7 @@ fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
 
 fn old_manifold_of(pair: vec2u) -> u32 {
     var next = counter(history_bucket(pair.x, pair.y));
-    while next != 0u && (old_manifolds[next - 1u].part_a != pair.x || old_manifolds[next - 1u].part_b != pair.y) {
+    while next != 0u && (old_manifold_at(next - 1u).part_a != pair.x || old_manifold_at(next - 1u).part_b != pair.y) {
         next = words[params.history_next + next - 1u];
     }
     return next - 1u;
@@ -44,8 +44,8 @@ struct Encounter {
 
 fn encounter_at(index: u32) -> Encounter {
     let pair = vec2u(words[params.pairs + 2u * index], words[params.pairs + 2u * index + 1u]);
-    let a = &parts[pair.x];
-    let b = &parts[pair.y];
+    let a = part_at(pair.x);
+    let b = part_at(pair.y);
     let thickness = min(a.thickness, b.thickness);
     let skin = skin_of(thickness);
     // Either of two bodies that fly together may be stopped within the step.
@@ -56,37 +56,39 @@ fn encounter_at(index: u32) -> Encounter {
 
 fn store_manifold(manifold: Manifold) {
     let at = atomicAdd(&atoms[MANIFOLD_COUNT], 1u);
-    if at < params.manifold_capacity { manifolds[at] = manifold; }
+    if at < params.manifold_capacity { manifolds[at] = packed_manifold(manifold); }
 }
 
 // Whether neither part has moved, in which case the old manifold, if any, stands.
 fn keep_if_asleep(pair: vec2u) -> bool {
-    let a = parts[pair.x].mover;
-    let b = parts[pair.y].mover;
-    if params.sleep == 0u || ((parts[pair.x].flags | parts[pair.y].flags) & (DISTURBED | REGROUPED)) != 0u {
+    let a = part_at(pair.x).mover;
+    let b = part_at(pair.y).mover;
+    if params.sleep == 0u || ((part_at(pair.x).flags | part_at(pair.y).flags) & (DISTURBED | REGROUPED)) != 0u {
         return false;
     }
-    if (movers[a].asleep == 0u && movers[a].kind != FIXED) || (movers[b].asleep == 0u && movers[b].kind != FIXED) {
+    if (mover_at(a).asleep == 0u && mover_at(a).kind != FIXED) || (mover_at(b).asleep == 0u && mover_at(b).kind != FIXED) {
         return false;
     }
     let old = old_manifold_of(pair);
-    if old != NONE { store_manifold(old_manifolds[old]); }
+    if old != NONE { store_manifold(old_manifold_at(old)); }
     return true;
+}
+
+// Which of a manifold's points are nearest to `arm`, as shares.
+fn nearest_to(m: Manifold, arm: vec3f) -> vec4f {
+    let distances = vec4f(distance(arm, m.points[0].xyz), distance(arm, m.points[1].xyz),
+                          distance(arm, m.points[2].xyz), distance(arm, m.points[3].xyz))
+        + select(vec4f(HUGE), vec4f(), vec4u(0u, 1u, 2u, 3u) < vec4u(m.count));
+    let least = min(min(distances.x, distances.y), min(distances.z, distances.w));
+    return shares_of(select(vec4f(), vec4f(1.0), distances == vec4f(least)));
 }
 
 // Each old point's pressure goes to the nearest new point, so that their sum is kept.
 fn inherit_forces(m: ptr<function, Manifold>, index: u32) {
-    let old = &old_manifolds[index];
+    let old = old_manifold_at(index);
     let kept = FORCE_KEPT * max(dot(old.normal, m.normal), 0.0);
-    for (var i = 0u; i < old.count; i++) {
-        let arm = old.points[i].xyz;
-        let distances = vec4f(distance(arm, m.points[0].xyz), distance(arm, m.points[1].xyz),
-                              distance(arm, m.points[2].xyz), distance(arm, m.points[3].xyz))
-            + select(vec4f(HUGE), vec4f(), vec4u(0u, 1u, 2u, 3u) < vec4u(m.count));
-        let nearest = select(vec4f(), vec4f(1.0), distances == vec4f(min(min(distances.x, distances.y),
-            min(distances.z, distances.w))));
-        m.pressure += nearest * (kept * old.pressure[i] / sum4(nearest));
-    }
+    m.pressure = mat4x4f(nearest_to(*m, old.points[0].xyz), nearest_to(*m, old.points[1].xyz),
+                         nearest_to(*m, old.points[2].xyz), nearest_to(*m, old.points[3].xyz)) * (old.pressure * kept);
     m.drag = kept * (old.drag - m.normal * dot(old.drag, m.normal));
     m.twist = kept * old.twist;
     m.slip = old.slip - m.normal * dot(old.slip, m.normal);
@@ -108,11 +110,11 @@ fn rebound_speed(m: Manifold, gap: f32, falling: f32) -> f32 {
 // The solve takes turns to be small, so a fast part that meets a broad one with a corner could pivot straight through
 // it. One more point, at the small part's centre, forbids that. Returns the new number of points.
 fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -> u32 {
-    let a_is_small = parts[encounter.pair.x].kind != PLANE
-        && length(parts[encounter.pair.x].half_size)
-            + parts[encounter.pair.x].radius < length(parts[encounter.pair.y].half_size);
-    let small = &parts[select(encounter.pair.y, encounter.pair.x, a_is_small)];
-    let broad = &parts[select(encounter.pair.x, encounter.pair.y, a_is_small)];
+    let a_is_small = part_at(encounter.pair.x).kind != PLANE
+        && length(part_at(encounter.pair.x).half_size)
+            + part_at(encounter.pair.x).radius < length(part_at(encounter.pair.y).half_size);
+    let small = part_at(select(encounter.pair.y, encounter.pair.x, a_is_small));
+    let broad = part_at(select(encounter.pair.x, encounter.pair.y, a_is_small));
     if small.kind == SPHERE || margin_at(encounter, touch) < encounter.skin + 0.5 * small.thickness { return count; }
     let moved = encounter.travel * touch.time;
     let centre = small.position - origin + select(moved, vec3f(), a_is_small);
@@ -129,13 +131,13 @@ fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -
 
 // The candidates are measured from `world_origin`.
 fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_gaps: bool) {
-    var count = keep_four(touch.normal, encounter.slop + parts[encounter.pair.x].sway + parts[encounter.pair.y].sway);
+    var count = keep_four(touch.normal, encounter.slop + part_at(encounter.pair.x).sway + part_at(encounter.pair.y).sway);
     if count == 0u { return; }
     if count < 4u && !keep_gaps { count = guard_centre(encounter, touch, world_origin, count); }
-    let a = &parts[encounter.pair.x];
-    let b = &parts[encounter.pair.y];
-    let mover_a = &movers[a.mover];
-    let mover_b = &movers[b.mover];
+    let a = part_at(encounter.pair.x);
+    let b = part_at(encounter.pair.y);
+    let mover_a = mover_at(a.mover);
+    let mover_b = mover_at(b.mover);
     if mover_a.kind != DYNAMIC && mover_b.kind != DYNAMIC { return; }
     var m = Manifold();
     m.a = a.mover;
@@ -147,6 +149,9 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
     m.body_a = a.body;
     m.body_b = b.body;
     m.friction = sqrt(bodies[a.body].friction * bodies[b.body].friction);
+    if max(a.flags, b.flags) >= SHAKEN && length(encounter.travel) > 4.0 * GRINDING_SPEED * params.dt && !keep_gaps {
+        m.friction *= GROUND_FRICTION_SHARE;
+    }
     m.offset = mover_a.position - mover_b.position - encounter.travel * touch.time;
     let origin = world_origin - mover_a.position;
     let travelled = max(-dot(encounter.travel, touch.normal), 0.0) * touch.time;
@@ -157,7 +162,7 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
     var bounce = 0.0;
     var healing = f32(1u - params.settling);
     if encounter.old != NONE {
-        let old = &old_manifolds[encounter.old];
+        let old = old_manifold_at(encounter.old);
         m.overlap = clamp(-deepest, 0.0, old.overlap);
         m.hit = u32(old.hit != 0u);
         let mobility = 1.0 / mass_or_huge(m.a) + 1.0 / mass_or_huge(m.b);
@@ -167,22 +172,22 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
         // The hulls of neighbouring pieces overlap from birth. They may slide out, but are not forced out.
         m.overlap = max(-deepest, 0.0);
     }
-    for (var i = 0u; i < 4u; i++) {
-        let point = candidates[min(i, count - 1u)];
-        let arm = origin + point.xyz;
-        var gap = point.w + travelled + m.overlap;
-        let closing = dot(mover_a.velocity + cross(mover_a.spin, arm) - mover_b.velocity
-            - cross(mover_b.spin, arm + m.offset),
-                          touch.normal);
-        if closing * params.dt + fall_per_step() > gap { m.approach = max(m.approach, closing); }
+    let points = mat4x4f(candidates[0], candidates[min(1u, count - 1u)], candidates[min(2u, count - 1u)],
+                         candidates[count - 1u]);
+    let arms = mat4x3f(origin + points[0].xyz, origin + points[1].xyz, origin + points[2].xyz, origin + points[3].xyz);
+    var gaps = transpose(points)[3] + (travelled + m.overlap);
+    let relative = minus(Six(mover_a.velocity, mover_a.spin), motion_at(Six(mover_b.velocity, mover_b.spin), m.offset));
+    let closing = dot(touch.normal, relative.linear) + cross(touch.normal, relative.angular) * arms;
+    let approach = select(vec4f(), max(closing, vec4f()), closing * params.dt + fall_per_step() > gaps);
+    m.approach = max(largest(approach.xyz), approach.w);
+    if !keep_gaps {
         // A hairline gap counts as closed, so that a nearly flat base bears on all its points and not on three.
-        if gap > 0.0 && !keep_gaps { gap = max(gap - HAIRLINE * encounter.slop, 0.0); }
-        if gap < 0.0 && !keep_gaps {
-            gap = max(healing_share() * min(gap + encounter.slop, 0.0), -HEALING_SPEED * params.dt) * healing;
-        }
-        if bounce > 0.0 && gap < encounter.skin { gap = -bounce * params.dt; }
-        m.points[i] = vec4f(arm, select(NO_POINT, gap, i < count));
+        let healed = max(healing_share() * min(gaps + encounter.slop, vec4f()), vec4f(-HEALING_SPEED * params.dt));
+        gaps = select(healed * healing, max(gaps - HAIRLINE * encounter.slop, vec4f()), gaps >= vec4f());
     }
+    if bounce > 0.0 { gaps = select(gaps, vec4f(-bounce * params.dt), gaps < vec4f(encounter.skin)); }
+    gaps = select(vec4f(NO_POINT), gaps, vec4u(0u, 1u, 2u, 3u) < vec4u(count));
+    m.points = array(vec4f(arms[0], gaps.x), vec4f(arms[1], gaps.y), vec4f(arms[2], gaps.z), vec4f(arms[3], gaps.w));
     let falling = dot(params.gravity, touch.normal) * (f32(mover_a.kind == DYNAMIC) - f32(mover_b.kind == DYNAMIC));
     m.rebound = rebound_speed(m, deepest, falling);
     // The force of a hit, or of the weight of an island that has since split, is no guide to this step's.
@@ -195,8 +200,8 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
 
 // Points on a plane are measured from below the other part, not from the plane's far origin.
 fn foot_on_plane(pair: vec2u) -> vec3f {
-    let up = turn(parts[pair.x].rotation, vec3f(0.0, 1.0, 0.0));
-    return parts[pair.y].position - up * dot(parts[pair.y].position - parts[pair.x].position, up);
+    let up = turn(part_at(pair.x).rotation, vec3f(0.0, 1.0, 0.0));
+    return part_at(pair.y).position - up * dot(part_at(pair.y).position - part_at(pair.x).position, up);
 }
 
 fn margin_at(encounter: Encounter, touch: Touch) -> f32 {
@@ -210,7 +215,7 @@ fn collide_boxes(@builtin(global_invocation_id) id: vec3u) {
     if index >= counter(BOX_PAIRS) { return; }
     var encounter = encounter_at(index);
     if keep_if_asleep(encounter.pair) { return; }
-    let origin = parts[encounter.pair.x].position;
+    let origin = part_at(encounter.pair.x).position;
     let a = shape_of(encounter.pair.x, origin);
     var b = shape_of(encounter.pair.y, origin);
     let touch = touch_boxes(a, b, encounter.travel, encounter.margin, 2.0 * encounter.slop);
@@ -231,8 +236,8 @@ fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
     var encounter = encounter_at(params.pair_capacity - 1u - index);
     if keep_if_asleep(encounter.pair) { return; }
     encounter.old = old_manifold_of(encounter.pair);
-    let on_plane = parts[encounter.pair.x].kind == PLANE;
-    let origin = select(parts[encounter.pair.x].position, foot_on_plane(encounter.pair), on_plane);
+    let on_plane = part_at(encounter.pair.x).kind == PLANE;
+    let origin = select(part_at(encounter.pair.x).position, foot_on_plane(encounter.pair), on_plane);
     let a = shape_of(encounter.pair.x, origin);
     var b = shape_of(encounter.pair.y, origin);
     var touch = Touch();
@@ -245,7 +250,7 @@ fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
         points_on_plane(b, touch.normal, margin_at(encounter, touch));
     } else {
         var guess = direction_or(b.position, vec3f(0.0, 1.0, 0.0));
-        if encounter.old != NONE { guess = old_manifolds[encounter.old].normal; }
+        if encounter.old != NONE { guess = old_manifold_at(encounter.old).normal; }
         touch = touch_convex(a, b, encounter.travel, guess, encounter.skin, encounter.thickness);
         if touch.gap > margin_at(encounter, touch) { return; }
         b.position += encounter.travel * touch.time;

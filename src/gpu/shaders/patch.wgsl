@@ -2,6 +2,9 @@
 
 const MAX_CORNERS = 12u;
 const MAX_CANDIDATES = 24u;
+// These arrays are cleared for each thread, and spill from the cache.
+const MAX_CORNERS_in_collide_boxes = 4u;
+const MAX_CANDIDATES_in_collide_boxes = 12u;
 
 // The facing polygons: a's from the start, and b's from MAX_CORNERS.
 var<private> outline: array<vec3f, 2u * MAX_CORNERS>;

@@ -17,7 +17,6 @@ const OVER_OLD_MANIFOLDS = 12u;
 const OVER_COLOUR = 13u;
 
 const FULL = 1u;
-const UNCOLOURED = 2u;
 // A dispatch of more workgroups than this has several rows. Only pairs and islands can be so many.
 const ROW = 65535u;
 
@@ -78,11 +77,13 @@ fn plan() {
 fn plan_colours() {
     var start = 0u;
     for (var colour = 0u; colour < params.colours; colour++) {
-        let ordinary = counter(COLOUR_COUNTS + 2u * colour);
-        let crowded = counter(COLOUR_COUNTS + 2u * colour + 1u);
-        atomicStore(&atoms[COLOUR_STARTS + 2u * colour], start);
-        atomicStore(&atoms[COLOUR_STARTS + 2u * colour + 1u], start + ordinary);
-        launch(OVER_COLOUR + colour, crowded * GROUP + ordinary * LANES, counter(HALT) == 0u);
-        start += ordinary + crowded;
+        var groups = 0u;
+        for (var tier = 0u; tier < TIERS; tier++) {
+            let count = counter(COLOUR_COUNTS + TIERS * colour + tier);
+            atomicStore(&atoms[COLOUR_STARTS + TIERS * colour + tier], start);
+            start += count;
+            groups += (count * lanes_of(tier) + GROUP - 1u) / GROUP;
+        }
+        launch(OVER_COLOUR + colour, groups * GROUP, counter(HALT) == 0u);
     }
 }

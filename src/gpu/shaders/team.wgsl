@@ -1,10 +1,7 @@
 // A team is the workgroup of TEAM threads that works on one island. Its sums have a fixed order.
 
-const FOLD = 4u + TEAM / 32u;
-
 var<private> thread_in_team: u32;
 var<workgroup> team_values: array<vec4f, TEAM>;
-var<workgroup> team_partials: array<vec4f, FOLD>;
 var<workgroup> team_word: u32;
 
 fn team_sync() {
@@ -20,25 +17,36 @@ fn agreed(value: u32) -> u32 {
 
 fn agreed_that(condition: bool) -> bool { return agreed(u32(condition)) != 0u; }
 
-fn team_reduce(value: vec4f, least: bool) -> vec4f {
-    team_values[thread_in_team] = value;
-    team_sync();
-    if thread_in_team < FOLD {
-        var partial = value;
-        for (var i = thread_in_team + FOLD; i < TEAM; i += FOLD) {
-            partial = select(partial + team_values[i], min(partial, team_values[i]), least);
-        }
-        team_partials[thread_in_team] = partial;
-    }
+fn combine(a: vec4f, b: vec4f, least: bool) -> vec4f { return select(a + b, min(a, b), least); }
+
+// It does not wait for what the team has written to buffers, which is slow.
+fn team_fold(value: vec4f, least: bool) -> vec4f {
+    let thread = thread_in_team;
+    team_values[thread] = value;
     workgroupBarrier();
-    var total = team_partials[0];
-    for (var i = 1u; i < FOLD; i++) { total = select(total + team_partials[i], min(total, team_partials[i]), least); }
+    var count = TEAM;
+    for (; count >= 4u; count /= 4u) {
+        let quarter = count / 4u;
+        if thread < quarter {
+            team_values[thread] = combine(combine(team_values[thread], team_values[thread + quarter], least),
+                combine(team_values[thread + 2u * quarter], team_values[thread + 3u * quarter], least), least);
+        }
+        workgroupBarrier();
+    }
+    let total = select(team_values[0], combine(team_values[0], team_values[1], least), count == 2u);
+    workgroupBarrier();
     return total;
 }
 
-fn team_sum(value: vec4f) -> vec4f { return team_reduce(value, false); }
+fn team_sum(value: vec4f) -> vec4f {
+    storageBarrier();
+    return team_fold(value, false);
+}
 
-fn team_least(value: vec4f) -> vec4f { return team_reduce(value, true); }
+fn team_least(value: vec4f) -> vec4f {
+    storageBarrier();
+    return team_fold(value, true);
+}
 
 fn team_sum3(value: vec3f) -> vec3f { return team_sum(vec4f(value, 0.0)).xyz; }
 
