@@ -3,6 +3,7 @@
 #include "io/text/bad_input.h"
 #include "io/text/words.h"
 
+#include <spall/vehicle.h>
 #ifdef SPALL_HAS_GPU
 #include <spall/gpu.h>
 #endif
@@ -17,11 +18,13 @@ constexpr std::uint64_t fewest_steps = 120;
 void summarise(Job& job, const ScenePlayer& player, std::uint64_t steps, double seconds) {
     const World& world = player.world();
     const WorldStats stats = world.stats();
+    std::size_t awake = stats.awake_bodies;
+    for (const VehicleId vehicle : world.vehicles()) awake += world.state(vehicle)->asleep ? 0 : 1;
     job.console.note("Ran ", counted(steps, "step"), " (", rounded(static_cast<double>(steps) * world.dt()),
                      " s) on the ", job.options.gpu ? "GPU" : "CPU", " in ", rounded(seconds),
                      " s: ", counted(player.piece_count(), "piece"), ", ", stats.broken_bonds, " of ",
                      counted(stats.bonds, "bond"), " broken, ",
-                     stats.awake_bodies == 0 ? "all at rest." : concat(stats.awake_bodies, " still awake."));
+                     awake == 0 ? "all at rest." : concat(awake, " still awake."));
 }
 
 void resume(Job& job, ScenePlayer& player) {

@@ -11,7 +11,7 @@ if(SPALL_REPOSITORY)
   FetchContent_Declare(spall GIT_REPOSITORY ${SPALL_REPOSITORY} GIT_TAG origin/HEAD)
   FetchContent_MakeAvailable(spall)
 elseif(NOT TARGET spall::spall)
-  find_package(spall 0.1 REQUIRED)
+  find_package(spall 0.1 REQUIRED OPTIONAL_COMPONENTS player)
 endif()
 
 # Each example checks its own outcome, and exits with 1 if that is wrong.
@@ -25,6 +25,9 @@ add_example(breakable_wall)
 add_example(exact_building_damage)
 add_example(fracture_on_impact)
 add_example(own_renderer_and_jobs)
+if(TARGET spall::player)
+  add_example(car spall::player)
+endif()
 
 find_package(Bullet QUIET)
 if(Bullet_FOUND)

@@ -20,3 +20,16 @@ strip barn 62 400 --camera 9,4,16 --look-at 0.8,2,0
 strip water-tower 62 150 --camera 9,4,27 --look-at 3.5,6,0
 strip brick-wall 20 300 --camera 6,2.6,10.5 --look-at 0,1.1,1
 strip chimney 150 300 --camera 7,3,19 --look-at 3,4.6,0
+
+# crash KIND FIRST SECOND LAST CAMERA TARGET
+crash() {
+  picture "crash-$1" "crash-$1" --steps "$4" --moments "$2,$3,$4" --resolution 1500x900 --camera "$5" --look-at "$6"
+}
+
+crash front 3 7 45 5,2.2,-1.2 0,0.7,-2.1
+crash offset 5 20 75 5.5,3.2,-1.5 -0.4,0.5,-2.4
+crash side 5 25 75 2,3.5,7 -1.8,0.5,-0.5
+crash pole 2 8 120 5,2.4,3 0.6,0.7,0
+crash rollover 22 50 72 9.5,3,12 9.5,0.8,0
+"${SPALL:-build/spall}" run car-through-wall --steps 38 --supersample --camera 5.5,2.2,7 --look-at 0,0.9,1.4 \
+  --png docs/images/car-through-wall.jpg

@@ -27,6 +27,18 @@ Feature feature_of(const Side& side, std::size_t count) {
     return feature;
 }
 
+Bounds bounds_of(const Feature& feature) {
+    Bounds bounds;
+    for (std::size_t i = 0; i < feature.count; ++i) bounds = merged(bounds, feature.corners[i]);
+    return bounds;
+}
+
+Bounds velocities_of(const Side& side, std::size_t count) {
+    Bounds bounds;
+    for (std::size_t i = 0; i < count; ++i) bounds = merged(bounds, side.vehicle->velocity(side.points[i]));
+    return bounds;
+}
+
 /// How far all of `other` lies in front of a face.
 double clearance(const Feature& face, Vec3 normal, const Feature& other) {
     double least = unlimited;
@@ -124,10 +136,13 @@ template <class Visit> void ContactSearch::for_each_face(Layout& layout, const B
     }
 }
 
+/// What only passes by would catch on a contact that is kept across the whole margin.
+double ContactSearch::keeping_gap(double closing) const {
+    return std::min(margin_, least_margin + 1.5 * std::max(0.0, closing) * interval_ + margin_ / 4);
+}
+
 void ContactSearch::add(Contact contact) {
-    // What only passes by would catch on a contact that is kept across the whole margin.
-    const double closing = std::max(0.0, -dot(contact.velocity(), contact.normal));
-    if (contact.gap < least_margin + 1.5 * closing * interval_ + margin_ / 4) contacts_->push_back(contact);
+    if (contact.gap < keeping_gap(-dot(contact.velocity(), contact.normal))) contacts_->push_back(contact);
 }
 
 void ContactSearch::add_tyre(Contact contact) {
@@ -259,21 +274,20 @@ void ContactSearch::meet_obstacle(Layout& layout, Obstacle& obstacle) {
 void ContactSearch::meet_face(Layout& layout, const Side& other, std::size_t corners, double thickness, bool own) {
     const Feature source = feature_of(other, corners);
     const Vec3 outward = own ? Vec3{} : normal_of(source);
-    Bounds bounds;
+    const Bounds bounds = bounds_of(source), velocities = velocities_of(other, corners);
     std::array<Vec3f, 3> vertices;
-    for (std::size_t i = 0; i < corners; ++i) {
-        bounds = merged(bounds, source.corners[i]);
-        vertices[i] = (source.corners[i] - source.corners[0]).as<float>();
-    }
+    for (std::size_t i = 0; i < corners; ++i) vertices[i] = (source.corners[i] - source.corners[0]).as<float>();
     for_each_face(layout, grown(bounds, margin_ + thickness), [&](const VehicleModel::Face& face) {
         if (own && !layout.vehicle->model->parts[face.part].in_body) return;
         Contact contact{.a = {layout.vehicle, face.corners}, .b = other, .friction = panel_friction};
         Feature feature = feature_of(contact.a, 3);
+        const double reach = thickness + keeping_gap(greatest_speed(velocities_of(contact.a, 3), velocities));
+        if (!overlaps(grown(bounds_of(feature), reach), bounds)) return;
         const Vec3 facing = normal_of(feature);
-        if (dot(facing, outward) > 0.5 || clearance(feature, facing, source) > margin_ + thickness) return;
-        if (!own && clearance(source, outward, feature) > margin_ + thickness) return;
+        if (dot(facing, outward) > 0.5 || clearance(feature, facing, source) > reach) return;
+        if (!own && clearance(source, outward, feature) > reach) return;
         for (Vec3& corner : feature.corners) corner -= source.corners[0];
-        const auto found = nearest_to_face(feature, std::span(vertices).first(corners), margin_ + thickness);
+        const auto found = nearest_to_face(feature, std::span(vertices).first(corners), reach);
         if (!found || (!own && dot(found->normal, outward) < least_facing)) return;
         contact.a.weights = found->weights;
         contact.b.weights = found->others;
@@ -298,8 +312,12 @@ void ContactSearch::meet_own_parts(Layout& layout) {
     margin_ = least_margin + length(extent(layout.velocities)) * interval_;
     for (Index part = 1; part < model.window_part(0); ++part) {
         const Vehicle::Part& state = vehicle.parts[part];
-        if (state.gone || state.attachment == Attachment::attached) continue;
-        if (state.attachment == Attachment::detached) add_guards(vehicle, part, *contacts_);
+        // One that hangs by its latch alone could swing either way.
+        bool has_failed_joint = false;
+        for (std::size_t i = 0; i < model.joints.size(); ++i)
+            has_failed_joint = has_failed_joint || (model.joints[i].part == part && !vehicle.holds(i));
+        if (state.gone || !has_failed_joint) continue;
+        if (state.attachment != Attachment::unlatched) add_guards(vehicle, part, *contacts_);
         if (model.is_wheel(part)) continue;
         for (const Index point : model.parts[part].cluster.points)
             meet_face(layout, {&vehicle, {point}}, 1, least_margin, true);

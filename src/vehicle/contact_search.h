@@ -34,6 +34,7 @@ private:
 
     static void lay_out(Layout& layout, Vehicle& vehicle);
     template <class Visit> static void for_each_face(Layout& layout, const Bounds& box, const Visit& visit);
+    double keeping_gap(double closing) const;
     void add(Contact contact);
     void add_tyre(Contact contact);
     void meet_obstacle(Layout& layout, Obstacle& obstacle);

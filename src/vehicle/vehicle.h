@@ -24,6 +24,7 @@ struct Vehicle {
         double spin = 0, roll = 0;
         Vec3 bend;   ///< How far its carrier has yielded.
         Vec3 offset; ///< Of its hub from where the carrier holds it. Both are in the carrier's axes.
+        Vec3 drift;  ///< How far its tread has slipped since it came to a standstill.
     };
 
     std::shared_ptr<const VehicleModel> model;

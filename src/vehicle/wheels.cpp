@@ -10,6 +10,8 @@ using Wheel = VehicleDesign::Wheel;
 constexpr double rolling_resistance = 0.012;
 /// Grip for each unit of slip, as a share of the load, and the share of the peak that a sliding tyre keeps.
 constexpr double slip_stiffness = 14, sliding_share = 0.85;
+/// Below this speed a gripping tyre takes back its slip, at this rate per second, so that a parked car cannot creep.
+constexpr double standstill = 0.02, drift_recovery = 20;
 constexpr double reverse_power_share = 0.15;
 
 /// The part of a hub's offset that the slide does not allow.
@@ -94,6 +96,7 @@ void roll_tyre(Contact& contact, Carrier& carrier, double dt) {
     const double radius = wheel.radius * length(across_axle), inertia = wheel_inertia(wheel);
     const Vec3 arm = normal * -radius;
     double& spin = vehicle.wheels[contact.wheel].spin;
+    Vec3& drift = vehicle.wheels[contact.wheel].drift;
     const auto slip = [&] {
         const Vec3 turn = carrier.lump.spin + axle * (spin - dot(carrier.lump.spin, axle));
         return contact.velocity() + cross(turn, arm);
@@ -102,7 +105,7 @@ void roll_tyre(Contact& contact, Carrier& carrier, double dt) {
     const double speed = length(contact.velocity());
     const double creep = speed / (slip_stiffness * pressure);
     const auto resist = [&](Vec3 direction, double turning) {
-        return -dot(slip(), direction) / (contact.mobility(direction) + turning + creep);
+        return -dot(slip() + drift * drift_recovery, direction) / (contact.mobility(direction) + turning + creep);
     };
     const Vec3 lever = cross(arm, forward);
     double along = resist(forward, carrier.lump.turning(lever));
@@ -129,6 +132,9 @@ void roll_tyre(Contact& contact, Carrier& carrier, double dt) {
     }
     push(vehicle, model.joints[model.wheel_joint(contact.wheel)].seat.points, carrier.lump, {}, twist);
     if (locked) spin = dot(carrier.lump.spin, axle);
+    const Vec3 slipped = drift + slip() * dt;
+    drift =
+        length(contact.velocity()) < standstill && demand <= peak ? slipped - normal * dot(slipped, normal) : Vec3{};
 }
 
 double suspension_energy(const Vehicle& vehicle, std::size_t index) {

@@ -11,7 +11,34 @@ namespace spall {
 namespace {
 
 constexpr double glass_thickness = 0.005, scrap_thickness = 0.01;
-constexpr int shards_per_window = 14, tyre_sides = 16;
+constexpr int shards_per_window = 14, tyre_sides = 16, most_segments = 8;
+
+/// A hull for each stretch between the part's cross-sections. One around all of a bent bumper would hook onto the body.
+Compound segments_of(const Vehicle& vehicle, std::vector<soft::Index> points, const Pose& into) {
+    const VehicleModel& model = *vehicle.model;
+    const Vec3 size = extent(model.bounds_of(points));
+    const int axis = size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2);
+    const double least_step = size[axis] / most_segments;
+    std::ranges::stable_sort(points, {}, [&](soft::Index point) { return model.rest[point][axis]; });
+    std::vector<Hull> sections(1);
+    double start = model.rest[points[0]][axis];
+    for (const soft::Index point : points) {
+        if (model.rest[point][axis] > start + least_step) {
+            start = model.rest[point][axis];
+            sections.emplace_back();
+        }
+        // Even a part that was pressed flat has a volume.
+        for (const Vec3 corner : {Vec3{1, 1, 1}, Vec3{1, -1, -1}, Vec3{-1, 1, -1}, Vec3{-1, -1, 1}})
+            sections.back().points.push_back(into * vehicle.place(point) + corner * (scrap_thickness / 2));
+    }
+    Compound segments;
+    for (std::size_t i = 0; i == 0 || i + 1 < sections.size(); ++i) {
+        Hull hull = sections[i];
+        if (sections.size() > 1) std::ranges::copy(sections[i + 1].points, std::back_inserter(hull.points));
+        segments.parts.push_back({std::move(hull)});
+    }
+    return segments;
+}
 
 /// In the frame of the design.
 BodyDef scrap_of(const Vehicle& vehicle, soft::Index part) {
@@ -27,8 +54,8 @@ BodyDef scrap_of(const Vehicle& vehicle, soft::Index part) {
     def.filter.mask = vehicle.filter.mask;
     const Mat3 least_inertia = Mat3::identity() * (lump.mass * square(scrap_thickness));
     def.mass = {lump.mass, inverse(pose) * lump.centre, rotated(lump.inertia, inverse(pose.rotation)) + least_inertia};
-    Hull hull;
     if (model.is_wheel(part)) {
+        Hull hull;
         const std::size_t index = part - model.wheel_part(0);
         const VehicleDesign::Wheel& wheel = model.design.wheels[index];
         for (int i = 0; i < tyre_sides; ++i) {
@@ -36,16 +63,12 @@ BodyDef scrap_of(const Vehicle& vehicle, soft::Index part) {
             for (const double side : {-0.5, 0.5})
                 hull.points.push_back(wheel.position + turn * Vec3{side * wheel.width, wheel.radius, 0});
         }
+        def.shape = std::move(hull);
         def.mass->inertia = Mat3::diagonal({1, 0.6, 0.6}) * soft::wheel_inertia(wheel);
         def.angular_velocity = pose.rotation * Vec3{vehicle.wheels[index].spin, 0, 0};
     } else {
-        // Even a part that was pressed flat has a volume.
-        for (const soft::Index point : points) {
-            for (const Vec3 corner : {Vec3{1, 1, 1}, Vec3{1, -1, -1}, Vec3{-1, 1, -1}, Vec3{-1, -1, 1}})
-                hull.points.push_back(inverse(pose) * vehicle.place(point) + corner * (scrap_thickness / 2));
-        }
+        def.shape = segments_of(vehicle, points, inverse(pose));
     }
-    def.shape = std::move(hull);
     if (const auto skin = std::ranges::find(model.skins, part, &soft::Skin::part); skin != model.skins.end())
         def.mesh = soft::deformed(*skin, soft::deformation_of(vehicle, part));
     return def;

@@ -21,7 +21,7 @@ SPALL_ENUM(Attachment, shattered);
 SPALL_FIELDS(VehicleControls, throttle, brake, steering);
 SPALL_FIELDS(Vehicle::Part, attachment, rotation, loose_time, gone, body);
 SPALL_FIELDS(Vehicle::Joint, health, stretch, angle, seat_rotation);
-SPALL_FIELDS(Vehicle::Wheel, spin, roll, bend, offset);
+SPALL_FIELDS(Vehicle::Wheel, spin, roll, bend, offset, drift);
 SPALL_FIELDS(Vehicle, model, filter, controls, steering, origin, positions, velocities, links, parts, joints, wheels,
              dented, rest_time, asleep, surroundings);
 

@@ -79,11 +79,11 @@ double kinetic_energy(const Network& network, std::span<const Vec6> velocities) 
 
 /// How much of `changes` can be added to the nodes' `velocities` at a cost of `energy`. Any share keeps momentum.
 double affordable_share(const Network& network, std::span<const Vec6> velocities, std::span<const Vec6> changes,
-                        double energy) {
+                        double energy, double time) {
     double along = 0, size = 0;
     for (std::size_t i = 0; i < changes.size(); ++i) {
         const Node& node = network.nodes[i];
-        if (node.force != Vec6{}) return 1;
+        if (node.force != Vec6{}) energy += node.most_power * time;
         along += dot(momentum_of(node, changes[i]), velocities[i]);
         size += dot(momentum_of(node, changes[i]), changes[i]);
     }
@@ -262,11 +262,13 @@ bool Impacts::solve(const Step& step, ImpactSolver::Settings settings, double sh
         add_scaled(changes_[i], before_[i], -1);
     }
     // Softened bonds hold more energy than real ones at the same load.
-    const double affordable = affordable_share(network_, before_, changes_, stored);
+    const double affordable = affordable_share(network_, before_, changes_, stored, settings.contact_time);
     // Undoing a kick that is still withheld would fling a body the other way, so that must wait too.
     const double awaited = std::max(0.0, kinetic_energy(network_, before_) - kinetic_energy(network_, present_));
     if (affordable > 0)
-        share = std::max(share, 1 - affordable_share(network_, present_, changes_, stored + awaited) / affordable);
+        share = std::max(share,
+                         1 - affordable_share(network_, present_, changes_, stored + awaited, settings.contact_time) /
+                                 affordable);
     const auto kick = [&](Slot body, std::uint32_t node) {
         Vec6 change{};
         add_scaled(change, changes_[node], affordable);
