@@ -1,6 +1,7 @@
 // One scene on each engine, on one thread, with sleeping off.
 import rapierModule from '@dimforge/rapier3d-simd-compat';
-import loadJolt from 'jolt-physics';
+// Only Jolt's threaded build has SIMD. It gets no workers here.
+import loadJolt from 'jolt-physics/wasm-compat-multithread';
 import { Builder, World } from 'spall';
 import { brick, dt } from './scenes.js';
 
@@ -74,7 +75,12 @@ export async function jolt({ bricks, bonds, footing }, [substeps, iterations]) {
   if (bonds.length === 0) pairs.EnableCollision(0, 0);
   const layers = new Jolt.BroadPhaseLayerInterfaceTable(1, 1);
   layers.MapObjectToBroadPhaseLayer(0, new Jolt.BroadPhaseLayer(0));
-  const host = new Jolt.JoltInterface(Object.assign(new Jolt.JoltSettings(), {
+  const limits = new Jolt.JoltSettings();
+  // Its 10 MB of scratch is too little for the pile's contacts, and its bindings leave that setting out.
+  const fields = Jolt.HEAPU32.subarray(Jolt.getPointer(limits) / 4).subarray(0, 8);
+  fields[fields.indexOf(10 * 2 ** 20)] = 40 * 2 ** 20;
+  const host = new Jolt.JoltInterface(Object.assign(limits, {
+    mMaxWorkerThreads: 0,
     mMaxBodies: bricks.length + 1,
     mMaxBodyPairs: bonds.length > 0 ? 1024 : 10 * bricks.length,
     mMaxContactConstraints: bonds.length > 0 ? 1024 : 5 * bricks.length,

@@ -24,7 +24,7 @@ export function hideCover(): void {
 export function showStatus(state?: { steps: number; bodies: number; bonds: number; brokenBonds: number; physics: string; graphics: string }): void {
   if (!state) return;
   const { bodies, bonds, brokenBonds, physics, graphics } = state;
-  const text = `${bodies} bodies · ${brokenBonds} of ${bonds} bonds broken · ${physics.toUpperCase()} physics · ${graphics}`;
+  const text = `${bodies} bodies · ${bonds > 0 ? `${brokenBonds} of ${bonds} bonds broken · ` : ''}${physics.toUpperCase()} physics · ${graphics}`;
   element('status').dataset.steps = String(state.steps);
   if (element('status').textContent !== text) element('status').textContent = text;
 }

@@ -53,3 +53,17 @@ test("bodies are drawn in the user's materials, from the solver's buffer where t
   expect([shareOf(before, isBlue) > 0, shareOf(after, isBlue) > 0]).toEqual([false, true]);
   expect(complaints).toEqual([]);
 });
+
+test("on what looks like a graphics card, 'auto' takes it, and every shader compiles", async ({ page }, { project }) => {
+  test.skip(project.name !== 'WebGPU', 'It needs WebGPU.');
+  const complaints = await complaintsOf(page);
+  await page.goto(`${process.env.DEV_URL}card.html`);
+  await expect.poll(async () => complaints[0] ?? page.evaluate('globalThis.outcome')).toBeDefined();
+  expect(complaints).toEqual([]);
+  expect(await page.evaluate('outcome')).toMatchObject({
+    backend: 'gpu',
+    speed: expect.closeTo(9.81 / 20, 2),
+    force: expect.closeTo(981, -1),
+    loss: expect.stringContaining('device was lost'),
+  });
+});

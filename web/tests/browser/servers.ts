@@ -14,7 +14,7 @@ function makeProject(): string {
   writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
   execFileSync('npm', ['install', '--offline', '--no-audit', '--no-fund', join(root, `build/spall-${version}.tgz`)], { cwd: project });
   symlinkSync(join(root, 'node_modules/three'), join(project, 'node_modules/three'));
-  for (const [name, source] of Object.entries({ wall: 'examples/web/wall.js', props: 'web/tests/browser/props.js' })) {
+  for (const [name, source] of Object.entries({ wall: 'examples/web/wall.js', props: 'web/tests/browser/props.js', card: 'web/tests/browser/card.js' })) {
     cpSync(join(root, source), join(project, `${name}.js`));
     const head = '<link rel="icon" href="data:,"><style>body { margin: 0 }</style>';
     writeFileSync(join(project, `${name}.html`), `<!doctype html>${head}<script type="module" src="./${name}.js"></script>`);
