@@ -7,7 +7,7 @@ world.add(structure('brick-wall', { length: 4, height: 2 }));
 const camera = new THREE.PerspectiveCamera(45).translateY(1).translateZ(6);
 const fire = (x, y) => {
   const aim = new THREE.Vector3(x, y, 0.5).unproject(camera).sub(camera.position);
-  world.fire({ from: camera.position, velocity: aim.setLength(55) });
+  world.fire({ from: camera.position, velocity: aim.setLength(55), radius: 0.25 });
 };
 
 if (globalThis.document) {
