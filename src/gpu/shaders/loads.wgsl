@@ -336,7 +336,7 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let team = team_for(root);
     var cracked = 0.0;
     for (var i = thread; i < team.count; i += TEAM) { cracked += f32(nodes[member(team, i)].cracked); }
-    let judging = Judging(may_break && island.adjustments < MAX_ADJUSTMENTS, may_yield,
+    let judging = Judging(may_break && (island.adjustments < MAX_ADJUSTMENTS), may_yield,
                           team_fold(vec4f(cracked), false).x > 0.0, island.anchored != 0u);
     var most = vec4f();
     let changed = sound && (island.iterations > 0u || island.pending != 0u);
