@@ -22,9 +22,9 @@ compiled_sources() {
 tidy() {
   local object=$1 source=$2 flags stamp
   shift
-  case $source in build/*) return ;; esac
+  case $source in build/*/Unity/*.cxx) ;; build/*) return ;; esac
   flags=$(ninja -C build -t commands -s "$object" 2>/dev/null) || return 0
-  stamp=$passed/$({ echo "${flags//"$PWD"/}" && cat .clang-tidy "$@"; } | sha256 | cut -c1-40)
+  stamp=$passed/$({ echo "$flags" && cat .clang-tidy "$@"; } | sed "s|$PWD||g" | sha256 | cut -c1-40)
   if [ ! -e "$stamp" ]; then
     clang-tidy -p build --quiet "$source" 2>&1 | sed '/^[0-9]* warnings* generated/d'
     [ "${PIPESTATUS[0]}" = 0 ] && touch "$stamp"

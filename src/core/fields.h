@@ -59,6 +59,7 @@ constexpr std::size_t count_names(const char* list) {
         check;                                                                                                         \
     }                                                                                                                  \
     static_assert(true)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration.
 #define SPALL_BIND_ALL(...) [[maybe_unused]] auto& [__VA_ARGS__] = listed_struct
 #define SPALL_UNWRAP(...) __VA_ARGS__
 #define SPALL_MEMBERS(first, ...) listed_struct.first __VA_OPT__(, SPALL_MORE_MEMBERS SPALL_LATER(__VA_ARGS__))

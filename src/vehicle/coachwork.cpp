@@ -85,7 +85,8 @@ public:
         dice(body_, longest_facet);
         for (Index part = 1; part < design_.parts.size(); ++part) {
             if (model_.parts[part].in_body) continue;
-            Facets share = cut_out(body_, soft::region_of(share_of(model_, part))), lining = share;
+            Facets share = cut_out(body_, soft::region_of(share_of(model_, part)));
+            Facets lining = share;
             for (Facet& facet : share) facet.part = part;
             append(done_, std::move(share));
             // A model has nothing behind its panels.
