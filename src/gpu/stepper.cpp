@@ -13,6 +13,8 @@ constexpr double iterations_per_step = 10;
 constexpr Word iterations_to_settle = 120;
 constexpr Word impact_rounds = 3;
 constexpr Word most_impact_pieces = 2048;
+/// At most, as in impact.wgsl.
+constexpr double substeps_of_a_hit = 256, substeps_of_a_blast = 512;
 constexpr Word load_rounds = 3;
 /// Turns of its loops that a thread may take in one dispatch; see `team_work` in team.wgsl.
 constexpr Word team_budget = 40000;
@@ -174,8 +176,7 @@ void Stepper::record_lists(Over over, Word argument) {
     machine_.run("sort_lists", over, argument);
 }
 
-void Stepper::record_substeps() {
-    constexpr double most_substeps = 256;
+void Stepper::record_substeps(double most_substeps) {
     const Word dispatches = dispatches_for(most_substeps, std::min(memory.largest_island, most_impact_pieces),
                                            team_size(machine_.device().description()));
     for (Word i = 1; i <= dispatches; ++i) machine_.run("run_impacts", Over::islands, i == dispatches ? 1 : 0);
@@ -186,7 +187,7 @@ void Stepper::record_blasts() {
     machine_.run("plan", 1);
     machine_.run("admit_blasts", Over::bodies);
     machine_.run("begin_blasts", Over::islands);
-    record_substeps();
+    record_substeps(substeps_of_a_blast);
     machine_.run("commit_pieces", Over::bodies, 1);
     record_regrouping(0, false);
 }
@@ -201,7 +202,7 @@ void Stepper::record_impacts() {
         machine_.run("plan", 1, round);
         record_lists(Over::strikes, 1);
         machine_.run("begin_impacts", Over::islands);
-        record_substeps();
+        record_substeps(substeps_of_a_hit);
         machine_.run("commit_strikes", Over::strikes);
         machine_.run("follow_movers", Over::bodies);
         machine_.run("commit_pieces", Over::bodies);

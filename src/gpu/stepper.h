@@ -70,7 +70,7 @@ private:
 
     void record_step(const StepRequest& request);
     void record_contacts(bool impacts_only, Word rounds_needed);
-    void record_substeps();
+    void record_substeps(double most_substeps);
     void record_blasts();
     void record_impacts();
     void record_regrouping(Word rounds_needed, bool anew);

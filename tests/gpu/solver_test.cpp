@@ -73,7 +73,7 @@ TEST_F(SlowSolver, ABallHolesAWallAndTheRestStands) {
 }
 
 TEST_F(SlowSolver, ShotsAndBlastsBreakAboutAsManyBondsAsOnTheCpu) {
-    const Asset wall = must(brick_wall({.length = 5, .height = 2.5}));
+    const Asset wall = must(brick_wall());
     std::array<double, 2> by_shots{}, by_blasts{};
     for (const bool on_gpu : {false, true}) {
         World world = on_gpu ? gpu_world() : cpu_world();
@@ -81,10 +81,10 @@ TEST_F(SlowSolver, ShotsAndBlastsBreakAboutAsManyBondsAsOnTheCpu) {
         run(world, 1);
         const Snapshot whole = must(world.snapshot());
         Random random(3);
-        for (int trial = 0; trial < 8; ++trial) {
+        for (int trial = 0; trial < 12; ++trial) {
             must(world.restore(whole));
-            const Vec3 from = random.in_box({-1.5, 0.8, 0.6}, {1.5, 1.8, 0.9});
-            const bool blast = trial % 2 == 1;
+            const Vec3 from = random.in_box({-3, 0.8, 0.6}, {3, 2.5, 0.9});
+            const bool blast = trial % 3 == 2;
             if (blast) must(world.explode({.position = from, .impulse = 5000}));
             if (!blast) must(world.fire({.from = from}));
             run(world, blast ? 1 : 3);
@@ -93,7 +93,7 @@ TEST_F(SlowSolver, ShotsAndBlastsBreakAboutAsManyBondsAsOnTheCpu) {
     }
     for (const auto& broken : {by_shots, by_blasts}) {
         EXPECT_GT(broken[0], 40);
-        EXPECT_NEAR(broken[1], broken[0], 0.3 * broken[0]);
+        EXPECT_NEAR(broken[1], broken[0], 0.3 * broken[0]) << (broken == by_shots ? "shots" : "blasts");
     }
 }
 

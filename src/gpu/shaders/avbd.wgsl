@@ -287,7 +287,9 @@ fn balance_momentum(@builtin(global_invocation_id) id: vec3u) {
             penalties += manifold_at(item >> 1u).penalty;
         }
     }
-    if penalties > 0.0 && penalties < 3.0 * aim_at(id.x).mass { shifts[id.x] = packed_shift(descend(id.x, own, system)); }
+    if penalties > 0.0 && penalties < 3.0 * aim_at(id.x).mass {
+        shifts[id.x] = packed_shift(descend(id.x, own, system));
+    }
 }
 
 @compute @workgroup_size(GROUP)

@@ -92,7 +92,8 @@ fn are_linked(a: u32, b: u32) -> bool {
 }
 
 fn add_pair(first: u32, second: u32, impacts_only: bool) {
-    let swap = select(part_at(first).kind > part_at(second).kind, first > second, part_at(first).kind == part_at(second).kind);
+    let swap = select(part_at(first).kind > part_at(second).kind, first > second,
+        part_at(first).kind == part_at(second).kind);
     let pair = select(vec2u(first, second), vec2u(second, first), swap);
     let a = part_at(pair.x);
     let b = part_at(pair.y);

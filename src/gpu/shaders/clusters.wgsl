@@ -37,7 +37,8 @@ fn boundary_block(team: Team, index: u32, shift: u32, centre: vec3f) -> Block {
     let inertia = islands[team.root].inertia;
     let pin = times(islands[team.root].pin, f32(index == team.count / 2u));
     var block = spring_block(diagonal(pin.linear + nodes[slot].mass * inertia),
-                             diagonal(pin.angular + nodes[slot].taut) + symmetric(nodes[slot].moments, nodes[slot].products) * inertia,
+                             diagonal(pin.angular + nodes[slot].taut)
+                                 + symmetric(nodes[slot].moments, nodes[slot].products) * inertia,
                                  offset);
     let range = graph[slot];
     for (var i = range.x; i < range.y; i++) {
@@ -92,7 +93,8 @@ fn build_preconditioner(team: Team) {
         }
         for (var run = thread_in_team; run < runs_of(team, shift); run += TEAM) {
             sheets[field_at(start + run, CENTRE_FIELD)] = vec4f(run_centre(team, run, shift), 0.0);
-            put_block(start + run, CLUSTER_FACTOR_FIELD, factorise(block_at(team.first + (run << shift), FACTOR_FIELD)));
+            put_block(start + run, CLUSTER_FACTOR_FIELD, factorise(block_at(team.first + (run << shift),
+                FACTOR_FIELD)));
         }
         team_sync();
         start += runs_of(team, shift);
@@ -212,7 +214,8 @@ fn precondition(team: Team, step: f32) -> f32 {
 fn correction_of(team: Team, index: u32) -> Six {
     var rigid = Six();
     var start = 0u;
-    for (var shift = select(first_long_shift(team), 0u, team.count <= 16u); shift != 0u; shift = next_shift(team, shift)) {
+    for (var shift = select(first_long_shift(team), 0u, team.count <= 16u); shift != 0u;
+        shift = next_shift(team, shift)) {
         rigid = plus(rigid, long_runs[start + (index >> shift)]);
         start += runs_of(team, shift);
     }

@@ -87,7 +87,8 @@ fn count_colours(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoca
     }
     workgroupBarrier();
     if thread < BATCHES && atomicLoad(&batch_places[thread]) > 0u {
-        atomicStore(&batch_places[thread], atomicAdd(&atoms[COLOUR_COUNTS + thread], atomicLoad(&batch_places[thread])));
+        atomicStore(&batch_places[thread], atomicAdd(&atoms[COLOUR_COUNTS + thread],
+            atomicLoad(&batch_places[thread])));
         raise_to(COLOURS_NEEDED, thread / TIERS + 1u);
         if thread / TIERS >= params.colours { set_bits(HALT, FULL); }
     }

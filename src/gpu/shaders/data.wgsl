@@ -171,13 +171,12 @@ struct Bond {
     secant: vec3f, utilisation: f32,         // The share of axial, shear and bending load that it still carries.
     load: Six,                               // Before `secant`.
     shock: Six, felt: Six,                   // In an impact, its load or a crack's strain; and what its ends feel.
-    dents: vec4f,                            // How far each corner of a crack has been crushed.
+    dents: vec4f,                            // The bend and slip that it keeps; or a crack's crushed corners.
     softened: Six,                           // The stiffness that the impact solve can follow.
     bend: f32, slip: f32, damage: f32, penalty: f32,
     position_a: vec3f, delay: f32,           // The substeps that a crack still needs to cross it.
     rotation_a: vec4f,
-    position_b: vec3f, set_bend: f32,        // What it kept from earlier spells of yielding.
-    rotation_b: vec4f,
+    position_b: vec3f, rotation_b: vec4f,
     capacity: Six,
     compression_capacity: f32, friction: f32, crack_energy: f32, flags: u32,
     break_bend: f32, break_slip: f32, break_force: f32, break_torque: f32,

@@ -6,9 +6,13 @@ const SUBSTEPS_PER_CONTACT = 128u;
 // In seconds, so that damage does not depend on the step. A longer contact goes on in the main step.
 const LONGEST_HIT = 0.012;
 const MAX_SUBSTEPS = 256u;
+// A blast is briefer than the cracking that it starts.
+const MAX_BLAST_SUBSTEPS = 512u;
 const SUBSTEPS_PER_CHECK = 16u;
 // Beyond so many, an anchored island's pieces are held still.
 const MAX_NEAR_PIECES = 320.0;
+// A gentle hit takes so many, and one more for each weakest bond that its force could break.
+const FEWEST_NEAR_PIECES = 48.0;
 const MAX_BLASTED_PIECES = 1024.0;
 // A hit that has done no harm when its force has fallen to this share will do none.
 const PAST_PEAK = 0.5;
@@ -141,7 +145,7 @@ fn prepare_piece(slot: u32, substep: f32, arrival: f32) {
         bond.shock = standing_load(item >> 1u);
         bond.felt = Six();
         bond.damage = 0.0;
-        bond.dents = vec4f();
+        if bond.state == CRACKED { bond.dents = vec4f(); }
         let sound = 2.0 * length(arm_of(item)) * sqrt(bond.stiffness.linear.x / nodes[slot].mass);
         bond.delay = 2.0 * sqrt(bond.half_y * bond.half_z) / (CRACK_SPEED * sound * substep + 1e-20);
     }
@@ -179,18 +183,23 @@ fn begin_impacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     if agreed_that(islands[root].impact == 0u) { return; }
     let team = team_for(root);
     var earliest = vec4f(HUGE); // Arrival, duration, piece, and 0 if the striker is not dynamic.
+    var overload = 0.0;
     for (var i = thread; i < team.count; i += TEAM) {
         let slot = member(team, i);
         for (var k = list_of(slot).x; k < list_of(slot).y; k++) {
             let strike = &strikes[list_item(k) >> 1u];
-            if strike.duration < HUGE && strike.arrival < earliest.x {
+            if strike.duration == HUGE { continue; }
+            let force = -dot(strike.velocity, strike.normal) * strike.stiffness * strike.duration / 3.1416;
+            overload = max(overload, force / bodies[slot].weakest);
+            if strike.arrival < earliest.x {
                 earliest = vec4f(strike.arrival, strike.duration, f32(slot), f32(strike.striker != NONE));
             }
         }
     }
     let arrival = team_least(earliest).x;
     earliest = team_least(select(vec4f(HUGE), earliest, earliest.x == arrival));
-    choose_near_pieces(team, nodes[u32(earliest.z)].position, MAX_NEAR_PIECES);
+    overload = -team_fold(vec4f(-overload), true).x;
+    choose_near_pieces(team, nodes[u32(earliest.z)].position, min(FEWEST_NEAR_PIECES + overload, MAX_NEAR_PIECES));
     open_impact(team, min(earliest.y, LONGEST_HIT), arrival);
     if thread != 0u { return; }
     islands[root].meets_fixed = u32(earliest.w == 0.0);
@@ -260,6 +269,7 @@ fn shock_bond(index: u32, change: Six, substep: f32, breakable: bool) -> f32 {
     bond.state = CRACKED;
     bond.shock = Six(vec3f(min(load.linear.x, 0.0) / softened.linear.x, 0.0, 0.0), vec3f());
     bond.felt = load;
+    bond.dents = vec4f();
     shock_crack(index, Six(), substep);
     return PARTED;
 }
@@ -421,7 +431,8 @@ fn run_impacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
             island.elapsed += skip_to_next_touch(team, count, params.dt - island.elapsed);
             island.quiet = select(0u, NONE, island.elapsed >= params.dt);
         }
-        over = agreed_that(island.quiet == NONE || island.substeps >= MAX_SUBSTEPS
+        over = agreed_that(island.quiet == NONE || island.substeps >= select(MAX_SUBSTEPS, MAX_BLAST_SUBSTEPS,
+            island.blasted != 0u)
             || island.harmless >= SUBSTEPS_PER_CONTACT
             || (island.harmless == island.substeps && !blasting && activity.x < PAST_PEAK * island.peak_force));
     }

@@ -90,6 +90,7 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
     island.anchored = u32(anchor != NONE);
     island.mover = select(id.x, anchor & ~RESTING, anchor != NONE);
     island.stale = 1u;
+    island.flexed = GIVING_WAY * island.anchored;
     island.pending = NEXT_ROUND;
     islands[id.x] = island;
 }
@@ -97,7 +98,7 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
 // A piece that has lost its anchor goes on as it was swaying.
 fn release_sway(slot: u32) {
     let frame = compose(poses[slot].rotation, reversed(bodies[slot].local_rotation));
-    let velocity = turn6(frame, times(nodes[slot].sway, 1.0 / max(params.dt, 1e-9)));
+    let velocity = turn6(frame, times(bounded_sway(slot, nodes[slot].sway), 1.0 / max(params.dt, 1e-9)));
     velocities[slot].linear += velocity.linear;
     velocities[slot].angular += velocity.angular;
     nodes[slot].sway = Six();

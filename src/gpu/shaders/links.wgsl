@@ -123,13 +123,15 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
                                          motion_at(Six(mover_a.velocity, mover_a.spin), link.arm_a)), params.dt));
     link.error.linear = turn(inward, arc_error(mover_b.spin, link.arm_b) - arc_error(mover_a.spin, link.arm_a));
     if tether {
-        link.error.linear.x += 0.5 * dot(rate.linear.yz, rate.linear.yz) / max(length(between), length(rate.linear) + 1e-9);
+        link.error.linear.x += 0.5 * dot(rate.linear.yz, rate.linear.yz)
+            / max(length(between), length(rate.linear) + 1e-9);
     }
     let relative = compose(reversed(frame_a), frame_b);
     var apart = Six(turn(inward, between), to_rotation_vector(relative));
     if bond.state == YIELDING {
         bond.bend = length(apart.angular);
-        link.error = plus(link.error, turn6(inward, minus(sway_at(b, bond.position_b), sway_at(bond.a, bond.position_a))));
+        link.error = plus(link.error, turn6(inward, minus(sway_at(b, bond.position_b),
+            sway_at(bond.a, bond.position_a))));
         bond.felt = link.error;
         set_yielding_rows(&link);
         raise_to(params.claims + link.a, 1u);

@@ -7,10 +7,9 @@ const LOAD_TOLERANCE = 1e-7;
 const RESUME_TOLERANCE = 1e-8;
 const TOLERANCE_TO_BREAK = 1e-5;
 const TOLERANCE_TO_YIELD = 1e-3;
-// Of its capacity: under this, a ductile bond has stopped yielding.
-const UNLOADED = 0.7;
 // In radians. A bond that has bent so far becomes a link, so that what hangs on it can swing and collide. A free island
-// shows none of its bending until then.
+// shows none of its bending until then. An anchored one waits until it is GROUNDED too: a link takes an anchored piece
+// to be rigid, and would tear a light one off a frame that could have stood.
 const ANCHORED_HINGE = 0.25;
 const FREE_HINGE = 0.05;
 // Only bonds that are this near to the worst fail in one round; the rest may be relieved by that.
@@ -28,7 +27,9 @@ const NEXT_STEP = 2u;
 
 const FLEXED = 1u;
 const OVERLOADED = 2u;
-const GIVING_WAY = 3u;
+const GIVING_WAY = 4u;
+const GROUNDED = 8u;
+const YIELDED = 16u;
 const HOPELESS_UTILISATION = 2.0;
 
 const FIRST_ROUND = 1u;
@@ -148,7 +149,6 @@ fn find_residuals(team: Team) -> vec3f {
         if (argument.x & FIRST_ROUND) != 0u {
             node.last_sway = times(node.sway, f32(1u - params.settling));
             node.sway = Six();
-            node.taut = steadying(slot, islands[team.root].inertia);
         }
         let flexing = times(minus(node.sway, node.last_sway), islands[team.root].inertia);
         var residual = minus(outside_load(slot, spin),
@@ -173,6 +173,21 @@ fn find_residuals(team: Team) -> vec3f {
     return team_sum3(vec3f(0.5 * energy, sizes));
 }
 
+// What flowed in the last step stays, so yielding gives no energy back. The secants are the best guess for this step.
+fn keep_bends(team: Team) {
+    for (var i = thread_in_team; i < team.count; i += TEAM) {
+        let range = graph[member(team, i)];
+        for (var k = range.x; k < range.y; k++) {
+            let bond = &bonds[graph[k].x >> 1u];
+            if !owns_bond(graph[k].x, nodes[graph[k].y].near != 0u) || bond.state == CRACKED { continue; }
+            let lasting = times(each_over(bond.load, bond.stiffness), 1.0 - bond.secant.x);
+            bond.dents += vec4f(lasting.angular, length(lasting.linear));
+            bond.load = carried_load(graph[k].x >> 1u);
+        }
+    }
+    team_sync();
+}
+
 @compute @workgroup_size(TEAM)
 fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let root = listed_island(group, thread);
@@ -181,7 +196,8 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if thread == 0u { raise_to(LARGEST_ISLAND, island.count); }
     let mover = &movers[island.mover];
     let may_change = select(mover.asleep == 0u, (island.stirred | params.edited) != 0u, mover.kind == FIXED);
-    let due = island.pending == NEXT_ROUND || ((argument.x & FIRST_ROUND) != 0u && (island.pending != 0u || may_change));
+    let due = island.pending == NEXT_ROUND || ((argument.x & FIRST_ROUND) != 0u && (island.pending != 0u
+        || may_change));
     if agreed_that(island.solving != 0u || !due) { return; }
     let team = team_for(root);
     let inertia = select(0.0, 1.0 / (params.dt * params.dt), island.anchored != 0u && params.settling == 0u);
@@ -189,6 +205,13 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     if stale {
         if thread == 0u { island.inertia = inertia; }
         build_preconditioner(team);
+    }
+    for (var i = thread; i < team.count && (argument.x & FIRST_ROUND) != 0u; i += TEAM) {
+        nodes[member(team, i)].taut = steadying(member(team, i), inertia);
+    }
+    team_sync();
+    if agreed_that((island.flexed & GIVING_WAY) != 0u && (argument.x & FIRST_ROUND) != 0u && inertia > 0.0) {
+        keep_bends(team);
     }
     // A solve that ran out of time goes on where it stopped, unless its loads have changed.
     let unfinished = island.unfinished != 0u && !stale;
@@ -212,7 +235,7 @@ fn begin_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     }
 }
 
-// What a solve has found in some bonds. All but the first are 0 or 1.
+// What a solve has found in some bonds. All but the first are flags.
 struct Findings {
     utilisation: f32,
     unsettled: f32, // A crack has changed, or a bond holds only because its load may be a passing knock.
@@ -220,7 +243,7 @@ struct Findings {
     yielding: f32,
 }
 
-struct Judging { cracks: bool, ductile: bool, shaken: bool, anchored: bool }
+struct Judging { cracks: bool, ductile: bool, shaken: bool, anchored: bool, hinges: bool }
 
 fn moves_secant(index: u32, secant: vec3f, share: f32, least: f32) -> bool {
     let moved = any(abs(secant - bonds[index].secant) > share * max(secant, bonds[index].secant) + least);
@@ -228,37 +251,39 @@ fn moves_secant(index: u32, secant: vec3f, share: f32, least: f32) -> bool {
     return moved;
 }
 
-// Past its capacity a ductile bond softens so as to carry just that. Once its load falls away, it keeps its bend.
+// Past its capacity a ductile bond softens so as to carry just that.
 fn judge_ductile_bond(index: u32, judging: Judging) -> Findings {
     let bond = &bonds[index];
     let used = material_utilisation(index, bond.load);
-    if !judging.ductile { return Findings(select(0.0, used, params.settling != 0u), 0.0, 0.0, f32(bond.secant.x < 1.0)); }
-    if bond.secant.x < 1.0 && used * bond.secant.x < UNLOADED {
-        bond.set_bend = bond.bend;
-        bond.load = carried_load(index);
-        bond.secant = vec3f(1.0);
-        return Findings(0.0, 0.0, 1.0, 1.0);
+    if !judging.ductile {
+        return Findings(select(0.0, used, params.settling != 0u), 0.0, 0.0, f32(bond.secant.x < 1.0));
     }
     let secant = share_within(used, 1.0);
     let flowed = moves_secant(index, vec3f(secant), 0.02, 0.0);
     let lasting = times(each_over(bond.load, bond.stiffness), 1.0 - secant);
-    bond.bend = bond.set_bend + length(lasting.angular);
-    var spent = max(bond.bend / bond.break_bend, length(lasting.linear) / bond.break_slip);
-    if bond.state == INTACT { spent = max(2.0 * spent, bond.bend / select(FREE_HINGE, ANCHORED_HINGE, judging.anchored)); }
+    bond.bend = length(bond.dents.xyz + lasting.angular);
+    var spent = max(bond.bend / bond.break_bend, (bond.dents.w + length(lasting.linear)) / bond.break_slip);
+    let hinging = select(length(lasting.angular) / FREE_HINGE, bond.bend / ANCHORED_HINGE, judging.anchored);
+    // In a free island a bend is only a forecast, so nothing tears until it has become a link and really bent.
+    if !judging.anchored { spent = 0.0; }
+    if judging.hinges && bond.state == INTACT { spent = max(2.0 * spent, hinging); }
+    if used <= 1.0 { spent = 0.0; }
     let snapping = weld_utilisation(index, carried_load(index));
-    return Findings(max(select(0.0, spent, used > 1.0), snapping), 0.0, f32(flowed), f32(used > 1.0));
+    return Findings(max(spent, snapping), 0.0, f32(flowed), f32(used > 1.0));
 }
 
 fn judge_bond(index: u32, judging: Judging) -> Findings {
     let bond = &bonds[index];
     if bond.state == CRACKED {
-        return Findings(0.0, f32(judging.cracks && moves_secant(index, crack_secant(index, bond.load), 0.05, 0.001)), 0.0,
+        return Findings(0.0, f32(judging.cracks && moves_secant(index, crack_secant(index, bond.load), 0.05, 0.001)),
+            0.0,
                         0.0);
     }
     if (bond.flags & DUCTILE) != 0u { return judge_ductile_bond(index, judging); }
     let used = material_utilisation(index, bond.load);
     let relief = select(1.0, max(KNOCK_TIME / params.dt, 1.0) * dynamic_increase(index), judging.shaken);
-    return Findings(max(used / relief, weld_utilisation(index, bond.load)), f32(judging.shaken && used >= 1.0), 0.0, 0.0);
+    return Findings(max(used / relief, weld_utilisation(index, bond.load)), f32(judging.shaken && used >= 1.0), 0.0,
+        0.0);
 }
 
 // Adds the solved changes to the sway of the member at `index`, and to the loads of its bonds.
@@ -297,9 +322,10 @@ fn is_worst_at(slot: u32, index: u32) -> bool {
     return true;
 }
 
-fn fail_bond(index: u32) {
+fn fail_bond(index: u32, hinges: bool) {
     let bond = &bonds[index];
-    if bond.state == INTACT && (bond.flags & DUCTILE) != 0u && weld_utilisation(index, carried_load(index)) < 1.0 {
+    if hinges && bond.state == INTACT && (bond.flags & DUCTILE) != 0u
+        && weld_utilisation(index, carried_load(index)) < 1.0 {
         bond.state = YIELDING;
         return;
     }
@@ -309,7 +335,7 @@ fn fail_bond(index: u32) {
     bond.secant = crack_secant(index, bond.load);
 }
 
-fn fail_worst_bonds(team: Team, threshold: f32) {
+fn fail_worst_bonds(team: Team, threshold: f32, hinges: bool) {
     for (var i = thread_in_team; i < team.count; i += TEAM) {
         let slot = member(team, i);
         let range = graph[slot];
@@ -317,7 +343,9 @@ fn fail_worst_bonds(team: Team, threshold: f32) {
             let index = graph[k].x >> 1u;
             let piece_beyond = nodes[graph[k].y].near != 0u;
             if !owns_bond(graph[k].x, piece_beyond) || bonds[index].utilisation < threshold { continue; }
-            if is_worst_at(slot, index) && (!piece_beyond || is_worst_at(graph[k].y, index)) { fail_bond(index); }
+            if is_worst_at(slot, index) && (!piece_beyond || is_worst_at(graph[k].y, index)) {
+                fail_bond(index, hinges);
+            }
         }
     }
 }
@@ -329,7 +357,9 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     let island = &islands[root];
     let converged = island.product <= LOAD_TOLERANCE * island.energy;
     let sound = is_finite(vec3f(island.product, island.energy, 0.0));
-    let may_break = params.settling == 0u && island.product <= TOLERANCE_TO_BREAK * island.energy;
+    // A frame that is giving way starts each step's solve afresh, and may never get far.
+    let tolerance = select(TOLERANCE_TO_BREAK, TOLERANCE_TO_YIELD, (island.flexed & YIELDED) != 0u);
+    let may_break = params.settling == 0u && island.product <= tolerance * island.energy;
     let may_yield = params.settling == 0u && island.product <= TOLERANCE_TO_YIELD * island.energy;
     let last_round = (argument.x & LAST_ROUND) != 0u;
     if agreed_that(island.solving == 0u || (!converged && !last_round)) { return; }
@@ -337,21 +367,23 @@ fn finish_loads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     var cracked = 0.0;
     for (var i = thread; i < team.count; i += TEAM) { cracked += f32(nodes[member(team, i)].cracked); }
     let judging = Judging(may_break && (island.adjustments < MAX_ADJUSTMENTS), may_yield,
-                          team_fold(vec4f(cracked), false).x > 0.0, island.anchored != 0u);
+                          team_fold(vec4f(cracked), false).x > 0.0, island.anchored != 0u,
+                          island.anchored == 0u || (island.flexed & GROUNDED) != 0u);
     var most = vec4f();
     let changed = sound && (island.iterations > 0u || island.pending != 0u);
     for (var i = thread; i < team.count && changed; i += TEAM) { most = max(most, update_piece(team, i, judging)); }
     most = -team_least(-most);
     let worst = Findings(most.x, most.y, most.z, most.w);
     let failing = may_break && worst.utilisation >= 1.0;
-    if failing { fail_worst_bonds(team, max(FAILING_SHARE * worst.utilisation, 1.0)); }
+    if failing { fail_worst_bonds(team, max(FAILING_SHARE * worst.utilisation, 1.0), judging.hinges); }
     if thread != 0u { return; }
     island.solving = 0u;
     if changed && judging.anchored {
-        island.flexed = select(select(FLEXED, OVERLOADED, worst.utilisation > HOPELESS_UTILISATION), GIVING_WAY,
-                               worst.yielding > 0.0);
+        island.flexed = select(select(FLEXED, OVERLOADED, worst.utilisation > HOPELESS_UTILISATION),
+            GIVING_WAY | YIELDED,
+                               worst.yielding > 0.0) | (island.flexed & GROUNDED);
     }
-    island.stale = u32(worst.flowed);
+    island.stale = u32(worst.flowed > 0.0);
     island.unfinished = u32(!converged && sound && worst.unsettled == 0.0);
     island.adjustments += u32(worst.unsettled);
     island.pending = select(NEXT_STEP * u32(worst.unsettled), NEXT_ROUND,

@@ -137,6 +137,7 @@ fn follow_movers(@builtin(global_invocation_id) id: vec3u) {
     let resting = mover.asleep != 0u || (mover.kind != DYNAMIC && !is_driven(mover) && params.sleep != 0u);
     let rotation = compose(mover.rotation, body.local_rotation);
     pose_quads[id.x] = array(quad_of(mover.position + arm, 1.0), bitcast<vec4u>(rotation));
-    velocity_quads[id.x] = array(tagged(mover.velocity + cross(mover.spin, arm), u32(resting)), quad_of(mover.spin, 0.0));
+    velocity_quads[id.x] = array(tagged(mover.velocity + cross(mover.spin, arm), u32(resting)),
+        quad_of(mover.spin, 0.0));
     if argument.x == 1u && !resting && (body.flags & KIND) != FIXED { atomicAdd(&atoms[AWAKE_COUNT], 1u); }
 }

@@ -66,7 +66,8 @@ fn keep_if_asleep(pair: vec2u) -> bool {
     if params.sleep == 0u || ((part_at(pair.x).flags | part_at(pair.y).flags) & (DISTURBED | REGROUPED)) != 0u {
         return false;
     }
-    if (mover_at(a).asleep == 0u && mover_at(a).kind != FIXED) || (mover_at(b).asleep == 0u && mover_at(b).kind != FIXED) {
+    if (mover_at(a).asleep == 0u && mover_at(a).kind != FIXED)
+        || (mover_at(b).asleep == 0u && mover_at(b).kind != FIXED) {
         return false;
     }
     let old = old_manifold_of(pair);
@@ -131,7 +132,8 @@ fn guard_centre(encounter: Encounter, touch: Touch, origin: vec3f, count: u32) -
 
 // The candidates are measured from `world_origin`.
 fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_gaps: bool) {
-    var count = keep_four(touch.normal, encounter.slop + part_at(encounter.pair.x).sway + part_at(encounter.pair.y).sway);
+    var count = keep_four(touch.normal, encounter.slop + part_at(encounter.pair.x).sway
+        + part_at(encounter.pair.y).sway);
     if count == 0u { return; }
     if count < 4u && !keep_gaps { count = guard_centre(encounter, touch, world_origin, count); }
     let a = part_at(encounter.pair.x);

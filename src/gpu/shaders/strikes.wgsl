@@ -184,6 +184,7 @@ fn commit_pieces(@builtin(global_invocation_id) id: vec3u) {
     let rotation = mover_at(island.mover).rotation;
     if island.anchored != 0u {
         nodes[id.x].sway = plus(nodes[id.x].sway, times(nodes[id.x].shift, params.dt));
+        nodes[id.x].last_sway = nodes[id.x].sway;
     } else {
         let gain = turn6(rotation, nodes[id.x].shift);
         velocities[id.x].linear += gain.linear;
