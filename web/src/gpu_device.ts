@@ -36,6 +36,7 @@ function watchLoss(device: GPUDevice): { message?: string } {
 /** One world's use of a device. */
 export class DeviceLink {
   readonly id = ++lastLink;
+  readsStarted = 0;
   readonly #objects = new Map<number, GPUBuffer | GPUBindGroup | Pipeline>();
   readonly #reads: Read[] = [];
   readonly #spares: GPUBuffer[] = [];
@@ -153,6 +154,7 @@ export class DeviceLink {
       .then(() => void (read.arrived = true));
     const read: Read = { staging, bytes, parts, arrived: false, arrival };
     this.#reads.push(read);
+    ++this.readsStarted;
   }
   get readArrived(): boolean {
     return this.#reads[0]?.arrived ?? false;

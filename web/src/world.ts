@@ -326,9 +326,14 @@ export class World extends Resource {
   /** Waits until what can be read is as of the last step, which on the CPU it always is. */
   async sync(): Promise<void> {
     if (!this.#link) return;
-    this.call('gpu.request');
-    await this.#link.settled();
-    this.call('gpu.receive');
+    // A step that ran out of room is sent again as its report comes in, and then the state just read is too old.
+    for (let reads = NaN; reads !== this.#link.readsStarted && !this.#link.failure; ) {
+      this.call('gpu.request');
+      await this.#link.settled();
+      reads = this.#link.readsStarted;
+      this.call('gpu.receive');
+    }
+    if (this.#link.failure) throw new SpallError(this.#link.failure, 'failed');
   }
 
   /** Returns a function that stops the listening. */
