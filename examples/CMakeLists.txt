@@ -28,6 +28,7 @@ add_example(own_renderer_and_jobs)
 if(TARGET spall::player)
   add_example(car spall::player)
 endif()
+add_example(server_led_breaks)
 
 find_package(Bullet QUIET)
 if(Bullet_FOUND)

@@ -1,8 +1,14 @@
+// Scene files, and vehicle files within a scene.
 #include "targets.h"
 
 #include "geometry/shape_mesh.h"
+#include "io/files/files.h"
+#include "io/text/json_reader.h"
+#include "support/source_folder.h"
 
 #include <spall/scene.h>
+
+#include <algorithm>
 
 namespace spall::fuzz {
 namespace {
@@ -14,9 +20,10 @@ bool is_small(const Scene& scene) {
     return pieces < 100 && scene.world.effort <= 2;
 }
 
-Status run(Input input) {
+Status play(std::string_view text, std::string_view vehicle_file) {
+    const auto any_vehicle = [&](const std::string& /*file*/) { return std::string(vehicle_file); };
     const auto any_model = [](const std::string& /*file*/) { return Model{shape_mesh(Box{{1, 1, 0.2}}), nullptr}; };
-    const auto scene = parse_scene(text_of(input), "scene", {.read_model = any_model});
+    const auto scene = parse_scene(text, "scene", {.read_model = any_model, .read_text = any_vehicle});
     if (!scene) return refusal(scene.error());
     if (!is_small(*scene)) return {};
     auto player = ScenePlayer::create(*scene);
@@ -30,7 +37,27 @@ Status run(Input input) {
     return {};
 }
 
-Inputs seeds() {
+/// Models are cut as a scene is read, and the most pieces that it may ask for take minutes.
+bool asks_for_many_pieces(std::string_view text) {
+    try {
+        const JsonDocument document(text, "scene");
+        return std::ranges::any_of(document.root()["models"].elements(), [](const Json& model) {
+            return model["pieces"].number_or(0) > 100 || model["hierarchy"]["depth"].number_or(0) > 3;
+        });
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Status run_scene(Input input) { return asks_for_many_pieces(text_of(input)) ? Status{} : play(text_of(input), {}); }
+
+Status run_vehicle(Input input) {
+    return play(R"({"dt": 0.005, "bodies": [{"box": [4, 2, 1], "position": [0, 1, 1.8], "fixed": true}],
+"vehicles": [{"name": "car", "model": "car.json", "velocity": [0, 0, 30]}]})",
+                text_of(input));
+}
+
+Inputs scene_seeds() {
     return {
         bytes_of(R"({"version": 1, "gravity": [0, -10, 0], "dt": 0.02, "sleep": false, "auto_bond": true, "effort": 1,
 "materials": {"icy": {"base": "mix", "friction": 0.1, "restitution": 0.5, "damping": 0.1},
@@ -68,6 +95,8 @@ Inputs seeds() {
 
 } // namespace
 
-const Target scene{run, seeds};
+const Target scene{run_scene, scene_seeds};
+const Target vehicle{run_vehicle,
+                     [] { return Inputs{read_file(source_folder() / "tests/vehicle/fixtures/vehicle-v1.json")}; }};
 
 } // namespace spall::fuzz

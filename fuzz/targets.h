@@ -26,9 +26,13 @@ struct Target {
     Inputs (*seeds)();
 };
 
-extern const Target scene, gltf, save, repair, cutting;
-inline constexpr auto targets = std::to_array<std::pair<std::string_view, const Target*>>(
-    {{"scene", &scene}, {"gltf", &gltf}, {"save", &save}, {"repair", &repair}, {"cutting", &cutting}});
+extern const Target scene, vehicle, gltf, save, repair, cutting;
+inline constexpr auto targets = std::to_array<std::pair<std::string_view, const Target*>>({{"scene", &scene},
+                                                                                           {"vehicle", &vehicle},
+                                                                                           {"gltf", &gltf},
+                                                                                           {"save", &save},
+                                                                                           {"repair", &repair},
+                                                                                           {"cutting", &cutting}});
 
 inline void insist(bool holds, const std::string& otherwise) {
     if (!holds) throw std::logic_error(otherwise);

@@ -4,6 +4,8 @@
 
 #include <imgui.h>
 
+#include <cstdio>
+
 namespace spall::app {
 namespace {
 
@@ -72,12 +74,26 @@ void show_tools(Tools& tools, bool has_buildings) {
     if (material_picker("Ball", material, false)) tools.ball.material = *material;
 }
 
+/// It runs over the timeline's moments, which lie closer together the more recent they are.
+void show_rewind_slider(Session& session) {
+    int moment = int(session.present_moment());
+    const int last = std::max(int(session.timeline().moments().size()) - 1, moment);
+    std::array<char, 32> time{};
+    std::snprintf(time.data(), time.size(), "%.2f s", double(session.world().stats().steps) * session.world().dt());
+    if (ImGui::SliderInt("Rewind", &moment, 0, last, time.data(), ImGuiSliderFlags_NoInput)) {
+        session.rewind(std::size_t(moment));
+    }
+    if (ImGui::IsItemActive()) session.paused = true;
+    ImGui::SetItemTooltip("Key: Comma");
+}
+
 void show_time_and_view(Session& session) {
     ImGui::SeparatorText("Time");
     if (button("Rebuild", "R", false, 0)) session.rebuild();
     if (button("Pause", "Space", session.paused, 1)) session.paused = !session.paused;
     if (button("Step", "Full stop", false, 2)) session.request_step();
     slider("Speed", session.speed, 0.02, 1, "x %.2f", true);
+    show_rewind_slider(session);
     ImGui::SeparatorText("View");
     if (button("Loads", "L", session.view.loads, 0)) session.view.loads = !session.view.loads;
     const ImVec2 size = ImGui::GetIO().DisplaySize;

@@ -42,6 +42,9 @@ void Pilot::read_keys(Session& session, Tools& tools) {
     if (pressed(ImGuiKey_R)) session.rebuild();
     if (pressed(ImGuiKey_Space)) session.paused = !session.paused;
     if (ImGui::IsKeyPressed(ImGuiKey_Period)) session.request_step();
+    if (ImGui::IsKeyPressed(ImGuiKey_Comma) && session.present_moment() > 0) {
+        session.rewind(session.present_moment() - 1);
+    }
     if (pressed(ImGuiKey_S)) session.speed = session.speed < 1 ? 1 : slow_motion;
     if (pressed(ImGuiKey_L)) session.view.loads = !session.view.loads;
     if (pressed(ImGuiKey_E)) session.view.explode = session.view.explode > 0 ? 0 : 0.5;

@@ -43,8 +43,8 @@ Status Session::start(const Scene& scene, double temperature, bool gpu) {
     backend_ = backend;
     settings_.temperature = temperature;
     settings_.gpu = gpu;
-    recovery_.reset();
-    unspent_time_ = until_recovery_ = 0;
+    timeline_ = {};
+    unspent_time_ = next_moment_due_ = 0;
     ++worlds_built_;
     scenery_->forget_bodies();
     scenery_->follow(world());
@@ -56,10 +56,13 @@ Status Session::use_device(std::shared_ptr<NativeContext> context) {
     const bool is_first = !player_;
     if (!is_first && !settings_.gpu) return {};
 
-    const std::optional<Snapshot> recovery = recovery_;
+    // A GPU world goes with its device, but its timeline does not.
+    Timeline past = timeline_;
+    const std::size_t reached = is_first ? 0 : past.count_before(world().stats().steps + 1);
     if (Status started = start(scene_, settings_.temperature, settings_.gpu); !started) return started;
     if (is_first) view = choose_view(options_.media, scenery_->home());
-    if (recovery) report(world().restore(*recovery));
+    timeline_ = std::move(past);
+    if (reached > 0) report(player_->restore(timeline_.moments()[reached - 1].snapshot));
     return {};
 }
 
@@ -126,17 +129,30 @@ bool Session::step() {
     step_milliseconds_ += (taken * 1000 - step_milliseconds_) * 0.1;
     scenery_->after_step(world(), 0);
     speaker.hear(world().events(), view.camera, world().dt() / speed);
-    if (backend_) keep_for_recovery();
+    keep_moment();
     return true;
 }
 
-/// A GPU world goes with its device, so a recent copy is kept, at a cost of about a hundredth of the time.
-void Session::keep_for_recovery() {
+/// This takes about a twentieth of the time. On the GPU, which must stop for it, it takes a hundredth.
+void Session::keep_moment() {
+    timeline_.forget_from(world().stats().steps);
     const double start = seconds_now();
-    if (start < until_recovery_) return;
-    if (auto snapshot = world().snapshot()) recovery_ = std::move(*snapshot);
+    if (start < next_moment_due_) return;
+    // A world too large to copy plays on all the same.
+    static_cast<void>(timeline_.keep(*player_));
     const double end = seconds_now();
-    until_recovery_ = end + std::max(1.0, 100 * (end - start));
+    next_moment_due_ = end + (backend_ ? std::max(1.0, 100 * (end - start)) : 20 * (end - start));
+}
+
+void Session::rewind(std::size_t moment) {
+    if (moment >= timeline_.moments().size()) return;
+    const SceneSnapshot wanted = timeline_.moments()[moment].snapshot;
+    const bool is_at_the_end = world().stats().steps >= timeline_.moments().back().step;
+    if ((is_at_the_end && !report(timeline_.keep(*player_))) || !report(player_->restore(wanted))) return;
+    paused = true;
+    unspent_time_ = 0;
+    ++worlds_built_;
+    scenery_->follow_afresh(world());
 }
 
 void Session::advance(double elapsed, const std::function<void()>& before_step) {

@@ -6,6 +6,7 @@
 #include "render/scenery.h"
 #include "view/speaker.h"
 #include "view/subjects.h"
+#include "view/timeline.h"
 
 #include <future>
 
@@ -38,6 +39,10 @@ public:
     void advance(double elapsed, const std::function<void()>& before_step = {});
     /// Pauses after one more step.
     void request_step() { step_is_requested_ = paused = true; }
+    /// Pauses at one of the timeline's moments. The later ones stay until the next step.
+    void rewind(std::size_t moment);
+    /// Which of the timeline's moments the present is, or would be.
+    std::size_t present_moment() const { return timeline_.count_before(player_->world().stats().steps); }
     /// Dust and sound for something that the world does not report, such as a blast.
     void announce(const Events& events);
     /// Readies the scenery for drawing. Gives the solver's pose buffer, or null if the scenery has the poses.
@@ -49,6 +54,7 @@ public:
     ScenePlayer& player() { return *player_; }
     World& world() { return player_->world(); }
     render::Scenery& scenery() { return *scenery_; }
+    const Timeline& timeline() const { return timeline_; }
     /// These count up, so that others can tell when to start afresh.
     int scenes_opened() const { return scenes_opened_; }
     int worlds_built() const { return worlds_built_; }
@@ -65,7 +71,7 @@ private:
     Status start(const Scene& scene, double temperature, bool gpu);
     void take_opened_scene();
     bool step();
-    void keep_for_recovery();
+    void keep_moment();
 
     ViewOptions options_;
     Settings settings_, wanted_;
@@ -77,8 +83,8 @@ private:
     std::shared_ptr<Backend> backend_;
     std::optional<ScenePlayer> player_;
     std::unique_ptr<render::Scenery> scenery_;
-    std::optional<Snapshot> recovery_;
-    double until_recovery_ = 0;
+    Timeline timeline_;
+    double next_moment_due_ = 0;
     double unspent_time_ = 0, step_milliseconds_ = 0, seconds_stepping_ = 0;
     bool step_is_requested_ = false;
     int scenes_opened_ = 1, worlds_built_ = 0;

@@ -23,6 +23,7 @@ ImGuiKey imgui_key(SDL_Keycode key, SDL_Scancode place) {
     if (place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_9) return ImGuiKey(ImGuiKey_1 + (place - SDL_SCANCODE_1));
     switch (key) {
     case SDLK_SPACE: return ImGuiKey_Space;
+    case SDLK_COMMA: return ImGuiKey_Comma;
     case SDLK_PERIOD: return ImGuiKey_Period;
     case SDLK_TAB: return ImGuiKey_Tab;
     case SDLK_ESCAPE: return ImGuiKey_Escape;

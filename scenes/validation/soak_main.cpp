@@ -1,4 +1,4 @@
-// Plays at random for a long time, and prints the peak of memory as it goes.
+// Plays at random for a long time, and watches the peak of memory as it goes.
 #include "scenes/soak.h"
 
 #include <charconv>
@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
         return 2;
     }
     spall::scenes::Soak soak(seed);
+    long peak_halfway = 0;
     for (unsigned minute = 1; minute <= minutes; ++minute) {
         while (double(soak.world().stats().steps) * soak.world().dt() < 60.0 * minute - 1) {
             if (const spall::Status status = soak.play_round(); !status) {
@@ -47,6 +48,12 @@ int main(int argc, char** argv) {
         }
         std::printf("minute %u: %zu bodies, peak memory %ld\n", minute, soak.world().stats().bodies, peak_memory());
         std::fflush(stdout);
+        if (minute == minutes / 2) peak_halfway = peak_memory();
+    }
+    // A short run has yet to meet its largest heap.
+    if (minutes >= 20 && peak_memory() > peak_halfway + peak_halfway / 10) {
+        std::fputs("Memory grew by more than a tenth in the second half.\n", stderr);
+        return 1;
     }
     return 0;
 }

@@ -8,18 +8,20 @@
 
 namespace spall {
 
+struct OrderedEdge {
+    static constexpr std::uint32_t none = ~0U;
+    std::array<std::uint32_t, 2> older{none, none}; ///< The next in the list at each of its ends.
+    int newer = 0;
+    bool present = false;
+};
+
 /// `for_each_edge(node, visit)` calls `visit(edge, other node)` for a node's edges, newest first.
 template <class ForEachEdge>
 std::vector<std::uint32_t> order_of_adding(std::size_t nodes, std::size_t edges, const ForEachEdge& for_each_edge) {
-    constexpr std::uint32_t none = ~0U;
-    struct Edge {
-        std::array<std::uint32_t, 2> older{none, none}; ///< The next in the list at each of its ends.
-        int newer = 0;
-        bool present = false;
-    };
-    std::vector<Edge> all(edges);
+    constexpr std::uint32_t none = OrderedEdge::none;
+    std::vector<OrderedEdge> all(edges);
     for (std::uint32_t node = 0; node < nodes; ++node) {
-        Edge* last = nullptr;
+        OrderedEdge* last = nullptr;
         for_each_edge(node, [&](std::uint32_t edge, std::uint32_t /*other*/) {
             all[edge].present = true;
             if (last != nullptr) {

@@ -180,6 +180,13 @@ void Scenery::forget_bodies() {
     batches_are_stale_ = true;
 }
 
+void Scenery::follow_afresh(const World& world) {
+    const Bounds home = home_;
+    forget_bodies();
+    follow(world);
+    home_ = home;
+}
+
 void Scenery::crack(BodyId body) {
     if (body.index >= slots_.size()) return;
     Slot& slot = slots_[body.index];

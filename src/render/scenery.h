@@ -18,6 +18,8 @@ public:
     /// False if it has seen the world's last step, and as many bodies as there are. That takes no work for each body.
     bool is_behind(const World& world) const;
     void forget_bodies();
+    /// For a world that was rewound, whose ids may now mean other bodies. `home` stays.
+    void follow_afresh(const World& world);
     /// Call it after each step: it follows the world, raises dust and chips, and moves them on by `dt`.
     void after_step(const World& world, double dt);
     void raise_dust(const Events& events, double dt, Vec3 gravity);

@@ -6,7 +6,7 @@
 namespace spall {
 namespace {
 
-constexpr double furthest = 1e15, fastest = 1e9;
+constexpr double furthest = 1e15;
 constexpr int most_pieces = 100000;
 
 Status require(bool holds, const char* otherwise) { return holds ? Status{} : Error{otherwise}; }
@@ -116,11 +116,7 @@ void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut) {
     cut = std::make_shared<BackgroundCut>(std::move(order));
 }
 
-Status check_motion(const BodyMotion& motion) {
-    return first_failure({check_vector("position", motion.pose.position, furthest),
-                          check_vector("velocity", motion.velocity, fastest),
-                          check_vector("angular_velocity", motion.angular_velocity, fastest)});
-}
+Status check_motion(const BodyMotion& motion) { return check_vector("position", motion.pose.position, furthest); }
 
 Status check_loaded(SharedShape& shape) {
     if (Status status = check_vector("centre", shape.unit_mass.centre, limits::coordinate); !status) return status;

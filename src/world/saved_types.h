@@ -55,7 +55,7 @@ Status check_loaded(Blow& blow);
 /// All but its graphs, which are built afterwards.
 Status check_loaded(WorldState& state);
 
-/// Far looser than the limits on input, since a body can fall for a long time.
+/// Far looser than the limits on input, since a body can fall for a long time, and an impulse can give it any speed.
 Status check_motion(const BodyMotion& motion);
 
 } // namespace spall

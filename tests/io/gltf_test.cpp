@@ -121,6 +121,9 @@ TEST_F(Gltf, ReadsDracoCompression) {
         replaced(plain, R"(0, "byteLength": 48)", concat(R"(0, "byteLength": )", data.size())), R"("indices": 1)",
         R"("indices": 1, "extensions": {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}})");
     EXPECT_DOUBLE_EQ(volume(json), 1);
+    // After the header come the kind of traversal and the counts.
+    data.replace(12, 5, "\x04\xFF\xFF\xFF\x7F");
+    expect_refusal(load(json), {"268435455 triangles", "limit"});
     data[0] = 0;
     expect_refusal(load(json), {"KHR_draco_mesh_compression", "damaged"});
 }

@@ -119,6 +119,16 @@ TEST(Failure, ABodyGoneWrongIsReportedAndTheRestGoesOn) {
     EXPECT_TRUE(near(velocity_of(world, falling), {0, -g, 0}, 1e-3));
 }
 
+TEST(Failure, ABodyThatOutrunsLightIsStoppedAndCanBeSavedMeanwhile) {
+    World world = cpu_world(empty_space);
+    const BodyId body = add_box(world, {});
+    must(world.apply_impulse(body, {1e18, 0, 0}));
+    must(world.resume(must(world.save())));
+    run(world, 1);
+    EXPECT_EQ(world.events().failed, std::vector{body});
+    EXPECT_TRUE(near(position_of(world, body), {}, 1e-9));
+}
+
 class SavesAcrossBackends : public OnEachBackend {};
 
 TEST_P(SavesAcrossBackends, KeepMotionAndDamageThereAndBack) {

@@ -163,6 +163,43 @@ TEST_F(SlowViewer, DragsMoveTheCameraAndKeysControlTime) {
     EXPECT_EQ(world().gravity().y, -1.6);
 }
 
+TEST(Timeline, KeepsItsStartAndThinsOutWithAge) {
+    ScenePlayer player = must(ScenePlayer::create(column()));
+    Timeline timeline;
+    for (int step = 0; step < 3000; ++step) {
+        must(player.step());
+        must(timeline.keep(player));
+    }
+    const auto& moments = timeline.moments();
+    EXPECT_EQ(moments.size(), 200U);
+    EXPECT_EQ(moments.front().step, 1U);
+    for (std::size_t i = 1; i < moments.size(); ++i) {
+        EXPECT_LE(moments[i].step - moments[i - 1].step, 1 + (3000 - moments[i].step) / 10);
+    }
+}
+
+TEST_F(SlowViewer, RewindingBringsBackWhatWasAndPlayingOnReplacesTheFuture) {
+    must(world().remove(named("top")));
+    must(world().set_velocity(named("loose"), {0, 5, 0}));
+    play(20);
+    const WorldStats end = world().stats();
+    const std::uint64_t hash = world().state_hash();
+    type(SDLK_COMMA);
+    EXPECT_TRUE(session().paused);
+    EXPECT_LT(world().stats().steps, end.steps);
+
+    session().rewind(0);
+    must(frame());
+    EXPECT_TRUE(world().contains(named("top")));
+    session().rewind(session().timeline().moments().size() - 1);
+    EXPECT_EQ(world().state_hash(), hash);
+
+    session().rewind(0);
+    type(SDLK_PERIOD);
+    EXPECT_LE(session().timeline().moments().size(), 2U);
+    EXPECT_EQ(session().message, "");
+}
+
 TEST_F(SlowViewer, ADroppedFileReplacesTheSceneUnlessItIsBad) {
     drop("notes.txt");
     EXPECT_EQ(session().message, "notes.txt cannot be read");

@@ -63,7 +63,11 @@ Quat tumble(Mover& mover, double dt) {
     return rotation;
 }
 
-bool is_sound(const Mover& mover) { return is_finite(mover.shift + mover.turn + mover.velocity + mover.spin); }
+/// What outruns light has gone as wrong as what is not a number.
+bool is_sound(const Mover& mover) {
+    const Vec3 sum = absolute(mover.shift) + absolute(mover.turn) + absolute(mover.velocity) + absolute(mover.spin);
+    return sum.x + sum.y + sum.z < 1e9;
+}
 
 } // namespace
 
