@@ -12,7 +12,7 @@ test('the example is short, stands in the manual, and runs under Node', () => {
   onlyOnce();
   const example = readFileSync(join(root, 'examples/web/wall.js'), 'utf8');
   expect(example.trim().split('\n').length).toBeLessThan(30);
-  for (const page of ['docs/three.md', 'web/README.md']) expect(readFileSync(join(root, page), 'utf8')).toContain(example);
+  for (const page of ['README.md', 'docs/three.md', 'web/README.md']) expect(readFileSync(join(root, page), 'utf8')).toContain(example);
   expect(execFileSync(process.execPath, ['wall.js'], { cwd: process.env.PROJECT, encoding: 'utf8' })).toMatch(/^[1-9]\d+ of \d+ bonds broke/);
 });
 
