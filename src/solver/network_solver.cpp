@@ -19,6 +19,10 @@ constexpr double batch_share = 0.6;
 /// A converged solve may rightly gain this much, from pushing overlaps out.
 constexpr double push_out_speed = 1;
 
+/// A solve that runs out of work may have diverged, and the next would take its loads for stored energy. So it leaves
+/// none above this many times a bond's strength.
+constexpr double most_unsettled_overload = 10;
+
 constexpr Vec6 at_rest{};
 
 const Vec6& of_node(std::span<const Vec6> values, std::uint32_t node) {
@@ -180,6 +184,14 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
     return true;
 }
 
+void NetworkSolver::cap_overloads(Network& network) const {
+    for (const std::uint32_t i : strained_) {
+        Link& link = network.links[i];
+        const double excess = snapping_share(link) / most_unsettled_overload;
+        for (std::size_t k = 0; k < 6 && excess > 1; ++k) link.load[k] /= excess;
+    }
+}
+
 void NetworkSolver::limit_energy(const Network& network, double dt, double spare_speed) {
     Vec3 drift;
     double mass = 0;
@@ -231,6 +243,7 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
             settled = converged;
         }
     }
+    if (!settled) cap_overloads(network);
     if (settings.passive) limit_energy(network, settings.dt, settled ? push_out_speed : 0);
 }
 

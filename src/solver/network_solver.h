@@ -39,6 +39,7 @@ private:
     /// Returns whether the forces have converged.
     bool iterate(Network& network, const Settings& settings, Attempt attempt);
     bool break_worst(Network& network, double relief, bool converged);
+    void cap_overloads(Network& network) const;
     /// Keeps a solve that ran out of work from leaving the nodes more energy than they could have gained.
     void limit_energy(const Network& network, double dt, double spare_speed);
 

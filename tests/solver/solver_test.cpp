@@ -87,6 +87,19 @@ TEST(NetworkSolver, BalancesEveryNodeOfAChainAndOfABlock) {
     }
 }
 
+TEST(NetworkSolver, LeavesNoAbsurdLoadWhenItRunsOutOfWork) {
+    const BondLaw law = cube_law(materials::concrete);
+    Network network = lattice({4, 4, 4}, law);
+    Random random(8);
+    for (Node& node : network.nodes) node.force = joined(random.direction() * 1e10, {});
+    NetworkSolver solver;
+    solver.solve(network, {.dt = 0.1, .effort = 0.01});
+    double most = 0;
+    for (const Link& link : network.links) most = std::max(most, link.is_bond() ? utilisation(law, link.load) : 0);
+    EXPECT_GT(most, 1) << "what it had no time to break must stay overloaded";
+    EXPECT_LT(most, 100);
+}
+
 TEST(ImpactSolver, KeepsMomentumAndPaysForEveryCrack) {
     const BondLaw law = cube_law(materials::concrete);
     Random random(5);
