@@ -2,7 +2,36 @@
 
 #include "core/text.h"
 
+#include <charconv>
+#include <vector>
+
 namespace spall {
+namespace {
+
+/// Of a software adapter from Mesa, and otherwise 0.
+int mesa_release(WGPUAdapter adapter) {
+    WGPUAdapterInfo info{};
+    wgpuAdapterGetInfo(adapter, &info);
+    const std::string driver = info.adapterType == WGPUAdapterType_CPU ? from_wgpu(info.description) : "";
+    wgpuAdapterInfoFreeMembers(info);
+    constexpr std::string_view mark = "Mesa ";
+    int release = 0;
+    if (driver.starts_with(mark)) std::from_chars(driver.data() + mark.size(), driver.data() + driver.size(), release);
+    return release;
+}
+
+/// A machine may have several software drivers, and Mesa 22's crashes on the renderer's work.
+void prefer_newest_software(WGPUInstance instance, WGPUAdapter& chosen) {
+    if (mesa_release(chosen) == 0) return;
+    std::vector<WGPUAdapter> adapters(wgpuInstanceEnumerateAdapters(instance, nullptr, nullptr));
+    wgpuInstanceEnumerateAdapters(instance, nullptr, adapters.data());
+    for (WGPUAdapter other : adapters) {
+        if (mesa_release(other) > mesa_release(chosen)) std::swap(other, chosen);
+        wgpuAdapterRelease(other);
+    }
+}
+
+} // namespace
 
 std::string from_wgpu(WGPUStringView text) {
     if (text.data == nullptr) return {};
@@ -56,6 +85,7 @@ Status NativeContext::find_adapter() {
                      "Install a graphics driver, or use the CPU back end",
                      ErrorKind::unavailable};
     }
+    prefer_newest_software(instance, adapter);
     WGPUAdapterInfo info{};
     wgpuAdapterGetInfo(adapter, &info);
     name = from_wgpu(info.device);
