@@ -49,7 +49,7 @@ protected:
     }
     /// Searches down the window's left, middle and right. A slider is thus clicked near its low end.
     void click(const char* label, ImGuiWindow* window = ImGui::FindWindowByName("Spall")) {
-        for (const float share : {0.09F, 0.5F, 0.85F}) {
+        for (const float share : {0.11F, 0.5F, 0.85F}) {
             for (float y = 0; y < window->Size.y; y += 8) {
                 point_at({window->Pos.x + share * window->Size.x, window->Pos.y + y});
                 if (GImGui->HoveredId == ImHashStr(label, 0, window->ID)) return click();
