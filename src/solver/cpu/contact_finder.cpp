@@ -12,8 +12,6 @@ namespace {
 constexpr std::size_t pairs_per_task = 256, light_items_per_task = 1024;
 constexpr std::uint32_t immovable_group = 1;
 
-std::uint64_t key_of(Slot a, Slot b) { return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
-
 std::uint32_t pair_group(const State& state, const Body& body) {
     if (!body.dynamic()) return immovable_group;
     return body.island != no_slot && state.islands[body.island].rigid() ? immovable_group + 1 + body.island : 0;
@@ -61,7 +59,7 @@ void add_pair(State& state, Slot a, Slot b) {
     const Slot slot = state.pairs.take();
     if (!state.pairs[slot].listed) state.awake_pairs.push_back(slot);
     state.pairs[slot] = {.a = a, .b = b, .listed = true};
-    state.pair_keys.insert(key_of(a, b));
+    state.pair_keys.insert(pair_key(a, b));
     state.pairs_of.add(slot, a, b);
 }
 
@@ -80,7 +78,7 @@ void replace_contacts(State& state, Pair& pair, std::span<const Contact> contact
 void remove_pair(State& state, Slot slot) {
     Pair& pair = state.pairs[slot];
     replace_contacts(state, pair, {});
-    state.pair_keys.erase(key_of(pair.a, pair.b));
+    state.pair_keys.erase(pair_key(pair.a, pair.b));
     state.pairs_of.remove(slot);
     pair.a = pair.b = no_slot;
     state.pairs.release(slot);
@@ -101,7 +99,7 @@ void forget_body(State& state, Slot body) {
 }
 
 void forget_pair(State& state, Slot a, Slot b) {
-    if (b == no_slot || !state.pair_keys.contains(key_of(a, b))) return;
+    if (b == no_slot || !state.pair_keys.contains(pair_key(a, b))) return;
     if (!state.bodies[a].dynamic()) std::swap(a, b);
     state.pairs_of.for_each(a, [&](Slot pair, Slot other) {
         if (other == b) remove_pair(state, pair);
