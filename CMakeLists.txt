@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(spall VERSION 0.1.0 DESCRIPTION "A destruction engine for games and effects" LANGUAGES C CXX)
+file(STRINGS include/spall/version.h spall_release REGEX "^#define SPALL_VERSION_")
+list(TRANSFORM spall_release REPLACE ".* " "")
+list(JOIN spall_release . spall_release)
+project(spall VERSION ${spall_release} DESCRIPTION "A destruction engine for games and effects" LANGUAGES C CXX)
 
 option(SPALL_BUILD_IO "Build the file formats and the spall command" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_PLAYER "Build the scene player, which needs no files" ${SPALL_BUILD_IO})

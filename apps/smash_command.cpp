@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "core/algebra.h"
 #include "io/files/files.h"
+#include "io/scene/firing.h"
 #include "io/scene/standing.h"
 #include "io/text/bad_input.h"
 

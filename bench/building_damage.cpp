@@ -3,8 +3,8 @@
 #include "core/text.h"
 #include "registry.h"
 
-#include <spall/building_damage.h>
 #include <spall/building_recipe.h>
+#include <spall/town.h>
 
 namespace spall::bench {
 namespace {
@@ -54,7 +54,7 @@ public:
         std::vector<Town::Lot> damaged;
         time_run(row, [&] {
             for (const DamageEvent& event : events) {
-                for (const Town::Change& change : *town_.apply(event)) {
+                for (const Town::Change& change : *town_.apply_damage(event)) {
                     damaged.push_back(change.lot);
                     parts_lost += static_cast<double>(change.timeline.size());
                 }

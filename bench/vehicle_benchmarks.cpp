@@ -50,7 +50,7 @@ Result<Row> run_cars(const Options& options, const std::shared_ptr<const Vehicle
 
 Result<std::vector<Row>> run_vehicles(const Options& options) {
     const auto design = built_in_vehicle("sedan");
-    const auto model = design ? prepare_vehicle(*design) : design.error();
+    const auto model = design ? make_vehicle_model(*design) : design.error();
     if (!model) return model.error();
     std::vector<Row> rows;
     for (const bool pile_up : {false, true}) {

@@ -19,10 +19,11 @@ int main() {
     for (int course = 0; course < 14; ++course) {
         for (int column = -4; column < 4; ++column) {
             const spall::Vec3 middle{(column + 0.5 * (course % 2)) * brick.x, (course + 0.5) * brick.y, 0};
-            builder.add(spall::Box{brick}, {middle, {}}, {.material = spall::materials::brick, .fixed = course == 0});
+            builder.add_piece(spall::Box{brick}, {middle, {}},
+                              {.material = spall::materials::brick, .fixed = course == 0});
         }
     }
-    builder.auto_weld({.material = spall::materials::mortar});
+    builder.auto_bond({.material = spall::materials::mortar});
     const auto wall = builder.build();
     if (!wall) return fail(wall.error());
 

@@ -16,12 +16,12 @@ int fail(const spall::Error& error) {
 int main() {
     const auto design = spall::built_in_vehicle("sedan");
     if (!design) return fail(design.error());
-    const auto model = spall::prepare_vehicle(*design);
+    const auto model = spall::make_vehicle_model(*design);
     if (!model) return fail(model.error());
 
     spall::World world;
-    const auto block = world.add(
-        spall::BodyDef{.shape = spall::Box{{4, 2, 1}}, .position = {0, 1, 30}, .motion = spall::Motion::fixed});
+    const auto block =
+        world.add_body({.shape = spall::Box{{4, 2, 1}}, .position = {0, 1, 30}, .motion = spall::Motion::fixed});
     if (!block) return fail(block.error());
     const auto car = world.add_vehicle({.model = *model});
     if (!car) return fail(car.error());

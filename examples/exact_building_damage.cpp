@@ -18,8 +18,8 @@ int main() {
                     std::string(to_string(part.state)).c_str());
     }
 
-    const std::vector<std::uint8_t> message = spall::save_damage(*house, on_server->damage);
-    const auto on_client = spall::load_damage(*house, message);
+    const std::vector<std::uint8_t> message = spall::encode_damage(*house, on_server->damage);
+    const auto on_client = spall::decode_damage(*house, message);
     std::printf("All of that takes %zu bytes\n", message.size());
     return on_client && !on_client->parts.empty() && *on_client == on_server->damage ? 0 : 1;
 }

@@ -38,7 +38,8 @@ int main() {
     if (!world) return 1;
     for (int row = 0; row < 5; ++row) {
         for (int column = row; column < 5; ++column) {
-            if (!world->add({.shape = spall::Box{}, .position = {1.1 * column - 0.55 * row - 2, 0.6 + 1.1 * row, 0}}))
+            if (!world->add_body(
+                    {.shape = spall::Box{}, .position = {1.1 * column - 0.55 * row - 2, 0.6 + 1.1 * row, 0}}))
                 return 1;
         }
     }

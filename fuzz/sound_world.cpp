@@ -12,7 +12,7 @@ void insist_on_a_sound_world(World& world) {
         insist(is_finite(state.position) && is_finite(state.velocity) && is_finite(state.angular_velocity),
                "a body's motion is not finite");
     }
-    static_cast<void>(world.ray_cast({{0, 9, 0}, {0, -1, 0}}));
+    static_cast<void>(world.raycast({{0, 9, 0}, {0, -1, 0}}));
     const auto bytes = world.save();
     insist(bool(bytes), "the world cannot be saved");
     const auto continuation = world.resume(*bytes);

@@ -19,20 +19,20 @@ constexpr double footing_height = 0.2;
 double course_centre(int course) { return footing_height + (course + 0.5) * brick_height; }
 
 void add_footing(Builder& builder, double length, double depth) {
-    builder.add(Box{{length, footing_height, depth}}, {up * (footing_height / 2), {}},
-                {.material = unbreakable_brick, .fixed = true, .name = "footing"});
+    builder.add_piece(Box{{length, footing_height, depth}}, {up * (footing_height / 2), {}},
+                      {.material = unbreakable_brick, .fixed = true, .name = "footing"});
 }
 
-Asset bonded_wall(int length, int courses, const Material& brick, const WeldDef& joint) {
+Asset bonded_wall(int length, int courses, const Material& brick, const PieceBondDef& joint) {
     Builder builder;
     for (int course = 0; course < courses; ++course) {
         for (int i = 0; i < length; ++i) {
             const double x = (i + 0.25 + 0.5 * (course % 2) - length / 2.0) * brick_length;
-            builder.add(Box{brick_size}, {{x, course_centre(course), 0}, {}}, {.material = brick});
+            builder.add_piece(Box{brick_size}, {{x, course_centre(course), 0}, {}}, {.material = brick});
         }
     }
     add_footing(builder, (length + 2) * brick_length, 3 * brick_depth);
-    builder.auto_weld(joint);
+    builder.auto_bond(joint);
     return *builder.build();
 }
 
@@ -47,9 +47,9 @@ Asset house(int across, int courses) {
     for (const Piece& piece : shell.pieces) {
         const Vec3 at = piece.pose.position;
         if (at.y > 1.2 && at.y < 2.2 && std::min(std::abs(at.x), std::abs(at.z)) < brick_length) continue;
-        builder.add(piece.shape, piece.pose, {.material = shell.materials[piece.material], .fixed = piece.fixed});
+        builder.add_piece(piece.shape, piece.pose, {.material = shell.materials[piece.material], .fixed = piece.fixed});
     }
-    builder.auto_weld({.material = materials::mortar});
+    builder.auto_bond({.material = materials::mortar});
     return *builder.build();
 }
 

@@ -41,7 +41,7 @@ struct Game {
         const BodyDef def{shape(), place(2, 5), random.rotation(), random.direction() * 4.0, {}, pick(palette)};
         if (!world.overlap(def.shape, {def.position, def.rotation})->empty()) return {};
         if (random.below(3) == 0) return status_of(world.add_destructible(def, {.max_pieces = 8, .depth = 2}));
-        const auto body = world.add(def);
+        const auto body = world.add_body(def);
         if (!body || random.below(4) != 0) return status_of(body);
         const JointLaw law{.kind = JointKind(random.below(6)), .stiffness = 2e3, .damping = 50, .break_force = 5e3};
         JointDef joint{.a = *body, .anchor = def.position + random.direction() * 0.5, .law = law};
@@ -55,11 +55,11 @@ struct Game {
         Builder builder;
         for (int row = 0; row < 5; ++row) {
             for (int column = 0; column < 4; ++column) {
-                builder.add(Box{brick}, {{(column - 1.5) * brick.x, (row + 0.5) * brick.y, 0}},
-                            {.material = piece.material, .fixed = piece.fixed && row == 0});
+                builder.add_piece(Box{brick}, {{(column - 1.5) * brick.x, (row + 0.5) * brick.y, 0}},
+                                  {.material = piece.material, .fixed = piece.fixed && row == 0});
             }
         }
-        builder.auto_weld();
+        builder.auto_bond();
         const auto asset = builder.build();
         if (!asset) return asset.error();
         InstanceDef def{place(0, 0), rotation_about({0, 1, 0}, random.uniform(0, pi))};
@@ -81,7 +81,7 @@ struct Game {
         switch (random.below(5)) {
         case 0: return status_of(world.fire({near + away * 2.0, away * -random.uniform(10, 80)}));
         case 1: return world.explode({.position = near, .impulse = 2000, .radius = 4});
-        case 2: return world.apply_impact(body, at, away * (-8 * world.info(body)->mass.mass));
+        case 2: return world.apply_impact(body, away * (-8 * world.info(body)->mass.mass), at);
         case 3: return world.break_bonds(*world.bonds(body));
         default: return world.remove(body);
         }

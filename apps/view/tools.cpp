@@ -62,7 +62,7 @@ void Tools::suit_to_scene() {
 std::optional<RayHit> Tools::pick(Ray ray) const {
     // An exploded view is the true one, scaled about the middle of its base, with each piece left at its own size.
     ray.from = render::unexploded(ray.from, session_.scenery().home(), session_.view.explode);
-    return session_.world().ray_cast(ray);
+    return session_.world().raycast(ray);
 }
 
 std::optional<BondId> Tools::nearest_bond(const RayHit& hit) const {
@@ -149,10 +149,10 @@ void Tools::shoot(const Ray& ray, const std::optional<RayHit>& hit) {
 Status Tools::damage_buildings(Vec3 point) {
     const auto position = to_centimetres(point);
     if (!position) return position.error();
-    return session_.player().damage({.position = *position,
-                                     .radius = std::int32_t(damage_radius * 100),
-                                     .energy = std::int64_t(damage_energy),
-                                     .seed = ++blasts_});
+    return session_.player().apply_damage({.position = *position,
+                                           .radius = std::int32_t(damage_radius * 100),
+                                           .energy = std::int64_t(damage_energy),
+                                           .seed = ++blasts_});
 }
 
 void Tools::explode(const RayHit& hit) {

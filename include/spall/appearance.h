@@ -1,6 +1,7 @@
 // How a mesh is drawn. The simulation carries this along and never reads it.
 #pragma once
 
+#include <spall/bytes.h>
 #include <spall/material.h>
 
 #include <array>
@@ -12,11 +13,13 @@
 
 namespace spall {
 
+using Colour = std::array<float, 3>; ///< Linear red, green and blue.
+
 /// An image file's bytes, still encoded.
 struct Image {
     std::string name;
     std::string mime_type;
-    std::shared_ptr<const std::vector<std::uint8_t>> bytes;
+    std::shared_ptr<const Bytes> bytes;
 };
 
 /// One render material, in glTF's metallic-roughness model. Image indices are -1 for none.

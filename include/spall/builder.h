@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace spall {
@@ -31,12 +32,12 @@ struct CrossSection {
 };
 
 /// What holds two pieces together. By default, they are one solid, as strong as the weaker of them.
-struct WeldDef {
+struct PieceBondDef {
     std::optional<Material> material; ///< Such as `materials::mortar` or `materials::nails`.
     std::optional<Weld> weld;         ///< Strength in game units, in place of a material's.
     /// How far apart, in metres, two faces may be and still touch. By default, a thousandth of the thinner piece.
     std::optional<double> tolerance;
-    /// For `Builder::weld` only: where to join, in place of the faces that the pieces share.
+    /// For `Builder::add_bond` only: where to join, in place of the faces that the pieces share.
     std::optional<Patch> patch;
 };
 
@@ -48,24 +49,24 @@ public:
     Builder& operator=(Builder&&) noexcept;
     ~Builder();
 
-    std::uint32_t add(const Shape& shape, const Pose& pose, const PieceDef& def = {});
+    std::uint32_t add_piece(const Shape& shape, const Pose& pose, const PieceDef& def = {});
     /// A box from one point to another.
-    std::uint32_t span(Vec3 from, Vec3 to, const CrossSection& section, const PieceDef& def = {});
+    std::uint32_t add_span(Vec3 from, Vec3 to, const CrossSection& section, const PieceDef& def = {});
     /// A span in equal segments, bonded end to end, so that it can sag and snap along its length. Returns them in
     /// order; all bear the name in `def`.
-    std::vector<std::uint32_t> member(Vec3 from, Vec3 to, const CrossSection& section, int segments,
-                                      const PieceDef& def = {});
+    std::vector<std::uint32_t> add_member(Vec3 from, Vec3 to, const CrossSection& section, int segments,
+                                          const PieceDef& def = {});
 
     /// Bonds two pieces across the faces that they share. It is a fault if they share none.
-    void weld(std::uint32_t a, std::uint32_t b, const WeldDef& def = {});
+    void add_bond(std::uint32_t a, std::uint32_t b, const PieceBondDef& def = {});
     /// Bonds every two pieces that share a face, unless they are bonded already or both fixed. Returns the number of
     /// new bonds. Takes near-linear time.
-    std::size_t auto_weld(const WeldDef& def = {});
+    std::size_t auto_bond(const PieceBondDef& def = {});
     /// The same, among `pieces` alone.
-    std::size_t auto_weld(std::span<const std::uint32_t> pieces, const WeldDef& def = {});
+    std::size_t auto_bond(std::span<const std::uint32_t> pieces, const PieceBondDef& def = {});
     /// The same, for pairs with one piece from `these` and one from `those`.
-    std::size_t auto_weld(std::span<const std::uint32_t> these, std::span<const std::uint32_t> those,
-                          const WeldDef& def = {});
+    std::size_t auto_bond(std::span<const std::uint32_t> these, std::span<const std::uint32_t> those,
+                          const PieceBondDef& def = {});
 
     /// The index that the next piece will have.
     std::uint32_t piece_count() const;
@@ -78,6 +79,6 @@ private:
 };
 
 /// The indices of the pieces called `name`, or whose names continue it after a slash: "post" finds "post/north-east".
-std::vector<std::uint32_t> pieces_named(const Asset& asset, const std::string& name);
+std::vector<std::uint32_t> pieces_named(const Asset& asset, std::string_view name);
 
 } // namespace spall

@@ -1,10 +1,9 @@
 // Damage to buildings in integers alone: the same on every machine, final at once, and independent of any world.
 #pragma once
 
-#include <spall/buildings.h>
+#include <spall/building.h>
 
 #include <span>
-#include <unordered_map>
 
 namespace spall {
 
@@ -58,42 +57,10 @@ Result<DamageOutcome> apply_damage(const Building& building, const Placement& pl
 
 std::uint64_t damage_hash(const Building& building, const BuildingDamage& damage);
 
-/// Writes how `damage` differs from an `earlier` state; by default, all of it.
-std::vector<std::uint8_t> save_damage(const Building& building, const BuildingDamage& damage,
-                                      const BuildingDamage& earlier = {});
+/// Encodes how `damage` differs from an `earlier` state; by default, all of it.
+Bytes encode_damage(const Building& building, const BuildingDamage& damage, const BuildingDamage& earlier = {});
 /// Refuses bytes that are corrupt, or that belong to another building or another earlier state.
-Result<BuildingDamage> load_damage(const Building& building, std::span<const std::uint8_t> bytes,
-                                   const BuildingDamage& earlier = {});
-
-/// Placed buildings and their damage. An event costs what it reaches, however large the town.
-class Town {
-public:
-    /// A number of the caller's choice, which can stay the same while a building is streamed out and in.
-    using Lot = std::uint64_t;
-
-    struct Site {
-        Building building;
-        Placement placement;
-        BuildingDamage damage;
-    };
-    struct Change {
-        Lot lot = 0;
-        std::vector<Release> timeline;
-    };
-
-    Status add(Lot lot, Site site);
-    /// Hands the building back with its damage.
-    Result<Site> remove(Lot lot);
-    /// Null for an empty lot. Valid until the lot is removed.
-    const Site* find(Lot lot) const;
-    /// The lots whose buildings may lie within `radius` centimetres, in rising order.
-    std::vector<Lot> lots_near(Centimetres position, std::int32_t radius) const;
-    /// Returns the buildings that changed, in rising order of lot.
-    Result<std::vector<Change>> apply(const DamageEvent& event);
-
-private:
-    std::unordered_map<Lot, Site> sites_;
-    std::unordered_map<std::uint64_t, std::vector<Lot>> grid_;
-};
+Result<BuildingDamage> decode_damage(const Building& building, std::span<const std::uint8_t> bytes,
+                                     const BuildingDamage& earlier = {});
 
 } // namespace spall

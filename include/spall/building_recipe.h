@@ -1,7 +1,9 @@
 // Generates furnished buildings from a few numbers.
 #pragma once
 
-#include <spall/buildings.h>
+#include <spall/building.h>
+
+#include <array>
 
 namespace spall {
 

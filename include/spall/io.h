@@ -9,11 +9,8 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace spall {
-
-using Bytes = std::vector<std::uint8_t>;
 
 struct LoadOptions {
     /// Lets a model refer to buffers, material libraries and textures outside its own folder.

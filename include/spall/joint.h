@@ -1,9 +1,11 @@
 // Joints that a user places by hand, and the loads that joints and bonds report.
 #pragma once
 
+#include <spall/ids.h>
 #include <spall/math.h>
 
 #include <cstdint>
+#include <optional>
 
 namespace spall {
 
@@ -28,6 +30,14 @@ struct JointLaw {
     double break_torque = unlimited;
 };
 
+struct JointDef {
+    BodyId a, b;                  ///< A null `b` is the world.
+    Vec3 anchor;                  ///< In world coordinates.
+    std::optional<Vec3> anchor_b; ///< The far end of a distance joint or a spring.
+    Vec3 axis{0, 1, 0};
+    JointLaw law;
+};
+
 /// What a bond or a joint exerts on its first body, in world axes. The second body gets the opposite.
 struct Load {
     Vec3 force;
@@ -35,6 +45,12 @@ struct Load {
     Vec3 point;
     double utilisation = 0; ///< Load over capacity: it breaks or yields at 1.
     double bend = 0;        ///< Lasting bend, in radians.
+};
+
+struct JointState {
+    BodyId a, b; ///< A null `b` is the world.
+    bool broken = false;
+    Load load; ///< Zero once it is broken.
 };
 
 } // namespace spall

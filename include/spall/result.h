@@ -1,13 +1,14 @@
 // How Spall reports failure: as a value with a message, in every build.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <variant>
 
 namespace spall {
 
-enum class ErrorKind {
+enum class ErrorKind : std::uint8_t {
     bad_input,   ///< The caller's data is at fault; the message says where and why.
     unavailable, ///< Something that this machine or build lacks, such as a GPU.
     failed,      ///< Anything else: a full disk, a lost device.

@@ -6,10 +6,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +15,6 @@
 namespace spall {
 
 class ScenePlayer;
-class SceneTown;
 struct DamageEvent;
 struct VehicleDesign;
 
@@ -84,9 +81,6 @@ Result<Scene> standing_scene(std::shared_ptr<const Asset> asset);
 Result<ProjectileDef> aim_at_model(const Scene& standing, double flight, Vec3 direction = {0, 0, -1},
                                    std::optional<Vec3> target = {});
 
-/// An event's action that fires `shot`.
-std::function<Status(ScenePlayer&)> firing(const ProjectileDef& shot);
-
 /// A player's whole state at one step. Cheap to copy.
 class SceneSnapshot {
     friend class ScenePlayer;
@@ -97,67 +91,53 @@ class SceneSnapshot {
 /// Owns a world, fills it from a scene, applies the scene's events on time, and knows things by name.
 class ScenePlayer {
 public:
-    /// Something with a name. The ids that do not apply are null.
+    /// What a name stands for. The ids that do not apply are null, and a building has none.
     struct Named {
         BodyId body;
         InstanceId instance;
+        BondId bond;
         JointId joint;
-        std::string section; ///< Where the report lists it, such as "bodies".
-        /// Its entry in the report, as JSON text; empty once it is gone.
-        std::function<std::string(const World&)> report;
-        std::function<Status(World&)> remove;
         VehicleId vehicle;
     };
 
     /// Set `scene.world.backend` and `scene.world.threads` first.
     static Result<ScenePlayer> create(Scene scene);
+    ScenePlayer(ScenePlayer&&) noexcept;
+    ScenePlayer& operator=(ScenePlayer&&) noexcept;
+    ~ScenePlayer();
 
     /// Applies the events that are due, then steps. Events follow the world's step count, so they follow a restore too.
     Status step();
     /// Fires a ball that the report does not count as a piece.
     Result<BodyId> fire(const ProjectileDef& def);
-
     /// Applies an event of <spall/building_damage.h> to the scene's buildings, with the next step as its tick.
-    Status damage(const DamageEvent& event);
-    bool has_buildings() const;
-    SceneTown& town() { return *town_; } ///< Opaque outside Spall.
+    Status apply_damage(const DamageEvent& event);
 
-    World& world() { return world_; }
-    const World& world() const { return world_; }
-    const Scene& scene() const { return scene_; }
+    World& world();
+    const World& world() const;
+    const Scene& scene() const;
     /// In the order of `scene().instances`.
-    const std::vector<InstanceId>& instances() const { return instances_; }
-    bool is_projectile(BodyId body) const { return projectiles_.contains(body); }
+    const std::vector<InstanceId>& instances() const;
+    bool has_buildings() const;
+    bool is_projectile(BodyId body) const;
     /// The bodies in the world, but for the ground and the balls.
     std::size_t piece_count() const;
-
-    /// Null for an unknown name.
-    const Named* find(std::string_view name) const;
-    /// An empty name is ignored.
-    void name(const std::string& name, Named named);
-
+    /// Empty for an unknown name. The ids of what has been removed are stale.
+    std::optional<Named> find(std::string_view name) const;
     /// The report of docs/formats.md, as JSON text.
     std::string report() const;
 
     /// As in World, and with the buildings' damage too. The player must be of the same scene.
     Result<SceneSnapshot> snapshot() const;
     Status restore(const SceneSnapshot& snapshot);
-    Result<std::vector<std::uint8_t>> save() const;
+    Result<Bytes> save() const;
     Result<Continuation> resume(std::span<const std::uint8_t> save);
 
 private:
-    ScenePlayer(Scene scene, World world);
-    void set_up();
-    void apply_events(std::uint64_t step);
-    std::uint64_t fingerprint() const;
+    explicit ScenePlayer(std::unique_ptr<struct PlayerState> state);
+    std::unique_ptr<PlayerState> state_;
 
-    Scene scene_;
-    World world_;
-    std::shared_ptr<SceneTown> town_;
-    std::vector<InstanceId> instances_;
-    std::set<BodyId> projectiles_;
-    std::map<std::string, Named, std::less<>> names_;
-    std::vector<float> step_milliseconds_;
+    friend PlayerState;
 };
 
 } // namespace spall

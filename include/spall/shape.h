@@ -73,6 +73,8 @@ Result<MassProperties> mass_properties(const Shape& shape, double density);
 struct CollisionFilter {
     /// The ground's group. A mask of this alone collides with nothing but the ground.
     static constexpr std::uint32_t ground = 1U << 31U;
+    /// The default group of vehicles. Shards of their windows leave it out of their mask.
+    static constexpr std::uint32_t vehicles = 1U << 30U;
 
     std::uint32_t group = 1;
     std::uint32_t mask = ~0U;

@@ -13,8 +13,6 @@
 
 namespace spall {
 
-using Colour = std::array<float, 3>; ///< Linear red, green and blue.
-
 /// Plain data, as in a vehicle file once it is mirrored.
 struct VehicleDesign {
     /// What each link of a part or a joint does.
@@ -119,18 +117,15 @@ struct VehicleDesign {
 class VehicleModel;
 
 /// Checks references, connectivity and stability, and names the part at fault.
-Result<std::shared_ptr<const VehicleModel>> prepare_vehicle(VehicleDesign design);
+Result<std::shared_ptr<const VehicleModel>> make_vehicle_model(VehicleDesign design);
 
 struct VehicleDef {
-    /// The default group of vehicles. Shards of their windows leave it out of their mask.
-    static constexpr std::uint32_t group = 1U << 30U;
-
     std::shared_ptr<const VehicleModel> model;
     Vec3 position;
     Quat rotation;
     Vec3 velocity; ///< Of its centre of mass. Its wheels start rolling to match.
     Vec3 angular_velocity;
-    CollisionFilter filter{.group = group};
+    CollisionFilter filter{.group = CollisionFilter::vehicles};
 };
 
 struct VehicleControls {

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <spall/asset.h>
+#include <spall/bytes.h>
+#include <spall/events.h>
+#include <spall/ids.h>
 #include <spall/integrity.h>
 #include <spall/joint.h>
 #include <spall/result.h>
 #include <spall/strength.h>
 #include <spall/tasks.h>
 
-#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,21 +19,6 @@
 #include <vector>
 
 namespace spall {
-
-/// A handle that goes stale when its object is removed. The default is null.
-/// Indices are small and reused, so they suit arrays. A body's is also its place in a GPU world's pose buffer.
-template <class Tag> struct Id {
-    std::uint32_t index = 0;
-    std::uint32_t generation = 0;
-
-    explicit operator bool() const { return generation != 0; }
-    friend auto operator<=>(const Id&, const Id&) = default;
-};
-using BodyId = Id<struct BodyTag>;
-using BondId = Id<struct BondTag>;
-using JointId = Id<struct JointTag>;
-using InstanceId = Id<struct InstanceTag>;
-using VehicleId = Id<struct VehicleTag>;
 
 class Backend;
 struct DestructibleDef;
@@ -91,14 +78,6 @@ struct BondDef {
     std::optional<Patch> patch; ///< In world coordinates. By default, the face that the two bodies share.
     std::optional<Material> material;
     std::optional<Weld> weld;
-};
-
-struct JointDef {
-    BodyId a, b;                  ///< A null `b` is the world.
-    Vec3 anchor;                  ///< In world coordinates.
-    std::optional<Vec3> anchor_b; ///< The far end of a distance joint or a spring.
-    Vec3 axis{0, 1, 0};
-    JointLaw law;
 };
 
 /// Replaces real strengths, so that any structure stands: each bond holds its material's `standing_margin` times
@@ -162,80 +141,6 @@ struct BondState {
     Load load;
 };
 
-struct BreakEvent {
-    BondId bond;
-    BodyId a, b;
-    Vec3 point, normal;
-    MaterialKind material = MaterialKind::stone;
-    double size = 0;  ///< The width of the patch, m.
-    double force = 0; ///< What it carried as it broke, N.
-};
-
-/// Some pieces are no longer bonded to the rest of their island.
-struct SplitEvent {
-    BodyId body; ///< One of the pieces that came away.
-    std::uint32_t pieces = 0;
-    Vec3 point;
-    MaterialKind material = MaterialKind::stone;
-    double size = 0;
-    double mass = 0;
-};
-
-struct HitEvent {
-    BodyId a, b;
-    Vec3 point, normal;
-    MaterialKind material = MaterialKind::stone; ///< Of the smaller body.
-    double size = 0;                             ///< Of the smaller body, m.
-    double speed = 0;                            ///< Of approach, m/s.
-    double impulse = 0;                          ///< N·s
-};
-
-/// A destructible body was replaced by its pieces.
-struct FractureEvent {
-    BodyId body;
-    std::vector<BodyId> pieces;
-    Vec3 point;
-    MaterialKind material = MaterialKind::stone;
-    double size = 0;       ///< Of the body, m.
-    double energy = 0;     ///< That the hit put into it, J.
-    double crack_area = 0; ///< m²
-};
-
-/// A ductile destructible body absorbed a hit. Its mesh has changed, and its shape has not.
-struct DentEvent {
-    BodyId body;
-    Vec3 point, direction;
-    MaterialKind material = MaterialKind::stone;
-    double depth = 0;
-    double energy = 0;
-};
-
-enum class VehicleEventKind : std::uint8_t { dent, unlatch, detach, shatter };
-
-struct VehicleEvent {
-    VehicleEventKind kind = VehicleEventKind::dent;
-    VehicleId vehicle;
-    std::uint32_t part = 0; ///< Into `VehicleState::parts`.
-    Vec3 point;
-    double energy = 0; ///< What the dent absorbed, or the joint released, J.
-};
-
-/// What happened in the last `step` or `update`, and through your calls since the step before, in a repeatable order.
-/// An event may name a body that has since been removed.
-struct Events {
-    std::vector<BreakEvent> breaks;
-    std::vector<SplitEvent> splits;
-    std::vector<HitEvent> hits;
-    std::vector<FractureEvent> fractures;
-    std::vector<DentEvent> dents;
-    std::vector<VehicleEvent> vehicles;
-    std::vector<JointId> broken_joints;
-    std::vector<BodyId> added, removed;
-    std::vector<InstanceId> arrived; ///< From `add_gradually`.
-    std::vector<BodyId> fading;      ///< Debris that began to fade.
-    std::vector<BodyId> failed;      ///< Their motion stopped being finite, so they were put back, at rest.
-};
-
 struct FadingBody {
     BodyId body;
     double opacity = 1; ///< Falls to 0, when the body is removed.
@@ -286,11 +191,12 @@ public:
     World& operator=(World&&) noexcept;
     ~World();
 
-    Result<BodyId> add(const BodyDef& def);
-    Result<std::vector<BodyId>> add(std::span<const BodyDef> defs);
+    Result<BodyId> add_body(const BodyDef& def);
+    Result<std::vector<BodyId>> add_bodies(std::span<const BodyDef> defs);
     /// One ordinary body, until a hit exceeds its strength; see <spall/destructible.h>. If it has a mesh and no mass,
     /// it takes both its shape and its mass from the mesh.
     Result<BodyId> add_destructible(const BodyDef& body, const DestructibleDef& def);
+    /// Places an asset's pieces and bonds, as one instance.
     Result<InstanceId> add(const Asset& asset, const InstanceDef& def = {});
     /// Prepares `pieces_per_step` pieces or bonds in each step, and adds them together once all are ready. Until it is
     /// listed in `Events::arrived`, the instance is empty. A faulty piece fails the step that reaches it.
@@ -312,7 +218,7 @@ public:
     Status remove(BondId bond);
     Status remove(std::span<const BondId> bonds);
     Status remove(JointId joint);
-    /// A broken bond stays readable until it is removed. Breaking it again does nothing.
+    /// A broken bond, like a broken joint, stays readable until it is removed. Breaking it again does nothing.
     Status break_bond(BondId bond);
     Status break_bonds(std::span<const BondId> bonds);
 
@@ -325,7 +231,7 @@ public:
     Status apply_torque(BodyId body, Vec3 torque);
     Status apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point = {});
     /// An impulse that also damages a destructible body, or an instance with an integrity graph, even a fixed one.
-    Status apply_impact(BodyId body, Vec3 point, Vec3 impulse);
+    Status apply_impact(BodyId body, Vec3 impulse, Vec3 point);
     Status explode(const ExplosionDef& def);
 
     /// Advances by `dt`.
@@ -340,12 +246,17 @@ public:
     Result<Pose> interpolated_pose(BodyId body) const;
     Result<BodyInfo> info(BodyId body) const;
     Result<BondState> state(BondId bond) const;
-    Result<Load> load(JointId joint) const;
+    Result<JointState> state(JointId joint) const;
     /// The instance's bonds that cannot bear its own weight, worst first. Ask before the first step, which breaks them.
     Result<std::vector<BondId>> overstressed_bonds(InstanceId instance);
     /// By `BodyId::index`, the highest utilisation among each body's intact bonds.
     std::vector<float> peak_utilisations() const;
+    /// False for an id that is null or stale.
     bool contains(BodyId body) const;
+    bool contains(BondId bond) const;
+    bool contains(JointId joint) const;
+    bool contains(InstanceId instance) const;
+    bool contains(VehicleId vehicle) const;
     /// All but the ground, by rising index.
     std::vector<BodyId> bodies() const;
     /// In the asset's order; the ids of removed pieces stay in the list, stale.
@@ -356,8 +267,8 @@ public:
     BodyId ground() const;
 
     /// A ray that is not finite, or has no direction, hits nothing.
-    std::optional<RayHit> ray_cast(const Ray& ray) const;
-    std::vector<std::optional<RayHit>> ray_cast(std::span<const Ray> rays) const;
+    std::optional<RayHit> raycast(const Ray& ray) const;
+    std::vector<std::optional<RayHit>> raycast(std::span<const Ray> rays) const;
     std::optional<RayHit> sphere_sweep(const Ray& ray, double radius) const;
     Result<std::vector<BodyId>> overlap(const Shape& shape, const Pose& pose, std::uint32_t mask = ~0U) const;
 
@@ -377,12 +288,12 @@ public:
     Result<Snapshot> snapshot() const;
     Status restore(const Snapshot& snapshot);
     /// The whole world, meshes and settings too, as bytes that any later release reads on any machine.
-    Result<std::vector<std::uint8_t>> save() const;
+    Result<Bytes> save() const;
     /// Becomes the saved world, on its own threads and back end. It is exact if the same solver wrote the save.
     Result<Continuation> resume(std::span<const std::uint8_t> save);
 
     /// What broke in the last `step` or `update`, for a follower. Empty if nothing did.
-    std::vector<std::uint8_t> break_log() const;
+    Bytes break_log() const;
     /// Breaks the same things here. Apply each log once, in order, to a world that was filled in the same order.
     Status apply_break_log(std::span<const std::uint8_t> log);
 

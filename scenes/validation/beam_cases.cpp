@@ -53,7 +53,7 @@ std::array<double, 3> propped_reactions(const Setup& setup) {
     const JointId prop = cantilever.rig.prop(cantilever.tip.body, cantilever.tip.start);
     cantilever.rig.run(0.1);
     const double weight = weight_per_metre * span;
-    return {value_of(cantilever.rig.world.load(prop)).force.y / weight, cantilever.root_load().force.y / weight,
+    return {value_of(cantilever.rig.world.state(prop)).load.force.y / weight, cantilever.root_load().force.y / weight,
             cantilever.root_load().torque.z / (weight * span)};
 }
 
@@ -64,7 +64,7 @@ double two_span_reaction(const Setup& setup, int support) {
     const std::array supports{rig.pin(beam.segments.front(), beam.from), rig.prop(beam.middle(), beam.midpoint()),
                               rig.prop(beam.segments.back(), beam.to)};
     rig.run(0.1);
-    return value_of(rig.world.load(supports.at(support))).force.y / (weight_per_metre * span);
+    return value_of(rig.world.state(supports.at(support))).load.force.y / (weight_per_metre * span);
 }
 
 /// A light cantilever with a mass at its tip, tuned to a period of one second, loses its prop.
@@ -100,7 +100,7 @@ std::array<double, 2> falling_plank(const Setup& setup) {
     rig.run(2 * setup.dt);
     const double weight = stiff.density * g * 2 * thickness * thickness;
     const double end_speed = -2 * value_of(rig.world.state(plank.middle())).angular_velocity.z;
-    return {value_of(rig.world.load(kept)).force.y / weight, end_speed / (2 * setup.dt * g)};
+    return {value_of(rig.world.state(kept)).load.force.y / weight, end_speed / (2 * setup.dt * g)};
 }
 
 } // namespace

@@ -67,7 +67,7 @@ struct Arch {
             }
             const Motion motion = i < 0 ? first_abutment : (i == stones ? Motion::fixed : Motion::dynamic);
             const BodyDef stone{.shape = hull, .material = {.friction = friction}, .motion = motion};
-            marks.push_back(rig.mark(value_of(rig.world.add(stone)), hull.points[0]));
+            marks.push_back(rig.mark(value_of(rig.world.add_body(stone)), hull.points[0]));
         }
         return marks;
     }

@@ -17,9 +17,9 @@ bool crack_runs(const Setup& setup, double half_length, double stress) {
     for (int i = 0; i < cells * cells * 3 / 2; ++i) {
         const int row = i / cells;
         const Vec3 centre{(i % cells + 0.5) * cell - plate_size / 2, (row + 0.5) * cell - 0.75 * plate_size, 0};
-        builder.add(Box{{cell, cell, plate_thickness}}, {centre}, {.material = materials::glass});
+        builder.add_piece(Box{{cell, cell, plate_thickness}}, {centre}, {.material = materials::glass});
     }
-    builder.auto_weld();
+    builder.auto_bond();
     const Asset plate = value_of(builder.build());
 
     Rig rig(setup, {});
@@ -53,7 +53,7 @@ double fragment_size(const Setup& setup, double rate) {
         value_of(rig.world.add_destructible({.shape = Box{{size, size, size}}, .material = materials::glass},
                                             {.max_pieces = 5000, .smallest_piece = 0, .flaws = {.size = 1e-3}}));
     const double mass = value_of(rig.world.info(cube)).mass.mass;
-    require(rig.world.apply_impact(cube, up * (size / 2), up * (-mass * rate * size)));
+    require(rig.world.apply_impact(cube, up * (-mass * rate * size), up * (size / 2)));
     return size / std::cbrt(double(rig.world.stats().bodies));
 }
 

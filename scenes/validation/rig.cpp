@@ -15,28 +15,28 @@ Rig::Rig(const Setup& setup, Vec3 gravity)
     : world(value_of(World::create({.gravity = gravity, .dt = setup.dt, .ground = false}))) {}
 
 BodyId Rig::box(Vec3 centre, Vec3 size, const Material& material, Motion motion) {
-    return value_of(world.add(BodyDef{.shape = Box{size}, .position = centre, .material = material, .motion = motion}));
+    return value_of(world.add_body({.shape = Box{size}, .position = centre, .material = material, .motion = motion}));
 }
 
 Beam Rig::beam(Vec3 from, Vec3 to, double width, int segments, const Material& material) {
     Beam beam{.from = from, .to = to, .width = width};
     const Vec3 stride = (to - from) / double(segments);
     for (int i = 0; i < segments; ++i) {
-        beam.segments.push_back(value_of(world.add(BodyDef{.shape = Box{{length(stride), width, width}},
-                                                           .position = from + stride * (i + 0.5),
-                                                           .rotation = heading(beam),
-                                                           .material = material,
-                                                           .filter = {.mask = 0}})));
+        beam.segments.push_back(value_of(world.add_body({.shape = Box{{length(stride), width, width}},
+                                                         .position = from + stride * (i + 0.5),
+                                                         .rotation = heading(beam),
+                                                         .material = material,
+                                                         .filter = {.mask = 0}})));
         if (i > 0) beam.bonds.push_back(value_of(world.add_bond({beam.segments[i - 1], beam.segments[i]})));
     }
     return beam;
 }
 
 BondId Rig::clamp(const Beam& beam) {
-    const BodyId wall = value_of(world.add(BodyDef{.shape = Box{Vec3{1, 1, 1} * beam.width},
-                                                   .position = beam.from - heading(beam) * along_x * (beam.width / 2),
-                                                   .rotation = heading(beam),
-                                                   .motion = Motion::fixed}));
+    const BodyId wall = value_of(world.add_body({.shape = Box{Vec3{1, 1, 1} * beam.width},
+                                                 .position = beam.from - heading(beam) * along_x * (beam.width / 2),
+                                                 .rotation = heading(beam),
+                                                 .motion = Motion::fixed}));
     return value_of(world.add_bond({beam.segments.front(), wall}));
 }
 
@@ -44,10 +44,10 @@ BodyId Rig::guide(const Beam& beam, bool pinned) {
     const Vec3 axis = heading(beam) * along_x;
     Material stiff = *value_of(world.info(beam.segments.back())).material;
     stiff.youngs_modulus *= 100;
-    const BodyId block = value_of(world.add(BodyDef{.shape = Box{Vec3{1, 1, 1} * beam.width},
-                                                    .position = beam.to + axis * (beam.width / 2),
-                                                    .rotation = heading(beam),
-                                                    .material = stiff}));
+    const BodyId block = value_of(world.add_body({.shape = Box{Vec3{1, 1, 1} * beam.width},
+                                                  .position = beam.to + axis * (beam.width / 2),
+                                                  .rotation = heading(beam),
+                                                  .material = stiff}));
     require(world.add_joint({.a = block, .anchor = beam.to, .axis = axis, .law = {JointKind::slider}}));
     if (pinned) {
         pin(beam.segments.back(), beam.to, block);

@@ -30,7 +30,7 @@ Result<Quat> span_rotation(Vec3 from, Vec3 to, const CrossSection& section) {
     return to_rotation({along, cross(side, along), side});
 }
 
-Status check_weld_def(const WeldDef& def) {
+Status check_bond_def(const PieceBondDef& def) {
     return first_failure({def.material ? check_material(*def.material) : Status{},
                           def.weld ? check_weld(*def.weld) : Status{},
                           check_range("tolerance", def.tolerance.value_or(0), 0, limits::coordinate),
@@ -81,7 +81,7 @@ struct Builder::Impl {
         return {};
     }
 
-    void add_bond(std::uint32_t a, std::uint32_t b, const Patch& patch, const WeldDef& def) {
+    void add_bond(std::uint32_t a, std::uint32_t b, const Patch& patch, const PieceBondDef& def) {
         bonded.insert(pair_key(a, b));
         asset.bonds.push_back(
             {a, b, patch, def.material ? std::optional(material_index(*def.material)) : std::nullopt, def.weld});
@@ -95,7 +95,7 @@ Builder::~Builder() = default;
 
 std::uint32_t Builder::piece_count() const { return static_cast<std::uint32_t>(impl_->shapes.size()); }
 
-std::uint32_t Builder::add(const Shape& shape, const Pose& pose, const PieceDef& def) {
+std::uint32_t Builder::add_piece(const Shape& shape, const Pose& pose, const PieceDef& def) {
     const std::uint32_t index = piece_count();
     const auto prepared = impl_->prepare(shape);
     Status status = first_failure({prepared ? Status{} : prepared.error(), check_pose(pose),
@@ -114,12 +114,12 @@ std::uint32_t Builder::add(const Shape& shape, const Pose& pose, const PieceDef&
     return index;
 }
 
-std::uint32_t Builder::span(Vec3 from, Vec3 to, const CrossSection& section, const PieceDef& def) {
-    return member(from, to, section, 1, def)[0];
+std::uint32_t Builder::add_span(Vec3 from, Vec3 to, const CrossSection& section, const PieceDef& def) {
+    return add_member(from, to, section, 1, def)[0];
 }
 
-std::vector<std::uint32_t> Builder::member(Vec3 from, Vec3 to, const CrossSection& section, int segments,
-                                           const PieceDef& def) {
+std::vector<std::uint32_t> Builder::add_member(Vec3 from, Vec3 to, const CrossSection& section, int segments,
+                                               const PieceDef& def) {
     const Result<Quat> rotation = span_rotation(from, to, section);
     const Status status = rotation ? check_range("segments", segments, 1, max_segments) : rotation.error();
     if (!status) impl_->note(status, impl_->describe(piece_count(), def.name));
@@ -134,18 +134,18 @@ std::vector<std::uint32_t> Builder::member(Vec3 from, Vec3 to, const CrossSectio
     PieceDef grained = def;
     if (def.grain == Vec3{}) grained.grain = {1, 0, 0};
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-        pieces[i] = add(box, {from + step * (double(i) + 0.5), turn}, grained);
+        pieces[i] = add_piece(box, {from + step * (double(i) + 0.5), turn}, grained);
         if (i > 0 && !def.fixed)
             impl_->add_bond(pieces[i - 1], pieces[i], {area, from + step * double(i), normalized(step), spread}, {});
     }
     return pieces;
 }
 
-void Builder::weld(std::uint32_t a, std::uint32_t b, const WeldDef& def) {
+void Builder::add_bond(std::uint32_t a, std::uint32_t b, const PieceBondDef& def) {
     const Status status =
-        first_failure({impl_->check_indices(std::array{a, b}), check_weld_def(def),
+        first_failure({impl_->check_indices(std::array{a, b}), check_bond_def(def),
                        a == b ? Error{concat("piece ", a, " cannot be joined to itself")} : Status{}});
-    if (!impl_->note(status, "weld")) return;
+    if (!impl_->note(status, "add_bond")) return;
     const Piece& first = impl_->asset.pieces[a];
     const Piece& second = impl_->asset.pieces[b];
     const std::optional<Patch> patch = def.patch
@@ -157,25 +157,25 @@ void Builder::weld(std::uint32_t a, std::uint32_t b, const WeldDef& def) {
     } else {
         impl_->note(Error{concat(impl_->describe(a, first.name), " and ", impl_->describe(b, second.name),
                                  " share no face; move them together, or give a tolerance or a patch")},
-                    "weld");
+                    "add_bond");
     }
 }
 
-std::size_t Builder::auto_weld(const WeldDef& def) {
+std::size_t Builder::auto_bond(const PieceBondDef& def) {
     std::vector<std::uint32_t> all(piece_count());
     std::iota(all.begin(), all.end(), 0U);
-    return auto_weld(all, def);
+    return auto_bond(all, def);
 }
 
-std::size_t Builder::auto_weld(std::span<const std::uint32_t> pieces, const WeldDef& def) {
-    return auto_weld(pieces, pieces, def);
+std::size_t Builder::auto_bond(std::span<const std::uint32_t> pieces, const PieceBondDef& def) {
+    return auto_bond(pieces, pieces, def);
 }
 
-std::size_t Builder::auto_weld(std::span<const std::uint32_t> these, std::span<const std::uint32_t> those,
-                               const WeldDef& def) {
-    const Status status = first_failure({impl_->check_indices(these), impl_->check_indices(those), check_weld_def(def),
+std::size_t Builder::auto_bond(std::span<const std::uint32_t> these, std::span<const std::uint32_t> those,
+                               const PieceBondDef& def) {
+    const Status status = first_failure({impl_->check_indices(these), impl_->check_indices(those), check_bond_def(def),
                                          def.patch ? Error{"one patch cannot serve many bonds"} : Status{}});
-    if (!impl_->note(status, "auto_weld")) return 0;
+    if (!impl_->note(status, "auto_bond")) return 0;
     std::map<std::uint32_t, unsigned> sides;
     for (const std::uint32_t piece : these) sides[piece] |= 1U;
     for (const std::uint32_t piece : those) sides[piece] |= 2U;
@@ -202,7 +202,7 @@ Result<Asset> Builder::build() {
     return std::move(done.asset);
 }
 
-std::vector<std::uint32_t> pieces_named(const Asset& asset, const std::string& name) {
+std::vector<std::uint32_t> pieces_named(const Asset& asset, std::string_view name) {
     std::vector<std::uint32_t> found;
     for (std::uint32_t i = 0; i < asset.pieces.size(); ++i) {
         const std::string& own = asset.pieces[i].name;

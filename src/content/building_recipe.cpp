@@ -7,7 +7,6 @@ namespace spall {
 namespace {
 
 using namespace plan;
-using Colour = std::array<float, 3>;
 
 constexpr double narrowest_footprint = 2, widest_footprint = 150, largest_floor_area = 60'000;
 constexpr std::size_t most_corners = 64;

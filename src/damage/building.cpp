@@ -98,7 +98,7 @@ std::uint64_t hash_key(std::string_view key) {
     return hash;
 }
 
-std::uint64_t fingerprint_of(const Building::Index& index) {
+std::uint64_t fingerprint_of(const BuildingIndex& index) {
     std::uint64_t hash = 0;
     const auto add = [&](auto... values) { ((hash = hash_combine(hash, static_cast<std::uint64_t>(values))), ...); };
     add(index.def.max_lateral_steps);
@@ -116,7 +116,7 @@ std::uint64_t fingerprint_of(const Building::Index& index) {
 
 Result<Building> Building::create(BuildingDef def) {
     if (Status status = check_def(def); !status) return status.error();
-    auto index = std::make_shared<Index>();
+    auto index = std::make_shared<BuildingIndex>();
     index->def = std::move(def);
     const std::vector<BuildingPart>& parts = index->def.parts;
 

@@ -8,7 +8,7 @@ namespace spall {
 
 inline constexpr std::size_t max_building_parts = 100'000;
 
-struct Building::Index {
+struct BuildingIndex {
     BuildingDef def;
     SupportGraph graph;
     std::vector<IntegerBounds> part_bounds;
@@ -16,6 +16,8 @@ struct Building::Index {
     std::vector<std::uint32_t> parts_by_key;
     IntegerBounds bounds;
     std::uint64_t fingerprint = 0;
+
+    static const BuildingIndex& of(const Building& building) { return *building.index_; }
 };
 
 /// Whether some run of events could have left the building so.

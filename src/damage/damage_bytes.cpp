@@ -68,8 +68,8 @@ std::uint64_t damage_hash(const Building& building, const BuildingDamage& damage
     return hash;
 }
 
-std::vector<std::uint8_t> save_damage(const Building& building, const BuildingDamage& damage,
-                                      const BuildingDamage& earlier) {
+std::vector<std::uint8_t> encode_damage(const Building& building, const BuildingDamage& damage,
+                                        const BuildingDamage& earlier) {
     std::vector<std::uint8_t> bytes{format_mark, format_version};
     write_word(bytes, building.fingerprint());
     write_word(bytes, damage_hash(building, damage));
@@ -83,8 +83,8 @@ std::vector<std::uint8_t> save_damage(const Building& building, const BuildingDa
     return bytes;
 }
 
-Result<BuildingDamage> load_damage(const Building& building, std::span<const std::uint8_t> bytes,
-                                   const BuildingDamage& earlier) {
+Result<BuildingDamage> decode_damage(const Building& building, std::span<const std::uint8_t> bytes,
+                                     const BuildingDamage& earlier) {
     if (bytes.size() < header_size || bytes[0] != format_mark) return Error{"these bytes are not saved damage"};
     if (bytes[1] != format_version) {
         return Error{concat("the damage has format version ", bytes[1], ", and this build reads ", format_version)};

@@ -12,7 +12,7 @@ constexpr std::uint64_t scatter_percent = 20;
 /// A collapse spreads by one connection in this many ticks, and each part lags by less than that.
 constexpr std::uint64_t ticks_per_connection = 4;
 
-std::uint64_t part_hash(const Building::Index& index, std::uint32_t part, const DamageEvent& event) {
+std::uint64_t part_hash(const BuildingIndex& index, std::uint32_t part, const DamageEvent& event) {
     return hash_combine(hash_combine(0, event.seed), index.key_hashes[part]);
 }
 
@@ -28,7 +28,7 @@ PartState state_after(PartState before, std::int64_t damage, const DamageThresho
     return static_cast<PartState>(state);
 }
 
-std::vector<PartDamage> direct_hits(const Building::Index& index, WidePoint centre, const BuildingDamage& before,
+std::vector<PartDamage> direct_hits(const BuildingIndex& index, WidePoint centre, const BuildingDamage& before,
                                     const DamageEvent& event) {
     std::vector<PartDamage> hits;
     for (std::uint32_t i = 0; i < index.part_bounds.size(); ++i) {
@@ -48,7 +48,7 @@ std::vector<PartDamage> direct_hits(const Building::Index& index, WidePoint cent
 }
 
 /// Extends a timeline of destroyed parts with the `falling` ones, breadth-first from the hit.
-void spread_collapse(const Building::Index& index, std::span<const std::uint32_t> falling, const DamageEvent& event,
+void spread_collapse(const BuildingIndex& index, std::span<const std::uint32_t> falling, const DamageEvent& event,
                      std::vector<Release>& timeline) {
     std::vector<std::uint8_t> waiting(index.def.parts.size());
     for (const std::uint32_t part : falling) waiting[part] = 1;
@@ -119,7 +119,8 @@ Status check_damage(const Building& building, const BuildingDamage& damage) {
             return Error{concat("the damage gives part \"", parts[entry.part].key, "\" a state that it cannot have")};
         }
     }
-    if (const std::vector<std::uint32_t> loose = building.index().graph.unsupported(damage); !loose.empty()) {
+    if (const std::vector<std::uint32_t> loose = BuildingIndex::of(building).graph.unsupported(damage);
+        !loose.empty()) {
         return Error{concat("the damage leaves part \"", parts[loose[0]].key, "\" standing without support")};
     }
     return {};
@@ -127,7 +128,7 @@ Status check_damage(const Building& building, const BuildingDamage& damage) {
 
 DamageOutcome apply_checked_damage(const Building& building, const Placement& placement, const BuildingDamage& before,
                                    const DamageEvent& event) {
-    const Building::Index& index = building.index();
+    const BuildingIndex& index = BuildingIndex::of(building);
     const std::vector<PartDamage> hits =
         direct_hits(index, to_building_frame(placement, event.position), before, event);
     DamageOutcome outcome{with_changes(before, hits), {}};

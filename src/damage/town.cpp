@@ -1,4 +1,6 @@
 // Finds the buildings that an event reaches, through a grid over the ground.
+#include <spall/town.h>
+
 #include "core/algebra.h"
 #include "core/text.h"
 #include "damage/building_index.h"
@@ -15,7 +17,7 @@ IntegerBounds around(WidePoint point, std::int64_t reach) {
 }
 
 IntegerBounds placed_bounds(const Town::Site& site) {
-    const IntegerBounds& local = site.building.index().bounds;
+    const IntegerBounds& local = BuildingIndex::of(site.building).bounds;
     IntegerBounds bounds{{INT64_MAX, INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN, INT64_MIN}};
     for (const WidePoint corner : {local.low, local.high, WidePoint{local.low.x, local.low.y, local.high.z},
                                    WidePoint{local.high.x, local.low.y, local.low.z}}) {
@@ -75,12 +77,13 @@ std::vector<Town::Lot> Town::lots_near(Centimetres position, std::int32_t radius
     lots.erase(std::unique(lots.begin(), lots.end()), lots.end());
     std::erase_if(lots, [&](Lot lot) {
         const Site& site = *find(lot);
-        return !within_reach(site.building.index().bounds, to_building_frame(site.placement, position), radius);
+        return !within_reach(BuildingIndex::of(site.building).bounds, to_building_frame(site.placement, position),
+                             radius);
     });
     return lots;
 }
 
-Result<std::vector<Town::Change>> Town::apply(const DamageEvent& event) {
+Result<std::vector<Town::Change>> Town::apply_damage(const DamageEvent& event) {
     if (Status status = check_event(event); !status) return status.error();
     std::vector<Change> changes;
     for (const Lot lot : lots_near(event.position, event.radius)) {

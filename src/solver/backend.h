@@ -98,7 +98,7 @@ struct StepRecords {
     std::vector<BreakRecord> broken_bonds;
     std::vector<Slot> broken_joints;
     std::vector<HitRecord> hits;
-    std::vector<Slot> failed_bodies; ///< Their motion stopped being finite; they are put back and at rest.
+    std::vector<Slot> failed_bodies; ///< Their motion stopped being finite, or ran away; they are put back, at rest.
     std::size_t awake_bodies = 0;
     std::size_t contacts = 0;
 };

@@ -190,7 +190,7 @@ Bounds VehicleModel::bounds_of(std::span<const Index> points) const {
     return bounds;
 }
 
-Result<std::shared_ptr<const VehicleModel>> prepare_vehicle(VehicleDesign design) {
+Result<std::shared_ptr<const VehicleModel>> make_vehicle_model(VehicleDesign design) {
     using namespace soft;
     if (const Status status = check_design(design); !status) return status.error();
     auto model = std::make_shared<VehicleModel>();

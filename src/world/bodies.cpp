@@ -80,14 +80,14 @@ void World::Impl::remove_bodies(std::span<const Slot> slots) {
     }
 }
 
-Result<BodyId> World::add(const BodyDef& def) {
+Result<BodyId> World::add_body(const BodyDef& def) {
     const auto plan = impl_->planner.plan(def);
     if (!plan) return plan.error();
     if (const Status status = impl_->submit_bodies({&*plan, 1}); !status) return status.error();
     return impl_->record_bodies({&*plan, 1}, {}).front();
 }
 
-Result<std::vector<BodyId>> World::add(std::span<const BodyDef> defs) {
+Result<std::vector<BodyId>> World::add_bodies(std::span<const BodyDef> defs) {
     if (defs.size() > limits::bodies) return Error{concat("a world holds at most ", limits::bodies, " bodies")};
     std::vector<BodyPlan> plans;
     plans.reserve(defs.size());
@@ -101,7 +101,7 @@ Result<std::vector<BodyId>> World::add(std::span<const BodyDef> defs) {
 }
 
 Result<BodyId> World::fire(const ProjectileDef& def) {
-    auto ball = add(
+    auto ball = add_body(
         BodyDef{.shape = Sphere{def.radius}, .position = def.from, .velocity = def.velocity, .material = def.material});
     if (!ball) return in_place("projectile", ball.error());
     std::deque<BodyId>& projectiles = impl_->state.projectiles;
@@ -184,6 +184,9 @@ Result<BodyInfo> World::info(BodyId body) const {
     return BodyInfo{&type.shape->shape, &type.material, mesh, type.mass, type.motion, type.grain, record.instance};
 }
 
+bool World::contains(BondId bond) const { return impl_->state.bonds.contains(bond); }
+bool World::contains(InstanceId instance) const { return impl_->state.instances.contains(instance); }
+bool World::contains(VehicleId vehicle) const { return impl_->state.vehicles.contains(vehicle); }
 bool World::contains(BodyId body) const { return impl_->state.bodies.contains(body); }
 
 std::vector<BodyId> World::bodies() const {

@@ -3,7 +3,7 @@
 #include "core/algebra.h"
 #include "world/building_model.h"
 
-#include <spall/building_bodies.h>
+#include <spall/town_bodies.h>
 
 namespace spall {
 namespace masonry {

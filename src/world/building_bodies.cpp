@@ -1,4 +1,5 @@
 // Keeps a world's bodies in step with a town's damage.
+#include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/text.h"
 #include "damage/building_index.h"
@@ -19,11 +20,21 @@ constexpr std::uint64_t settling_ticks = 300;
 
 Status remove_if_there(World& world, BodyId body) { return world.contains(body) ? world.remove(body) : Status{}; }
 
+Status check_change(const Shown& shown, const Town::Site* site, const Town::Change& change) {
+    if (site == nullptr || site->building.fingerprint() != shown.modeller->building().fingerprint())
+        return Error{"the town does not hold the building that is shown"};
+    for (const Release& release : change.timeline) {
+        if (site->damage.of(release.part).state != PartState::gone)
+            return Error{concat("the timeline releases part ", release.part, ", which is not gone")};
+    }
+    return {};
+}
+
 } // namespace
 
 struct TownBodies::Impl : TownState {
     Result<BodyId> add(World& world, const BodyDef& body, Part owner) {
-        Result<BodyId> id = world.add(body);
+        Result<BodyId> id = world.add_body(body);
         if (!id) return id;
         owners[*id] = owner;
         if (body.motion == Motion::dynamic) debris.push_back({*id, tick});
@@ -97,7 +108,7 @@ struct TownBodies::Impl : TownState {
         Shown& shown = lots.at(job.lot);
         if (shown.bonded) return job.blast ? knock_out(world, job, {}, unlimited) : Status{};
         shown.released[job.part] = 1;
-        for (const auto& link : shown.modeller->building().index().graph.links(job.part)) {
+        for (const auto& link : BuildingIndex::of(shown.modeller->building()).graph.links(job.part)) {
             if (shown.damage.of(link.other).state != PartState::gone) queue_remodel({job.lot, link.other, {}});
         }
         if (!world.contains(shown.bodies[job.part])) return {};
@@ -249,10 +260,7 @@ struct TownBodies::Impl : TownState {
     }
 };
 
-TownBodies::TownBodies(const TownBodiesDef& def) : impl_(std::make_unique<Impl>()) {
-    impl_->def = def;
-    impl_->def.cuts_per_update = std::max(1, def.cuts_per_update);
-}
+TownBodies::TownBodies(const TownBodiesDef& def) : impl_(std::make_unique<Impl>()) { impl_->def = def; }
 TownBodies::TownBodies(const TownBodies& other) : impl_(std::make_unique<Impl>(*other.impl_)) {}
 TownBodies& TownBodies::operator=(const TownBodies& other) {
     *impl_ = *other.impl_;
@@ -262,7 +270,10 @@ TownBodies::~TownBodies() = default;
 
 Status TownBodies::show(World& world, Town::Lot lot, const Town::Site& site, BuildingRule rule) {
     if (shows(lot)) return Error{concat("lot ", lot, " is already shown")};
-    if (Status status = check_damage(site.building, site.damage); !status) return status;
+    Status status = first_failure({check_range("cuts_per_update", impl_->def.cuts_per_update, 1, unlimited),
+                                   check_range("shatter_speed", impl_->def.shatter_speed, 0, unlimited),
+                                   check_damage(site.building, site.damage)});
+    if (!status) return status;
     auto modeller = impl_->modeller_of(site.building);
     if (!modeller) return modeller.error();
     Shown& shown = impl_->lots[lot];
@@ -270,8 +281,7 @@ Status TownBodies::show(World& world, Town::Lot lot, const Town::Site& site, Bui
     shown.pose = {site.placement.position.as<double>() / 100,
                   rotation_about({0, 1, 0}, site.placement.heading % 360 * pi / 180)};
     shown.damage = site.damage;
-    Status status =
-        rule == BuildingRule::exact ? impl_->show_parts(world, lot, shown) : impl_->show_pieces(world, lot, shown);
+    status = rule == BuildingRule::exact ? impl_->show_parts(world, lot, shown) : impl_->show_pieces(world, lot, shown);
     if (!status) static_cast<void>(hide(world, lot));
     return status;
 }
@@ -283,7 +293,7 @@ Status TownBodies::hide(World& world, Town::Lot lot) {
     std::erase_if(impl_->remodels, [&](const Job& job) { return job.lot == lot; });
     std::erase_if(impl_->awaiting_remodel, [&](const auto& entry) { return entry.first == lot; });
     std::erase_if(impl_->sections, [&](const auto& entry) { return impl_->owners.at(entry.first).lot == lot; });
-    if (world.bodies(shown.mapped().instance)) {
+    if (world.contains(shown.mapped().instance)) {
         if (Status status = world.remove(shown.mapped().instance); !status) return status;
     }
     std::vector<BodyId> bodies;
@@ -296,14 +306,18 @@ Status TownBodies::hide(World& world, Town::Lot lot) {
 
 bool TownBodies::shows(Town::Lot lot) const { return impl_->lots.contains(lot); }
 
-void TownBodies::follow(const Town& town, const DamageEvent& event, std::span<const Town::Change> changes) {
+Status TownBodies::follow(const Town& town, const DamageEvent& event, std::span<const Town::Change> changes) {
+    if (Status status = check_event(event); !status) return status;
+    for (const Town::Change& change : changes) {
+        if (!shows(change.lot)) continue;
+        if (Status status = check_change(impl_->lots.at(change.lot), town.find(change.lot), change); !status)
+            return in_place(concat("lot ", change.lot), status.error());
+    }
     const Blast blast{event.position.as<double>() / 100, std::max(1, event.radius) / 100.0};
     for (const Town::Change& change : changes) {
-        const auto found = impl_->lots.find(change.lot);
+        if (!shows(change.lot)) continue;
         const Town::Site* site = town.find(change.lot);
-        if (found == impl_->lots.end() || !site) continue;
-        Shown& shown = found->second;
-        if (site->building.fingerprint() != shown.modeller->building().fingerprint()) continue;
+        Shown& shown = impl_->lots.at(change.lot);
         for (const PartDamage& entry : site->damage.parts) {
             if (entry.state == PartState::gone || entry == shown.damage.of(entry.part)) continue;
             impl_->queue_remodel({change.lot, entry.part, blast});
@@ -314,6 +328,7 @@ void TownBodies::follow(const Town& town, const DamageEvent& event, std::span<co
                 release.tick, Job{change.lot, release.part, release.destroyed ? std::optional(blast) : std::nullopt});
         }
     }
+    return {};
 }
 
 Status TownBodies::update(World& world, std::uint64_t tick) {

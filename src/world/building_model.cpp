@@ -67,7 +67,7 @@ Result<std::shared_ptr<const Modeller>> Modeller::create(const Building& buildin
                                    std::make_shared<PartModel>(PartModel{*std::move(solids), std::move(body), {}})});
         if (part.anchor) {
             modeller.ground_level_ =
-                std::min(modeller.ground_level_, in_metres(building.index().part_bounds[index].high).y);
+                std::min(modeller.ground_level_, in_metres(BuildingIndex::of(building).part_bounds[index].high).y);
         }
     }
     // An anchor that is itself tall, such as a pier, is no floor for rubble.
@@ -80,7 +80,7 @@ Random Modeller::random(std::uint32_t part, std::uint64_t purpose) const {
 }
 
 Vec3 Modeller::spot(const PartDamage& damage) const {
-    return in_metres(spot_position(building_.index().part_bounds[damage.part], damage.spot));
+    return in_metres(spot_position(BuildingIndex::of(building_).part_bounds[damage.part], damage.spot));
 }
 
 bool Modeller::is_glass(const Solid& solid) const {
@@ -97,7 +97,7 @@ std::vector<std::uint8_t> Modeller::lost_cells(const PartDamage& damage, const C
     const PartFrame& frame = parts_[damage.part].frame;
     std::vector<const Solid*> gaps;
     if (!building_.def().parts[damage.part].indestructible && breadth(frame) > 0.5) {
-        for (const auto& link : building_.index().graph.links(damage.part)) {
+        for (const auto& link : BuildingIndex::of(building_).graph.links(damage.part)) {
             if (gone[link.other]) gaps.push_back(&parts_[link.other].envelope);
         }
     }
@@ -157,7 +157,7 @@ std::vector<Crack> Modeller::cracks(const PartDamage& damage) const {
 PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8_t> gone) const {
     const Cells cells = fine_cells(damage.part);
     PartModel model{.lost_cells = lost_cells(damage, cells, gone), .harm = Harm{damage}};
-    for (const auto& link : building_.index().graph.links(damage.part)) {
+    for (const auto& link : BuildingIndex::of(building_).graph.links(damage.part)) {
         if (gone[link.other]) model.harm->gone_neighbours.push_back(link.other);
     }
     const Solids& whole = intact(damage.part)->solids;
@@ -179,7 +179,7 @@ PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8
 bool Modeller::loses_cells(const PartDamage& damage, std::span<const std::uint8_t> gone, const PartModel& model) const {
     const auto is_gone = [&](const SupportGraph::Link& link) { return gone[link.other] != 0; };
     if (damage.state != PartState::breached &&
-        std::ranges::none_of(building_.index().graph.links(damage.part), is_gone))
+        std::ranges::none_of(BuildingIndex::of(building_).graph.links(damage.part), is_gone))
         return false;
     const std::vector<std::uint8_t> lost = lost_cells(damage, fine_cells(damage.part), gone);
     return model.lost_cells.empty() ? std::ranges::count(lost, 1) > 0 : lost != model.lost_cells;

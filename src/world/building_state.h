@@ -3,7 +3,7 @@
 
 #include "world/building_model.h"
 
-#include <spall/building_bodies.h>
+#include <spall/town_bodies.h>
 
 #include <deque>
 #include <map>
@@ -66,7 +66,8 @@ struct TownState {
 
     Result<std::shared_ptr<const Modeller>> modeller_of(const Building& building) const {
         for (const auto& entry : lots) {
-            if (entry.second.modeller && &entry.second.modeller->building().index() == &building.index())
+            if (entry.second.modeller &&
+                &BuildingIndex::of(entry.second.modeller->building()) == &BuildingIndex::of(building))
                 return entry.second.modeller;
         }
         return Modeller::create(building);

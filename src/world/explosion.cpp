@@ -111,7 +111,7 @@ Status World::explode(const ExplosionDef& def) {
     if (!pushes.empty()) impl_->backend->apply_impulses(pushes);
     Status outcome;
     for (const Impact& impact : impacts) {
-        if (Status struck = apply_impact(impact.body, impact.point, impact.impulse); !struck) outcome = struck;
+        if (Status struck = apply_impact(impact.body, impact.impulse, impact.point); !struck) outcome = struck;
     }
     return outcome;
 }

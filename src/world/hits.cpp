@@ -198,7 +198,7 @@ Status World::Impl::judge_hits(std::size_t first) {
     return outcome;
 }
 
-Status World::apply_impact(BodyId body, Vec3 point, Vec3 impulse) {
+Status World::apply_impact(BodyId body, Vec3 impulse, Vec3 point) {
     Status status = first_failure({impl_->check(body), check_vector("point", point, limits::coordinate),
                                    check_vector("impulse", impulse, limits::load)});
     if (!status || impulse == Vec3{}) return status;

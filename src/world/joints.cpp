@@ -98,10 +98,17 @@ Status World::set_motor(JointId joint, const Motor& motor) {
     return {};
 }
 
-Result<Load> World::load(JointId joint) const {
+Result<JointState> World::state(JointId joint) const {
     if (const Status status = impl_->check(joint); !status) return status.error();
-    if (!impl_->state.joint_graph.intact(joint.index)) return Error{"the joint has broken"};
-    return impl_->backend->joint_load(joint.index);
+    const WorldState& world = impl_->state;
+    const JointSetup& setup = world.joints[joint.index].setup;
+    const bool intact = world.joint_graph.intact(joint.index);
+    return JointState{.a = world.bodies.id(setup.a),
+                      .b = setup.b == no_slot ? BodyId{} : world.bodies.id(setup.b),
+                      .broken = !intact,
+                      .load = intact ? impl_->backend->joint_load(joint.index) : Load{}};
 }
+
+bool World::contains(JointId joint) const { return impl_->state.joints.contains(joint); }
 
 } // namespace spall

@@ -32,7 +32,7 @@ std::optional<RayHit> World::Impl::cast(const Ray& ray, double radius) const {
     return nearest;
 }
 
-std::optional<RayHit> World::ray_cast(const Ray& ray) const { return sphere_sweep(ray, 0); }
+std::optional<RayHit> World::raycast(const Ray& ray) const { return sphere_sweep(ray, 0); }
 
 std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
     if (!(radius >= 0 && radius <= limits::coordinate)) return std::nullopt;
@@ -40,7 +40,7 @@ std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
     return impl_->cast(ray, radius);
 }
 
-std::vector<std::optional<RayHit>> World::ray_cast(std::span<const Ray> rays) const {
+std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) const {
     std::vector<std::optional<RayHit>> hits(rays.size());
     impl_->tree();
     // A back end may fetch its poses at the first read, which must not happen on a worker.

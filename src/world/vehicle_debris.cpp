@@ -104,7 +104,7 @@ std::vector<BodyDef> shards_of(const Vehicle& vehicle, const VehicleEvent& shatt
                           .velocity = body.velocity_at(place),
                           .angular_velocity = body.spin,
                           .material = materials::glass,
-                          .filter = {.mask = vehicle.filter.mask & ~VehicleDef::group},
+                          .filter = {.mask = vehicle.filter.mask & ~CollisionFilter::vehicles},
                           .mass = piece.mass,
                           .mesh = piece.mesh});
     }

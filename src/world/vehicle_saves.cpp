@@ -32,7 +32,7 @@ SPALL_FIELDS(LinkStates, rest, length, intact);
 void transfer(Archive& archive, VehicleModel& model) {
     transfer(archive, model.design);
     if (!archive.reading() || archive.failed()) return;
-    const auto prepared = prepare_vehicle(std::move(model.design));
+    const auto prepared = make_vehicle_model(std::move(model.design));
     if (!prepared) return archive.fail(prepared.error().message);
     model = **prepared;
 }

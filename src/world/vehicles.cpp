@@ -44,7 +44,7 @@ Vehicle& World::Impl::changed_vehicle(Slot slot) {
 
 Result<VehicleId> World::add_vehicle(const VehicleDef& def) {
     if (backend_name() != "cpu") return Error{"vehicles need a CPU world", ErrorKind::unavailable};
-    if (!def.model) return Error{"the vehicle has no model; make one with prepare_vehicle"};
+    if (!def.model) return Error{"the vehicle has no model; make one with make_vehicle_model"};
     const Status status = first_failure({check_pose({def.position, def.rotation}),
                                          check_vector("velocity", def.velocity, fastest_vehicle),
                                          check_vector("angular_velocity", def.angular_velocity, fastest_vehicle_spin)});

@@ -49,10 +49,10 @@ Result<World> World::create(const WorldDef& def) {
     state.debris_def = def.debris;
     state.follower = def.follower;
     if (def.ground) {
-        const auto ground = world.add(BodyDef{.shape = Plane{},
-                                              .material = def.ground_material,
-                                              .motion = Motion::fixed,
-                                              .filter = {.group = CollisionFilter::ground}});
+        const auto ground = world.add_body({.shape = Plane{},
+                                            .material = def.ground_material,
+                                            .motion = Motion::fixed,
+                                            .filter = {.group = CollisionFilter::ground}});
         if (!ground) return in_place("the ground", ground.error());
         state.ground = *ground;
         state.gathering = {};

@@ -40,8 +40,8 @@ TEST(SharedPatch, AddsUpTheFeetOfACompoundOnAPlane) {
 TEST(Builder, AMemberIsBondedEndToEndAcrossItsSection) {
     Builder builder;
     const Vec3 from{1, 2, 3}, to{4, 6, 3};
-    const auto pieces = builder.member(from, to, {0.1, 0.3}, 5, {.material = materials::wood, .name = "beam/main"});
-    EXPECT_EQ(builder.auto_weld(), 0U);
+    const auto pieces = builder.add_member(from, to, {0.1, 0.3}, 5, {.material = materials::wood, .name = "beam/main"});
+    EXPECT_EQ(builder.auto_bond(), 0U);
     const Asset asset = *builder.build();
     ASSERT_EQ(asset.bonds.size(), 4U);
     EXPECT_EQ(pieces_named(asset, "beam"), pieces);
@@ -55,19 +55,19 @@ TEST(Builder, AMemberIsBondedEndToEndAcrossItsSection) {
     for (int i = 0; i < 3; ++i) EXPECT_LT(length(found.second_moment[i] - asset.bonds[0].patch.second_moment[i]), 1e-9);
 }
 
-TEST(Builder, AutoWeldJoinsFacesOnceAndLeavesEdgesAlone) {
+TEST(Builder, AutoBondJoinsFacesOnceAndLeavesEdgesAlone) {
     Builder builder;
     std::vector<std::uint32_t> lowest, rest;
     for (int x = 0; x < 8; ++x) {
         for (int y = 0; y < 8; ++y) {
             for (int z = 0; z < 8; ++z) {
                 (y == 0 ? lowest : rest)
-                    .push_back(builder.add(Box{}, {{double(x), double(y), double(z)}, {}}, {.fixed = y == 0}));
+                    .push_back(builder.add_piece(Box{}, {{double(x), double(y), double(z)}, {}}, {.fixed = y == 0}));
             }
         }
     }
-    EXPECT_EQ(builder.auto_weld(lowest, rest, {.material = materials::mortar}), 64U);
-    EXPECT_EQ(builder.auto_weld({.weld = Weld{.break_force = 5}}), 3U * 7 * 64 - 64 - 2 * 7 * 8);
+    EXPECT_EQ(builder.auto_bond(lowest, rest, {.material = materials::mortar}), 64U);
+    EXPECT_EQ(builder.auto_bond({.weld = Weld{.break_force = 5}}), 3U * 7 * 64 - 64 - 2 * 7 * 8);
     const Asset asset = *builder.build();
     EXPECT_EQ(asset.materials.at(asset.bonds.front().material.value()), materials::mortar);
     EXPECT_EQ(asset.bonds.back().weld.value().break_force, 5);
@@ -76,18 +76,18 @@ TEST(Builder, AutoWeldJoinsFacesOnceAndLeavesEdgesAlone) {
 
 TEST(Builder, ReportsItsFirstFault) {
     Builder builder;
-    builder.add(Box{}, {}, {.name = "left"});
-    builder.add(Box{}, {{1.1, 0, 0}, {}});
-    builder.weld(0, 1, {.tolerance = 0.2});
-    builder.weld(0, 1);
-    builder.weld(0, 7);
-    EXPECT_TRUE(builder.build().error().message.starts_with("weld: piece 0 (left) and piece 1 share no face"));
-    EXPECT_EQ(builder.member({}, {}, {}, 3).size(), 3U);
-    builder.auto_weld();
+    builder.add_piece(Box{}, {}, {.name = "left"});
+    builder.add_piece(Box{}, {{1.1, 0, 0}, {}});
+    builder.add_bond(0, 1, {.tolerance = 0.2});
+    builder.add_bond(0, 1);
+    builder.add_bond(0, 7);
+    EXPECT_TRUE(builder.build().error().message.starts_with("add_bond: piece 0 (left) and piece 1 share no face"));
+    EXPECT_EQ(builder.add_member({}, {}, {}, 3).size(), 3U);
+    builder.auto_bond();
     EXPECT_EQ(builder.build().error().message, "piece 0: a span's two ends are the same point");
-    builder.span({}, {0, 1, 0}, {-1, 1});
+    builder.add_span({}, {0, 1, 0}, {-1, 1});
     EXPECT_FALSE(builder.build());
-    builder.auto_weld(std::vector<std::uint32_t>{3});
+    builder.auto_bond(std::vector<std::uint32_t>{3});
     EXPECT_FALSE(builder.build());
 }
 

@@ -2,8 +2,8 @@
 #include "core/algebra.h"
 #include "recipes.h"
 
-#include <spall/building_bodies.h>
 #include <spall/scene.h>
+#include <spall/town_bodies.h>
 
 #include <gtest/gtest.h>
 
@@ -26,8 +26,8 @@ struct Stage {
 
     std::vector<Release> hit(DamageEvent event) {
         event.tick = world.stats().steps;
-        const std::vector<Town::Change> changes = *town.apply(event);
-        bodies.follow(town, event, changes);
+        const std::vector<Town::Change> changes = *town.apply_damage(event);
+        EXPECT_TRUE(bodies.follow(town, event, changes));
         return changes.empty() ? std::vector<Release>{} : changes[0].timeline;
     }
 
@@ -127,7 +127,7 @@ TEST(BuildingBodies, CracksShowAndABreachLetsABallThrough) {
         stage.run(90);
         EXPECT_EQ(count_triangles(*stage.standing_mesh(0), FaceRole::detail) > 0, state != PartState::intact);
         EXPECT_EQ(count_triangles(*stage.standing_mesh(0), FaceRole::interior) > 20, state == PartState::breached);
-        EXPECT_TRUE(stage.world.ray_cast({{-1.4, 2.9, 2}, {0, 0, -1}, 4})); // The rest of the wall is still there.
+        EXPECT_TRUE(stage.world.raycast({{-1.4, 2.9, 2}, {0, 0, -1}, 4})); // The rest of the wall is still there.
 
         const BodyId ball = *stage.world.fire({.from = {0.2, 1.4, 2}, .velocity = {0, 0, -20}, .radius = 0.25});
         stage.run(15);
@@ -173,7 +173,7 @@ TEST(BuildingBodies, RemodellingIsSpreadOutAndEndsAsAReloadBegins) {
     for (std::uint64_t tick = 2; lived.bodies.behind(); ++tick) ASSERT_TRUE(lived.bodies.update(lived.world, tick));
 
     const Stage reloaded(cottage(), BuildingRule::exact, {},
-                         *load_damage(cottage(), save_damage(cottage(), lived.damage())));
+                         *decode_damage(cottage(), encode_damage(cottage(), lived.damage())));
     std::size_t ragged = 0, gone = 0;
     for (std::uint32_t part = 0; part < cottage().def().parts.size(); ++part) {
         const std::shared_ptr<const Mesh> mesh = reloaded.standing_mesh(part);
@@ -219,7 +219,7 @@ TEST(SlowBuildingBodies, NothingPassesThroughAnythingInACollapse) {
                 if (!before.contains(body)) continue;
                 // A ray ignores the hull that it starts in, so it meets only what the centre has run into.
                 const auto hit =
-                    stage.world.ray_cast({centre, before.at(body) - centre, length(before.at(body) - centre)});
+                    stage.world.raycast({centre, before.at(body) - centre, length(before.at(body) - centre)});
                 crossings += hit && stage.world.info(hit->body)->motion == Motion::fixed;
             }
             if (i % 12 == 0) deepest = std::max(deepest, deepest_overlap(stage.world));

@@ -147,26 +147,26 @@ TEST(SavedDamage, VersionOneStillLoads) {
         {{3, PartState::cracked, 17}, {4, PartState::breached, 215}, {11, PartState::gone}, {12, PartState::gone}}};
     const std::vector<std::uint8_t> stored{0x44, 0x01, 0x73, 0x93, 0x6b, 0x1e, 0xb7, 0xb0,
                                            0x84, 0x10, 0x0d, 0x11, 0x02, 0xd7, 0x1b, 0x03};
-    EXPECT_EQ(save_damage(building, damage), stored);
-    EXPECT_EQ(*load_damage(building, stored), damage);
+    EXPECT_EQ(encode_damage(building, damage), stored);
+    EXPECT_EQ(*decode_damage(building, stored), damage);
 }
 
 TEST(SavedDamage, RefusesAnythingThatItDidNotWriteForThisState) {
     const Building building = *Building::create(crane());
     const BuildingDamage first = hit(building, {{-50, 550, 50}, 300, 800}).damage;
     const BuildingDamage second = hit(building, {{250, 950, 50}, 200, 3000}, first).damage;
-    const std::vector<std::uint8_t> bytes = save_damage(building, second);
+    const std::vector<std::uint8_t> bytes = encode_damage(building, second);
     for (std::size_t size = 0; size < bytes.size(); ++size)
-        EXPECT_FALSE(load_damage(building, std::span(bytes).first(size)));
+        EXPECT_FALSE(decode_damage(building, std::span(bytes).first(size)));
     for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
         std::vector<std::uint8_t> corrupt = bytes;
         corrupt[bit / 8] ^= 1U << (bit % 8);
-        EXPECT_FALSE(load_damage(building, corrupt)) << bit;
+        EXPECT_FALSE(decode_damage(building, corrupt)) << bit;
     }
-    EXPECT_MENTIONS(load_damage(built({}), bytes).error().message, "different building");
-    EXPECT_MENTIONS(load_damage(building, save_damage(building, second, first)).error().message,
+    EXPECT_MENTIONS(decode_damage(built({}), bytes).error().message, "different building");
+    EXPECT_MENTIONS(decode_damage(building, encode_damage(building, second, first)).error().message,
                     "another earlier state");
-    EXPECT_FALSE(load_damage(building, save_damage(building, first), second));
+    EXPECT_FALSE(decode_damage(building, encode_damage(building, first), second));
 }
 
 TEST(Town, ReachesTheSameBuildingsAsTryingThemAll) {
@@ -182,7 +182,7 @@ TEST(Town, ReachesTheSameBuildingsAsTryingThemAll) {
     std::size_t most_at_once = 0;
     for (int i = 0; i < 60; ++i) {
         const DamageEvent event{somewhere(), 100 + static_cast<std::int32_t>(random.below(2000)), 2000, random.bits()};
-        most_at_once = std::max(most_at_once, town.apply(event)->size());
+        most_at_once = std::max(most_at_once, town.apply_damage(event)->size());
         for (Town::Site& site : sites) site.damage = apply_damage(building, site.placement, site.damage, event)->damage;
         const Town::Lot streamed = random.below(40);
         ASSERT_TRUE(town.add(streamed, *town.remove(streamed)));
@@ -199,7 +199,7 @@ TEST(Town, DamageDoesNotDependOnWhereTheBuildingStands) {
     const Centimetres far{-900'000'000, 5000, 900'000'000};
     Town town;
     ASSERT_TRUE(town.add(7, {building, {far, 90}, {}}));
-    ASSERT_TRUE(town.apply({far + Centimetres{400, 100, -300}, 400, 2500, 9}));
+    ASSERT_TRUE(town.apply_damage({far + Centimetres{400, 100, -300}, 400, 2500, 9}));
     EXPECT_FALSE(at_origin.parts.empty());
     EXPECT_EQ(town.find(7)->damage, at_origin);
 }

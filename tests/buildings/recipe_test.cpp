@@ -121,13 +121,13 @@ std::uint64_t check_events(const Building& building, std::uint64_t seed) {
         EXPECT_EQ(healed, 0U);
         EXPECT_EQ(outcome.timeline.size(), newly_gone);
 
-        const BuildingDamage reloaded = *load_damage(building, save_damage(building, damage));
+        const BuildingDamage reloaded = *decode_damage(building, encode_damage(building, damage));
         EXPECT_EQ(apply_damage(building, {}, reloaded, event)->timeline, outcome.timeline);
-        replica = *load_damage(building, save_damage(building, outcome.damage, damage), replica);
+        replica = *decode_damage(building, encode_damage(building, outcome.damage, damage), replica);
         damage = outcome.damage;
         EXPECT_EQ(damage_hash(building, replica), damage_hash(building, damage));
     }
-    EXPECT_LE(save_damage(building, damage).size(), 10 + 3 * damage.parts.size());
+    EXPECT_LE(encode_damage(building, damage).size(), 10 + 3 * damage.parts.size());
     return damage_hash(building, damage);
 }
 

@@ -4,8 +4,8 @@
 #include "core/elementary.h"
 #include "core/random.h"
 
-#include <spall/building_damage.h>
 #include <spall/building_recipe.h>
+#include <spall/town.h>
 
 namespace spall::samples {
 

@@ -145,7 +145,7 @@ TEST_F(SlowDevice, BuffersGrowWithoutLosingAContactOrCompilingAgainAndAStepReads
     run(world, 2);
     const int pipelines = watched->pipelines;
     const std::vector<BodyDef> cubes = block_of_cubes(6);
-    const auto bodies = must(world.add(cubes));
+    const auto bodies = must(world.add_bodies(cubes));
     run(world, 1);
     EXPECT_GE(world.stats().contacts, 3U * 5 * 36 + 36);
     run(world, 20);
@@ -166,11 +166,11 @@ TEST_F(SlowDevice, WhatDoesNotFitIsReportedAndNothingIsLost) {
     const auto small = std::make_shared<WatchedDevice>(*device(), 100'000);
     World world = must(World::create({.backend = must(make_gpu_backend(small))}));
     const BodyId box = add_box(world, {-5, 3, 0});
-    EXPECT_TRUE(refused(world.add(block_of_cubes(10)), "no room on the GPU"));
+    EXPECT_TRUE(refused(world.add_bodies(block_of_cubes(10)), "no room on the GPU"));
     EXPECT_EQ(world.stats().bodies, 1U);
     run(world, 2);
 
-    const auto crowd = must(world.add(block_of_cubes(6)));
+    const auto crowd = must(world.add_bodies(block_of_cubes(6)));
     const Vec3 place = position_of(world, box);
     EXPECT_TRUE(refused(world.step(), "no room on the GPU for the contacts"));
     EXPECT_EQ(position_of(world, box), place);
@@ -184,7 +184,7 @@ TEST_F(SlowDevice, ThePoseBufferHoldsEachBodyAtItsIndex) {
     const auto backend = must(make_gpu_backend(watched));
     World world = must(World::create({.backend = backend}));
     const BodyId gone = add_box(world, {4, 5, 6});
-    const BodyId falling = must(world.add(BodyDef{.position = {1, 9, 3}, .angular_velocity = {0, 2, 0}}));
+    const BodyId falling = must(world.add_body({.position = {1, 9, 3}, .angular_velocity = {0, 2, 0}}));
     run(world, 5);
     must(world.remove(gone));
     const GpuPoseBuffer shared = must(gpu_poses(*backend));
@@ -210,8 +210,8 @@ TEST_F(SlowDevice, WithoutWaitingBuffersGrowAndTheWorldEndsUpTheSame) {
     // They close up in the first steps, so the contacts outgrow their buffer while several steps are in flight.
     for (BodyDef& cube : cubes) cube.position = scaled(cube.position, {1.1, 1.02, 1.1});
     for (BodyDef& cube : cubes) cube.velocity = scaled(cube.position, {-1, 0, -1});
-    const auto bodies = must(world.add(cubes));
-    must(waiting.add(cubes));
+    const auto bodies = must(world.add_bodies(cubes));
+    must(waiting.add_bodies(cubes));
     EXPECT_TRUE(near(position_of(world, bodies.back()), cubes.back().position, 1e-6));
     for (int taken = 0; taken < 16; ++late->frame) {
         if (backend->is_backed_up()) continue;

@@ -173,9 +173,9 @@ TEST_F(SlowSolver, RandomHullsAndCompoundsFallIntoAHeapAndSleep) {
     for (int i = 0; i < 24; ++i) {
         const double size = i % 4 == 0 ? 0.005 : 0.08;
         const Shape shape = i % 3 == 0 ? Shape{Compound{{{lump(size), {}}, {lump(size), {{size, 0, 0}}}}}} : lump(size);
-        must(world.add(BodyDef{.shape = shape,
-                               .position = random.in_box({-0.1, 0, -0.1}, {0.1, 0, 0.1}) + Vec3{0, 0.15 + 0.25 * i, 0},
-                               .rotation = random.rotation()}));
+        must(world.add_body({.shape = shape,
+                             .position = random.in_box({-0.1, 0, -0.1}, {0.1, 0, 0.1}) + Vec3{0, 0.15 + 0.25 * i, 0},
+                             .rotation = random.rotation()}));
     }
     const auto energy = [&] { return Totals(world).kinetic_energy + Totals(world).potential_energy; };
     const double start = energy();
@@ -197,8 +197,8 @@ TEST_F(SlowSolver, PiecesThatAreHookedIntoEachOtherDoNotBurst) {
         tongue.parts.push_back({Box{{0.2, 0.05, 0.02}}, {{0, 0, z}}});
     }
     World world = gpu_world({.gravity = {}, .sleep = false, .ground = false});
-    must(world.add(BodyDef{.shape = slot, .angular_velocity = {0, 0, 1}}));
-    must(world.add(BodyDef{.shape = tongue, .velocity = {0, 0.5, 0}}));
+    must(world.add_body({.shape = slot, .angular_velocity = {0, 0, 1}}));
+    must(world.add_body({.shape = tongue, .velocity = {0, 0.5, 0}}));
     for (int step = 0; step < 60; ++step) {
         run(world, 1);
         ASSERT_LT(top_speed(world), 1) << step;

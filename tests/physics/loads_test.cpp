@@ -71,8 +71,8 @@ TEST(Loads, ACantileverCarriesATipAThousandTimesHeavier) {
 BondState welded_arm(const Weld& weld, Vec3 force, int steps_after_release = 0) {
     World world = cpu_world(empty_space);
     const BodyId wall = add_box(world, {-0.05, 0, 0}, {0.1, 0.1, 0.1}, {}, Motion::fixed);
-    const BodyId arm = must(world.add(BodyDef{
-        .shape = Box{{1, 0.1, 0.1}}, .position = {0.5, 0, 0}, .material = {.density = 1000}, .filter = {.mask = 0}}));
+    const BodyId arm = must(world.add_body(
+        {.shape = Box{{1, 0.1, 0.1}}, .position = {0.5, 0, 0}, .material = {.density = 1000}, .filter = {.mask = 0}}));
     const BondId bond = must(world.add_bond({.a = wall, .b = arm, .weld = weld}));
     for (int step = 1; step <= 30; ++step) {
         const BodyState state = must(world.state(arm));
@@ -111,7 +111,7 @@ protected:
         body = def.a = add_box(world, {}, {0.1, 0.1, 0.1}, {.density = 1e4});
         joint = must(world.add_joint(def));
     }
-    Load load() const { return must(world.load(joint)); }
+    Load load() const { return must(world.state(joint)).load; }
     Vec3 position() const { return position_of(world, body); }
 
     static constexpr double weight = 10 * g;
@@ -195,7 +195,7 @@ TEST_P(Joints, EveryKindBreaksAtItsLimit) {
             EXPECT_EQ(world.events().broken_joints, strength < 1 ? std::vector{joint} : std::vector<JointId>{})
                 << int(kind);
             EXPECT_EQ(position().y < -0.2, strength < 1) << int(kind);
-            EXPECT_EQ(!world.load(joint), strength < 1) << int(kind);
+            EXPECT_EQ(must(world.state(joint)).broken, strength < 1) << int(kind);
         }
     }
 }

@@ -29,7 +29,7 @@ double arch_drop(double thickness, Vec3 origin = {}) {
             const double radius = 2 * (1 + thickness * (corner / 2 % 2 == 0 ? -0.5 : 0.5));
             hull.points.push_back({radius * std::cos(angle), radius * std::sin(angle), corner < 4 ? -0.4 : 0.4});
         }
-        stones.push_back(must(world.add(BodyDef{.shape = hull, .position = origin, .material = stone})));
+        stones.push_back(must(world.add_body({.shape = hull, .position = origin, .material = stone})));
     }
     run_for(world, 5);
     const BodyState crown = must(world.state(stones[10]));
@@ -53,7 +53,7 @@ TEST(RigidCpu, TenKilometresFromTheOriginASceneBehavesTheSame) {
         std::vector<BodyId> bodies;
         for (int i = 0; i < 4; ++i)
             bodies.push_back(add_box(world, origin + Vec3{0, 0.05 + 0.1 * i, 0}, {0.1, 0.1, 0.1}));
-        bodies.push_back(must(world.add(BodyDef{.position = origin + Vec3{2, 0.5, 0}, .velocity = {3, 0, 0}})));
+        bodies.push_back(must(world.add_body({.position = origin + Vec3{2, 0.5, 0}, .velocity = {3, 0, 0}})));
         bodies.push_back(must(world.fire({.from = origin + Vec3{-2, 0.3, 0}, .velocity = {0, 0, 0.01}})));
         const auto hung =
             must(world.add(block_grid({1, 4, 1}, {0.2, 0.2, 0.2}, materials::stone, true),
@@ -75,9 +75,9 @@ World collapsing_world(int threads, int loose_bodies) {
     Random random(3);
     for (int i = 0; i < loose_bodies; ++i) {
         const std::array<Shape, 3> shapes{Box{{0.3, 0.15, 0.2}}, Sphere{0.15}, Capsule{0.08, 0.2}};
-        must(world.add(BodyDef{.shape = shapes[i % 3],
-                               .position = {0.42 * (i % 10), 0.25 + 0.42 * int(i / 100), -0.4 - 0.42 * (i / 10 % 10)},
-                               .rotation = random.rotation()}));
+        must(world.add_body({.shape = shapes[i % 3],
+                             .position = {0.42 * (i % 10), 0.25 + 0.42 * int(i / 100), -0.4 - 0.42 * (i / 10 % 10)},
+                             .rotation = random.rotation()}));
     }
     must(world.fire({.from = {1.1, 0.5, 2}, .velocity = {0, 0, -40}}));
     return world;
@@ -132,7 +132,7 @@ TEST(RigidCpu, ReadingAWorldDoesNotChangeIt) {
         watched.events();
         watched.peak_utilisations();
         watched.state_hash();
-        watched.ray_cast({.from = {1, 9, 0.1}, .direction = {0, -1, 0}});
+        watched.raycast({.from = {1, 9, 0.1}, .direction = {0, -1, 0}});
     }
     EXPECT_EQ(watched.state_hash(), quiet.state_hash());
 }

@@ -25,10 +25,10 @@ TEST_P(Rigid, SlidesAsFarAsFrictionAllows) {
             const Material material{.density = density, .friction = friction};
             World world = make_world({.ground_material = material});
             const Vec3 direction = normalized(Vec3{2, 0, 1});
-            const BodyId box = must(world.add(BodyDef{.shape = Box{{1, 0.3, 1}},
-                                                      .position = {0, 0.15, 0},
-                                                      .velocity = direction * 6.0,
-                                                      .material = material}));
+            const BodyId box = must(world.add_body({.shape = Box{{1, 0.3, 1}},
+                                                    .position = {0, 0.15, 0},
+                                                    .velocity = direction * 6.0,
+                                                    .material = material}));
             run_for(world, 6 / (friction * g) + 0.15);
             const double distance = 36 / (2 * friction * g);
             EXPECT_TRUE(near(position_of(world, box), direction * distance + Vec3{0, 0.15, 0}, 0.03 * distance));
@@ -39,7 +39,7 @@ TEST_P(Rigid, SlidesAsFarAsFrictionAllows) {
 
 TEST_P(Rigid, ASlidingBallEndsUpRollingAtFiveSevenths) {
     World world = make_world();
-    const BodyId ball = must(world.add(BodyDef{.shape = Sphere{0.5}, .position = {0, 0.5, 0}, .velocity = {4, 0, 0}}));
+    const BodyId ball = must(world.add_body({.shape = Sphere{0.5}, .position = {0, 0.5, 0}, .velocity = {4, 0, 0}}));
     run(world, 30);
     const BodyState state = must(world.state(ball));
     EXPECT_NEAR(state.velocity.x, 4 * 5.0 / 7, 0.06);
@@ -49,10 +49,10 @@ TEST_P(Rigid, ASlidingBallEndsUpRollingAtFiveSevenths) {
 TEST_P(Rigid, CollisionsKeepMomentum) {
     for (const double density : densities) {
         World world = make_world(empty_space);
-        must(world.add(BodyDef{.position = {-1.5, 0.3, 0.1},
-                               .rotation = rotation_about({1, 2, 3}, 0.5),
-                               .velocity = {5, 0, 0},
-                               .material = {.density = density}}));
+        must(world.add_body({.position = {-1.5, 0.3, 0.1},
+                             .rotation = rotation_about({1, 2, 3}, 0.5),
+                             .velocity = {5, 0, 0},
+                             .material = {.density = density}}));
         const BodyId struck = add_box(world, {0, 0, 0}, {1, 2, 1}, {.density = 3 * density});
         const Totals before(world);
         run(world, 20);
@@ -103,10 +103,10 @@ TEST_P(Rigid, ASpinningIslandKeepsItsShapeAndItsSpin) {
 TEST_P(Rigid, BouncesByItsRestitution) {
     for (const double restitution : {0.0, 0.5, 0.9}) {
         World world = make_world({.gravity = {}});
-        const BodyId ball = must(world.add(BodyDef{.shape = Sphere{0.2},
-                                                   .position = {0, 0.43, 0},
-                                                   .velocity = {0, -4, 0},
-                                                   .material = {.restitution = restitution}}));
+        const BodyId ball = must(world.add_body({.shape = Sphere{0.2},
+                                                 .position = {0, 0.43, 0},
+                                                 .velocity = {0, -4, 0},
+                                                 .material = {.restitution = restitution}}));
         run(world, 10);
         EXPECT_NEAR(velocity_of(world, ball).y, 4 * restitution, 0.08);
     }
@@ -114,11 +114,11 @@ TEST_P(Rigid, BouncesByItsRestitution) {
 
 TEST_P(Rigid, DampingSlowsExponentially) {
     World world = make_world(empty_space);
-    const BodyId box = must(world.add(BodyDef{.velocity = {2, 0, 0},
-                                              .angular_velocity = {0, 2, 0},
-                                              .material = {.damping = 0.5},
-                                              .linear_damping = 0.5,
-                                              .angular_damping = 1.5}));
+    const BodyId box = must(world.add_body({.velocity = {2, 0, 0},
+                                            .angular_velocity = {0, 2, 0},
+                                            .material = {.damping = 0.5},
+                                            .linear_damping = 0.5,
+                                            .angular_damping = 1.5}));
     run(world, 30);
     EXPECT_NEAR(velocity_of(world, box).x, 2 * std::exp(-0.5), 0.02);
     EXPECT_NEAR(must(world.state(box)).angular_velocity.y, 2 * std::exp(-1.0), 0.02);
@@ -143,7 +143,7 @@ TEST_P(Rigid, GroupsDecideWhatCollides) {
     World world = make_world();
     add_box(world, {0, 0.25, 0}, {5, 0.5, 2}, {}, Motion::fixed);
     const auto drop = [&](double x, CollisionFilter filter) {
-        return must(world.add(BodyDef{.shape = Box{{0.2, 0.2, 0.2}}, .position = {x, 0.7, 0}, .filter = filter}));
+        return must(world.add_body({.shape = Box{{0.2, 0.2, 0.2}}, .position = {x, 0.7, 0}, .filter = filter}));
     };
     const BodyId ordinary = drop(-1, {});
     const BodyId shard = drop(0, {.mask = CollisionFilter::ground});
@@ -188,7 +188,7 @@ TEST_P(Rigid, EveryShapeRestsOnEveryKindOfFloorOrIsRefusedByName) {
     for (const BodyDef& floor : floors) {
         World world = make_world({.ground = false});
         const auto accepts = [&](const BodyDef& def) {
-            const auto added = world.add(def);
+            const auto added = world.add_body(def);
             if (!added) {
                 EXPECT_EQ(GetParam(), "gpu") << added.error().message;
                 EXPECT_TRUE(refused(added, names[def.shape.index()]));
@@ -221,8 +221,8 @@ TEST_P(Rigid, FastBodiesDoNotTunnel) {
         std::vector<BodyId> shots;
         for (const Shape& shape : std::vector<Shape>{Sphere{0.12}, Sphere{0.01}, Box{{0.1, 0.1, 0.1}}, dart}) {
             const auto row = double(shots.size());
-            shots.push_back(must(world.add(
-                BodyDef{.shape = shape, .position = {-1.3 - 0.37 * row, 2 * row, 0}, .velocity = {speed, 0, 0}})));
+            shots.push_back(must(world.add_body(
+                {.shape = shape, .position = {-1.3 - 0.37 * row, 2 * row, 0}, .velocity = {speed, 0, 0}})));
         }
         run(world, 10);
         for (const BodyId shot : shots) EXPECT_LT(position_of(world, shot).x, 0) << speed << " m/s, " << shot.index;
@@ -302,7 +302,7 @@ TEST_P(Rigid, BodiesAndBondsComeAndGoAtAnyTime) {
     const BodyId post = add_box(world, {0, 1, 0}, {1, 2, 1}, {}, Motion::fixed);
     for (int round = 0; round < 3; ++round) {
         const std::array defs{BodyDef{.position = {1, 1.5, 0}}, BodyDef{.position = {2, 1.5, 0}}};
-        const auto arm = must(world.add(defs));
+        const auto arm = must(world.add_bodies(defs));
         const auto bonds = must(world.add_bonds(std::array{BondDef{post, arm[0]}, BondDef{arm[0], arm[1]}}));
         run(world, 5);
         EXPECT_NEAR(position_of(world, arm[1]).y, 1.5, 0.005);
@@ -372,14 +372,14 @@ TEST_P(Rigid, AnOverloadedBondReportsItsBreakAndTheSplit) {
 
 TEST_P(Rigid, QueriesFollowMovingBodies) {
     World world = make_world(empty_space);
-    const BodyId ball = must(world.add(BodyDef{.shape = Sphere{0.5}, .velocity = {60, 0, 0}}));
+    const BodyId ball = must(world.add_body({.shape = Sphere{0.5}, .velocity = {60, 0, 0}}));
     for (int i = 0; i < 6; ++i) add_box(world, {0, 0, 3.0 + 2 * i}, {1, 1, 1}, {}, Motion::fixed);
     for (int step = 0; step < 4; ++step) {
-        const auto hit = world.ray_cast({.from = {double(step), 5, 0}, .direction = {0, -1, 0}});
+        const auto hit = world.raycast({.from = {double(step), 5, 0}, .direction = {0, -1, 0}});
         ASSERT_TRUE(hit);
         EXPECT_EQ(hit->body, ball);
         EXPECT_NEAR(hit->distance, 4.5, 1e-3);
-        EXPECT_FALSE(world.ray_cast({.from = {step - 1.0, 5, 0}, .direction = {0, -1, 0}}));
+        EXPECT_FALSE(world.raycast({.from = {step - 1.0, 5, 0}, .direction = {0, -1, 0}}));
         run(world, 1);
     }
 }
@@ -399,7 +399,7 @@ TEST_P(Rigid, ARestoreBringsBackBodiesBondsAndIds) {
     EXPECT_EQ(world.stats().steps, 3U);
     EXPECT_EQ(position_of(world, must(world.bodies(wall))[3]), place);
     EXPECT_FALSE(world.contains(later));
-    EXPECT_FALSE(world.ray_cast({.from = {5, 5, 0}, .direction = {0, 0, 1}}));
+    EXPECT_FALSE(world.raycast({.from = {5, 5, 0}, .direction = {0, 0, 1}}));
 }
 
 } // namespace

@@ -90,7 +90,7 @@ TEST(Scenery, FollowsBodiesThatComeAndGoWithoutGrowing) {
     for (int round = 1; round <= 40; ++round) {
         must(world.remove(bodies));
         bodies.clear();
-        for (int i = 0; i < 100; ++i) bodies.push_back(must(world.add(BodyDef{.shape = wedge(round)})));
+        for (int i = 0; i < 100; ++i) bodies.push_back(must(world.add_body({.shape = wedge(round)})));
         scenery.follow(world);
         scenery.arrange();
         ASSERT_EQ(scenery.pieces().instances.size(), 100U);
@@ -265,8 +265,8 @@ TEST_F(SlowDrawing, ACrowdLooksLikeTheSameBoxesDrawnOneByOne) {
 TEST_F(SlowDrawing, TheSolversOwnBufferGivesTheSamePicture) {
     const std::shared_ptr<Backend> backend = must(make_gpu_backend(make_native_device(context)));
     World world = must(World::create({.backend = backend}));
-    must(world.add(BodyDef{.shape = wedge(2), .position = {-2, 2, 0}, .angular_velocity = {0, 3, 1}}));
-    must(world.add(BodyDef{.shape = Box{}, .position = {1, 3, 0}, .angular_velocity = {2, 0, 1}}));
+    must(world.add_body({.shape = wedge(2), .position = {-2, 2, 0}, .angular_velocity = {0, 3, 1}}));
+    must(world.add_body({.shape = Box{}, .position = {1, 3, 0}, .angular_velocity = {2, 0, 1}}));
     const Picture before = draw(world);
     run(world, 25);
     const Picture direct = draw(static_cast<WGPUBuffer>(must(gpu_poses(*backend)).buffer));

@@ -66,7 +66,7 @@ TEST(Fixtures, DISABLED_WriteMissingOnes) {
 
     player = fixture_player();
     World& world = player.world();
-    must(world.apply_impact(player.find("pane")->body, {3, 0.5, 0}, {0, 0, 200}));
+    must(world.apply_impact(player.find("pane")->body, {0, 0, 200}, {3, 0.5, 0}));
     must(world.break_bonds(must(world.bonds(player.instances()[0]))));
     must(world.update(saved_step * world.dt()));
     write("breaks-v1.log", world.break_log());

@@ -55,12 +55,12 @@ TEST(Saves, HoldIdsSettingsMeshesAndWorkInProgress) {
     must(world.remove(gone));
     const auto mesh = std::make_shared<Mesh>(Mesh{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}});
     mesh->triangles = {{{0, 1, 2}}};
-    const BodyId drawn = must(world.add(BodyDef{.position = {5, 3, 0}, .mesh = mesh}));
+    const BodyId drawn = must(world.add_body({.position = {5, 3, 0}, .mesh = mesh}));
     const BodyId pane = must(world.add_destructible(
         {.shape = Box{{1, 1, 0.01}}, .position = {-3, 2, 0}, .material = materials::glass}, {.max_pieces = 4}));
     const auto wall = std::make_shared<Asset>(block_grid({4, 3, 1}, {0.3, 0.2, 0.1}, materials::mortar, true));
     const InstanceId arriving = must(world.add_gradually(wall, {}, 5));
-    must(world.apply_impact(pane, {-3, 2, 0}, {0, 0, 200}));
+    must(world.apply_impact(pane, {0, 0, 200}, {-3, 2, 0}));
     run(world, 2);
     must(world.apply_force(drawn, {9000, 0, 0}));
     ASSERT_TRUE(world.contains(pane));

@@ -23,7 +23,7 @@ inline void run_for(World& world, double seconds) { run(world, static_cast<int>(
 
 inline BodyId add_box(World& world, Vec3 position, Vec3 size = {1, 1, 1}, const Material& material = {},
                       Motion motion = Motion::dynamic) {
-    return must(world.add(BodyDef{.shape = Box{size}, .position = position, .material = material, .motion = motion}));
+    return must(world.add_body({.shape = Box{size}, .position = position, .material = material, .motion = motion}));
 }
 inline Vec3 position_of(const World& world, BodyId body) { return must(world.state(body)).position; }
 inline Vec3 velocity_of(const World& world, BodyId body) { return must(world.state(body)).velocity; }

@@ -67,10 +67,10 @@ VehicleId stage(World& world, Crash crash, double side) {
                                 .velocity = {-15 * side, 0, 0}}));
         return add_sedan(world, {});
     case Crash::pole:
-        must(world.add(BodyDef{.shape = Capsule{0.127, 3},
-                               .position = {1.3 * side, 1.5, 0.35},
-                               .material = materials::concrete,
-                               .motion = Motion::fixed}));
+        must(world.add_body({.shape = Capsule{0.127, 3},
+                             .position = {1.3 * side, 1.5, 0.35},
+                             .material = materials::concrete,
+                             .motion = Motion::fixed}));
         return add_sedan(world, {}, {14 * side, 0, 0});
     default:
         return must(world.add_vehicle({.model = sedan(),
@@ -199,7 +199,7 @@ VehicleId add_cart(World& world, const VehicleDesign::Wear& wear, Vec3 velocity 
     VehicleDesign design = must(parse_vehicle(cart_text()));
     design.joints.back().wear = wear;
     return must(
-        world.add_vehicle({.model = must(prepare_vehicle(design)), .position = {0, 0, -1.5}, .velocity = velocity}));
+        world.add_vehicle({.model = must(make_vehicle_model(design)), .position = {0, 0, -1.5}, .velocity = velocity}));
 }
 
 TEST(JointWear, AShockAloneFreesAPart) {
@@ -232,7 +232,7 @@ TEST(JointWear, PartingKeepsMomentumAndAddsNoEnergy) {
     design.drag_area = 0;
     design.joints.back().wear = {.shock_speed = 100, .stretch = 0.0005, .endurance = 0.2};
     const VehicleId cart =
-        must(world.add_vehicle({.model = must(prepare_vehicle(design)), .angular_velocity = {0, 4, 0}}));
+        must(world.add_vehicle({.model = must(make_vehicle_model(design)), .angular_velocity = {0, 4, 0}}));
     const double energy = must(world.state(cart)).energy;
     run(world, 90);
     ASSERT_TRUE(part_of(world, cart, "crate").body);
@@ -246,7 +246,7 @@ TEST(Hinges, AnUnlatchedDoorSwingsOutAndABonnetUpAsFarAsTheirLimits) {
     for (VehicleDesign::Joint& joint : design.joints) {
         if (joint.kind == VehicleDesign::JointKind::latch) joint.wear = {.stretch = 1e-7, .endurance = 0.01};
     }
-    const CarModel model = must(prepare_vehicle(design));
+    const CarModel model = must(make_vehicle_model(design));
     for (const auto& [name, pull, limit] : {std::tuple{"door_front_left", Vec3{0, 0, 1}, 1.2},
                                             {"door_rear_right", Vec3{0, 0, 1}, 1.2},
                                             {"bonnet", Vec3{0, 0, -1}, 1.3}}) {

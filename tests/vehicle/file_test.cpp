@@ -10,7 +10,7 @@ namespace {
 
 Result<CarModel> cart_with(std::string_view from, std::string_view to) {
     const auto design = parse_vehicle(replaced(cart_text(), from, to), "cart.json");
-    return design ? prepare_vehicle(*design) : design.error();
+    return design ? make_vehicle_model(*design) : design.error();
 }
 
 TEST(VehicleFile, TheStoredVersion1IsMirroredWithItsAxesLimitsAndWear) {
@@ -25,7 +25,7 @@ TEST(VehicleFile, TheStoredVersion1IsMirroredWithItsAxesLimitsAndWear) {
     EXPECT_EQ(design.joints[4].parting_speed, 0.5);
 
     World world;
-    const VehicleId cart = must(world.add_vehicle({.model = must(prepare_vehicle(design))}));
+    const VehicleId cart = must(world.add_vehicle({.model = must(make_vehicle_model(design))}));
     run_for(world, 3);
     EXPECT_NEAR(must(world.state(cart)).mass, 300 + 10 + 2 * 16 + 40 + 4 * 8, 1e-3);
     EXPECT_TRUE(near(must(world.state(cart)).position, {}, 0.01));
@@ -89,7 +89,7 @@ double length_of(const Mesh& mesh) {
 TEST(VehicleSkin, FollowsTheCrushWhetherGeneratedOrGiven) {
     VehicleDesign boxy = must(built_in_vehicle("sedan"));
     boxy.skin = std::make_shared<const Mesh>(shape_mesh(Box{{3, 2, 7}}));
-    for (const CarModel& model : {sedan(), must(prepare_vehicle(boxy))}) {
+    for (const CarModel& model : {sedan(), must(make_vehicle_model(boxy))}) {
         World world;
         add_barrier(world);
         const VehicleId car =

@@ -13,11 +13,11 @@ using CarModel = std::shared_ptr<const VehicleModel>;
 using Names = std::set<std::string>;
 
 inline const CarModel& sedan() {
-    static const CarModel model = must(prepare_vehicle(must(built_in_vehicle("sedan"))));
+    static const CarModel model = must(make_vehicle_model(must(built_in_vehicle("sedan"))));
     return model;
 }
 inline const CarModel& pickup() {
-    static const CarModel model = must(prepare_vehicle(must(built_in_vehicle("pickup"))));
+    static const CarModel model = must(make_vehicle_model(must(built_in_vehicle("pickup"))));
     return model;
 }
 /// A small cart, which uses every key of the format.

@@ -77,8 +77,8 @@ TEST(Contact, AStruckBoxTakesTheMomentumThatTheCarLoses) {
     World world = cpu_world(empty_space);
     VehicleDesign design = must(built_in_vehicle("sedan"));
     design.drag_area = 0;
-    const VehicleId car = must(
-        world.add_vehicle({.model = must(prepare_vehicle(design)), .position = {0, 0, -3.5}, .velocity = {0, 0, 8}}));
+    const VehicleId car = must(world.add_vehicle(
+        {.model = must(make_vehicle_model(design)), .position = {0, 0, -3.5}, .velocity = {0, 0, 8}}));
     const BodyId box = add_box(world, {0.2, 0.5, 0}, {0.7, 0.7, 0.7});
     const double momentum = 8 * must(world.state(car)).mass;
     run(world, 25);
@@ -125,9 +125,9 @@ TEST(Contact, TwoCarsHeadOnCrushEachOtherAsAWallWould) {
 
 TEST(Contact, ItDrivesUpARampOfTriangles) {
     World world;
-    must(world.add(
-        BodyDef{.shape = TriangleMesh{{{-3, 0, 0}, {3, 0, 0}, {3, 3, 30}, {-3, 3, 30}}, {{0, 2, 1}, {0, 3, 2}}},
-                .motion = Motion::fixed}));
+    must(
+        world.add_body({.shape = TriangleMesh{{{-3, 0, 0}, {3, 0, 0}, {3, 3, 30}, {-3, 3, 30}}, {{0, 2, 1}, {0, 3, 2}}},
+                        .motion = Motion::fixed}));
     const VehicleId car = add_sedan(world, {0, 0, -3}, {0, 0, 8});
     run_for(world, 2);
     const Vec3 position = must(world.state(car)).position;

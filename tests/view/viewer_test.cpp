@@ -211,7 +211,7 @@ TEST_F(SlowViewer, ADroppedFileReplacesTheSceneUnlessItIsBad) {
 
 TEST_F(SlowViewer, AClickDamagesABuildingWhereItLandsAndRebuildingMendsIt) {
     drop("hut");
-    const auto is_walled = [&](double x) { return world().ray_cast({{x, 2.7, 3}, {0, 0, -1}, 1.5}).has_value(); };
+    const auto is_walled = [&](double x) { return world().raycast({{x, 2.7, 3}, {0, 0, -1}, 1.5}).has_value(); };
     const auto has_lost_parts = [&] { return session().player().report().find("\"gone\"") != std::string::npos; };
     ASSERT_TRUE(is_walled(5) && is_walled(-5));
     ASSERT_FALSE(has_lost_parts());

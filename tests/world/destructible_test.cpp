@@ -77,7 +77,7 @@ struct Struck {
     void strike(double energy) {
         const Vec3 point =
             position_of(world, body) + Vec3{0, 0, std::get<Box>(*must(world.info(body)).shape).size.z / 2};
-        must(world.apply_impact(body, point, {0, 0, -std::sqrt(2 * energy * must(world.info(body)).mass.mass)}));
+        must(world.apply_impact(body, {0, 0, -std::sqrt(2 * energy * must(world.info(body)).mass.mass)}, point));
         run(world, 1);
     }
     bool broke() const { return !world.contains(body); }
@@ -91,7 +91,7 @@ TEST(Destructibles, PiecesKeepMassMomentumAndAngularMomentumAndTheNearestFlyFast
         const Totals before(world);
         const Vec3 point{1.1, 2.1, 3.15};
         const Vec3 impulse{0, 0, -1500};
-        must(world.apply_impact(body, point, impulse));
+        must(world.apply_impact(body, impulse, point));
         const Totals after(world);
         ASSERT_GT(world.stats().bodies, 10U);
         EXPECT_NEAR(after.mass, before.mass, 1e-9 * before.mass);
@@ -146,7 +146,7 @@ TEST(Destructibles, ADentShowsInTheMesh) {
     const auto mesh = goblet();
     const BodyId body = must(world.add_destructible({.material = materials::steel, .mesh = mesh}, {}));
     const std::size_t rim = 5 * 12;
-    must(world.apply_impact(body, mesh->positions[rim], {-3, 0, 0}));
+    must(world.apply_impact(body, {-3, 0, 0}, mesh->positions[rim]));
     run(world, 1);
     ASSERT_EQ(world.events().dents.size(), 1U);
     const Mesh& dented = *must(world.info(body)).mesh;
@@ -217,8 +217,8 @@ TEST(Destructibles, PiecesBreakAgainDownToTheDepthAndSizeLimits) {
         int count = 0;
         for (; struck.broke() && count < 5; ++count) {
             struck.body = struck.world.events().fractures.at(0).pieces.at(0);
-            must(struck.world.apply_impact(struck.body, position_of(struck.world, struck.body),
-                                           {0, 0, 100 * must(struck.world.info(struck.body)).mass.mass}));
+            must(struck.world.apply_impact(struck.body, {0, 0, 100 * must(struck.world.info(struck.body)).mass.mass},
+                                           position_of(struck.world, struck.body)));
             run(struck.world, 1);
         }
         return count;
@@ -234,7 +234,7 @@ TEST(Destructibles, BackgroundCutsArriveInTurnAtFixedStepsAndSurviveARestore) {
     for (const double x : {0.0, 5.0, 10.0}) {
         blocks.push_back(
             must(world.add_destructible({.shape = stone_block.shape, .position = {x, 0, 0}}, {.max_pieces = 12})));
-        must(world.apply_impact(blocks.back(), {x, 0, 0.15}, {0, 0, -3000}));
+        must(world.apply_impact(blocks.back(), {0, 0, -3000}, {x, 0, 0.15}));
     }
     must(world.remove(blocks[2]));
     const Totals before(world);
@@ -279,7 +279,7 @@ TEST(Destructibles, BadInputIsRefused) {
     EXPECT_TRUE(refused(world.add_destructible({}, {.max_pieces = 1}), "max_pieces"));
     EXPECT_TRUE(refused(world.add_destructible({}, {.flaws = {.size = -1}}), "flaw size"));
     EXPECT_TRUE(refused(world.add_destructible({.mesh = std::make_shared<const Mesh>()}, {}), "triangle"));
-    EXPECT_TRUE(refused(world.apply_impact({}, {}, {1, 0, 0}), "null"));
+    EXPECT_TRUE(refused(world.apply_impact({}, {1, 0, 0}, {}), "null"));
     EXPECT_EQ(world.stats().bodies, 0U);
 }
 
@@ -289,7 +289,7 @@ TEST(IntegrityRule, ImpactsWearAnInstanceUntilItsTopFalls) {
     const InstanceId id = must(world.add(post, {.integrity = IntegrityDef{}}));
     const auto chop = [&] {
         const BodyId piece = must(world.bodies(id))[2];
-        must(world.apply_impact(piece, position_of(world, piece), {200, 0, 0}));
+        must(world.apply_impact(piece, {200, 0, 0}, position_of(world, piece)));
         run(world, 1);
         return world.stats().broken_bonds;
     };

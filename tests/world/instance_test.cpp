@@ -176,7 +176,7 @@ TEST(Explosions, GiveEachBodyTheShareThatItBlocks) {
     World world = cpu_world(empty_space);
     const ExplosionDef blast{.position = {1, 2, 3}, .impulse = 1e5, .radius = 8};
     const auto ball_at = [&](Vec3 offset) {
-        return must(world.add(BodyDef{.shape = Sphere{0.2}, .position = blast.position + offset}));
+        return must(world.add_body({.shape = Sphere{0.2}, .position = blast.position + offset}));
     };
     const std::array offsets{Vec3{2, 0, 0}, Vec3{0, -2.4, 3.2}, Vec3{-9, 0, 0}};
     const std::array balls{ball_at(offsets[0]), ball_at(offsets[1]), ball_at(offsets[2])};

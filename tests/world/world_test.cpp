@@ -46,7 +46,7 @@ TEST(WorldInput, ABadBodyIsNamedAndItsBatchAddsNothing) {
     World world;
     const std::uint64_t hash = world.state_hash();
     for (const auto& [def, cause] : faults) {
-        const auto added = world.add(std::array{BodyDef{}, def});
+        const auto added = world.add_bodies(std::array{BodyDef{}, def});
         EXPECT_TRUE(refused(added, cause));
         EXPECT_TRUE(refused(added, "body 1"));
     }
@@ -92,7 +92,7 @@ TEST(WorldIds, GoStaleAndStayStaleWhenTheSlotIsReused) {
     EXPECT_EQ(fresh.index, old.index);
     EXPECT_TRUE(refused(world.state(old), "stale"));
     EXPECT_TRUE(refused(world.state(bond), "stale"));
-    EXPECT_TRUE(refused(world.load(joint), "stale"));
+    EXPECT_TRUE(refused(world.state(joint), "stale"));
     EXPECT_TRUE(refused(world.remove(std::array{fresh, old}), "stale"));
     EXPECT_TRUE(refused(world.info(BodyId{1000000, 1}), "stale"));
     EXPECT_TRUE(refused(world.remove(InstanceId{}), "null"));
@@ -114,14 +114,13 @@ TEST(WorldBodies, EqualShapesAndMaterialsAreStoredOnce) {
 TEST(WorldBodies, PosesAreOfTheUsersFrameAndMotionIsAboutTheCentreOfMass) {
     World world = cpu_world(empty_space);
     const Compound offset{{{Sphere{0.5}, {{2, 0, 0}}}}};
-    const BodyId body =
-        must(world.add(BodyDef{.shape = offset, .position = {0, 1, 0}, .angular_velocity = {0, pi, 0}}));
+    const BodyId body = must(world.add_body({.shape = offset, .position = {0, 1, 0}, .angular_velocity = {0, pi, 0}}));
     EXPECT_TRUE(near(position_of(world, body), {0, 1, 0}, 1e-12));
     run(world, 60);
     EXPECT_TRUE(near(position_of(world, body), {4, 1, 0}, 0.02));
     must(world.set_pose(body, {{7, 0, 0}, rotation_about({0, 0, 1}, pi / 2)}));
     EXPECT_TRUE(near(position_of(world, body), {7, 0, 0}, 1e-6));
-    EXPECT_NEAR(world.ray_cast({.from = {7, 9, 0}, .direction = {0, -1, 0}}).value().point.y, 2.5, 1e-5);
+    EXPECT_NEAR(world.raycast({.from = {7, 9, 0}, .direction = {0, -1, 0}}).value().point.y, 2.5, 1e-5);
 }
 
 TEST(WorldBodies, TheOldestProjectileGoes) {
@@ -146,7 +145,7 @@ TEST(WorldBonds, AutoBondFindsEachSharedFaceOnce) {
 
 TEST(WorldTime, UpdateTakesWholeStepsAndInterpolatesTheRest) {
     World world = cpu_world({.gravity = {}, .dt = 0.1, .ground = false});
-    const BodyId box = must(world.add(BodyDef{.velocity = {1, 0, 0}}));
+    const BodyId box = must(world.add_body({.velocity = {1, 0, 0}}));
     EXPECT_EQ(must(world.update(0.25)), 2);
     EXPECT_NEAR(must(world.interpolated_pose(box)).position.x, 0.15, 1e-6);
     EXPECT_EQ(must(world.update(0.03)), 0);
@@ -203,16 +202,16 @@ TEST(WorldEvents, OneWorldsBreaksCanBeAppliedToAnother) {
 
 TEST(WorldQueries, RaysSweepsAndOverlapsRespectRangeAndMask) {
     World world;
-    const BodyId box = must(world.add(BodyDef{.position = {0, 2, 0}, .filter = {.group = 2}}));
+    const BodyId box = must(world.add_body({.position = {0, 2, 0}, .filter = {.group = 2}}));
     const Ray down{.from = {0, 5, 0}, .direction = {0, -3, 0}};
-    const RayHit hit = world.ray_cast(down).value();
+    const RayHit hit = world.raycast(down).value();
     EXPECT_EQ(hit.body, box);
     EXPECT_NEAR(hit.distance, 2.5, 1e-6);
     EXPECT_TRUE(near(hit.normal, {0, 1, 0}, 1e-6));
-    EXPECT_EQ(world.ray_cast({down.from, down.direction, unlimited, ~2U}).value().body, world.ground());
-    EXPECT_FALSE(world.ray_cast({down.from, down.direction, 2.4}));
-    EXPECT_FALSE(world.ray_cast({down.from, {}}));
-    EXPECT_FALSE(world.ray_cast({{nan, 0, 0}, down.direction}));
+    EXPECT_EQ(world.raycast({down.from, down.direction, unlimited, ~2U}).value().body, world.ground());
+    EXPECT_FALSE(world.raycast({down.from, down.direction, 2.4}));
+    EXPECT_FALSE(world.raycast({down.from, {}}));
+    EXPECT_FALSE(world.raycast({{nan, 0, 0}, down.direction}));
     EXPECT_NEAR(world.sphere_sweep({{0.8, 5, 0}, down.direction}, 0.5).value().distance, 2.1, 1e-3);
     EXPECT_EQ(must(world.overlap(Sphere{1.1}, {{0, 1, 0}})), (std::vector{world.ground(), box}));
     EXPECT_EQ(must(world.overlap(Sphere{1.1}, {{0, 1, 0}}, 2)), std::vector{box});
@@ -227,10 +226,10 @@ TEST(WorldQueries, BatchedRaysMatchClosedFormsAsSpheresComeMoveAndGo) {
     for (int round = 0; round < 12; ++round) {
         for (int i = 0; i < (round == 0 ? 40 : 3); ++i) {
             const Vec3 velocity = i % 8 == 0 ? random.direction() * 20.0 : Vec3{};
-            must(world.add(BodyDef{.shape = Sphere{0.5},
-                                   .position = random.in_box(-corner, corner),
-                                   .velocity = velocity,
-                                   .filter = {.mask = 0}}));
+            must(world.add_body({.shape = Sphere{0.5},
+                                 .position = random.in_box(-corner, corner),
+                                 .velocity = velocity,
+                                 .filter = {.mask = 0}}));
         }
         must(world.remove(world.bodies()[random.below(30)]));
         must(world.set_pose(world.bodies()[random.below(30)], {random.in_box(-corner, corner)}));
@@ -240,7 +239,7 @@ TEST(WorldQueries, BatchedRaysMatchClosedFormsAsSpheresComeMoveAndGo) {
             ray.from = random.direction() * 30.0;
             ray.direction = normalized(random.in_box(-corner, corner) - ray.from);
         }
-        const auto hits = world.ray_cast(rays);
+        const auto hits = world.raycast(rays);
         std::vector<Vec3> centres;
         for (const BodyId body : world.bodies()) centres.push_back(position_of(world, body));
         for (std::size_t i = 0; i < rays.size(); ++i) {

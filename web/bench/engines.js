@@ -22,9 +22,9 @@ export async function spall({ bricks, bonds, footing }) {
   for (const pose of bricks) builder.addBox({ size: brick.size, ...pose, material });
   if (footing) {
     builder.addBox({ ...footing, material, fixed: true });
-    builder.autoWeld();
+    builder.autoBond();
   }
-  const bodies = world.add(builder.build()).bodies.slice(0, bricks.length);
+  const bodies = world.add(builder.build()).bodies().slice(0, bricks.length);
   if (world.stats().bonds !== bonds.length) throw new Error(`Spall made ${world.stats().bonds} bonds, and the peers get ${bonds.length}`);
   return {
     name: 'Spall',

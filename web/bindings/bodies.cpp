@@ -24,7 +24,8 @@ void add(Call& call, const Json& item, BodyDef def) {
     SceneReader reader = plain_reader();
     add_body(item, std::move(def), reader);
     const Scene::Body& body = reader.scene.bodies.at(0);
-    call.put(value_of(body.destructible ? world.add_destructible(body.def, *body.destructible) : world.add(body.def)));
+    call.put(
+        value_of(body.destructible ? world.add_destructible(body.def, *body.destructible) : world.add_body(body.def)));
 }
 
 std::optional<Vec3> optional_point(Call& call) { return call.boolean() ? std::optional(call.vector()) : std::nullopt; }
@@ -89,8 +90,8 @@ void define_changes() {
     });
     define("body.impact", [](Call& call) {
         const Subject it(call);
-        const Vec3 point = call.vector();
-        require(it.world.apply_impact(it.body, point, call.vector()));
+        const Vec3 impulse = call.vector();
+        require(it.world.apply_impact(it.body, impulse, call.vector()));
     });
     define("body.break_bonds", [](Call& call) {
         const Subject it(call);

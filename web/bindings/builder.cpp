@@ -9,7 +9,7 @@ namespace spall::web {
 namespace {
 
 constexpr auto piece_keys = std::to_array<std::string_view>({"material", "fixed", "grain", "name", "group", "mask"});
-constexpr auto weld_keys = std::to_array<std::string_view>({"material", "weld", "tolerance"});
+constexpr auto bond_keys = std::to_array<std::string_view>({"material", "weld", "tolerance"});
 
 PieceDef read_piece(const Json& item, const SceneReader& reader) {
     return {reader.material(item["material"]), item["fixed"].boolean_or(false),
@@ -17,8 +17,8 @@ PieceDef read_piece(const Json& item, const SceneReader& reader) {
             std::string(item["name"].text_or(""))};
 }
 
-WeldDef read_joining(const Json& item, const SceneReader& reader) {
-    WeldDef def;
+PieceBondDef read_bond(const Json& item, const SceneReader& reader) {
+    PieceBondDef def;
     if (item["material"]) def.material = reader.material(item["material"]);
     if (item["weld"]) def.weld = read_weld(item["weld"]);
     if (item["tolerance"]) def.tolerance = item["tolerance"].number(0);
@@ -29,7 +29,7 @@ void add_piece(const Json& item, const SceneReader& reader, Builder& builder) {
     auto keys = joined_keys(piece_keys, {"position", "rotation"});
     keys.insert(keys.end(), shape_keys.begin(), shape_keys.end());
     item.allow_keys(keys);
-    builder.add(read_shape(item), read_pose(item), read_piece(item, reader));
+    builder.add_piece(read_shape(item), read_pose(item), read_piece(item, reader));
 }
 
 void add_span(const Json& item, const SceneReader& reader, Builder& builder) {
@@ -37,29 +37,29 @@ void add_span(const Json& item, const SceneReader& reader, Builder& builder) {
     const CrossSection usual;
     const CrossSection section{item["width"].positive_or(usual.width), item["height"].positive_or(usual.height),
                                item["up"].vector_or(usual.up)};
-    builder.member(item["from"].vector(), item["to"].vector(), section,
-                   static_cast<int>(item["segments"].whole_or(1, 1, INT32_MAX)), read_piece(item, reader));
+    builder.add_member(item["from"].vector(), item["to"].vector(), section,
+                       static_cast<int>(item["segments"].whole_or(1, 1, INT32_MAX)), read_piece(item, reader));
 }
 
 std::uint32_t read_index(const Json& given, const Builder& builder) {
     return static_cast<std::uint32_t>(given.index(builder.piece_count()));
 }
 
-void weld_touching(const Json& item, const SceneReader& reader, Builder& builder) {
-    item.allow_keys(joined_keys(weld_keys, {"these", "those"}));
+void bond_touching(const Json& item, const SceneReader& reader, Builder& builder) {
+    item.allow_keys(joined_keys(bond_keys, {"these", "those"}));
     const auto listed = [&](std::string_view key) {
         std::vector<std::uint32_t> pieces;
         for (const Json& piece : item[key].elements()) pieces.push_back(read_index(piece, builder));
         return pieces;
     };
-    const WeldDef def = read_joining(item, reader);
+    const PieceBondDef def = read_bond(item, reader);
     if (item["those"] && !item["these"]) item.fail("\"those\" needs \"these\"");
     if (item["those"]) {
-        builder.auto_weld(listed("these"), listed("those"), def);
+        builder.auto_bond(listed("these"), listed("those"), def);
     } else if (item["these"]) {
-        builder.auto_weld(listed("these"), def);
+        builder.auto_bond(listed("these"), def);
     } else {
-        builder.auto_weld(def);
+        builder.auto_bond(def);
     }
 }
 
@@ -69,10 +69,10 @@ void build(Call& call) {
     for (const Json& step : call.options().elements()) {
         if (step["piece"]) add_piece(step["piece"], reader, builder);
         if (step["span"]) add_span(step["span"], reader, builder);
-        if (step["auto_weld"]) weld_touching(step["auto_weld"], reader, builder);
-        if (const Json item = step["weld"]) {
-            item.allow_keys(joined_keys(weld_keys, {"a", "b"}));
-            builder.weld(read_index(item["a"], builder), read_index(item["b"], builder), read_joining(item, reader));
+        if (step["auto_bond"]) bond_touching(step["auto_bond"], reader, builder);
+        if (const Json item = step["bond"]) {
+            item.allow_keys(joined_keys(bond_keys, {"a", "b"}));
+            builder.add_bond(read_index(item["a"], builder), read_index(item["b"], builder), read_bond(item, reader));
         }
     }
     call.put_handle(std::make_shared<const Asset>(value_of(builder.build())));

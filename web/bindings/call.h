@@ -20,8 +20,6 @@
 
 namespace spall::web {
 
-using Bytes = std::vector<std::uint8_t>;
-
 /// An id travels as one number: its generation times this, plus its index. Null is 0.
 inline constexpr double index_range = 1U << 26U;
 

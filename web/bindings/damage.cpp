@@ -70,11 +70,11 @@ void define_damage() {
     define("building.report", [](Call& call) { call.put_text(site_report(call.object<Town::Site>())); });
     define("building.save", [](Call& call) {
         const auto& site = call.object<Town::Site>();
-        call.put_array(save_damage(site.building, site.damage));
+        call.put_array(encode_damage(site.building, site.damage));
     });
-    define("building.load", [](Call& call) {
+    define("building.resume", [](Call& call) {
         auto& site = call.object<Town::Site>();
-        site.damage = value_of(load_damage(site.building, call.bytes()));
+        site.damage = value_of(decode_damage(site.building, call.bytes()));
     });
 }
 

@@ -1,4 +1,4 @@
-// The GPU back end, on the device of web/src/gpu_device.ts.
+// The GPU back end, on the device of web/src/gpu-device.ts.
 #include "stage.h"
 
 #include "gpu/backend.h"

@@ -90,8 +90,8 @@ void put_load(Call& call) {
     std::optional<Load> found;
     if (id > 0) {
         if (const auto state = world.state(unpacked<BondId>(id)); state && !state->broken) found = state->load;
-    } else if (const auto load = world.load(unpacked<JointId>(-id))) {
-        found = *load;
+    } else if (const auto state = world.state(unpacked<JointId>(-id)); state && !state->broken) {
+        found = state->load;
     }
     const Load load = found.value_or(Load{});
     call.put(load.force, load.torque, load.point, load.utilisation, load.bend, !found);

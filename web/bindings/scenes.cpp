@@ -74,7 +74,7 @@ void create_world(Call& call) {
 void add_section(Stage& stage, const Json& section, void (*read)(const Json&, SceneReader&),
                  const SceneOptions& options) {
     const Json name = section.at(0)["name"];
-    if (stage.player.find(name.text()) != nullptr) name.fail("the name \"", name.text(), "\" is already taken");
+    if (stage.player.find(name.text())) name.fail("the name \"", name.text(), "\" is already taken");
     SceneReader reader(options);
     read(section, reader);
     for (const Scene::Event& event : reader.scene.events) require(event.act(stage.player));

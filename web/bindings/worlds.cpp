@@ -1,4 +1,5 @@
 // Acting on a whole world, and asking about it.
+#include "io/scene/player_state.h"
 #include "stage.h"
 
 #include "io/scene/item_readers.h"
@@ -8,17 +9,17 @@
 namespace spall::web {
 namespace {
 
-const ScenePlayer::Named& named(Call& call, const Stage& stage) {
+const NamedItem& named(Call& call, Stage& stage) {
     const std::string_view name = call.text();
-    const ScenePlayer::Named* found = stage.player.find(name);
+    const NamedItem* found = PlayerState::of(stage.player).find(name);
     if (found == nullptr) refuse("nothing in the world is called ", in_quotes(name));
     return *found;
 }
 
 template <class AnyId> void put_named(Call& call, AnyId ScenePlayer::Named::* id, std::string_view kind) {
-    const ScenePlayer::Named& found = named(call, call.object<Stage>());
-    if (!(found.*id)) refuse("that name is among the scene's ", found.section, ", not its ", kind);
-    call.put(found.*id);
+    const NamedItem& found = named(call, call.object<Stage>());
+    if (!(found.ids.*id)) refuse("that name is among the scene's ", found.section, ", not its ", kind);
+    call.put(found.ids.*id);
 }
 
 void define_names() {
@@ -38,7 +39,7 @@ void define_names() {
         const ScenePlayer& player = call.object<Stage>().player;
         const std::string_view stem = call.text();
         int number = 1;
-        while (player.find(concat(stem, number)) != nullptr) ++number;
+        while (player.find(concat(stem, number))) ++number;
         call.put_text(concat(stem, number));
     });
 }
@@ -79,7 +80,7 @@ void cast_ray(Call& call) {
     const Ray ray{call.vector(), call.vector(), call.number(), call.whole("mask")};
     const double radius = call.number();
     if (!(ray.max_distance >= 0 && radius >= 0)) refuse("maxDistance and radius must be 0 or more");
-    const RayHit hit = (radius > 0 ? world.sphere_sweep(ray, radius) : world.ray_cast(ray)).value_or(RayHit{});
+    const RayHit hit = (radius > 0 ? world.sphere_sweep(ray, radius) : world.raycast(ray)).value_or(RayHit{});
     call.put(hit.body, hit.point, hit.normal, hit.distance);
 }
 
@@ -88,7 +89,7 @@ void define_questions() {
     define("world.gravity", [](Call& call) { call.put(world_of(call).gravity()); });
     define("world.ground", [](Call& call) { call.put(world_of(call).ground()); });
     define("world.bodies", [](Call& call) { call.put_list(world_of(call).bodies()); });
-    define("world.utilisations", [](Call& call) { call.put_array(world_of(call).peak_utilisations()); });
+    define("world.peak_utilisations", [](Call& call) { call.put_array(world_of(call).peak_utilisations()); });
     define("world.report", [](Call& call) { call.put_text(call.object<Stage>().player.report()); });
     define("world.raycast", cast_ray);
     define("world.overlap", [](Call& call) {

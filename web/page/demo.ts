@@ -141,7 +141,7 @@ export class Demo {
 
   #draw({ world, view }: Show, loads: boolean): void {
     const { stage, dust } = this.#theatre;
-    if (loads) this.#loadView.show(world.utilisations());
+    if (loads) this.#loadView.show(world.peakUtilisations());
     view.overrideMaterial = loads ? this.#loadView.material : null;
     stage.loadView.value = Number(loads);
     dust.visible = !loads;

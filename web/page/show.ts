@@ -48,7 +48,7 @@ export class Show {
     this.world = world;
     this.view = new Dresser(world, theatre.looks, keepsColours).view;
     if (materials) {
-      const { bodies } = world.instance('model');
+      const bodies = world.instance('model').bodies();
       this.#inside = theatre.looks.plainInside(bodies[0].material.kind);
       this.view.setMaterial(bodies, materials, this.#inside);
     }
@@ -85,7 +85,7 @@ export class Show {
     const { values, dust, speaker } = this.#theatre;
     const { ball, isBuilding } = this.#subject;
     const momentum = ball.speed * 7200 * (4 / 3) * Math.PI * ball.radius ** 3;
-    if (isBuilding) this.world.damage({ position, radius: 1.5 + 1.5 * values.ballSize, energy: Math.round(1500 * values.power), seed: ++this.#blasts });
+    if (isBuilding) this.world.applyDamage({ position, radius: 1.5 + 1.5 * values.ballSize, energy: Math.round(1500 * values.power), seed: ++this.#blasts });
     else this.world.explode({ position, impulse: 7 * momentum * values.power, radius: 0.6 * this.#size });
     for (let i = 0; i < 3 && values.dust; i++) dust.raise({ point: position, material: 'stone', size: 0.06 * this.#size, violence: 4, puffs: 1.5 });
     for (const layer of values.sound ? (['knock', 'rubble'] as const) : []) speaker.mixer.play({ layer, size: 0.25 * this.#size, loudness: 1 });

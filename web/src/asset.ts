@@ -20,7 +20,7 @@ export interface Piece extends Pose {
 }
 
 /** Joins two pieces, given by their indices, across a patch. */
-export interface AssetBond {
+export interface Bond {
   a: number;
   b: number;
   area: number;
@@ -31,7 +31,7 @@ export interface AssetBond {
 /** Pieces and the bonds between them. Any number of worlds can place it, and they outlive its `dispose`. */
 export class Asset extends Resource {
   #pieces?: Piece[];
-  #bonds?: AssetBond[];
+  #bonds?: Bond[];
 
   /** @internal */
   constructor(
@@ -64,7 +64,7 @@ export class Asset extends Resource {
     })));
   }
 
-  get bonds(): readonly AssetBond[] {
+  get bonds(): readonly Bond[] {
     if (this.#bonds) return this.#bonds;
     const reply = engine().call('asset.bonds', [this.handle]);
     return (this.#bonds = reply.list(() => ({

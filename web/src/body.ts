@@ -182,8 +182,8 @@ export class Body {
     this.#call('body.torque', ...components(torque, 'torque'));
   }
   /** An impulse that also damages a destructible body or an instance with an integrity graph, even a fixed one. */
-  applyImpact(point: Vec3Like, impulse: Vec3Like): void {
-    this.world.edit('body.impact', this.id, ...components(point, 'point'), ...components(impulse, 'impulse'));
+  applyImpact(impulse: Vec3Like, point: Vec3Like): void {
+    this.world.edit('body.impact', this.id, ...components(impulse, 'impulse'), ...components(point, 'point'));
   }
 
   /** Breaks every bond that holds it. */

@@ -24,7 +24,7 @@ export interface SpanOptions extends PieceOptions {
 }
 
 /** Strength in game units, in place of a material's. */
-export interface WeldStrength {
+export interface Weld {
   /** N of shear. */
   breakForce?: number;
   /** Whether pull and push count towards `breakForce` too. */
@@ -37,8 +37,8 @@ export interface WeldStrength {
   breakBend?: number;
 }
 
-/** By default, two welded pieces are one solid, as strong as the weaker of them. */
-export interface WeldOptions extends WeldStrength {
+/** By default, two bonded pieces are one solid, as strong as the weaker of them. */
+export interface BondOptions extends Weld {
   /** Such as 'mortar' or 'nails'. */
   material?: MaterialLike;
   /** How far apart, in metres, two faces may be and still touch. */
@@ -46,7 +46,7 @@ export interface WeldOptions extends WeldStrength {
 }
 
 /** @internal Moves the strength under the key that scene files give it. */
-export function withWeld<Options extends WeldStrength>(options: Options): object {
+export function withWeld<Options extends Weld>(options: Options): object {
   const { breakForce, breakOnPull, breakTorque, yieldTorque, breakBend, ...rest } = options;
   const weld = { breakForce, breakOnPull, breakTorque, yieldTorque, breakBend };
   return Object.values(weld).some((value) => value !== undefined) ? { ...rest, weld } : rest;
@@ -62,24 +62,24 @@ export class Builder {
     return this.#pieces;
   }
 
-  add(options: Shape & PoseOptions & PieceOptions): number {
+  addPiece(options: Shape & PoseOptions & PieceOptions): number {
     this.#record({ piece: options });
     return this.#pieces++;
   }
   addBox({ size, ...rest }: { size: Vec3Like } & PoseOptions & PieceOptions): number {
-    return this.add({ box: size, ...rest });
+    return this.addPiece({ box: size, ...rest });
   }
   addHull({ points, ...rest }: { points: Points } & PoseOptions & PieceOptions): number {
-    return this.add({ hull: pointList(points), ...rest });
+    return this.addPiece({ hull: pointList(points), ...rest });
   }
 
   /** A box from one point to another, with its grain along it. */
-  span(from: Vec3Like, to: Vec3Like, options: SpanOptions = {}): number {
+  addSpan(from: Vec3Like, to: Vec3Like, options: SpanOptions = {}): number {
     this.#record({ span: { ...options, from, to } });
     return this.#pieces++;
   }
   /** A span in equal segments, bonded end to end, so that it can sag and snap along its length. */
-  member(from: Vec3Like, to: Vec3Like, segments: number, options: SpanOptions = {}): number[] {
+  addMember(from: Vec3Like, to: Vec3Like, segments: number, options: SpanOptions = {}): number[] {
     if (!Number.isInteger(segments) || segments < 1 || segments > mostSegments) {
       throw new SpallError(`segments must be a whole number from 1 to ${mostSegments}, not ${segments}`);
     }
@@ -88,12 +88,12 @@ export class Builder {
   }
 
   /** Bonds two pieces across the faces that they share. */
-  weld(a: number, b: number, options: WeldOptions = {}): this {
-    return this.#record({ weld: { ...withWeld(options), a, b } });
+  addBond(a: number, b: number, options: BondOptions = {}): this {
+    return this.#record({ bond: { ...withWeld(options), a, b } });
   }
   /** Bonds every two pieces so far that share a face: all of them, those among `these`, or pairs from both lists. */
-  autoWeld(options: WeldOptions & { these?: readonly number[]; those?: readonly number[] } = {}): this {
-    return this.#record({ autoWeld: withWeld(options) });
+  autoBond(options: BondOptions & { these?: readonly number[]; those?: readonly number[] } = {}): this {
+    return this.#record({ autoBond: withWeld(options) });
   }
 
   build(): Asset {

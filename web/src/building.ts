@@ -63,6 +63,14 @@ export interface BuildingReport {
   parts: Record<string, PartState>;
 }
 
+/** A building in a world. */
+export interface PlacedBuilding {
+  /** Its key in the world's report. */
+  name: string;
+  report(): BuildingReport;
+  remove(): void;
+}
+
 /** A part that is gone, and how many steps after the event it lets go. */
 export interface Release {
   part: string;
@@ -83,7 +91,7 @@ export class Building extends Resource {
   }
 
   /** The state is final at once. The releases say when to show each part's fall. */
-  damage(options: DamageOptions): Release[] {
+  applyDamage(options: DamageOptions): Release[] {
     const reply = engine().define('building.damage', [this.handle], options);
     return reply.list(() => ({ part: this.parts[reply.number()].key, tick: reply.number(), destroyed: reply.boolean() }));
   }
@@ -98,7 +106,7 @@ export class Building extends Resource {
   }
 
   /** Refuses bytes that are corrupt, or that belong to another building. */
-  load(bytes: ArrayBufferLike | ArrayBufferView): void {
-    engine().call('building.load', [this.handle], [toBytes(bytes, 'saved damage')]);
+  resume(bytes: ArrayBufferLike | ArrayBufferView): void {
+    engine().call('building.resume', [this.handle], [toBytes(bytes, 'saved damage')]);
   }
 }

@@ -1,17 +1,19 @@
 export { Asset, decodeGltf, fracture, structure } from './asset.js';
-export type { AssetBond, Fill, FractureOptions, Pattern, Piece, StructureOptions } from './asset.js';
+export type { Bond, Fill, FractureOptions, Pattern, Piece, StructureOptions } from './asset.js';
 export { gpuLimits } from './backend.js';
 export type { BackendOptions, WebGpuBuffer, WebGpuDevice } from './backend.js';
 export { Body } from './body.js';
 export type { BodyOptions, BodyState, DestructibleOptions, FlawOptions, PoseTarget } from './body.js';
 export { Builder } from './builder.js';
-export type { PieceOptions, SpanOptions, WeldOptions, WeldStrength } from './builder.js';
+export type { PieceOptions, SpanOptions, BondOptions, Weld } from './builder.js';
 export { Building } from './building.js';
-export type * from './building.js';
+export type {
+  BuildingMaterial, BuildingOptions, BuildingPartOptions, BuildingRecipe, BuildingReport, DamageOptions, PartState, PlacedBuilding, Release,
+} from './building.js';
 export { SpallError } from './error.js';
 export type { ErrorKind } from './error.js';
 export type { BreakEvent, ContactEvent, DentEvent, EventPlace, FractureEvent, SplitEvent, VehicleEvent, WorldEvents } from './events.js';
-export { fractureAsync } from './fracture_async.js';
+export { fractureAsync } from './fracture-async.js';
 export { init } from './init.js';
 export type { InitOptions } from './init.js';
 export { Instance } from './instance.js';
@@ -19,7 +21,7 @@ export type { InstanceOptions } from './instance.js';
 export { IntegrityGraph } from './integrity.js';
 export type { IntegrityDamage, IntegrityOptions } from './integrity.js';
 export { Joint } from './joint.js';
-export type { JointOptions, Load, Motor, MovingJointOptions, WeldJointOptions } from './joint.js';
+export type { JointOptions, Load, Motor, AnchoredJointOptions, WeldJointOptions } from './joint.js';
 export type { Material, MaterialKind, MaterialLike, MaterialName } from './material.js';
 export type { Pose, PoseOptions, Quat, QuatLike, Vec3, Vec3Like } from './math.js';
 export type { MeshData, MeshGroup, MeshInput, ModelInput, Surface, SurfaceImage } from './mesh.js';
@@ -29,6 +31,6 @@ export type { ConvexShape, FilterOptions, Points, Shape, ShapeData } from './sha
 export { Mixer } from './sound.js';
 export type { SoundListener, Strike } from './sound.js';
 export { Vehicle } from './vehicle.js';
-export type * from './vehicle.js';
+export type { VehicleControls, VehicleOptions, VehiclePartState, VehicleSkin, VehicleState } from './vehicle.js';
 export { Snapshot, World } from './world.js';
-export type * from './world.js';
+export type { ExplosionOptions, ProjectileOptions, RayHit, RayOptions, WorldOptions, WorldSettings, WorldStats } from './world-types.js';

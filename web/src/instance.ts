@@ -25,7 +25,7 @@ export class Instance {
   ) {}
 
   /** In the order of the asset's pieces. Removed ones stay in the list. */
-  get bodies(): Body[] {
+  bodies(): Body[] {
     return this.world.handles.bodies(this.world.call('instance.bodies', this.id));
   }
 

@@ -1,11 +1,11 @@
 import type { Body } from './body.js';
-import type { WeldStrength } from './builder.js';
+import type { Weld } from './builder.js';
 import type { MaterialLike } from './material.js';
 import type { Vec3, Vec3Like } from './math.js';
 import type { World } from './world.js';
 
 /** Holds two bodies rigidly, across the face that they share or else between their centres. */
-export interface WeldJointOptions extends WeldStrength {
+export interface WeldJointOptions extends Weld {
   kind?: 'weld';
   /** N, sideways at the moving body's centre of mass, at which it bends for good. Another way to give `yieldTorque`. */
   yieldForce?: number;
@@ -19,7 +19,7 @@ export interface Motor {
   maxForce: number;
 }
 
-export interface MovingJointOptions {
+export interface AnchoredJointOptions {
   kind: 'fixed' | 'ball' | 'hinge' | 'slider' | 'distance' | 'spring';
   /** In world coordinates. */
   anchor: Vec3Like;
@@ -37,7 +37,7 @@ export interface MovingJointOptions {
   breakTorque?: number;
 }
 
-export type JointOptions = WeldJointOptions | MovingJointOptions;
+export type JointOptions = WeldJointOptions | AnchoredJointOptions;
 
 /** What a joint exerts on its first body, in world axes. */
 export interface Load {

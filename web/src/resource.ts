@@ -1,7 +1,8 @@
 import { engine } from './engine.js';
 import { SpallError } from './error.js';
 
-function release(handle: number): void {
+/** @internal */
+export function release(handle: number): void {
   try {
     engine().call('release', [handle]);
   } catch {

@@ -1,6 +1,6 @@
 // What the WebAssembly needs from its host. It takes the place of Emscripten's generated JavaScript.
 import { SpallError } from './error.js';
-import { gpuImports } from './gpu_device.js';
+import { gpuImports } from './gpu-device.js';
 
 export interface Exports {
   __wasm_call_ctors(): void;

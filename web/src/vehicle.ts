@@ -25,7 +25,7 @@ export interface VehicleControls {
   steering?: number;
 }
 
-export interface VehiclePart {
+export interface VehiclePartState {
   name: string;
   attachment: 'attached' | 'unlatched' | 'detached' | 'shattered';
   /** Of its most worn joint, from 1 down to 0. */
@@ -43,7 +43,7 @@ export interface VehicleState extends Pose {
   /** The body's greatest shortening along its length, in metres. */
   crush: number;
   asleep: boolean;
-  parts: VehiclePart[];
+  parts: VehiclePartState[];
 }
 
 /** Something to draw at a pose. Its triangles and the order of its vertices never change. */
@@ -75,7 +75,7 @@ export class Vehicle {
 
   get state(): VehicleState {
     const reply = this.world.call('vehicle.state', this.id);
-    const part = (name: string): VehiclePart => {
+    const part = (name: string): VehiclePartState => {
       const [attachment, health, angle, body] = [attachments[reply.number()], reply.number(), reply.number(), reply.number()];
       return { name, attachment, health, angle, body: body === 0 ? undefined : this.world.handles.body(body) };
     };

@@ -1,94 +1,27 @@
 import { type Asset, handleOf } from './asset.js';
-import { type BackendOptions, type FoundDevice, type WebGpuBuffer, type WebGpuDevice, findDevice, isSoftware } from './backend.js';
+import type { BackendOptions, WebGpuBuffer, WebGpuDevice } from './backend.js';
 import type { Body, BodyOptions, DestructibleOptions } from './body.js';
 import { withWeld } from './builder.js';
-import type { BuildingOptions, BuildingReport, DamageOptions } from './building.js';
+import type { BuildingOptions, DamageOptions, PlacedBuilding } from './building.js';
+import { Clock } from './clock.js';
 import { withCamelKeys } from './definition.js';
 import { engine, toBytes } from './engine.js';
-import { SpallError, messageOf } from './error.js';
+import { SpallError } from './error.js';
 import { type BreakEvent, type ContactEvent, type FractureEvent, Listeners, type WorldEvents } from './events.js';
-import { DeviceLink } from './gpu_device.js';
+import type { GpuWorld } from './gpu-world.js';
 import { Handles } from './handles.js';
 import { init } from './init.js';
 import { Instance, type InstanceOptions } from './instance.js';
 import { Joint, type JointOptions } from './joint.js';
-import type { MaterialLike } from './material.js';
 import { type PoseOptions, type Vec3, type Vec3Like, components } from './math.js';
 import { type MeshInput, meshInputs, modelInputs } from './mesh.js';
+import { type OpenedWorld, openWorld } from './open-world.js';
 import type { Reply } from './reply.js';
 import { Resource } from './resource.js';
 import { type Report, type Scene, type SceneOptions, fileInputs, sceneText } from './scene.js';
 import { type Points, type Shape, pointList } from './shape.js';
-import { startThreads } from './threads.js';
 import type { Vehicle, VehicleOptions } from './vehicle.js';
-
-export interface WorldSettings {
-  gravity?: Vec3Like;
-  /** The length of a step; 1/60 s by default. */
-  dt?: number;
-  sleep?: boolean;
-  /** A fixed plane at y = 0, which is there by default. */
-  ground?: boolean;
-  groundMaterial?: MaterialLike;
-  /** Multiplies the solver's iterations. */
-  effort?: number;
-  /** Past this many balls, the oldest is removed. */
-  maxProjectiles?: number;
-  /** Pieces that have come away stay for good, unless they get a lifetime in seconds, a least size or a budget. */
-  debris?: { lifetime?: number; fade?: number; smallest?: number; budget?: number };
-}
-export type WorldOptions = WorldSettings & BackendOptions;
-
-/** By default, an iron ball of radius 0.12 m. */
-export interface ProjectileOptions {
-  from: Vec3Like;
-  velocity?: Vec3Like;
-  radius?: number;
-  material?: MaterialLike;
-}
-
-export interface ExplosionOptions {
-  position: Vec3Like;
-  /** N·s, summed over all directions. */
-  impulse?: number;
-  radius?: number;
-  /** Whether a body shelters what lies behind it. */
-  shielding?: boolean;
-  mask?: number;
-}
-
-export interface RayOptions {
-  maxDistance?: number;
-  mask?: number;
-  /** Sweeps a sphere in place of a ray. */
-  radius?: number;
-}
-
-export interface RayHit {
-  body: Body;
-  point: Vec3;
-  normal: Vec3;
-  distance: number;
-}
-
-export interface WorldStats {
-  steps: number;
-  /** The ground does not count. */
-  bodies: number;
-  awakeBodies: number;
-  /** Broken ones too. */
-  bonds: number;
-  brokenBonds: number;
-  contacts: number;
-}
-
-/** A building in a world. */
-export interface PlacedBuilding {
-  /** Its key in the world's report. */
-  name: string;
-  report(): BuildingReport;
-  remove(): void;
-}
+import type { ExplosionOptions, ProjectileOptions, RayHit, RayOptions, WorldOptions, WorldStats } from './world-types.js';
 
 /** A world's whole state at one step, in the engine's memory. */
 export class Snapshot extends Resource {
@@ -107,25 +40,27 @@ export class World extends Resource {
   /** The most steps that one `update` takes. Time beyond them is dropped, so a slow frame does not cause a slower one. */
   maxStepsPerUpdate = 4;
   readonly dt: number;
+  /** How many threads the CPU back end uses. */
+  readonly threads: number;
+  /** Why 'auto' took the CPU, if it did. */
+  readonly fallbackReason?: string;
   readonly #listeners = new Listeners();
-  readonly #link?: DeviceLink;
+  readonly #clock = new Clock();
+  readonly #gpu?: GpuWorld;
   #revision = 0;
-  #unspentTime = 0;
-  #readbackInterval = 1;
+  #readbackInterval: number;
   #stepping = false;
 
   private constructor(
-    handle: number,
-    /** How many threads the CPU back end uses. */
-    readonly threads: number,
+    opened: OpenedWorld,
     /** The one that it was created with. */
     readonly renderer?: object,
-    link?: DeviceLink,
-    /** Why 'auto' took the CPU, if it did. */
-    readonly fallbackReason?: string,
   ) {
-    super(handle, 'world');
-    this.#link = link;
+    super(opened.handle, 'world');
+    this.#gpu = opened.gpu;
+    this.#readbackInterval = opened.readbackInterval;
+    this.threads = opened.threads;
+    this.fallbackReason = opened.fallbackReason;
     this.dt = this.call('world.dt').number();
   }
 
@@ -150,50 +85,15 @@ export class World extends Resource {
   }
 
   static async #open(scene: number, options: BackendOptions): Promise<World> {
-    try {
-      const backend = options.backend ?? (options.renderer || options.device ? 'auto' : 'cpu');
-      if (!['auto', 'cpu', 'gpu'].includes(backend)) throw new SpallError(`backend must be 'auto', 'cpu' or 'gpu', not '${backend}'`);
-      let reason: string | undefined;
-      try {
-        if (backend !== 'cpu') return await World.#onGpu(scene, await findDevice(options), options);
-      } catch (error) {
-        if (backend === 'gpu') throw error;
-        reason = messageOf(error);
-      }
-      const threads = await startThreads(options.threads);
-      const handle = engine().call('world.create', [scene, Number(!!options.follower), threads, 0]).number();
-      const world = new World(handle, threads, options.renderer, undefined, reason);
-      if (reason) console.info(`Spall runs on the CPU, because ${reason}.`);
-      return world;
-    } finally {
-      engine().call('release', [scene]);
-    }
-  }
-
-  static async #onGpu(scene: number, found: FoundDevice, options: BackendOptions): Promise<World> {
-    const link = new DeviceLink(found.device, found.owned);
-    let world: World | undefined;
-    try {
-      const software = isSoftware(found.device);
-      if (software && options.backend !== 'gpu') throw new SpallError('the WebGPU adapter runs in software', 'unavailable');
-      const numbers = [scene, Number(!!options.follower), 1, link.id, link.largestBuffer, Number(software)];
-      world = new World(engine().call('world.create', numbers).number(), 1, options.renderer, link);
-      world.readbackInterval = options.readbackInterval ?? 1;
-      await world.sync();
-      return world;
-    } catch (error) {
-      world?.dispose();
-      link.close();
-      throw error;
-    }
+    return new World(await openWorld(scene, options), options.renderer);
   }
 
   get backend(): 'cpu' | 'gpu' {
-    return this.#link ? 'gpu' : 'cpu';
+    return this.#gpu ? 'gpu' : 'cpu';
   }
   /** The GPU back end's device. */
   get device(): WebGpuDevice | undefined {
-    return this.#link?.device;
+    return this.#gpu?.link.device;
   }
   /** Changes whenever bodies or vehicles may have come, gone or changed their meshes. */
   get revision(): number {
@@ -288,29 +188,25 @@ export class World extends Resource {
     this.#define('world.explode', options);
   }
   /** Applies the exact damage rule to the world's buildings. */
-  damage(options: DamageOptions): void {
+  applyDamage(options: DamageOptions): void {
     this.#define('world.damage', options);
   }
 
   /** Advances by `dt`, and then calls the listeners. A GPU world takes at most 8 steps before you `await world.sync()`. */
   step(): void {
-    if (this.#backedUp) throw new SpallError('the GPU is 8 steps behind: await world.sync(), or use update()', 'failed');
+    if (this.#gpu?.isBackedUp(this)) throw new SpallError('the GPU is 8 steps behind: await world.sync(), or use update()', 'failed');
     this.#advance(false);
   }
 
   /** Takes as many steps as fit into the seconds that have passed, and returns their number. Poses are interpolated. */
   update(elapsed: number): number {
-    if (!(elapsed >= 0 && elapsed < Infinity)) throw new SpallError(`the elapsed time must be 0 seconds or more, not ${elapsed}`);
-    // Without the allowance, three thirds of a step could add up to less than one.
-    const due = Math.floor((this.#unspentTime + elapsed) / this.dt + 1e-9);
-    this.#unspentTime = Math.max(0, this.#unspentTime + elapsed - due * this.dt);
-    const steps = Math.min(due, this.maxStepsPerUpdate);
+    const steps = Math.min(this.#clock.advance(elapsed, this.dt), this.maxStepsPerUpdate);
     let taken = 0;
-    for (; taken < steps && !this.#backedUp; ++taken) {
+    for (; taken < steps && !this.#gpu?.isBackedUp(this); ++taken) {
       this.#advance(taken === steps - 1);
       if (this.disposed) return taken + 1;
     }
-    this.call('world.blend', this.#unspentTime / this.dt);
+    this.call('world.blend', this.#clock.unspent / this.dt);
     return taken;
   }
 
@@ -325,15 +221,7 @@ export class World extends Resource {
 
   /** Waits until what can be read is as of the last step, which on the CPU it always is. */
   async sync(): Promise<void> {
-    if (!this.#link) return;
-    // A step that ran out of room is sent again as its report comes in, and then the state just read is too old.
-    for (let reads = NaN; reads !== this.#link.readsStarted && !this.#link.failure; ) {
-      this.call('gpu.request');
-      await this.#link.settled();
-      reads = this.#link.readsStarted;
-      this.call('gpu.receive');
-    }
-    if (this.#link.failure) throw new SpallError(this.#link.failure, 'failed');
+    await this.#gpu?.sync(this);
   }
 
   /** Returns a function that stops the listening. */
@@ -350,8 +238,8 @@ export class World extends Resource {
     return this.on('fracture', listener);
   }
 
-  raycast(origin: Vec3Like, direction: Vec3Like, { maxDistance = Infinity, mask = ~0, radius = 0 }: RayOptions = {}): RayHit | null {
-    const ray = [...components(origin, 'origin'), ...components(direction, 'direction')];
+  raycast(from: Vec3Like, direction: Vec3Like, { maxDistance = Infinity, mask = ~0, radius = 0 }: RayOptions = {}): RayHit | null {
+    const ray = [...components(from, 'from'), ...components(direction, 'direction')];
     const reply = this.call('world.raycast', ...ray, maxDistance, mask >>> 0, radius);
     const id = reply.number();
     return id === 0 ? null : { body: this.handles.body(id), point: reply.vec3(), normal: reply.vec3(), distance: reply.number() };
@@ -389,13 +277,11 @@ export class World extends Resource {
   }
   /** The solver's own buffer, laid out as `poses()`; null on the CPU. Adding bodies can replace it, so ask each frame. */
   gpuPoses(): { buffer: WebGpuBuffer; count: number } | null {
-    if (!this.#link) return null;
-    const reply = this.call('gpu.poses');
-    return { buffer: this.#link.buffer(reply.number()), count: reply.number() };
+    return this.#gpu?.poses(this) ?? null;
   }
   /** At each `Body.index`, the highest load over capacity among the body's bonds. */
-  utilisations(): Float32Array<ArrayBuffer> {
-    return this.call('world.utilisations').array(Float32Array);
+  peakUtilisations(): Float32Array<ArrayBuffer> {
+    return this.call('world.peak_utilisations').array(Float32Array);
   }
   /** Debris near the end of its lifetime. */
   fading(): { body: Body; opacity: number }[] {
@@ -447,7 +333,7 @@ export class World extends Resource {
     super.dispose();
     this.#listeners.clear();
     this.handles.review();
-    this.#link?.close();
+    this.#gpu?.link.close();
   }
 
   /** @internal */
@@ -476,10 +362,6 @@ export class World extends Resource {
   #define(command: string, options: object, ...numbers: number[]): Reply {
     ++this.#revision;
     return engine().define(command, [this.handle, ...numbers], options);
-  }
-
-  get #backedUp(): boolean {
-    return this.#link !== undefined && this.call('gpu.backed_up').boolean();
   }
 
   #advance(interpolate: boolean): void {

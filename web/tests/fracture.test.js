@@ -65,10 +65,10 @@ test("a building's damage is the same alone, saved, and in a world", async () =>
   const [recipe, blast] = [{ seed: 7, storeys: 1, width: 6, depth: 5 }, { position: [0, 1, 2.5], radius: 3, energy: 900, seed: 77 }];
   const [alone, loaded, world] = [new Building(recipe), new Building(recipe), await World.create()];
   const intact = alone.report().damage_hash;
-  alone.damage(blast);
-  loaded.load(alone.save());
+  alone.applyDamage(blast);
+  loaded.resume(alone.save());
   const placed = world.addBuilding(recipe);
-  world.damage(blast);
+  world.applyDamage(blast);
   run(world, 3);
   assert.notEqual(alone.report().damage_hash, intact);
   for (const other of [loaded, placed]) assert.deepEqual(other.report(), alone.report());

@@ -116,7 +116,7 @@ test('a view takes materials by kind and by body, and shrinks fading debris away
 
   const prop = world.addBox({ material: 'glass', position: [0, 0.5, 0], destructible: { maxPieces: 10 } });
   view.setMaterial(prop, wood);
-  prop.applyImpact([0, 1, 0], [0, -1e5, 0]);
+  prop.applyImpact([0, -1e5, 0], [0, 1, 0]);
   for (let step = 0; step < 7; step++) world.step();
   const area = measure(view).areas.get(wood) ?? 0;
   assert.ok(area > 6.5 && area < 9, `its pieces inherit its material and are shrinking, but ${area} m² is drawn`);

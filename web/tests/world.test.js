@@ -119,8 +119,8 @@ test("a builder's cantilever sags as beam theory says", async () => {
   const world = await World.create();
   const [builder, material] = [new Builder(), { density: 500, youngsModulus: 1e10 }];
   builder.addBox({ size: [0.2, 0.2, 0.2], position: [-0.1, 1, 0], fixed: true, material });
-  const segments = builder.member([0, 1, 0], [3, 1, 0], 20, { width: 0.1, height: 0.1, material, name: 'beam' });
-  const beam = world.add(builder.weld(0, segments[0]).build()).bodiesNamed('beam');
+  const segments = builder.addMember([0, 1, 0], [3, 1, 0], 20, { width: 0.1, height: 0.1, material, name: 'beam' });
+  const beam = world.add(builder.addBond(0, segments[0]).build()).bodiesNamed('beam');
   run(world, 60);
   const x = 3 - 0.075;
   const sag = (500 * 0.01 * g * x ** 2 * (54 - 12 * x + x ** 2)) / ((24 * 1e10 * 0.1 ** 4) / 12);

@@ -44,7 +44,7 @@ public:
         }
         for (int post = 0; post <= bays_; ++post) add_tie(post);
         add_ridge();
-        builder_.auto_weld(frame_, {.material = materials::joinery});
+        builder_.auto_bond(frame_, {.material = materials::joinery});
         return builder_.build();
     }
 
@@ -79,7 +79,7 @@ private:
                 builder_, wall(index) * Pose{start, {}}, {width, nogging_top - plinth_height, thickness},
                 count_of(width, 0.55), 4, {.material = materials::brick, .name = concat("nogging/", side(index).name)});
             panel.push_back(plinth);
-            builder_.auto_weld(panel, {.material = materials::nogging});
+            builder_.auto_bond(panel, {.material = materials::nogging});
         }
     }
 
@@ -97,7 +97,8 @@ private:
             const std::string name = is_corner ? corner_name(post == 0 ? (index + 3) % 4 : index)
                                                : concat(side(index).name, "-", index == 0 ? post : bays_ - post);
             const auto at = [&](double height) { return wall(index) * Vec3{post_x(post), height, -timber_ / 2}; };
-            join_frame(builder_.member(at(plinth_height), at(post_top_), {timber_, timber_}, 3, wood("post/" + name)));
+            join_frame(
+                builder_.add_member(at(plinth_height), at(post_top_), {timber_, timber_}, 3, wood("post/" + name)));
             const auto brace_towards = [&](int quarter_turns, double height) {
                 add_brace(Pose{at(height), side((index + quarter_turns) % 4).turn} * Pose{{timber_ / 2, 0, 0}, {}});
             };
@@ -115,14 +116,14 @@ private:
                                        {std::min(rafter_x(rafter + 0.5), def_.length / 2), def_.height, 0}, wall(index),
                                        wood(concat("plate/", side(index).name))));
         }
-        builder_.auto_weld(segments);
+        builder_.auto_bond(segments);
         join_frame(segments);
     }
 
     void add_tie(int post) {
         const Vec3 middle{post_x(post), post_top_ - tie_depth_ / 2, 0}, half{0, 0, def_.width / 2 - timber_};
-        join_frame(builder_.member(middle - half, middle + half, {timber_, tie_depth_}, gable_panels(),
-                                   wood(concat("tie/", post))));
+        join_frame(builder_.add_member(middle - half, middle + half, {timber_, tie_depth_}, gable_panels(),
+                                       wood(concat("tie/", post))));
     }
 
     /// In `section`, x runs in from the side wall's outer face.
@@ -139,7 +140,7 @@ private:
               prism({back(run * 2 / 3), square_below(run * 2 / 3), plumb_below, back(run)}, -half, half)}) {
             segments.push_back(add_hull(builder_, hull, section, wood(name, {pitch_cosine, pitch_sine, 0})));
         }
-        builder_.auto_weld(segments);
+        builder_.auto_bond(segments);
         join_frame(segments);
         return segments;
     }
@@ -158,7 +159,7 @@ private:
                 const Hull wedge = prism({low, high, high + Vec3{0, 0.02}, low + Vec3{0, 0.06}}, -half, half);
                 const std::uint32_t tile =
                     add_hull(builder_, wedge, section, {.material = materials::tile, .name = name});
-                builder_.weld(rafter[segment], tile, {.material = materials::nails});
+                builder_.add_bond(rafter[segment], tile, {.material = materials::nails});
             }
         }
     }
@@ -174,9 +175,9 @@ private:
     void add_ridge() {
         const double height = roof_height(def_.width / 2) - 0.075;
         for (int rafter = 0; rafter < bays_ * rafters_per_bay; ++rafter) {
-            frame_.push_back(builder_.span({rafter_x(rafter) + rafter_width / 2, height, 0},
-                                           {rafter_x(rafter + 1) - rafter_width / 2, height, 0}, {0.07, 0.07},
-                                           wood("ridge")));
+            frame_.push_back(builder_.add_span({rafter_x(rafter) + rafter_width / 2, height, 0},
+                                               {rafter_x(rafter + 1) - rafter_width / 2, height, 0}, {0.07, 0.07},
+                                               wood("ridge")));
         }
     }
 
@@ -201,8 +202,8 @@ private:
             for (const double out : {0.0, 0.032}) board.points.push_back({lower[end], foot, stud_depth + out});
             for (const double out : {0.0, 0.012}) board.points.push_back({upper[end], head - gap, stud_depth + out});
         }
-        builder_.weld(stud, add_hull(builder_, board, wall(index), wood(concat("board/", side(index).name))),
-                      {.material = materials::nails});
+        builder_.add_bond(stud, add_hull(builder_, board, wall(index), wood(concat("board/", side(index).name))),
+                          {.material = materials::nails});
     }
 
     /// Shards around a point off its middle, puttied to the stud along the edge at `near`.
@@ -221,8 +222,8 @@ private:
             shards.push_back(
                 add_hull(builder_, prism({hub, rim[i], rim[(i + 1) % rim.size()]}, 0.03, 0.036), wall(index), glass));
         }
-        builder_.auto_weld(shards);
-        builder_.weld(stud, shards[0], {.material = materials::putty});
+        builder_.auto_bond(shards);
+        builder_.add_bond(stud, shards[0], {.material = materials::putty});
     }
 
     void clad_side(int index) {

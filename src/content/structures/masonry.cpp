@@ -18,7 +18,7 @@ Result<Asset> finish(Builder& builder, double length, double depth, const Materi
     const Vec3 corner{length / 2 + footing_ledge, 0, depth / 2 + footing_ledge};
     add_box(builder, -corner, corner + Vec3{0, footing_height, 0}, {},
             {.material = materials::concrete, .fixed = true, .name = "footing"});
-    builder.auto_weld({.material = mortar});
+    builder.auto_bond({.material = mortar});
     return builder.build();
 }
 
@@ -59,7 +59,7 @@ Result<Asset> chimney(const ChimneyDef& def) {
             for (int i = 0; i < def.bricks_per_side; ++i) {
                 const Vec3 centre{mirror * ((i + 0.5) * brick.x - width / 2), footing_height + (course + 0.5) * brick.y,
                                   (width - brick.z) / 2};
-                builder.add(Box{brick}, {side(index).turn * centre, side(index).turn}, piece);
+                builder.add_piece(Box{brick}, {side(index).turn * centre, side(index).turn}, piece);
             }
         }
     }

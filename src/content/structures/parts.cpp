@@ -25,11 +25,11 @@ std::uint32_t add_hull(Builder& builder, Hull hull, const Pose& frame, const Pie
     Vec3 middle;
     for (const Vec3 point : hull.points) middle += point / double(hull.points.size());
     for (Vec3& point : hull.points) point -= middle;
-    return builder.add(hull, frame * Pose{middle, {}}, def);
+    return builder.add_piece(hull, frame * Pose{middle, {}}, def);
 }
 
 std::uint32_t add_box(Builder& builder, Vec3 low, Vec3 high, const Pose& frame, const PieceDef& def) {
-    return builder.add(Box{absolute(high - low)}, frame * Pose{(low + high) / 2, {}}, def);
+    return builder.add_piece(Box{absolute(high - low)}, frame * Pose{(low + high) / 2, {}}, def);
 }
 
 Pieces lay_running_bond(Builder& builder, const Pose& frame, Vec3 size, int bricks, int courses, const PieceDef& def) {
@@ -39,7 +39,7 @@ Pieces lay_running_bond(Builder& builder, const Pose& frame, Vec3 size, int bric
         for (int start = -(course % 2); start < 2 * bricks; start += 2) {
             const int from = std::max(start, 0), to = std::min(start + 2, 2 * bricks);
             const Vec3 centre{(from + to) * half / 2, (course + 0.5) * height, 0};
-            laid.push_back(builder.add(Box{{(to - from) * half, height, size.z}}, frame * Pose{centre, {}}, def));
+            laid.push_back(builder.add_piece(Box{{(to - from) * half, height, size.z}}, frame * Pose{centre, {}}, def));
         }
     }
     return laid;

@@ -31,7 +31,7 @@ Material thinned(Material material, double share) {
 PieceDef steel(double share, std::string name) {
     return {.material = thinned(materials::steel, share), .name = std::move(name)};
 }
-WeldDef rivets(double share) { return {.material = thinned(materials::rivets, share)}; }
+PieceBondDef rivets(double share) { return {.material = thinned(materials::rivets, share)}; }
 
 class WaterTower {
 public:
@@ -47,9 +47,9 @@ public:
             add_leg(index);
             for (int panel = 0; panel < panels_; ++panel) add_bracing(index, panel);
         }
-        builder_.auto_weld(legs_, rivets(leg_share_));
-        builder_.auto_weld(legs_, floor_, rivets(leg_share_));
-        builder_.auto_weld(legs_, bracing_, rivets(bracing_share));
+        builder_.auto_bond(legs_, rivets(leg_share_));
+        builder_.auto_bond(legs_, floor_, rivets(leg_share_));
+        builder_.auto_bond(legs_, bracing_, rivets(bracing_share));
         return builder_.build();
     }
 
@@ -90,9 +90,9 @@ private:
                                        {{inner - 0.1, eaves}, {radius + 0.15, eaves}, {0, peak}, {0, peak - 0.11}},
                                        steel(0.04, "tank/roof")));
         }
-        builder_.auto_weld(floor_, rivets(floor_share));
+        builder_.auto_bond(floor_, rivets(floor_share));
         shell.insert(shell.end(), floor_.begin(), floor_.end());
-        builder_.auto_weld(shell, rivets(wall_share));
+        builder_.auto_bond(shell, rivets(wall_share));
         const double shell_mass =
             materials::steel.density *
             (2 * pi * radius * def_.tank_height * wall_thickness * wall_share + plan_area * 0.11 * 0.04);
@@ -126,7 +126,7 @@ private:
                 length.push_back(
                     add_leaning(index, hull, steel(leg_share_, concat("leg/", corner_name(index), "/", panel))));
             }
-            builder_.auto_weld(length);
+            builder_.auto_bond(length);
             legs_.insert(legs_.end(), length.begin(), length.end());
         }
     }
@@ -146,7 +146,7 @@ private:
                 prism({at(third, 0), at(third + 1, 0), at(third + 1, depth), at(third, depth)}, layer[0], layer[1]),
                 steel(bracing_share, name)));
         }
-        builder_.auto_weld(bar);
+        builder_.auto_bond(bar);
         bracing_.insert(bracing_.end(), {bar.front(), bar.back()});
     }
 

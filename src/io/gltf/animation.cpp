@@ -182,9 +182,8 @@ struct AnimationRecorder::Impl {
     void describe_scene() {
         const Scene& scene = player.scene();
         for (const Scene::Body& body : scene.bodies) {
-            const ScenePlayer::Named* named = player.find(body.name);
-            if (named != nullptr && track_of.contains(named->body))
-                tracks[track_of[named->body]].piece.name = body.name;
+            const auto named = player.find(body.name);
+            if (named && track_of.contains(named->body)) tracks[track_of[named->body]].piece.name = body.name;
         }
         for (std::size_t i = 0; i < scene.instances.size(); ++i) {
             const Scene::Instance& instance = scene.instances[i];

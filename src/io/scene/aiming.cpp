@@ -58,7 +58,7 @@ Vec3 solid_target(const Range& range, Vec3 direction) {
         const int column = cell % width, row = cell / width;
         ray.from = start + across * (left + (right - left) * (column + 0.5) / width) +
                    up * (bottom + (top - bottom) * (row + 0.5) / width);
-        hits.push_back(range.world.ray_cast(ray));
+        hits.push_back(range.world.raycast(ray));
     }
     Vec3 best = range.corners[0];
     double best_score = -unlimited;

@@ -1,5 +1,6 @@
 // The scenes that go by a name in place of a file.
 #include "core/elementary.h"
+#include "io/scene/firing.h"
 #include "io/scene/scene_town.h"
 #include "io/scene/vehicle_file.h"
 #include "io/text/bad_input.h"

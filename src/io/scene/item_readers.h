@@ -4,7 +4,7 @@
 #include "io/scene/model_setup.h"
 #include "io/scene/scene_reader.h"
 
-#include <spall/building_damage.h>
+#include <spall/town.h>
 
 namespace spall {
 

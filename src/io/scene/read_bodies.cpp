@@ -1,6 +1,7 @@
 // The "bodies", "bonds" and "joints" of a scene file.
 #include "io/scene/item_readers.h"
 #include "io/scene/physics_json.h"
+#include "io/scene/player_state.h"
 #include "io/text/limits.h"
 
 namespace spall {
@@ -121,9 +122,11 @@ void read_bonds(const Json& section, SceneReader& reader) {
                 const auto state = world.state(bond);
                 return state ? load_report(state->load, state->broken) : "";
             };
-            player.name(name, {.section = "bonds", .report = report, .remove = [bond = *added](World& world) {
-                                   return world.remove(bond);
-                               }});
+            PlayerState::of(player).name(name,
+                                         {.ids = {.bond = *added},
+                                          .section = "bonds",
+                                          .report = report,
+                                          .remove = [bond = *added](World& world) { return world.remove(bond); }});
             return {};
         });
     }
@@ -151,13 +154,14 @@ void read_joints(const Json& section, SceneReader& reader) {
             const auto added = player.world().add_joint(placed);
             if (!added) return added.error();
             const auto report = [joint = *added](const World& world) {
-                const auto load = world.load(joint);
-                return load_report(load ? *load : Load{}, !load);
+                const auto state = world.state(joint);
+                return state ? load_report(state->load, state->broken) : load_report({}, true);
             };
             const auto remove = [joint = *added](World& world) {
-                return world.load(joint) ? world.remove(joint) : Status{};
+                return is_intact(world, joint) ? world.remove(joint) : Status{};
             };
-            player.name(name, {.joint = *added, .section = "joints", .report = report, .remove = remove});
+            PlayerState::of(player).name(
+                name, {.ids = {.joint = *added}, .section = "joints", .report = report, .remove = remove});
             return {};
         });
     }

@@ -143,7 +143,7 @@ BuildingDamage read_saved_damage(const Json& given, const Building& building) {
             given.fail("expected the hexadecimal \"damage\" of a report");
         }
     }
-    return value_of(load_damage(building, bytes), given.place());
+    return value_of(decode_damage(building, bytes), given.place());
 }
 
 /// All that an item says about the building itself, as opposed to where it stands.
@@ -198,7 +198,7 @@ DamageEvent read_damage_event(const Json& given) {
 }
 
 SceneAction read_damage(const Json& given, SceneReader& /*reader*/) {
-    return [event = read_damage_event(given)](ScenePlayer& player) { return player.damage(event); };
+    return [event = read_damage_event(given)](ScenePlayer& player) { return player.apply_damage(event); };
 }
 
 } // namespace spall

@@ -1,5 +1,7 @@
 // The actions of a scene file's "events". One whose subject is already gone does nothing.
+#include "io/scene/firing.h"
 #include "io/scene/item_readers.h"
+#include "io/scene/player_state.h"
 #include "io/text/limits.h"
 #include "io/text/words.h"
 
@@ -16,13 +18,6 @@ SceneAction for_each_body(BodyReference reference, std::function<Status(World&, 
 }
 
 } // namespace
-
-SceneAction firing(const ProjectileDef& shot) {
-    return [shot](ScenePlayer& player) {
-        const auto ball = player.fire(shot);
-        return ball ? Status{} : ball.error();
-    };
-}
 
 ProjectileDef read_projectile(const Json& given, const SceneReader& reader) {
     given.allow_keys({"from", "velocity", "radius", "material"});
@@ -53,9 +48,9 @@ SceneAction read_remove(const Json& given, SceneReader& reader) {
             [pieces = reader.bodies(given)](ScenePlayer& player) { return player.world().remove(pieces.find(player)); };
     }
     return [name = reader.known_name(given)](ScenePlayer& player) -> Status {
-        const ScenePlayer::Named* named = player.find(name);
-        if (named == nullptr || !named->remove) return Error{concat(in_quotes(name), " cannot be removed")};
-        const bool gone = named->report && named->report(player.world()).empty();
+        const NamedItem* named = PlayerState::of(player).find(name);
+        if (named == nullptr) return Error{concat(in_quotes(name), " cannot be removed")};
+        const bool gone = named->report(player.world()).empty();
         return gone ? Status{} : named->remove(player.world());
     };
 }
@@ -76,7 +71,7 @@ SceneAction read_impact(const Json& given, SceneReader& reader) {
     given.allow_keys({"body", "impulse", "point"});
     const Vec3 impulse = given["impulse"].vector(), point = given["point"].vector();
     return for_each_body(reader.one_body(given["body"]),
-                         [=](World& world, BodyId body) { return world.apply_impact(body, point, impulse); });
+                         [=](World& world, BodyId body) { return world.apply_impact(body, impulse, point); });
 }
 
 SceneAction read_velocity(const Json& given, SceneReader& reader) {
@@ -99,7 +94,7 @@ SceneAction read_motor(const Json& given, SceneReader& reader) {
     if (!reader.joint_names.contains(name)) given["joint"].fail(in_quotes(name), " is not a joint");
     return [name, motor = Motor{given["speed"].number(), given["max_force"].number(0)}](ScenePlayer& player) {
         const JointId joint = player.find(name)->joint;
-        return player.world().load(joint) ? player.world().set_motor(joint, motor) : Status{};
+        return is_intact(player.world(), joint) ? player.world().set_motor(joint, motor) : Status{};
     };
 }
 

@@ -1,5 +1,6 @@
 // The "vehicles" of a scene file, their "drive" events and their reports, and the built-in scenes that have one.
 #include "io/scene/physics_json.h"
+#include "io/scene/player_state.h"
 #include "io/scene/scene_reader.h"
 #include "io/scene/vehicle_file.h"
 #include "io/text/words.h"
@@ -58,7 +59,7 @@ void read_vehicles(const Json& section, SceneReader& reader) {
         for (const char* key : {"model", "skin", "paint"}) look += (item[key] ? to_json(item[key]) : "") + ',';
         std::shared_ptr<const VehicleModel>& model = models[look];
         if (!model)
-            model = value_of(prepare_vehicle(read_design(item, reader.options)),
+            model = value_of(make_vehicle_model(read_design(item, reader.options)),
                              concat(item.place(), ": ", item["model"].text_or("sedan")));
         const Pose pose = read_pose(item);
         const VehicleDef def{model, pose.position, pose.rotation, item["velocity"].vector_or({}),
@@ -69,10 +70,11 @@ void read_vehicles(const Json& section, SceneReader& reader) {
             const Result<VehicleId> added = player.world().add_vehicle(def);
             if (!added) return added.error();
             const VehicleId vehicle = *added;
-            player.name(name, {.section = "vehicles",
-                               .report = [vehicle](const World& world) { return vehicle_report(world, vehicle); },
-                               .remove = [vehicle](World& world) { return world.remove(vehicle); },
-                               .vehicle = vehicle});
+            PlayerState::of(player).name(
+                name, {.ids = {.vehicle = vehicle},
+                       .section = "vehicles",
+                       .report = [vehicle](const World& world) { return vehicle_report(world, vehicle); },
+                       .remove = [vehicle](World& world) { return world.remove(vehicle); }});
             return player.world().drive(vehicle, controls);
         });
     }
@@ -84,7 +86,7 @@ SceneAction read_drive(const Json& given, SceneReader& reader) {
     if (!reader.vehicle_names.contains(name)) given["vehicle"].fail(in_quotes(name), " is not a vehicle");
     return [name, controls = read_controls(given)](ScenePlayer& player) {
         const VehicleId vehicle = player.find(name)->vehicle;
-        return player.world().state(vehicle) ? player.world().drive(vehicle, controls) : Status{};
+        return player.world().contains(vehicle) ? player.world().drive(vehicle, controls) : Status{};
     };
 }
 

@@ -180,8 +180,8 @@ BodyReference SceneReader::one_body(const Json& given) const {
 }
 
 std::vector<BodyId> BodyReference::find(const ScenePlayer& player) const {
-    const ScenePlayer::Named* named = player.find(name);
-    if (named == nullptr) return {};
+    const auto named = player.find(name);
+    if (!named) return {};
     std::vector<BodyId> found{named->body};
     if (const auto all = player.world().bodies(named->instance)) {
         for (const std::uint32_t piece : pieces) {

@@ -68,6 +68,12 @@ SceneAction read_break(const Json& given, SceneReader& reader);
 SceneAction read_motor(const Json& given, SceneReader& reader);
 SceneAction read_drive(const Json& given, SceneReader& reader);
 
+/// A scene's events leave a joint alone once it is broken or gone.
+inline bool is_intact(const World& world, JointId joint) {
+    const auto state = world.state(joint);
+    return state && !state->broken;
+}
+
 /// Adds a body from the keys that an item of "bodies" has beside its shape.
 void add_body(const Json& item, BodyDef def, SceneReader& reader);
 /// Whether an option that is either `true` or an object of settings is on. Checks the object's keys.

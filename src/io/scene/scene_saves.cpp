@@ -1,6 +1,6 @@
 // Rewinding and saving a scene that is being played: its world, its buildings and its balls.
 #include "core/random.h"
-#include "io/scene/scene_town.h"
+#include "io/scene/player_state.h"
 #include "io/text/bad_input.h"
 #include "world/saved_types.h"
 
@@ -18,6 +18,20 @@ struct SavedScene {
     friend SPALL_FIELDS(SavedScene, fingerprint, projectiles, town, world);
 };
 
+/// Of what names stand for. Events are left out, so a run may go on with others.
+std::uint64_t fingerprint_of(const PlayerState& state) {
+    std::uint64_t hash = 0;
+    for (const Scene::Body& body : state.scene.bodies) hash = hash_real(hash, body.def.position);
+    for (const Scene::Instance& instance : state.scene.instances) {
+        hash = hash_combine(hash_real(hash, instance.def.position), instance.asset->pieces.size());
+    }
+    for (const auto& [name, named] : state.names) {
+        for (const char c : name) hash = hash_combine(hash, static_cast<std::uint8_t>(c));
+        hash = hash_combine(hash_combine(hash, named.ids.body.index), named.ids.instance.index);
+    }
+    return hash;
+}
+
 } // namespace
 
 struct SceneSnapshot::Data {
@@ -27,41 +41,28 @@ struct SceneSnapshot::Data {
     Snapshot world;
 };
 
-/// Of what names stand for. Events are left out, so a run may go on with others.
-std::uint64_t ScenePlayer::fingerprint() const {
-    std::uint64_t hash = 0;
-    for (const Scene::Body& body : scene_.bodies) hash = hash_real(hash, body.def.position);
-    for (const Scene::Instance& instance : scene_.instances) {
-        hash = hash_combine(hash_real(hash, instance.def.position), instance.asset->pieces.size());
-    }
-    for (const auto& [name, named] : names_) {
-        for (const char c : name) hash = hash_combine(hash, static_cast<std::uint8_t>(c));
-        hash = hash_combine(hash_combine(hash, named.body.index), named.instance.index);
-    }
-    return hash;
-}
-
 Result<SceneSnapshot> ScenePlayer::snapshot() const {
-    Result<Snapshot> world = world_.snapshot();
+    Result<Snapshot> world = state_->world.snapshot();
     if (!world) return world.error();
     SceneSnapshot snapshot;
-    snapshot.data_ =
-        std::make_shared<SceneSnapshot::Data>(SceneSnapshot::Data{fingerprint(), projectiles_, *town_, *world});
+    snapshot.data_ = std::make_shared<SceneSnapshot::Data>(
+        SceneSnapshot::Data{fingerprint_of(*state_), state_->projectiles, state_->town, *world});
     return snapshot;
 }
 
 Status ScenePlayer::restore(const SceneSnapshot& snapshot) {
     if (!snapshot.data_) return Error{"the snapshot is empty"};
-    if (snapshot.data_->fingerprint != fingerprint()) return Error{"the snapshot is of another scene"};
-    if (Status status = world_.restore(snapshot.data_->world); !status) return status;
-    projectiles_ = snapshot.data_->projectiles;
-    *town_ = snapshot.data_->town;
+    if (snapshot.data_->fingerprint != fingerprint_of(*state_)) return Error{"the snapshot is of another scene"};
+    if (Status status = state_->world.restore(snapshot.data_->world); !status) return status;
+    state_->projectiles = snapshot.data_->projectiles;
+    state_->town = snapshot.data_->town;
     return {};
 }
 
 Result<std::vector<std::uint8_t>> ScenePlayer::save() const {
     return guarded<Result<std::vector<std::uint8_t>>>([&] {
-        SavedScene saved{fingerprint(), projectiles_, town_->save(), value_of(world_.save())};
+        SavedScene saved{fingerprint_of(*state_), state_->projectiles, state_->town.save(),
+                         value_of(state_->world.save())};
         return encode(format, saved);
     });
 }
@@ -70,13 +71,14 @@ Result<Continuation> ScenePlayer::resume(std::span<const std::uint8_t> save) {
     return guarded<Result<Continuation>>([&] {
         SavedScene saved;
         require(decode(format, save, saved));
-        if (saved.fingerprint != fingerprint()) refuse("the save is of another scene, or of other models or pieces");
-        SceneTown town = *town_;
+        if (saved.fingerprint != fingerprint_of(*state_))
+            refuse("the save is of another scene, or of other models or pieces");
+        SceneTown town = state_->town;
         town.resume(saved.town);
-        const Continuation continuation = value_of(world_.resume(saved.world));
-        projectiles_ = std::move(saved.projectiles);
-        *town_ = town;
-        step_milliseconds_.clear();
+        const Continuation continuation = value_of(state_->world.resume(saved.world));
+        state_->projectiles = std::move(saved.projectiles);
+        state_->town = town;
+        state_->step_milliseconds.clear();
         return continuation;
     });
 }

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "io/scene/item_readers.h"
+#include "io/scene/player_state.h"
 #include "io/text/bad_input.h"
 #include "io/text/json_writer.h"
 
@@ -36,7 +37,7 @@ BuildingMaterial coloured(const Material& physical, std::array<float, 3> colour)
 
 } // namespace
 
-Status SceneTown::add(ScenePlayer& player, const std::string& name, Town::Site site, BuildingRule rule) {
+Status SceneTown::add(PlayerState& player, const std::string& name, Town::Site site, BuildingRule rule) {
     const Town::Lot lot = sites_.size();
     sites_.push_back(site);
     const std::size_t parts = site.building.def().parts.size();
@@ -49,7 +50,7 @@ Status SceneTown::add(ScenePlayer& player, const std::string& name, Town::Site s
         return {};
     }
     parts_shown_ += parts;
-    return bodies_.show(player.world(), lot, *town_.find(lot), rule);
+    return bodies_.show(player.world, lot, *town_.find(lot), rule);
 }
 
 Status SceneTown::remove(World& world, Town::Lot lot) {
@@ -61,10 +62,9 @@ Status SceneTown::remove(World& world, Town::Lot lot) {
 
 Status SceneTown::damage(const World& world, DamageEvent event) {
     event.tick = world.stats().steps + 1;
-    const auto changes = town_.apply(event);
+    const auto changes = town_.apply_damage(event);
     if (!changes) return changes.error();
-    bodies_.follow(town_, event, *changes);
-    return {};
+    return bodies_.follow(town_, event, *changes);
 }
 
 Status SceneTown::show_near_moving_bodies(World& world) {
@@ -100,7 +100,7 @@ Status SceneTown::before_step(World& world) {
 SceneTown::Saved SceneTown::save() const {
     Saved saved{.bodies = bodies_.save()};
     for (Town::Lot lot = 0; lot < sites_.size(); ++lot) {
-        if (const Town::Site* site = town_.find(lot)) saved.damage[lot] = save_damage(site->building, site->damage);
+        if (const Town::Site* site = town_.find(lot)) saved.damage[lot] = encode_damage(site->building, site->damage);
     }
     return saved;
 }
@@ -110,7 +110,7 @@ void SceneTown::resume(const Saved& saved) {
     for (const auto& [lot, damage] : saved.damage) {
         if (lot >= sites_.size()) refuse("the save has more buildings than the scene");
         Town::Site site = sites_[static_cast<std::size_t>(lot)];
-        site.damage = value_of(load_damage(site.building, damage), concat("building ", lot));
+        site.damage = value_of(decode_damage(site.building, damage), concat("building ", lot));
         require(town_.add(lot, std::move(site)));
     }
     require(bodies_.resume(saved.bodies, town_));
@@ -131,12 +131,13 @@ std::string site_report(const Town::Site& site) {
     }
     JsonObject report;
     report.add("damage_hash", hash_text(damage_hash(site.building, site.damage)));
-    return to_json(report.add("damage", hexadecimal(save_damage(site.building, site.damage))).add("parts", parts));
+    return to_json(report.add("damage", hexadecimal(encode_damage(site.building, site.damage))).add("parts", parts));
 }
 
 std::function<Status(ScenePlayer&)> placing(std::string name, Town::Site site, BuildingRule rule) {
     return [name = std::move(name), site = std::move(site), rule](ScenePlayer& player) {
-        return player.town().add(player, name, site, rule);
+        PlayerState& state = PlayerState::of(player);
+        return state.town.add(state, name, site, rule);
     };
 }
 

@@ -3,8 +3,10 @@
 
 #include "core/fields.h"
 
-#include <spall/building_bodies.h>
 #include <spall/scene.h>
+#include <spall/town_bodies.h>
+
+#include <map>
 
 namespace spall {
 
@@ -18,7 +20,7 @@ public:
         friend SPALL_FIELDS(Saved, damage, bodies);
     };
 
-    Status add(ScenePlayer& player, const std::string& name, Town::Site site, BuildingRule rule);
+    Status add(PlayerState& player, const std::string& name, Town::Site site, BuildingRule rule);
     Status damage(const World& world, DamageEvent event);
     Status before_step(World& world);
     bool empty() const { return sites_.empty(); }

@@ -1,4 +1,4 @@
-// Reads vehicle files (docs/vehicles.md). The ranges of the numbers are left to prepare_vehicle.
+// Reads vehicle files (docs/vehicles.md). The ranges of the numbers are left to make_vehicle_model.
 #include "io/scene/vehicle_file.h"
 #include "core/algebra.h"
 #include "io/scene/physics_json.h"

@@ -28,7 +28,7 @@ public:
     static constexpr std::uint32_t still = 0;
 
     void gather(const State& state, const StepSettings& settings);
-    /// Moves the bodies as the movers have moved. Lists those whose motion was not finite, and leaves them at rest.
+    /// Moves the bodies as the movers have moved. Lists those not finite or past 1e9 m/s, and leaves them at rest.
     void scatter(State& state, const StepSettings& settings, std::vector<Slot>& failed);
 
     std::uint32_t size() const { return static_cast<std::uint32_t>(movers_.size()); }

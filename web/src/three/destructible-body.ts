@@ -242,7 +242,7 @@ export class DestructibleBody extends Group {
       const { velocity, angularVelocity } = whole ?? { velocity: new Vector3(), angularVelocity: new Vector3() };
       const arm = new Vector3().copy(whole?.centreOfMass ?? new Vector3()).applyQuaternion(rotation);
       const motion = { velocity: arm.cross(angularVelocity).add(velocity), angularVelocity };
-      const { bodies } = this.world.add(asset, { position, rotation, ...motion, integrity: this.#options.integrity });
+      const bodies = this.world.add(asset, { position, rotation, ...motion, integrity: this.#options.integrity }).bodies();
       whole?.remove();
       this.#lead(bodies);
     }
@@ -341,7 +341,7 @@ export class DestructibleBody extends Group {
     const struck = candidates[nearest(point, candidates.map((body) => body.position))] as Body | undefined;
     if (!struck) return [];
     const before = new Set(this.#asset ? [] : world.bodies());
-    struck.applyImpact(point, impulse);
+    struck.applyImpact(impulse, point);
     return struck.exists ? [] : this.#replace(struck, world.bodies().filter((body) => !before.has(body)));
   }
 

@@ -88,7 +88,7 @@ export class WorldView extends Group {
 
   /** A list of materials goes by the mesh's `materialIndex`. The pieces that these bodies break into inherit them. */
   setMaterial(target: Body | Instance | readonly Body[], material: Finish['material'], interiorMaterial?: Material): void {
-    for (const body of target instanceof Instance ? target.bodies : [target].flat()) {
+    for (const body of target instanceof Instance ? target.bodies() : [target].flat()) {
       if (!(body instanceof Body) || body.world !== this.world) throw new SpallError("expected a body of the view's world");
       this.#finishes.set(body, { material, interiorMaterial });
       this.redraw(body);

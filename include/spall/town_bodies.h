@@ -1,7 +1,7 @@
 // Shows buildings and their damage in a world. Nothing here changes the damage.
 #pragma once
 
-#include <spall/building_damage.h>
+#include <spall/town.h>
 #include <spall/world.h>
 
 namespace spall {
@@ -26,6 +26,7 @@ public:
         std::uint32_t part = 0;
     };
 
+    /// `show` refuses a faulty `def`.
     explicit TownBodies(const TownBodiesDef& def = {});
     TownBodies(const TownBodies& other);
     TownBodies& operator=(const TownBodies& other);
@@ -37,15 +38,15 @@ public:
     Status hide(World& world, Town::Lot lot);
     bool shows(Town::Lot lot) const;
 
-    /// Queues what `town.apply(event)` has just returned. It skips lots that are not shown.
-    void follow(const Town& town, const DamageEvent& event, std::span<const Town::Change> changes);
+    /// Queues what `town.apply_damage(event)` has just returned. It skips lots that are not shown.
+    Status follow(const Town& town, const DamageEvent& event, std::span<const Town::Change> changes);
     /// Call it before each step. It releases the parts that are due by `tick`, and does a bounded amount of cutting.
     Status update(World& world, std::uint64_t tick);
     /// Whether the bodies still lag behind the damage.
     bool behind() const;
 
-    /// Goes with a save of the world, and with each building's `save_damage`.
-    std::vector<std::uint8_t> save() const;
+    /// Goes with a save of the world, and with each building's `encode_damage`.
+    Bytes save() const;
     /// `town` must hold the buildings that were shown.
     Status resume(std::span<const std::uint8_t> save, const Town& town);
 
@@ -56,8 +57,5 @@ private:
     struct Impl;
     std::unique_ptr<Impl> impl_;
 };
-
-/// The building as bonded pieces, which stand or fall under true loads. Each piece has the name of its part.
-Result<Asset> building_asset(const Building& building);
 
 } // namespace spall

@@ -1,10 +1,9 @@
 // Buildings as plain data: parts, and how they hold each other up.
 #pragma once
 
-#include <spall/material.h>
+#include <spall/asset.h>
 #include <spall/result.h>
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -27,9 +26,9 @@ struct DamageThresholds {
 
 struct BuildingMaterial {
     DamageThresholds thresholds;
-    Material physical = materials::brick;                ///< For debris and true loads. Its kind picks the pattern.
-    std::array<float, 3> colour{0.42F, 0.16F, 0.1F};     ///< Linear.
-    std::array<float, 3> cut_colour{0.5F, 0.24F, 0.15F}; ///< Of broken faces.
+    Material physical = materials::brick; ///< For debris and true loads. Its kind picks the pattern.
+    Colour colour{0.42F, 0.16F, 0.1F};
+    Colour cut_colour{0.5F, 0.24F, 0.15F}; ///< Of broken faces.
 };
 
 /// Thresholds and colours that suit the kind of `physical`.
@@ -95,12 +94,14 @@ public:
     /// A hash of all that the damage rule reads.
     std::uint64_t fingerprint() const;
 
-    struct Index; ///< Opaque outside Spall.
-    const Index& index() const { return *index_; }
-
 private:
-    explicit Building(std::shared_ptr<const Index> index) : index_(std::move(index)) {}
-    std::shared_ptr<const Index> index_;
+    explicit Building(std::shared_ptr<const struct BuildingIndex> index) : index_(std::move(index)) {}
+    std::shared_ptr<const BuildingIndex> index_;
+
+    friend BuildingIndex;
 };
+
+/// The building as bonded pieces, which stand or fall under true loads. Each piece has the name of its part.
+Result<Asset> building_asset(const Building& building);
 
 } // namespace spall

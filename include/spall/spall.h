@@ -1,0 +1,12 @@
+// The whole simulation, which is spall::spall. <spall/scene.h>, <spall/io.h> and <spall/gpu.h> need further libraries.
+#pragma once
+
+#include <spall/builder.h>
+#include <spall/building_recipe.h>
+#include <spall/destructible.h>
+#include <spall/fracture.h>
+#include <spall/structures.h>
+#include <spall/town_bodies.h>
+#include <spall/vehicle.h>
+#include <spall/version.h>
+#include <spall/world.h>

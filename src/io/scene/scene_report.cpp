@@ -1,0 +1,87 @@
+#include "io/scene/scene_report.h"
+
+#include "io/scene/player_state.h"
+#include "io/text/bad_input.h"
+#include "io/text/json_writer.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace spall {
+namespace {
+
+JsonObject timing_report(std::vector<float> times) {
+    if (times.empty()) times.push_back(0);
+    std::sort(times.begin(), times.end());
+    const auto mean =
+        static_cast<float>(std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size()));
+    return JsonObject()
+        .add("mean", mean)
+        .add("p99", times[(times.size() * 99 + 99) / 100 - 1])
+        .add("max", times.back());
+}
+
+} // namespace
+
+std::string body_report(const World& world, BodyId body) {
+    const auto state = world.state(body);
+    if (!state) return {};
+    Vec3 force, torque;
+    for (const BondId bond : value_of(world.bonds(body))) {
+        const BondState carried = value_of(world.state(bond));
+        if (carried.broken) continue;
+        const Load& load = carried.load;
+        const double sign = carried.a == body ? 1 : -1;
+        force += load.force * sign;
+        torque += (load.torque + cross(load.point - state->position, load.force)) * sign;
+    }
+    JsonObject report;
+    report.add("position", state->position).add("rotation", state->rotation).add("velocity", state->velocity);
+    report.add("angular_velocity", state->angular_velocity).add("bond_force", force).add("bond_torque", torque);
+    return to_json(report.add("asleep", state->asleep));
+}
+
+std::string instance_report(const World& world, InstanceId instance) {
+    const auto bodies = world.bodies(instance);
+    if (!bodies) return {};
+    std::size_t pieces = 0, bonds = 0, broken = 0;
+    double mass = 0, fastest = 0;
+    Vec3 moment;
+    for (const BodyId body : *bodies) {
+        const auto state = world.state(body);
+        if (!state) continue;
+        const MassProperties own = value_of(world.info(body)).mass;
+        ++pieces;
+        mass += own.mass;
+        moment += (Pose{state->position, state->rotation} * own.centre) * own.mass;
+        fastest = std::max(fastest, length(state->velocity));
+    }
+    for (const BondId bond : value_of(world.bonds(instance))) {
+        const auto state = world.state(bond);
+        bonds += state ? 1 : 0;
+        broken += state && state->broken ? 1 : 0;
+    }
+    JsonObject report;
+    report.add("piece_count", pieces).add("bond_count", bonds).add("bonds_broken", broken).add("mass", mass);
+    return to_json(report.add("centre", mass > 0 ? moment / mass : Vec3{}).add("max_speed", fastest));
+}
+
+std::string ScenePlayer::report() const {
+    const World& world = state_->world;
+    const WorldStats stats = world.stats();
+    JsonObject report;
+    report.add("version", 1).add("steps", stats.steps).add("backend", world.backend_name());
+    report.add("state_hash", hash_text(world.state_hash())).add("step_ms", timing_report(state_->step_milliseconds));
+    report.add("piece_count", piece_count()).add("bond_count", stats.bonds).add("bonds_broken", stats.broken_bonds);
+    report.add("awake_count", stats.awake_bodies);
+
+    std::map<std::string, JsonObject> sections{{"bodies", {}}, {"buildings", {}}, {"vehicles", {}}};
+    for (const auto& [name, named] : state_->names) {
+        const RawJson entry{named.report(world)};
+        if (!entry.text.empty()) sections[named.section].add(name, entry);
+    }
+    for (const auto& [key, section] : sections) report.add(key, section);
+    return indented(to_json(report), 2);
+}
+
+} // namespace spall

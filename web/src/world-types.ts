@@ -1,0 +1,65 @@
+// What a World's methods take and give.
+import type { BackendOptions } from './backend.js';
+import type { Body } from './body.js';
+import type { MaterialLike } from './material.js';
+import type { Vec3, Vec3Like } from './math.js';
+
+export interface WorldSettings {
+  gravity?: Vec3Like;
+  /** The length of a step; 1/60 s by default. */
+  dt?: number;
+  sleep?: boolean;
+  /** A fixed plane at y = 0, which is there by default. */
+  ground?: boolean;
+  groundMaterial?: MaterialLike;
+  /** Multiplies the solver's iterations. */
+  effort?: number;
+  /** Past this many balls, the oldest is removed. */
+  maxProjectiles?: number;
+  /** Pieces that have come away stay for good, unless they get a lifetime in seconds, a least size or a budget. */
+  debris?: { lifetime?: number; fade?: number; smallest?: number; budget?: number };
+}
+export type WorldOptions = WorldSettings & BackendOptions;
+
+/** By default, an iron ball of radius 0.12 m. */
+export interface ProjectileOptions {
+  from: Vec3Like;
+  velocity?: Vec3Like;
+  radius?: number;
+  material?: MaterialLike;
+}
+
+export interface ExplosionOptions {
+  position: Vec3Like;
+  /** N·s, summed over all directions. */
+  impulse?: number;
+  radius?: number;
+  /** Whether a body shelters what lies behind it. */
+  shielding?: boolean;
+  mask?: number;
+}
+
+export interface RayOptions {
+  maxDistance?: number;
+  mask?: number;
+  /** Sweeps a sphere in place of a ray. */
+  radius?: number;
+}
+
+export interface RayHit {
+  body: Body;
+  point: Vec3;
+  normal: Vec3;
+  distance: number;
+}
+
+export interface WorldStats {
+  steps: number;
+  /** The ground does not count. */
+  bodies: number;
+  awakeBodies: number;
+  /** Broken ones too. */
+  bonds: number;
+  brokenBonds: number;
+  contacts: number;
+}
