@@ -108,6 +108,23 @@ struct BondReading {
     double bend = 0;
 };
 
+/// A box with rounded edges, swept from `from` along a unit `direction`. For an overlap, that and `reach` are zero.
+struct Probe {
+    Vec3 from, direction;
+    double reach = 0;
+    Vec3 half_size;
+    double radius = 0;
+    std::uint32_t mask = ~0U;
+};
+
+/// A body that a probe may meet, no sooner than at `distance`.
+struct Candidate {
+    std::size_t probe = 0;
+    Slot body = 0;
+    double distance = 0;
+    Pose pose;
+};
+
 class BackendState {
 public:
     virtual ~BackendState() = default;
@@ -156,6 +173,9 @@ public:
     virtual Load joint_load(Slot joint) const = 0;
     /// Every body that the last `step`, `settle` or `set_motion` may have moved.
     virtual std::span<const Slot> moved_bodies() const = 0;
+    /// Lists, in the order of the probes, each body that an overlap may meet, or a sweep may meet first. A back end
+    /// whose poses are on the host declines, and the world searches a tree of its own.
+    virtual bool search(std::span<const Probe> /*probes*/, std::vector<Candidate>& /*found*/) const { return false; }
 
     virtual Result<std::shared_ptr<const BackendState>> snapshot() const = 0;
     /// Fails for another kind of back end's state.
