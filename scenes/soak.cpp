@@ -19,6 +19,25 @@ constexpr std::array palette{materials::stone, materials::mortar, materials::woo
 
 template <class T> Status status_of(const Result<T>& result) { return result ? Status{} : result.error(); }
 
+/// Also removes what has left the arena.
+Status inspect(World& world) {
+    for (const BodyId body : world.bodies()) {
+        const BodyState state = *world.state(body);
+        const Vec3 centre = Pose{state.position, state.rotation} * world.info(body)->mass.centre;
+        const bool failed = std::ranges::count(world.events().failed, body) > 0;
+        if (failed || !(length(state.velocity) < 2000) || !(centre.y > -0.2)) {
+            return Error{concat("at step ", world.stats().steps, ", body ", body.index, failed ? " failed, and" : "",
+                                " is at height ", centre.y, " with speed ", length(state.velocity)),
+                         ErrorKind::failed};
+        }
+        if (length(centre) < 3 * arena) continue;
+        if (Status status = world.remove(body); !status) return status;
+    }
+    return {};
+}
+
+} // namespace
+
 /// What a rewind must take back, beside the world.
 struct Game {
     Random random;
@@ -103,25 +122,6 @@ struct Game {
         return {};
     }
 };
-
-/// Also removes what has left the arena.
-Status inspect(World& world) {
-    for (const BodyId body : world.bodies()) {
-        const BodyState state = *world.state(body);
-        const Vec3 centre = Pose{state.position, state.rotation} * world.info(body)->mass.centre;
-        const bool failed = std::ranges::count(world.events().failed, body) > 0;
-        if (failed || !(length(state.velocity) < 2000) || !(centre.y > -0.2)) {
-            return Error{concat("at step ", world.stats().steps, ", body ", body.index, failed ? " failed, and" : "",
-                                " is at height ", centre.y, " with speed ", length(state.velocity)),
-                         ErrorKind::failed};
-        }
-        if (length(centre) < 3 * arena) continue;
-        if (Status status = world.remove(body); !status) return status;
-    }
-    return {};
-}
-
-} // namespace
 
 struct Soak::Player {
     World world;

@@ -36,6 +36,7 @@ foreach(module core geometry collision asset fracture damage solver content io a
 endforeach()
 spall_tests(world spall_simulation)
 spall_tests(buildings spall_simulation spall_player)
+spall_tests(bad_input spall_simulation spall_player)
 spall_tests(hashes spall_player)
 spall_tests(saves spall_simulation spall_io)
 spall_tests(fuzz spall_fuzz_targets)

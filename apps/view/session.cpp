@@ -45,6 +45,8 @@ Status Session::start(const Scene& scene, double temperature, bool gpu) {
     settings_.gpu = gpu;
     timeline_ = {};
     unspent_time_ = next_moment_due_ = 0;
+    // Not by `keep_moment`, whose pause would leave a GPU world's first second without a copy of what the user did.
+    static_cast<void>(timeline_.keep(*player_));
     ++worlds_built_;
     scenery_->forget_bodies();
     scenery_->follow(world());
@@ -61,8 +63,9 @@ Status Session::use_device(std::shared_ptr<NativeContext> context) {
     const std::size_t reached = is_first ? 0 : past.count_before(world().stats().steps + 1);
     if (Status started = start(scene_, settings_.temperature, settings_.gpu); !started) return started;
     if (is_first) view = choose_view(options_.media, scenery_->home());
+    if (reached == 0) return {};
     timeline_ = std::move(past);
-    if (reached > 0) report(player_->restore(timeline_.moments()[reached - 1].snapshot));
+    report(player_->restore(timeline_.moments()[reached - 1].snapshot));
     return {};
 }
 

@@ -100,6 +100,9 @@ Status check_patch(const Patch& patch) {
     if (!is_finite(patch.second_moment) || trace(patch.second_moment) < 0) {
         return Error{"patch second_moment must be finite and not negative"};
     }
+    const Mat3& moment = patch.second_moment;
+    if (largest(absolute(moment.x) + absolute(moment.y) + absolute(moment.z)) > patch.area * square(limits::coordinate))
+        return Error{"patch second_moment is too large for its area"};
     return {};
 }
 

@@ -1,4 +1,5 @@
 // Checks and indexes a building's description.
+#include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/random.h"
 #include "core/text.h"
@@ -75,6 +76,8 @@ Status check_def(const BuildingDef& def) {
     }
     if (def.max_lateral_steps < 0) return Error{"max_lateral_steps is negative"};
     for (std::size_t i = 0; i < def.materials.size(); ++i) {
+        if (const Status status = check_material(def.materials[i].physical); !status)
+            return in_place(concat("material ", i), status.error());
         const DamageThresholds& at = def.materials[i].thresholds;
         if (at.cracked < 1 || at.breached < at.cracked || at.gone < at.breached) {
             return Error{concat("material ", i, ": thresholds must be 1 <= cracked <= breached <= gone, not ",

@@ -1,5 +1,6 @@
 #include <spall/fracture.h>
 
+#include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/parallel.h"
 #include "core/text.h"
@@ -26,7 +27,7 @@ Status check(const FractureDef& def) {
         return Error{concat("the number of pieces must be 1 to ", max_cells, ", not ", def.pieces)};
     }
     if (def.seeds.size() > max_cells) return Error{concat("there are more than ", max_cells, " seeds")};
-    if (!is_length(def.material.density) || def.material.density == 0) return Error{"the density must be positive"};
+    if (Status status = check_material(def.material); !status) return status;
     if (!is_direction(def.direction)) return Error{"the direction must be finite and not zero"};
     if (def.grain != Vec3{} && !is_direction(def.grain)) return Error{"the grain must be finite"};
     if (def.slice && !(is_direction(def.slice->normal) && is_finite(def.slice->point))) {

@@ -14,7 +14,7 @@ struct Fragment {
 
     double size() const { return length(bounds.high - bounds.low); }
     /// Too thin for its volume to survive rounding to floats.
-    bool is_film() const { return volume < 1e-6 * area; }
+    bool is_film() const { return volume <= 1e-6 * area; }
 };
 
 /// A piece is one fragment, with its cavities and any crumbs beside it.

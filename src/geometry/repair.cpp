@@ -32,17 +32,19 @@ std::string describe(const Repairs& repairs) {
     return text;
 }
 
+Status check_thickness(double thickness, double diagonal) {
+    if (thickness == 0 || thickness >= least_thickness * diagonal) return {};
+    return Error{concat("the thickness must be at least ", least_thickness * diagonal, " for a mesh of this size")};
+}
+
 Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness) {
     Result<Solid> solid = weld(mesh);
     if (!solid) return solid.error();
     Repairs repairs;
     stitch(*solid, repairs);
-    const double wall = thickness / solid->scale;
-    if (wall > 0 && wall < least_thickness * solid->diagonal()) {
-        return Error{concat("the thickness must be at least ", least_thickness * solid->diagonal() * solid->scale,
-                            " for a mesh of this size")};
-    }
-    close_shells(*solid, find_shells(*solid, repairs), fill, wall, repairs);
+    if (const Status status = check_thickness(thickness, solid->diagonal() * solid->scale); !status)
+        return status.error();
+    close_shells(*solid, find_shells(*solid, repairs), fill, thickness / solid->scale, repairs);
     TriangleTree tree = unite(*solid, repairs);
     const SurfaceMeasure size = measure(tree.triangles());
     if (!(size.volume > 1e-7 * size.area + 1e-14))

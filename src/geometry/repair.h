@@ -17,4 +17,7 @@ struct RepairedSolid {
 /// `thickness` is in the mesh's units; 0 picks one.
 Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness);
 
+/// Whether `make_solid` takes this thickness for a mesh whose bounds have this diagonal.
+Status check_thickness(double thickness, double diagonal);
+
 } // namespace spall

@@ -49,13 +49,15 @@ Status check(const Hull& hull) { return check_points("hull", hull.points); }
 
 Status check(const Compound& compound) {
     if (compound.parts.empty()) return Error{"a compound needs at least one part"};
+    std::vector<Vec3> places;
     for (std::size_t i = 0; i < compound.parts.size(); ++i) {
         const Compound::Part& part = compound.parts[i];
         Status status = check(part.pose);
         if (status) status = std::visit([](const auto& shape) { return check(shape); }, part.shape);
         if (!status) return in_part(i, status.error());
+        places.push_back(part.pose.position);
     }
-    return {};
+    return check_points("compound", places);
 }
 
 Status check(const TriangleMesh& mesh) {

@@ -111,6 +111,8 @@ Result<std::shared_ptr<const SharedShape>> BodyPlanner::shape_of(const BodyDef& 
 
     const Result<MassProperties> mass = centre ? MassProperties{.centre = *centre} : mass_properties(def.shape, 1);
     if (!mass) return mass.error();
+    if (const Status status = check_vector("the shape's centre", mass->centre, limits::coordinate); !status)
+        return status.error();
     auto collision = prepare_shape(def.shape, mass->centre);
     if (!collision) return collision.error();
     return shapes_.keep(hash, {def.shape, centre, *mass, std::move(*collision)});

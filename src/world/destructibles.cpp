@@ -2,6 +2,7 @@
 #include "world/destructibles.h"
 
 #include "core/random.h"
+#include "geometry/repair.h"
 #include "geometry/shape_mesh.h"
 #include "world/world_impl.h"
 
@@ -35,7 +36,14 @@ Result<Destructible> describe(const BodyType& type, const DestructibleDef& def, 
     auto mesh = type.mesh ? type.mesh : std::make_shared<const Mesh>(shape_mesh(type.shape->shape));
     const Result<double> area = surface_area(*mesh);
     if (!area) return area.error();
+    // Otherwise the step that breaks it would be the one to fail.
+    Bounds bounds;
+    for (const Vec3 point : mesh->positions) bounds = merged(bounds, point);
+    if (const Status status = check_thickness(def.thickness, length(extent(bounds))); !status) return status.error();
     const double volume = type.mass.mass / type.material.density;
+    const Status status = first_failure({check_positive("its mass over its density", volume, 1e30),
+                                         check_positive("its volume over its area", 2 * volume / *area, 1e30)});
+    if (!status) return status.error();
     return Destructible{.def = def,
                         .specimen = {type.material, volume, type.size(), 2 * volume / *area},
                         .mesh = std::move(mesh),

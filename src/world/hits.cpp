@@ -3,6 +3,7 @@
 // and the next step meets the loose pieces: what breaks does not also stop the ball.
 #include "collision/queries.h"
 #include "world/destructibles.h"
+#include "world/ties.h"
 #include "world/world_impl.h"
 
 namespace spall {
@@ -51,13 +52,6 @@ HitEvent whole_collision(std::span<const HitEvent> hits) {
         if (share > 0.5) whole.normal = hit.normal;
     }
     return whole;
-}
-
-bool is_tied(const WorldState& state, Slot body) {
-    bool tied = false;
-    state.bond_graph.for_each_link(body, [&](Slot link, Slot) { tied = tied || state.bond_graph.intact(link); });
-    state.joint_graph.for_each_link(body + 1, [&](Slot link, Slot) { tied = tied || state.joint_graph.intact(link); });
-    return tied;
 }
 
 Blow blow_at(const Pose& pose, Vec3 point, Vec3 impulse, double energy, bool from_collision) {

@@ -7,6 +7,7 @@
 #include "core/sort_unique.h"
 #include "vehicle/substeps.h"
 #include "world/destructibles.h"
+#include "world/ties.h"
 #include "world/world_impl.h"
 
 #include <map>
@@ -26,18 +27,6 @@ constexpr double hard_share = 0.05;
 constexpr double least_regret = 10; ///< N·s that did not arrive, for which a step is taken again.
 constexpr double fastest_point = 1e4;
 
-enum class Hold : std::uint8_t { immovable, loose, jointed, island, anchored };
-
-/// Vehicles that may meet within the step, and what lies near them.
-struct Traffic {
-    std::vector<Slot> slots;
-    std::vector<Slot> bodies; ///< One for each obstacle.
-    std::vector<Hold> holds;
-    soft::Surroundings start, end;
-    std::vector<std::shared_ptr<Vehicle>> vehicles; ///< As the substeps left them.
-    std::vector<soft::EventList> events;
-};
-
 bool is_sound(const Vehicle& vehicle) {
     for (soft::Index point = 0; point < vehicle.positions.size(); ++point) {
         if (!(length(vehicle.velocity(point)) < fastest_point) || !is_finite(vehicle.place(point))) return false;
@@ -48,6 +37,18 @@ bool is_sound(const Vehicle& vehicle) {
 } // namespace
 
 class World::Impl::VehicleStep {
+    enum class Hold : std::uint8_t { immovable, loose, jointed, island, anchored };
+
+    /// Vehicles that may meet within the step, and what lies near them.
+    struct Traffic {
+        std::vector<Slot> slots;
+        std::vector<Slot> bodies; ///< One for each obstacle.
+        std::vector<Hold> holds;
+        soft::Surroundings start, end;
+        std::vector<std::shared_ptr<Vehicle>> vehicles; ///< As the substeps left them.
+        std::vector<soft::EventList> events;
+    };
+
 public:
     explicit VehicleStep(Impl& world)
         : world_(world), state_(world.state), backend_(*world.backend), dt_(state_.settings.dt) {}
@@ -163,13 +164,6 @@ private:
         return mover;
     }
 
-    bool is_jointed(Slot body) const {
-        bool jointed = false;
-        state_.joint_graph.for_each_link(
-            body + 1, [&](Slot link, Slot) { jointed = jointed || state_.joint_graph.intact(link); });
-        return jointed;
-    }
-
     void surround(Traffic& traffic) {
         sort_unique(traffic.bodies);
         std::vector<Slot> dynamic = traffic.bodies;
@@ -177,7 +171,9 @@ private:
         std::vector<soft::Mover>& movers = traffic.start.movers;
         std::map<Slot, std::pair<soft::Index, Hold>> free;
         for (const PartSearch::Part& part : world_.search.unanchored_parts(state_.bond_graph, dynamic)) {
-            const Hold hold = part.size() > 1 ? Hold::island : is_jointed(part[0]) ? Hold::jointed : Hold::loose;
+            const Hold hold = part.size() > 1               ? Hold::island
+                              : is_jointed(state_, part[0]) ? Hold::jointed
+                                                            : Hold::loose;
             for (const Slot body : part) free[body] = {static_cast<soft::Index>(movers.size()), hold};
             movers.push_back(mover_of(part));
         }

@@ -58,7 +58,73 @@ TEST_F(ModelFile, ReadsEachFormat) {
 }
 
 TEST_F(ModelFile, TurnsAnFbxFilesCentimetresIntoMetres) {
-    EXPECT_NEAR(volume("box.fbx", exported_box("fbxa")), 6e-6, 1e-11);
+    const std::string text = exported_box("fbxa");
+    for (const std::string& saved : {text, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"), utf16(text, false)})
+        EXPECT_NEAR(volume("box.fbx", saved), 6e-6, 1e-11);
+}
+
+std::string little_endian(std::uint64_t value, int size) {
+    std::string bytes;
+    for (int i = 0; i < size; ++i) bytes += static_cast<char>(value >> (8 * i));
+    return bytes;
+}
+
+TEST_F(ModelFile, RefusesWhatABinaryFbxClaimsBeforeUnpackingIt) {
+    const std::string box = exported_box("fbx");
+    must(load("box.fbx", box));
+    const auto claiming = [&](const std::string& array, std::uint32_t count) {
+        // The name is followed by the array's type, its length and whether it is packed.
+        const std::size_t name = box.find(static_cast<char>(array.size()) + array);
+        return std::string(box).replace(name + array.size() + 2, 8, little_endian(count, 4) + little_endian(1, 4));
+    };
+    expect_refusal(load("a.fbx", claiming("Vertices", 4'000'000'000)), {"a.fbx: byte ", "Vertices", "1024 MiB"});
+    expect_refusal(load("a.fbx", claiming("Vertices", 120'000'000)), {"40000000 vertices", "limit"});
+    expect_refusal(load("a.fbx", claiming("PolygonVertexIndex", 40'000'000)), {"40000000 vertices", "limit"});
+    expect_refusal(load("a.fbx", claiming("Vertices", 3'000'000)), {"promises 3000000 numbers"});
+
+    // Version 7400 has records of three 4-byte words and a name. Here each holds the next.
+    std::string nested = box.substr(0, 23) + little_endian(7400, 4);
+    constexpr std::size_t levels = 100'000, record_size = 14;
+    for (std::size_t i = 0; i < levels; ++i)
+        nested += little_endian(27 + levels * record_size, 4) + little_endian(0, 8) + "\1A";
+    expect_refusal(load("a.fbx", nested), {"nested", "limit of 64"});
+}
+
+/// A text FBX in which each of `models` models, numbered from 1, shows one polygon.
+std::string fbx_of_polygon(int corners, int models, const std::string& parents = "C: \"OO\",1,0\n") {
+    std::string points, indices, objects, connections;
+    for (int i = 0; i < corners; ++i) {
+        points += concat(i > 0 ? "," : "", i, ",", i * (corners - i), ",0");
+        indices += i + 1 < corners ? concat(i, ",") : concat(~i);
+    }
+    for (int id = 1; id <= models; ++id) {
+        objects += concat("Model: ", id, ", \"Model::m\", \"Mesh\" {\nVersion: 232\n}\n");
+        connections += concat("C: \"OO\",9999999,", id, "\n");
+    }
+    return concat("FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n",
+                  "Geometry: 9999999, \"Geometry::g\", \"Mesh\" {\nVertices: *", 3 * corners, " {\na: ", points,
+                  "\n}\nPolygonVertexIndex: *", corners, " {\na: ", indices, "\n}\n}\n", objects, "}\nConnections: {\n",
+                  connections, parents, "}\n");
+}
+
+TEST_F(ModelFile, RefusesWhatATextFbxClaimsBeforeMakingIt) {
+    const std::string square = fbx_of_polygon(4, 1);
+    EXPECT_EQ(must(load("a.fbx", square)).mesh.triangles.size(), 2U);
+    expect_refusal(load("a.fbx", replaced(square, "*12", "*99999999999")), {"a.fbx: line 6", "1024 MiB"});
+    expect_refusal(load("a.fbx", replaced(square, "*12", "*3000000")), {"line 8", "promises 3000000", "holds 12"});
+    expect_refusal(load("a.fbx", replaced(std::string(100'000, '#'), "#", "A: {\n")), {"line 65", "limit of 64"});
+    expect_refusal(load("a.fbx", fbx_of_polygon(10'001, 1)), {"10001 corners"});
+
+    const auto chain = [](int models, int links) {
+        std::string parents;
+        for (int i = 0; i < models * links; ++i) parents += concat("C: \"OO\",", i / links + 1, ",", i / links, "\n");
+        return parents;
+    };
+    EXPECT_EQ(must(load("a.fbx", fbx_of_polygon(3, 3, chain(3, 2)))).mesh.triangles.size(), 2U + 4 + 8);
+    expect_refusal(load("a.fbx", fbx_of_polygon(3, 40, chain(40, 2))), {"limit of 1000000 models"});
+    expect_refusal(load("a.fbx", fbx_of_polygon(3, 300, chain(300, 1))), {"nested", "limit of 256"});
+    expect_refusal(load("a.fbx", fbx_of_polygon(3, 2, chain(2, 1) + "C: \"OO\",1,2\n")), {"its own ancestor"});
+    expect_refusal(load("a.fbx", fbx_of_polygon(10'000, 10, chain(10, 2))), {"triangles are more than the limit"});
 }
 
 TEST_F(ModelFile, ReadsTextHoweverItWasSaved) {
@@ -140,7 +206,7 @@ TEST_F(ModelFile, NamesThePlaceAndCauseOfEachFault) {
     expect_refusal(load("a.ply", replaced(ascii_ply, "vertex 4", "vertex 4000000000")), {"line 3", "limit"});
     const std::string binary_ply = exported_box("plyb");
     expect_refusal(load("a.ply", binary_ply.substr(0, binary_ply.size() - 5)), {"byte", "face 11", "cut short"});
-    expect_refusal(load("a.fbx", exported_box("fbx").substr(0, 2000)), {"a.fbx", "not a valid FBX"});
+    expect_refusal(load("a.fbx", exported_box("fbx").substr(0, 2000)), {"a.fbx", "byte", "cut short"});
     expect_refusal(load("a.blend", "BLENDER"), {"unknown model format", ".gltf"});
     expect_refusal(load("a.glb", "version https://git-lfs.github.com/spec/v1\n"), {"Git LFS"});
     expect_refusal(load_model(scratch.path / "absent.obj"), {"absent.obj", "cannot be read"});

@@ -58,7 +58,7 @@ TEST(SceneFile, NamesThePlaceAndCauseOfEachFault) {
     expect_refusal(body(R"("sphere": 1, "rotation": [0, 0, 0, 0])"), {"bodies[0].rotation", "length 1"});
     expect_refusal(body(R"("sphere": 1, "position": [1e300, 0, 0])"), {"bodies[0].position", "limit"});
     expect_refusal(body(R"("sphere": 1e999)"), {"s.json:2:", "overflow"});
-    expect_refusal(body(R"("sphere": NaN)"), {"s.json:2:14", "not valid JSON"});
+    expect_refusal(body(R"("sphere": NaN)"), {"s.json:2:14", "must be finite"});
     expect_refusal(body(R"("name": "a", "sphere": 1}, {"name": "a", "sphere": 1)"), {"bodies[1].name", "taken"});
     expect_refusal(parse_scene(R"({"gravty": [0, 0, 0]})"), {"did you mean \"gravity\"?"});
     expect_refusal(parse_scene(R"({"version": 2, "new": 1})"), {"version", "newer Spall"});

@@ -5,6 +5,8 @@
 
 #include <imgui_internal.h>
 
+#include <algorithm>
+
 namespace spall::app {
 namespace {
 
@@ -48,14 +50,18 @@ protected:
         frame();
     }
     /// Searches down the window's left, middle and right. A slider is thus clicked near its low end.
-    void click(const char* label, ImGuiWindow* window = ImGui::FindWindowByName("Spall")) {
+    void find(const char* label, ImGuiWindow* window = ImGui::FindWindowByName("Spall")) {
         for (const float share : {0.11F, 0.5F, 0.85F}) {
             for (float y = 0; y < window->Size.y; y += 8) {
                 point_at({window->Pos.x + share * window->Size.x, window->Pos.y + y});
-                if (GImGui->HoveredId == ImHashStr(label, 0, window->ID)) return click();
+                if (GImGui->HoveredId == ImHashStr(label, 0, window->ID)) return;
             }
         }
         FAIL() << label << " cannot be reached";
+    }
+    void click(const char* label, ImGuiWindow* window = ImGui::FindWindowByName("Spall")) {
+        find(label, window);
+        click();
     }
     void choose(const char* label, const char* item) {
         click(label);
@@ -136,6 +142,48 @@ TEST_F(SlowPanel, ItsLiveControlsActAtOnceAndNoClickReachesTheScene) {
     session->view.camera.distance = 1000;
     click("Frame");
     EXPECT_LT(session->view.camera.distance, 20);
+}
+
+TEST_F(SlowPanel, DraggingTheRewindSliderPassesThroughThePastAndBack) {
+    std::vector<std::uint64_t> hashes{world().state_hash()};
+    const auto play = [&](int steps) {
+        for (int i = 0; i < steps; ++i) {
+            session->request_step();
+            frame();
+            hashes.push_back(world().state_hash());
+        }
+    };
+    play(2);
+    must(session->player().fire({.from = {0, 0.5, 3}, .velocity = {0, 0, -300}, .radius = 0.2}));
+    play(30);
+    const std::size_t broken = world().stats().broken_bonds;
+    ASSERT_GT(broken, 0U);
+    session->paused = false;
+
+    find("Rewind");
+    const float y = ImGui::GetIO().MousePos.y;
+    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, true);
+    frame();
+    EXPECT_TRUE(session->paused);
+    // The pointer goes from one side of the panel to past the other, and the slider keeps hold of it.
+    std::vector<std::uint64_t> seen;
+    for (float x = 0; x < 400; x += 4) {
+        point_at({x, y});
+        seen.push_back(world().stats().steps);
+        ASSERT_EQ(world().state_hash(), hashes.at(seen.back()));
+    }
+    EXPECT_TRUE(std::ranges::is_sorted(seen));
+    EXPECT_EQ(seen.front(), 0U);
+    EXPECT_EQ(seen.back(), 32U);
+    EXPECT_EQ(world().stats().broken_bonds, broken);
+
+    point_at({0, y});
+    ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, false);
+    frame();
+    play(1);
+    EXPECT_EQ(world().state_hash(), hashes[1]);
+    EXPECT_LE(session->timeline().moments().back().step, 1U) << "the old future was kept";
+    EXPECT_EQ(world().stats().bodies, 10U) << "the drag fired a ball";
 }
 
 } // namespace

@@ -29,6 +29,8 @@ TEST(WorldInput, ABadBodyIsNamedAndItsBatchAddsNothing) {
         {{.shape = Sphere{nan}}, "sphere"},
         {{.shape = Hull{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}}}}, "hull"},
         {{.shape = Compound{}}, "compound"},
+        {{.shape = Compound{{{Box{}, {}}, {Box{}, {{0, 1e9, 0}}}}}}, "wide"},
+        {{.shape = Compound{{{Box{}, {{0, 1e9, 0}}}}}, .motion = Motion::fixed}, "centre"},
         {{.shape = Plane{}}, "fixed"},
         {{.shape = TriangleMesh{{{0, 0, 0}}, {{0, 1, 2}}}, .motion = Motion::fixed}, "mesh"},
         {{.position = {nan, 0, 0}}, "position"},

@@ -3,6 +3,7 @@
 #include "io/files/format_checks.h"
 #include "io/files/mesh_assembly.h"
 #include "io/text/bad_input.h"
+#include "io/text/limits.h"
 #include "io/text/words.h"
 
 #include <assimp/IOSystem.hpp>
@@ -37,6 +38,32 @@ private:
 
     const std::map<std::string, std::string>& files_;
 };
+
+/// FBX packs its faces, and its models share meshes, so only now can they be counted: before any is split or copied.
+void check_size(const aiScene& scene, const std::string& source) {
+    std::vector<std::uint64_t> triangles_of(scene.mNumMeshes);
+    for (unsigned i = 0; i < scene.mNumMeshes; ++i) {
+        const aiMesh& mesh = *scene.mMeshes[i];
+        for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+            if (face.mNumIndices > input_limits::face_corners) {
+                refuse(source, ": mesh ", in_quotes(mesh.mName.C_Str()), ": a face has ", face.mNumIndices,
+                       " corners, more than the limit of ", input_limits::face_corners);
+            }
+            triangles_of[i] += std::max(face.mNumIndices, 2U) - 2;
+        }
+    }
+    std::uint64_t vertices = 0, triangles = 0;
+    std::vector<const aiNode*> nodes{scene.mRootNode};
+    for (std::size_t next = 0; next < nodes.size(); ++next) {
+        const aiNode& node = *nodes[next];
+        for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+            vertices += scene.mMeshes[index]->mNumVertices;
+            triangles += triangles_of[index];
+        }
+        nodes.insert(nodes.end(), node.mChildren, node.mChildren + node.mNumChildren);
+    }
+    check_mesh_size(vertices, triangles, concat(source, ": all of its objects"));
+}
 
 class Converter {
 public:
@@ -161,15 +188,18 @@ Mesh read_with_assimp(std::string_view bytes, std::string_view format, const std
     } else if (format == "ply") {
         files[name] = checked_ply(bytes, source);
     } else {
-        files[name] = bytes;
+        files[name] = checked_fbx(bytes, source);
     }
 
     Assimp::Importer importer;
     importer.SetIOHandler(new PreparedFiles(files));
     // FBX alone states its unit, which the global scale turns into metres.
-    const unsigned steps =
-        aiProcess_Triangulate | (format == "fbx" ? aiProcess_GlobalScale | aiProcess_ValidateDataStructure : 0);
-    const aiScene* scene = importer.ReadFile(name, steps);
+    const aiScene* scene =
+        importer.ReadFile(name, format == "fbx" ? aiProcess_GlobalScale | aiProcess_ValidateDataStructure : 0);
+    if (scene != nullptr && scene->mRootNode != nullptr) {
+        check_size(*scene, source);
+        scene = importer.ApplyPostProcessing(aiProcess_Triangulate);
+    }
     if (scene == nullptr || scene->mRootNode == nullptr) {
         std::string cause = importer.GetErrorString();
         if (cause.find("No suitable reader") != std::string::npos) cause = "byte 0: it does not start as one";

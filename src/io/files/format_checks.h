@@ -1,5 +1,5 @@
-// assimp reads past many faults in silence, trusts counts, and names no line. So OBJ, STL and PLY are checked first,
-// and handed on in a plain spelling: UTF-8, line feeds, single spaces and no comments. Faults are thrown.
+// assimp reads past many faults in silence, trusts counts, and names no line. So each format is checked first, and
+// handed on in a plain spelling. Faults are thrown.
 #pragma once
 
 #include "io/files/files.h"
@@ -16,5 +16,6 @@ struct CheckedObj {
 CheckedObj checked_obj(std::string_view bytes, const std::string& source, const ModelFolder& folder);
 std::string checked_stl(std::string_view bytes, const std::string& source);
 std::string checked_ply(std::string_view bytes, const std::string& source);
+std::string checked_fbx(std::string_view bytes, const std::string& source);
 
 } // namespace spall

@@ -117,7 +117,8 @@ Result<Bytes> GltfFile::read_uri(const Json& uri) const {
     // Some exporters write a file's name as it is, percent signs included.
     auto bytes = folder_.read(percent_decoded(text));
     if (bytes || text.find('%') == std::string_view::npos) return bytes;
-    return folder_.read(text);
+    auto as_written = folder_.read(text);
+    return as_written ? std::move(as_written) : std::move(bytes);
 }
 
 std::span<const std::uint8_t> GltfFile::buffer_range(const Json& view) {

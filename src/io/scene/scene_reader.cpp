@@ -97,7 +97,7 @@ void define_material(const Json& section, const Json& entry, SceneReader& reader
     // A material may be based on the preset whose name it takes.
     for (const Json& other : base.is(JsonKind::text) ? section.members() : std::vector<Json>{}) {
         if (other.key() == entry.key() || !same_name(other.key(), base.text())) continue;
-        if (depth > input_limits::json_depth) base.fail("the materials are based on each other in a circle");
+        if (depth > input_limits::nesting) base.fail("the materials are based on each other in a circle");
         define_material(section, other, reader, depth + 1);
     }
     reader.own_materials.emplace(entry.key(), reader.material(entry));

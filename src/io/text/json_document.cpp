@@ -123,7 +123,12 @@ public:
     }
     bool parse_error(std::size_t offset, const std::string& /*token*/, const std::exception& fault) {
         const std::size_t at = std::min(offset, text_.size());
-        refuse(document_.place_of(at > 0 ? at - 1 : 0), ": not valid JSON: ", parse_fault(fault.what()));
+        const std::size_t last = at > 0 ? at - 1 : 0;
+        // Python writes these unasked.
+        const std::string_view rest = std::string_view(text_).substr(last);
+        const bool is_not_finite = rest.starts_with("NaN") || rest.starts_with("Infinity");
+        refuse(document_.place_of(last), ": not valid JSON: ",
+               is_not_finite ? "a number must be finite, not NaN or Infinity" : parse_fault(fault.what()));
     }
 
 private:
@@ -141,8 +146,8 @@ private:
     }
     bool add(Node node) {
         node.offset = token_start();
-        if (document_.nodes_.size() >= input_limits::json_values) {
-            refuse(document_.place_of(node.offset), ": more than the limit of ", input_limits::json_values, " values");
+        if (document_.nodes_.size() >= input_limits::values) {
+            refuse(document_.place_of(node.offset), ": more than the limit of ", input_limits::values, " values");
         }
         if (!open_.empty()) {
             node.parent = open_.back().first;
@@ -155,9 +160,9 @@ private:
     }
     bool open(JsonKind kind) {
         add({.kind = kind});
-        if (open_.size() >= input_limits::json_depth) {
+        if (open_.size() >= input_limits::nesting) {
             refuse(document_.place_of(document_.nodes_.back().offset), ": nested deeper than the limit of ",
-                   input_limits::json_depth, " levels");
+                   input_limits::nesting, " levels");
         }
         open_.emplace_back(count(document_.nodes_.size() - 1), count(pending_.size()));
         return true;

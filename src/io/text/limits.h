@@ -8,11 +8,13 @@ namespace spall::input_limits {
 
 inline constexpr std::size_t file_bytes = std::size_t{1} << 30U;
 inline constexpr std::size_t scene_bytes = std::size_t{256} << 20U;
-inline constexpr std::size_t json_depth = 64;
-inline constexpr std::size_t json_values = 20'000'000;
+inline constexpr std::size_t nesting = 64; ///< This and `values` are of JSON and of FBX.
+inline constexpr std::size_t values = 20'000'000;
 inline constexpr std::size_t vertices = 30'000'000;
 inline constexpr std::size_t triangles = 10'000'000;
 inline constexpr std::size_t face_corners = 10'000;
+inline constexpr std::size_t fbx_models = 1'000'000;
+inline constexpr std::size_t fbx_model_depth = 256;
 inline constexpr std::size_t pieces = 100'000;
 inline constexpr std::uint64_t steps = 1'000'000'000;
 inline constexpr double coordinate = 1e9;
