@@ -4,7 +4,7 @@ namespace spall::app {
 namespace {
 
 Error no_viewer() {
-    return {"this build has no viewer or renderer; docs/building.md says how to get them", ErrorKind::unavailable};
+    return {"this build has no viewer or renderer; docs/install.md says how to get them", ErrorKind::unavailable};
 }
 
 } // namespace

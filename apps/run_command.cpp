@@ -41,7 +41,7 @@ std::shared_ptr<Backend> open_backend(const Options& options) {
 #ifdef SPALL_HAS_GPU
     return value_of(make_gpu_backend());
 #else
-    throw Error{"this build has no GPU back end; docs/building.md says how to get it", ErrorKind::unavailable};
+    throw Error{"this build has no GPU back end; docs/install.md says how to get it", ErrorKind::unavailable};
 #endif
 }
 

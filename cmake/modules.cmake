@@ -9,6 +9,10 @@ function(spall_compile_options target)
   if(MSVC)
     target_compile_options(${target} PRIVATE /fp:precise /utf-8)
   else()
+    # A game's own -ffast-math would undo the checks for NaN, and the same bits everywhere.
+    if(NOT PROJECT_IS_TOP_LEVEL)
+      target_compile_options(${target} PRIVATE -fno-fast-math)
+    endif()
     # Fused multiply-adds round differently, so they would make results depend on the processor.
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
                                              -Wall -Wextra -Wno-missing-field-initializers)

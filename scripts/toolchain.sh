@@ -61,7 +61,7 @@ use_conda() {
 use_system() {
   toolchain=system
   command -v apt-get >/dev/null ||
-    fail "this needs micromamba, mamba or conda, or else Debian or Ubuntu. docs/building.md shows how to use plain CMake."
+    fail "this needs micromamba, mamba or conda, or else Debian or Ubuntu. docs/install.md shows how to use plain CMake."
   local package missing=() as_root=()
   for package in g++ cmake ninja-build ccache git libhwy-dev nlohmann-json3-dev libcli11-dev libassimp-dev libdraco-dev \
     libmeshoptimizer-dev libgtest-dev libgmock-dev; do

@@ -54,7 +54,7 @@ pack_command() {
   rm -rf "$stage"
   mkdir -p "$stage/docs"
   cp -R "$root"/web/{dist,package.json,README.md} "$root/LICENSE" "$stage"
-  cp "$root"/docs/{web,three}.md "$stage/docs"
+  cp "$root"/docs/{web,three,reference}.md "$stage/docs"
   echo "Packed build/$(cd "$stage" && npm pack --silent --pack-destination "$root/build")"
 }
 
