@@ -87,11 +87,14 @@ Result<Played> play(const RigidScene& scene, const std::shared_ptr<GpuDevice>& d
     return played;
 }
 
-/// In an iteration a contact is read for each of its bodies and for its own update, which writes three quads. A body
-/// reads its aim, and reads and writes its shift. Shifts that are read again come from the cache, and are not counted.
+/// In an iteration a contact and its place in a list are read for each of its bodies, and its forces are written. A
+/// body reads its row and its aim, and reads and writes its shift. The last dual step reads each contact once more.
+/// Shifts that are read again come from the cache, and are not counted.
 double solve_bytes(const Played& played, double effort) {
-    constexpr double contact = 3 * (gpu::manifold_bytes - 32) + 48, body = gpu::aim_bytes + 2 * gpu::shift_bytes;
-    return gpu::solve_iterations(effort) * (played.contacts * contact + played.awake * body);
+    constexpr double contact = 2 * (gpu::solved_manifold_bytes + 8) + gpu::force_bytes;
+    constexpr double body = 16 + gpu::aim_bytes + 2 * gpu::shift_bytes;
+    return gpu::solve_iterations(effort) * (played.contacts * contact + played.awake * body) +
+           played.contacts * gpu::manifold_bytes;
 }
 
 Rows time_laps(const std::string& name, Timing timing, const std::shared_ptr<GpuDevice>& device,
@@ -129,7 +132,7 @@ Rows run_twice(const std::string& name, const std::shared_ptr<GpuDevice>& device
 /// Piles of doubling size on both back ends, until the GPU has been the faster twice.
 Rows crossover(const std::shared_ptr<GpuDevice>& device, const Options& options) {
     std::vector<Row> rows;
-    for (int size = 400, wins = 0; wins < 2 && size <= (options.size > 0 ? options.size : 100000); size *= 2) {
+    for (int size = 200, wins = 0; wins < 2 && size <= (options.size > 0 ? options.size : 100000); size *= 2) {
         const Result<RigidScene> scene = scene_named("pile", size, options);
         const Result<Played> on_cpu = play(*scene, nullptr, options);
         if (!on_cpu) return on_cpu.error();
@@ -183,6 +186,35 @@ Rows compare_damage(const std::shared_ptr<GpuDevice>& device, const Options& opt
     return rows;
 }
 
+/// Rays from random places in a ring that is falling down, to others. A step has moved everything before each is timed.
+Rows cast_rays(const std::shared_ptr<GpuDevice>& device, const Options& options) {
+    constexpr std::size_t batch = 10000;
+    const RigidScene scene = scenes::ring(options.size > 0 ? options.size : 1000000);
+    Result<World> world =
+        world_on(device, scenes::world_def(scene, {.effort = options.effort, .threads = options.threads}));
+    if (!world) return world.error();
+    if (const auto added = world->add(scene.asset); !added) return added.error();
+    const double radius = length(scene.asset.pieces.back().pose.position);
+    Random random(1);
+    const auto anywhere = [&] { return random.in_box({-radius, 0, -radius}, {radius, 8, radius}); };
+    Row first{.engine = "Spall on the GPU", .pieces = scene.asset.pieces.size()}, next, all;
+    std::vector<Ray> rays(batch);
+    while (first.runs < (options.steps > 0 ? options.steps : 30)) {
+        for (Ray& ray : rays) {
+            ray.from = anywhere();
+            ray.direction = anywhere() - ray.from;
+        }
+        if (const Status status = scenes::step(scene, *world); !status) return status.error();
+        time_run(first, [&] { (void)world->raycast(rays[0]); });
+        time_run(next, [&] { (void)world->raycast(rays[1]); });
+        time_run(all, [&] { (void)world->raycast(rays); });
+    }
+    first.figures = {{"next_ray_ms", next.mean_ms}, {"batch_ms", all.mean_ms}};
+    first.quality = concat("the first ray after a step; the next takes ", to_hundredths(next.mean_ms), " ms, and ",
+                           batch, " at once ", to_hundredths(all.mean_ms), " ms");
+    return std::vector{first};
+}
+
 template <class Measure> void offer(const std::string& name, Measure measure) {
     const auto run = [=](const Options& options) -> Rows {
         if (!options.gpu) return std::vector<Row>{};
@@ -202,6 +234,7 @@ template <class Measure> void offer(const std::string& name, Measure measure) {
         offer(scene + "-kernels", [=](const auto&... given) { return time_laps(scene, Timing::kernels, given...); });
     }
     offer("crossover", crossover);
+    offer("rays", cast_rays);
     offer("shots", compare_damage);
     return true;
 }();

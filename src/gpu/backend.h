@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/catalogue.h"
+#include "gpu/hit_records.h"
 #include "gpu/mirror.h"
 #include "gpu/newcomers.h"
 #include "gpu/step_queue.h"
@@ -39,6 +40,7 @@ public:
     BondReading bond_reading(Slot bond) const override;
     Load joint_load(Slot joint) const override;
     std::span<const Slot> moved_bodies() const override;
+    bool search(std::span<const Probe> probes, std::vector<Candidate>& found) const override;
 
     Result<std::shared_ptr<const BackendState>> snapshot() const override;
     Status restore(const BackendState& state) override;
@@ -92,7 +94,8 @@ private:
 
     // A question may have to send the edits that wait, which changes nothing that a caller can see.
     mutable Machine machine_;
-    mutable Stepper stepper_{machine_};
+    mutable WorkSpace space_{machine_};
+    mutable Stepper stepper_{machine_, space_};
     mutable std::vector<Edit> edits_;
     mutable EditKind edit_kind_ = EditKind::push;
     mutable bool graph_stale_ = false, bonds_added_ = false;
@@ -101,10 +104,12 @@ private:
     mutable Mirror<Velocity> velocities_{machine_, Store::velocities};
     mutable Mirror<Reading> readings_{machine_, Store::readings};
     mutable std::vector<Slot> moved_;
+    mutable Word searches_ = 0; ///< Since anything last moved.
 
     HostState host_;
-    StepQueue steps_{machine_, stepper_};
+    StepQueue steps_{machine_, space_, stepper_};
     std::vector<StepReport> reports_; ///< Kept if a step fails, since it may have broken bonds.
+    HitSorter hit_sorter_;
     Word awake_ = 0;
 
     // For a device that cannot wait:

@@ -104,7 +104,7 @@ template <class Field> void write_bond_field(Machine& machine, Word index, std::
 
 Status GpuBackend::start() {
     if (Status started = machine_.start(); !started) return started;
-    return stepper_.provide_for({});
+    return space_.provide_for(Population{});
 }
 
 Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
@@ -116,7 +116,7 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
     for (const BodySetup& body : bodies) placements.push_back(catalogue.add_body(body.slot, body.shape));
     Status status = machine_.reserve(Store::geometry,
                                      std::uint64_t{catalogue.extent().geometry} * sizeof(GeometryEntry), "the hulls");
-    if (status) status = stepper_.provide_for(catalogue.population());
+    if (status) status = space_.provide_for(catalogue.population());
     if (!status) {
         for (const BodySetup& body : bodies) catalogue.remove_body(body.slot);
         catalogue.shrink_to(before);
@@ -138,7 +138,7 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
 
 Status GpuBackend::add_ties(std::span<const Bond> records, std::span<const Word> indices,
                             const Catalogue::Extent& before) {
-    if (Status status = stepper_.provide_for(host_.catalogue.population()); !status) {
+    if (Status status = space_.provide_for(host_.catalogue.population()); !status) {
         for (const Word index : indices) host_.catalogue.remove_tie(index);
         host_.catalogue.shrink_to(before);
         return status;

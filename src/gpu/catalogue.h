@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/records.h"
-#include "gpu/stepper.h"
+#include "gpu/work_space.h"
 
 #include <map>
 

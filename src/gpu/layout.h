@@ -29,7 +29,7 @@ enum class Store : std::uint8_t {
     params,
     argument,
     atoms,
-    words,
+    tables,
     launches,
     poses,
     velocities,
@@ -52,9 +52,12 @@ enum class Store : std::uint8_t {
     hits,
     edits,
     readings,
-    sheets
+    sheets,
+    ends,
+    probes,
+    finds
 };
-inline constexpr std::size_t store_count = std::size_t(Store::sheets) + 1;
+inline constexpr std::size_t store_count = std::size_t(Store::finds) + 1;
 
 /// What a dispatch runs over. Colours follow `colour`.
 enum class Over : std::uint16_t {
@@ -71,6 +74,7 @@ enum class Over : std::uint16_t {
     bodies_to_regroup,
     bonds_to_regroup,
     old_manifolds,
+    links,
     colour
 };
 
@@ -78,18 +82,19 @@ enum : Word { dynamic_kind = 1, fixed_kind = 2, kinematic_kind = 3, disturbed_fl
 enum : Word { plane_part, hull_part, box_part, capsule_part, sphere_part };
 enum : Word { intact_state = 1, joint_state = 4 };
 enum : Word { ductile_flag = 1, break_on_pull_flag = 2 };
+enum : Word { later_iteration = 16 };
 enum : Word { first_round = 1, last_round = 2 };
 enum : Word { failed_body_mark = 0x80000000 };
 
 /// The start of `atoms`.
 struct Counters {
     std::array<Word, 7> lasting;
-    Word halt, notes, strike_hits, contact_hits, awake, any_fast, any_pending;
-    Word pairs_needed, manifolds_needed, strikes_needed, colours_needed;
-    Word impact_rounds, largest_island, load_iterations;
+    Word notes, strike_hits, contact_hits, awake, any_fast, any_pending, largest_island, load_iterations, finds;
+    Word halt, pairs_needed, manifolds_needed, strikes_needed, colours_needed, impact_rounds;
     Word box_pairs, convex_pairs, manifolds, links;
 };
-inline constexpr Word counter_words = 192;
+inline constexpr Word counter_words = 384;
+constexpr Word word_of(std::size_t offset) { return Word(offset / sizeof(Word)); }
 
 struct Params {
     Vec3f gravity;
@@ -100,8 +105,8 @@ struct Params {
     Word colours, settling, edited, team_budget;
     Word bucket_mask, history_mask;
     Word bucket_sizes, claims, degrees, history, parents, tallies, anchors, cursors;
-    Word bucket_starts, pairs, history_next, ends, unsorted, lists, list_ranges, ranks, order;
-    Word further_ends, load_iterations;
+    Word buckets, list_ranges, ranks, lists;
+    Word unsorted, further_ends, load_iterations;
     std::array<Word, 3> padding;
 };
 
@@ -149,6 +154,7 @@ struct Mover {
     float angular_damping;
     float falling, idle;
     Word colour, asleep;
+    std::array<Word, 8> found_in_step;
 };
 
 struct Part {
@@ -227,14 +233,33 @@ struct Edit {
     Quatf rotation;
 };
 
+struct ProbeRecord {
+    Vec3f start;
+    float reach;
+    Vec3f direction;
+    Word mask;
+    Vec3f half_size;
+    float radius;
+};
+
+struct alignas(16) Find {
+    GpuPose pose;
+    Word probe, body;
+    float distance;
+};
+
 /// The sizes of the records that only the shaders look into.
-inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 64, entry_bytes = 32, manifold_bytes = 192,
-                               link_bytes = 208, node_bytes = 448, island_bytes = 160, strike_bytes = 192;
+inline constexpr std::uint64_t shift_bytes = 32, aim_bytes = 64, entry_bytes = 32, manifold_bytes = 160,
+                               link_bytes = 208, node_bytes = 448, island_bytes = 176, strike_bytes = 192;
+/// The part of a manifold that an iteration reads, and the part that it writes.
+inline constexpr std::uint64_t solved_manifold_bytes = 128, force_bytes = 32;
+/// The rows with which `entries` and `order` begin: see grid.wgsl and colouring.wgsl.
+inline constexpr Word level_rows = 65, colour_rows = 16;
 /// In the records of `sheets`, which are of 16 bytes: see sheets.wgsl.
 inline constexpr Word sheet_fields = 48, places_per_sheet = 32, fields_per_end = 4;
 
-static_assert(sizeof(Params) == 176 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);
-static_assert(sizeof(Mover) == 112 && sizeof(Part) == 160 && sizeof(Bond) == 432 && sizeof(Hit) == 48);
-static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64);
+static_assert(sizeof(Params) == 160 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 128);
+static_assert(sizeof(Mover) == 144 && sizeof(Part) == 160 && sizeof(Bond) == 432 && sizeof(Hit) == 48);
+static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64 && sizeof(ProbeRecord) == 48 && sizeof(Find) == 48);
 
 } // namespace spall::gpu

@@ -140,7 +140,7 @@ public:
     void submit() override {
         WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder(), nullptr);
         // wgpu-native ends the process if it is handed commands that failed, or a device that is lost.
-        if (status()) wgpuQueueSubmit(context_->queue, 1, &commands);
+        if (status()) last_submission_ = wgpuQueueSubmitForIndex(context_->queue, 1, &commands);
         wgpuCommandBufferRelease(commands);
         wgpuCommandEncoderRelease(std::exchange(encoder_, nullptr));
     }
@@ -160,6 +160,7 @@ public:
         if (!status()) return;
         reads_.assign(reads.begin(), reads.end());
         read_bytes_ = total;
+        read_submission_ = last_submission_;
         wgpuBufferMapAsync(staging_, WGPUMapMode_Read, 0, total,
                            {.mode = WGPUCallbackMode_AllowSpontaneous,
                             .callback =
@@ -173,7 +174,7 @@ public:
 
     Status finish_read() override {
         if (reads_.empty()) return status();
-        wgpuDevicePoll(device_, 1, nullptr);
+        wgpuDevicePoll(device_, 1, &read_submission_);
         if (status()) {
             const auto* bytes = static_cast<const std::byte*>(wgpuBufferGetConstMappedRange(staging_, 0, read_bytes_));
             for (const Read& read : reads_) {
@@ -293,6 +294,7 @@ private:
     WGPUComputePassEncoder pass_ = nullptr;
     WGPUBuffer staging_ = nullptr;
     std::uint64_t staging_bytes_ = 0, read_bytes_ = 0;
+    WGPUSubmissionIndex last_submission_ = 0, read_submission_ = 0;
     std::vector<Read> reads_;
     WGPUQuerySet timer_ = nullptr;
     std::string_view lap_;

@@ -95,7 +95,7 @@ KernelSource ShaderLibrary::kernel(std::string_view name) const {
 
 std::string solver_program(const GpuDevice::Description& device) {
     // A processor that stands in for a GPU gains nothing from more threads, and pays for each barrier.
-    return concat("const TEAM = ", team_size(device), "u;\nconst LANES = ", device.software ? 1 : 2, "u;\n",
+    return concat("const TEAM = ", team_size(device), "u;\nconst LANES = ", device.software ? 1 : 8, "u;\n",
                   solver_wgsl);
 }
 

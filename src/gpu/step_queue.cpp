@@ -22,30 +22,36 @@ void StepQueue::launch(const StepRequest& request) {
     stepper_.record(request);
     report->serial = stepper_.memory.tries;
     // Without waiting there is no second read, and a lost break would be lost for good.
-    const Population& population = stepper_.population();
+    const Population& population = space_.population();
     report->notes.resize(
         std::min(population.bodies + population.bonds, spare_records + (machine_.can_wait() ? 0 : population.bonds)));
-    report->hits.resize(std::min(expected_hits_ + spare_records, stepper_.hit_capacity()));
+    report->hits.swap(spare_hits_);
+    report->hits.resize(std::min(expected_hits_ + spare_records, space_.params.hit_capacity));
     machine_.send_for(report, {machine_.reading<Counters>(Store::atoms, 0, {&report->counters, 1}),
                                machine_.reading<Note>(Store::notes, 0, report->notes),
                                machine_.reading<Hit>(Store::hits, 0, report->hits)});
-    if (!machine_.can_wait()) machine_.set_manifolds_swapped(!report->manifolds_swapped);
+    machine_.set_manifolds_swapped(!report->manifolds_swapped);
+    if (machine_.can_wait()) stepper_.record_ahead(request);
 }
 
 Status StepQueue::complete_lists(StepReport& report) {
     const std::size_t notes = report.counters.notes;
     const Word hits = report.counters.strike_hits + report.counters.contact_hits;
     expected_hits_ = std::max(hits + hits / 2, expected_hits_ - expected_hits_ / 8);
-    const bool overflowed = hits > stepper_.hit_capacity();
+    const bool overflowed = hits > space_.params.hit_capacity;
     if (overflowed) {
-        if (Status status = stepper_.provide_for_hits(2 * hits); !status) return status;
+        if (Status status = space_.provide_for_hits(2 * hits); !status) return status;
     }
     if (!machine_.can_wait() || (notes <= report.notes.size() && hits <= report.hits.size())) {
         report.notes.resize(std::min(notes, report.notes.size()));
         report.hits.resize(std::min<std::size_t>(hits, report.hits.size()));
         return {};
     }
-    if (overflowed) stepper_.report_hits_again();
+    if (overflowed) {
+        machine_.set_manifolds_swapped(report.manifolds_swapped);
+        stepper_.report_hits_again(report.counters.manifolds);
+        machine_.set_manifolds_swapped(!report.manifolds_swapped);
+    }
     report.notes.resize(notes);
     report.hits.resize(hits);
     return machine_.read(
@@ -61,7 +67,6 @@ Status StepQueue::receive(StepReport& report) {
         waiting_.push_front(report.request);
         machine_.set_manifolds_swapped(report.manifolds_swapped);
     } else {
-        if (machine_.can_wait()) machine_.set_manifolds_swapped(!report.manifolds_swapped);
         StepRequest next = report.request;
         if (next.settling && report.counters.any_pending != 0 && ++next.pass < most_settling_passes)
             waiting_.push_front(next);

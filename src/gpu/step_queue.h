@@ -19,12 +19,16 @@ struct StepReport : GpuDevice::Delivery {
 
 class StepQueue {
 public:
-    StepQueue(Machine& machine, Stepper& stepper) : machine_(machine), stepper_(stepper) {}
+    StepQueue(Machine& machine, WorkSpace& space, Stepper& stepper)
+        : machine_(machine), space_(space), stepper_(stepper) {}
 
     void push(const StepRequest& request) { waiting_.push_back(request); }
     /// Takes in the reports that have arrived, and starts the steps that can start. If the device can wait, it goes on
     /// until all are done. A step that filled a buffer has moved nothing, and is taken again with more room.
     Status advance(std::vector<StepReport>& reports);
+
+    /// The list of a report that has been read, whose memory can serve the next.
+    void take_back(std::vector<Hit> hits) { spare_hits_ = std::move(hits); }
 
     bool is_backed_up() const { return waiting_.size() + flying_.size() >= max_in_flight; }
     /// Whether any of its steps follows a change by hand.
@@ -38,9 +42,11 @@ private:
     Status receive(StepReport& report);
 
     Machine& machine_;
+    WorkSpace& space_;
     Stepper& stepper_;
     std::deque<StepRequest> waiting_;
     std::deque<std::shared_ptr<StepReport>> flying_;
+    std::vector<Hit> spare_hits_;
     Word expected_hits_ = 0;
 };
 

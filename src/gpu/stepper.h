@@ -1,20 +1,11 @@
-// Records the dispatches of a step, and sizes the buffers that they work in.
+// Records the dispatches of a step.
 #pragma once
 
-#include "gpu/machine.h"
+#include "gpu/work_space.h"
 
-#include <vector>
+#include <optional>
 
 namespace spall::gpu {
-
-/// How many slots of each kind are in use or lie between those that are.
-struct Population {
-    Word bodies = 0; ///< One more follows them, which stands for the world in joints.
-    Word parts = 0;
-    Word bonds = 0;    ///< Joints too.
-    Word may_link = 0; ///< Joints and ductile bonds.
-    bool bonded = false, breakable = false;
-};
 
 struct StepRequest {
     Vec3 gravity;
@@ -40,21 +31,23 @@ Word solve_iterations(double effort);
 
 class Stepper {
 public:
-    explicit Stepper(Machine& machine) : machine_(machine) {}
+    Stepper(Machine& machine, WorkSpace& space) : machine_(machine), space_(space) {}
 
-    /// Sizes the buffers for so many things, and tells the kernels of them.
-    Status provide_for(const Population& population, Word manifolds = 0);
     /// Finds the islands that edits have marked, or, after bonds were added, all of them.
     void regroup(bool anew);
     /// Sizes the dispatches of kernels that run between steps.
     void plan_edits();
-    Status provide_for_hits(Word hits);
-    const Population& population() const { return population_; }
-    Word hit_capacity() const { return params_.hit_capacity; }
+    /// Makes sure that the broad phase's grid holds the parts as they are now.
+    void file_parts();
+    /// Call it when a part comes, goes or is moved.
+    void forget_grid() { filed_.reset(); }
 
     /// If a buffer fills, the step stops before it has moved anything.
     void record(const StepRequest& request);
-    void report_hits_again();
+    /// Starts the search for contacts with which the next step will open if it is like this one. The card then has work
+    /// while the host makes events of the last. It changes nothing that can be seen, so it may be thrown away.
+    void record_ahead(const StepRequest& request);
+    void report_hits_again(Word manifolds);
     /// Fits the buffers and the coming steps to what a step needed.
     Status learn_from(const StepRequest& request, const Counters& counters);
 
@@ -63,26 +56,35 @@ public:
     StepMemory memory;
 
 private:
-    Status lay_out();
-    Status reserve_work();
-    void write_params();
+    /// All that an opening depends on, but for the state of the world.
+    struct Opening {
+        Vec3 gravity;
+        double dt = 0;
+        bool sleep = false, impacts = false;
+        Word edition = 0;
+
+        bool operator==(const Opening&) const = default;
+    };
+
+    Opening opening_for(const StepRequest& request) const;
     void phase(std::string_view name);
 
     void record_step(const StepRequest& request);
-    void record_contacts(bool impacts_only, Word rounds_needed);
+    void record_opening(bool blasts, bool impacts);
+    void record_search(bool impacts_only, Word rounds_needed);
     void record_substeps(double most_substeps);
     void record_blasts();
     void record_impacts();
     void record_regrouping(Word rounds_needed, bool anew);
     void record_lists(Over over, Word argument);
+    void record_colouring(const StepRequest& request);
     void record_solve(const StepRequest& request);
     void record_loads(const StepRequest& request);
 
-    Status make_room(const Counters& counters);
-
     Machine& machine_;
-    Population population_;
-    Params params_{};
+    WorkSpace& space_;
+    std::optional<Opening> opened_;
+    std::optional<Word> filed_; ///< The edition of the work space in which the grid is up to date.
     bool timing_ = false;
 };
 

@@ -68,7 +68,7 @@ Status World::explode(const ExplosionDef& def) {
                                          check_positive("radius", def.radius, limits::coordinate)});
     if (!status) return in_place("explosion", status.error());
     std::vector<Slot> near;
-    impl_->tree().query(grown(merged(Bounds{}, def.position), def.radius), [&](Slot slot) {
+    impl_->for_bodies_near(grown(merged(Bounds{}, def.position), def.radius), [&](Slot slot) {
         const bool moves = impl_->type(slot).dynamic() || impl_->state.bodies[slot].destructible;
         if (moves && (impl_->type(slot).filter.group & def.mask) != 0) near.push_back(slot);
     });

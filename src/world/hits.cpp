@@ -124,7 +124,7 @@ bool World::Impl::let_pass(const HitEvent& hit, BodyId body, Blow& blow) {
     const Vec3 leap = velocity * (depth / dot(velocity, along));
     const Bounds start = world_bounds(striking.collision(), motion.pose);
     bool is_clear = true;
-    tree().query(merged(start, Bounds{start.low + leap, start.high + leap}), [&](Slot other) {
+    for_bodies_near(merged(start, Bounds{start.low + leap, start.high + leap}), [&](Slot other) {
         is_clear = is_clear &&
                    (other == striker || other == body.index ||
                     !spall::sphere_sweep(type(other).collision(), backend->motion(other).pose, motion.pose.position,

@@ -5,6 +5,56 @@
 #include "core/parallel.h"
 
 namespace spall {
+namespace {
+
+/// Nothing, if the ray is not a proper one.
+std::optional<Probe> probe_along(const Ray& ray, double radius) {
+    const Vec3 direction = normalized(ray.direction / largest(absolute(ray.direction)));
+    if (!is_finite(ray.from) || !is_finite(direction) || !(ray.max_distance >= 0)) return std::nullopt;
+    return Probe{
+        .from = ray.from, .direction = direction, .reach = ray.max_distance, .radius = radius, .mask = ray.mask};
+}
+
+class NearestHit {
+public:
+    NearestHit(const WorldState& state, const Probe& probe) : state_(state), probe_(probe) {}
+
+    std::optional<RayHit> in(const BoundsTree& tree, const Backend& backend) {
+        tree.cast(probe_.from, probe_.direction, probe_.reach, probe_.radius, [&](Slot slot, double /*reach*/) {
+            if ((state_.bodies[slot].type->filter.group & probe_.mask) != 0) test(slot, backend.motion(slot).pose);
+            return reach();
+        });
+        return nearest_;
+    }
+
+    std::optional<RayHit> among(std::span<const Candidate> candidates) {
+        for (const Candidate& candidate : candidates) {
+            if (candidate.distance <= reach()) test(candidate.body, candidate.pose);
+        }
+        return nearest_;
+    }
+
+private:
+    /// Shapes are tested in floats, so a tie may seem to lie just before its bounds.
+    double reach() const {
+        return std::min(probe_.reach, nearest_ ? nearest_->distance * (1 + 1e-5) + 1e-5 : unlimited);
+    }
+
+    void test(Slot slot, const Pose& pose) {
+        const CollisionShape& shape = state_.bodies[slot].type->collision();
+        const auto hit = probe_.radius > 0
+                             ? sphere_sweep(shape, pose, probe_.from, probe_.direction, probe_.reach, probe_.radius)
+                             : ray_cast(shape, pose, probe_.from, probe_.direction, probe_.reach);
+        if (hit && !(nearest_ && std::pair(hit->distance, slot) > std::pair(nearest_->distance, nearest_->body.index)))
+            nearest_ = RayHit{state_.bodies.id(slot), hit->point, hit->normal, hit->distance};
+    }
+
+    const WorldState& state_;
+    const Probe& probe_;
+    std::optional<RayHit> nearest_;
+};
+
+} // namespace
 
 const BoundsTree& World::Impl::tree() const {
     index.refresh(state, *backend);
@@ -12,45 +62,41 @@ const BoundsTree& World::Impl::tree() const {
 }
 
 std::optional<RayHit> World::Impl::cast(const Ray& ray, double radius) const {
-    const Vec3 direction = normalized(ray.direction / largest(absolute(ray.direction)));
-    if (!is_finite(ray.from) || !is_finite(direction) || !(ray.max_distance >= 0)) return std::nullopt;
-    std::optional<RayHit> nearest;
-    index.tree.cast(ray.from, direction, ray.max_distance, radius, [&](Slot slot, double reach) {
-        const BodyType& body = type(slot);
-        if ((body.filter.group & ray.mask) == 0) return reach;
-        const Pose pose = backend->motion(slot).pose;
-        const auto hit =
-            radius > 0 ? spall::sphere_sweep(body.collision(), pose, ray.from, direction, ray.max_distance, radius)
-                       : spall::ray_cast(body.collision(), pose, ray.from, direction, ray.max_distance);
-        if (!hit || (nearest && std::pair(hit->distance, slot) > std::pair(nearest->distance, nearest->body.index))) {
-            return reach;
-        }
-        nearest = RayHit{state.bodies.id(slot), hit->point, hit->normal, hit->distance};
-        // Shapes are tested in floats, so a tie may seem to lie just before its bounds.
-        return std::min(ray.max_distance, hit->distance * (1 + 1e-5) + 1e-5);
-    });
-    return nearest;
+    const std::optional<Probe> probe = probe_along(ray, radius);
+    if (!probe) return std::nullopt;
+    std::vector<Candidate> found;
+    if (backend->search({&*probe, 1}, found)) return NearestHit(state, *probe).among(found);
+    return NearestHit(state, *probe).in(tree(), *backend);
 }
 
 std::optional<RayHit> World::raycast(const Ray& ray) const { return sphere_sweep(ray, 0); }
 
 std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
     if (!(radius >= 0 && radius <= limits::coordinate)) return std::nullopt;
-    impl_->tree();
     return impl_->cast(ray, radius);
 }
 
 std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) const {
-    std::vector<std::optional<RayHit>> hits(rays.size());
-    impl_->tree();
+    std::vector<Probe> probes(rays.size());
+    // An improper ray is given a mask that nothing passes.
+    std::ranges::transform(rays, probes.begin(), [](const Ray& ray) {
+        return probe_along(ray, 0).value_or(Probe{.direction = {1, 0, 0}, .mask = 0});
+    });
+    std::vector<Candidate> found;
+    const BoundsTree* tree = impl_->backend->search(probes, found) ? nullptr : &impl_->tree();
     // A back end may fetch its poses at the first read, which must not happen on a worker.
-    for (Slot slot = 0; slot < impl_->state.bodies.slot_count(); ++slot) {
+    for (Slot slot = 0; tree != nullptr && slot < impl_->state.bodies.slot_count(); ++slot) {
         if (!impl_->state.bodies.used(slot) || impl_->type(slot).motion == Motion::fixed) continue;
         impl_->backend->motion(slot);
         break;
     }
+    std::vector<std::optional<RayHit>> hits(rays.size());
     parallel_for(impl_->tasks.get(), rays.size(), 64, [&](std::size_t begin, std::size_t end, int /*worker*/) {
-        for (std::size_t i = begin; i < end; ++i) hits[i] = impl_->cast(rays[i], 0);
+        for (std::size_t i = begin; i < end; ++i) {
+            NearestHit nearest(impl_->state, probes[i]);
+            hits[i] = tree != nullptr ? nearest.in(*tree, *impl_->backend)
+                                      : nearest.among(std::ranges::equal_range(found, i, {}, &Candidate::probe));
+        }
     });
     return hits;
 }
@@ -61,7 +107,7 @@ Result<std::vector<BodyId>> World::overlap(const Shape& shape, const Pose& pose,
     if (!prepared) return prepared.error();
     const Pose placed{pose.position, normalized(pose.rotation)};
     std::vector<BodyId> found;
-    impl_->tree().query(world_bounds(**prepared, placed), [&](Slot slot) {
+    impl_->for_bodies_near(world_bounds(**prepared, placed), [&](Slot slot) {
         const BodyType& body = impl_->type(slot);
         if ((body.filter.group & mask) != 0 &&
             spall::overlap(body.collision(), impl_->backend->motion(slot).pose, **prepared, placed)) {

@@ -89,7 +89,8 @@ private:
                 overlaps(bounds, grown(reach, speed_limit * dt_)))
                 near.push_back(slot);
         };
-        world_.tree().query(grown(reach, fastest_approach * dt_), [&](Slot slot) { consider(slot, fastest_approach); });
+        world_.for_bodies_near(grown(reach, fastest_approach * dt_),
+                               [&](Slot slot) { consider(slot, fastest_approach); });
         for (const BodyId ball : state_.projectiles) {
             if (state_.bodies.contains(ball)) consider(ball.index, unlimited);
         }

@@ -154,8 +154,14 @@ struct World::Impl {
 
     // queries.cpp
     const BoundsTree& tree() const;
-    /// The index must be fresh.
     std::optional<RayHit> cast(const Ray& ray, double radius) const;
+    /// Visits, in no order, each body that may reach into `bounds`.
+    template <class Visit> void for_bodies_near(const Bounds& bounds, const Visit& visit) const {
+        const Probe probe{.from = centre(bounds), .half_size = extent(bounds) / 2};
+        std::vector<Candidate> found;
+        if (!backend->search({&probe, 1}, found)) return (void)tree().query(bounds, visit);
+        for (const Candidate& candidate : found) visit(candidate.body);
+    }
 };
 
 } // namespace spall

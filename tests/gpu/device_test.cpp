@@ -42,6 +42,7 @@ public:
     void submit() override { real_->submit(); }
     void start_read(std::span<const Read> list) override {
         ++reads;
+        for (const Read& read : list) bytes_read += read.into.size();
         real_->start_read(list);
     }
     Status finish_read() override { return real_->finish_read(); }
@@ -53,6 +54,7 @@ public:
     }
 
     int pipelines = 0, reads = 0, dispatches_after_a_read = 0;
+    std::size_t bytes_read = 0;
     mutable Buffer shared{};
 
 protected:
@@ -177,6 +179,19 @@ TEST_F(SlowDevice, WhatDoesNotFitIsReportedAndNothingIsLost) {
     must(world.remove(crowd));
     run(world, 60);
     EXPECT_TRUE(near(position_of(world, box), {-5, 0.5, 0}, 0.005));
+}
+
+TEST_F(SlowDevice, ARayAfterAStepReadsBackLessThanThePoses) {
+    const auto watched = std::make_shared<WatchedDevice>(*device(), 1U << 27U);
+    World world = must(World::create({.backend = must(make_gpu_backend(watched))}));
+    const auto cubes = must(world.add_bodies(block_of_cubes(12)));
+    run(world, 2);
+    watched->bytes_read = 0;
+    const auto hit = world.raycast({.from = {-5, 0.5, 0}, .direction = {1, 0, 0}});
+    ASSERT_TRUE(hit);
+    EXPECT_EQ(hit->body, cubes[0]);
+    EXPECT_NEAR(hit->distance, 4.5, 0.01);
+    EXPECT_LT(watched->bytes_read, cubes.size() * sizeof(GpuPose) / 4);
 }
 
 TEST_F(SlowDevice, ThePoseBufferHoldsEachBodyAtItsIndex) {

@@ -65,6 +65,8 @@ fn scramble(value: u32) -> u32 {
 
 fn outer(a: vec3f, b: vec3f) -> mat3x3f { return mat3x3f(a * b.x, a * b.y, a * b.z); }
 
+fn magnitudes(m: mat3x3f) -> mat3x3f { return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2])); }
+
 fn skew(v: vec3f) -> mat3x3f { return mat3x3f(0.0, v.z, -v.y, -v.z, 0.0, v.x, v.y, -v.x, 0.0); }
 
 fn symmetric(d: vec3f, p: vec3f) -> mat3x3f { return mat3x3f(d.x, p.x, p.y, p.x, d.y, p.z, p.y, p.z, d.z); }
@@ -103,6 +105,10 @@ fn times(a: Six, s: f32) -> Six { return Six(a.linear * s, a.angular * s); }
 fn each_times(a: Six, b: Six) -> Six { return Six(a.linear * b.linear, a.angular * b.angular); }
 
 fn each_over(a: Six, b: Six) -> Six { return Six(a.linear / b.linear, a.angular / b.angular); }
+
+fn select6(a: Six, b: Six, take_b: bool) -> Six {
+    return Six(select(a.linear, b.linear, take_b), select(a.angular, b.angular, take_b));
+}
 
 fn dot6(a: Six, b: Six) -> f32 { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
 

@@ -7,13 +7,12 @@ const BLAST_TIME = 0.002;
 fn admit_blasts(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
     // No contacts take part.
-    words[params.list_ranges + 2u * id.x] = 0u;
-    words[params.list_ranges + 2u * id.x + 1u] = 0u;
+    tables[params.list_ranges + id.x] = vec2u();
     let body = &bodies[id.x];
     if (body.flags & BREAKABLE) == 0u { return; }
     let blow = nodes[id.x].blow;
     if length(blow.linear) + length(blow.angular) / body.reach <= HARD_SHARE * body.weakest * BLAST_TIME { return; }
-    islands[body.island].impact = 1u;
+    islands[body.island].impact = UNDER_WAY;
     islands[body.island].blasted = 1u;
 }
 

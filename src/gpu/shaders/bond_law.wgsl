@@ -1,20 +1,18 @@
 // What a bond carries and when it fails. The twin of solver/bond_law.cpp.
 
-fn weld_utilisation(index: u32, load: Six) -> f32 {
-    let bond = &bonds[index];
+fn weld_utilisation(bond: Bond, load: Six) -> f32 {
     let force = vec3f(select(0.0, load.linear.x, (bond.flags & BREAK_ON_PULL) != 0u), load.linear.yz);
     return max(length(force) / bond.break_force, length(load.angular) / bond.break_torque);
 }
 
-fn corner_force(index: u32, load: Six) -> f32 {
-    return abs(load.angular.y) / bonds[index].half_z + abs(load.angular.z) / bonds[index].half_y;
+fn corner_force(bond: Bond, load: Six) -> f32 {
+    return abs(load.angular.y) / bond.half_z + abs(load.angular.z) / bond.half_y;
 }
 
-fn material_utilisation(index: u32, load: Six) -> f32 {
-    let bond = &bonds[index];
+fn material_utilisation(bond: Bond, load: Six) -> f32 {
     let capacity = bond.capacity;
     if (bond.flags & DUCTILE) != 0u { return sqrt(dot6(each_over(load, capacity), each_over(load, capacity))); }
-    let bending = 3.0 * corner_force(index, load);
+    let bending = 3.0 * corner_force(bond, load);
     let normal = max((load.linear.x + bending) / capacity.linear.x, (bending - load.linear.x)
         / bond.compression_capacity);
     if capacity.linear.y >= HUGE { return max(normal, 0.0); }
@@ -22,8 +20,7 @@ fn material_utilisation(index: u32, load: Six) -> f32 {
     return max(normal, shear / (capacity.linear.y + bond.friction * max(-load.linear.x, 0.0)));
 }
 
-fn dynamic_increase(index: u32) -> f32 {
-    let bond = &bonds[index];
+fn dynamic_increase(bond: Bond) -> f32 {
     let strength = min(bond.capacity.linear.x, 1e20) / (4.0 * bond.half_y * bond.half_z);
     return select(1.0 + 1.7 / (1.0 + strength / 2e6), 1.0, (bond.flags & DUCTILE) != 0u);
 }
@@ -37,7 +34,7 @@ fn crack_secant(index: u32, load: Six) -> vec3f {
     let pressure = min(-load.linear.x, bond.compression_capacity);
     let shear = length(load.linear.yz) + 2.0 * abs(load.angular.x) / (bond.half_y + bond.half_z);
     return vec3f(share_within(-load.linear.x, pressure), share_within(shear, bond.friction * pressure),
-                 share_within(corner_force(index, load), pressure));
+                 share_within(corner_force(bonds[index], load), pressure));
 }
 
 fn by_secant(load: Six, secant: vec3f) -> Six { return Six(load.linear * secant.xyy, load.angular * secant.yzz); }
@@ -55,9 +52,9 @@ fn is_inside(item: u32) -> bool { return bonds[item >> 1u].inside != 0u; }
 fn owns_bond(item: u32, other_takes_part: bool) -> bool { return is_inside(item)
     && ((item & 1u) == 0u || !other_takes_part); }
 
-fn strain_of(item: u32, own: Six, other: Six) -> Six {
-    let apart = minus(motion_at(other, arm_of(item ^ 1u)), motion_at(own, arm_of(item)));
-    return turn6(reversed(bonds[item >> 1u].axes), times(apart, sign_of(item)));
+// How far the second piece has moved from the first, in the bond's frame.
+fn bond_strain(bond: Bond, a: Six, b: Six) -> Six {
+    return turn6(reversed(bond.axes), minus(motion_at(b, bond.arm_b), motion_at(a, bond.arm_a)));
 }
 
 // A load in the bond's frame, as it acts about the centre of the piece at this end.

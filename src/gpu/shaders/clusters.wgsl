@@ -1,5 +1,5 @@
 // The preconditioner of the load solve: the sum of a correction for each piece, and of a rigid one for each run of
-// 4, 16, 64... pieces in Morton order. Runs of 4 and 16 are solved a team's width at a time, and longer ones are kept
+// 4, 16, 64... pieces in their order. Runs of 4 and 16 are solved a team's width at a time, and longer ones are kept
 // in workgroup memory. A very large island leaves out the levels that would not fit there.
 
 const LONG_RUNS = 128u;

@@ -1,6 +1,6 @@
 // Colours the awake movers, starting from last step's colours. In each round a mover either keeps the colour that it
 // has claimed, for good, or claims another. A round reads only the one before, so the threads' timing cannot matter.
-// Claims pass between `cursors` and `tallies`, and the colours end in `tallies`.
+// Claims pass between `cursors` and `tallies`.
 
 // Each colour costs a dispatch in every iteration, so their number is bounded. Movers that find none free share one
 // more, within which they all see each other's displacements of the iteration before.
@@ -9,11 +9,21 @@ const KEPT = 16u;
 const NO_CLAIM = 15u;
 const CROWDED = 32u;
 
-// The more constraints a mover has, the more threads share them: LANES, 16 or a whole workgroup.
+// The more constraints a mover has, the more threads share them: up to LANES, 16 or a whole workgroup.
 const TIERS = 3u;
 const BATCHES = TIERS * (SPARE_COLOUR + 1u);
+// `order` begins with a row for each colour: its number of movers in each tier, and where they follow. Each of those
+// has a row with its slot and its list.
+const COLOUR_ROWS = 16u;
+// About as many threads as a large card runs at once. A colour with fewer movers spreads each over more of them.
+const RESIDENT_THREADS = 65536u;
 
-fn lanes_of(tier: u32) -> u32 { return select(select(LANES, 16u, tier == 1u), GROUP, tier == 2u); }
+fn lanes_for(counts: vec3u) -> vec3u {
+    let spread = 1u << firstLeadingBit((RESIDENT_THREADS / max(counts.x, 1u)) | 2u);
+    return vec3u(min(spread, LANES), 16u, GROUP);
+}
+
+fn groups_for(counts: vec3u) -> vec3u { return (counts * lanes_for(counts) + (GROUP - 1u)) / GROUP; }
 
 fn batch_of(slot: u32, colour: u32) -> u32 {
     let size = list_size(slot);
@@ -33,9 +43,9 @@ fn first_claim(slot: u32, colour: u32) -> u32 {
 // A bit for the colour that a neighbour has claimed, and the bit KEPT if it has a better right to `own`.
 fn rivalry(slot: u32, own: u32, claims: u32, index: u32) -> u32 {
     let other = list_neighbour(index);
-    let claim = counter(claims + select(other, slot, other == NONE));
+    let claim = counter(claims + select(other, slot, other >= UNLISTED));
     let wins = claim == (own | KEPT) || (claim == own && goes_before(other, slot));
-    return select((1u << (claim % KEPT)) | (u32(wins) << KEPT), 0u, other == NONE);
+    return select((1u << (claim % KEPT)) | (u32(wins) << KEPT), 0u, other >= UNLISTED);
 }
 
 fn next_claim(slot: u32, claims: u32) -> u32 {
@@ -81,7 +91,6 @@ fn count_colours(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoca
     if is_awake(id.x) {
         let claim = next_claim(id.x, params.cursors);
         let colour = select(SPARE_COLOUR, claim % KEPT, claim >= KEPT);
-        atomicStore(&atoms[params.tallies + id.x], colour);
         batch = batch_of(id.x, colour);
         rank = atomicAdd(&batch_places[batch], 1u);
     }
@@ -93,13 +102,20 @@ fn count_colours(@builtin(global_invocation_id) id: vec3u, @builtin(local_invoca
         if thread / TIERS >= params.colours { set_bits(HALT, FULL); }
     }
     workgroupBarrier();
-    if batch != NONE { words[params.ranks + id.x] = atomicLoad(&batch_places[batch]) + rank; }
+    if batch != NONE { rank += atomicLoad(&batch_places[batch]); }
+    if id.x < params.body_count { tables[params.ranks + id.x] = vec2u(batch, rank); }
 }
 
 @compute @workgroup_size(GROUP)
 fn order_by_colour(@builtin(global_invocation_id) id: vec3u) {
-    if !is_awake(id.x) { return; }
-    let colour = counter(params.tallies + id.x);
-    if movers[id.x].colour != colour { movers[id.x].colour = colour; }
-    words[params.order + counter(COLOUR_STARTS + batch_of(id.x, colour)) + words[params.ranks + id.x]] = id.x;
+    if id.x >= params.body_count || tables[params.ranks + id.x].x == NONE { return; }
+    let place = tables[params.ranks + id.x];
+    let colour = place.x / TIERS;
+    let row = order[colour];
+    if movers[id.x].colour != colour {
+        movers[id.x].colour = colour;
+        shifts[id.x][1].w = colour;
+    }
+    let before = select(0u, row.x, place.x % TIERS > 0u) + select(0u, row.y, place.x % TIERS > 1u);
+    order[row.w + before + place.y] = vec4u(list_of(id.x), id.x, 0u);
 }

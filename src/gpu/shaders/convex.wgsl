@@ -21,20 +21,24 @@ fn shape_of(index: u32, origin: vec3f) -> Shape {
 // A hull's vertices are followed by two entries for each face: its plane, then its first corner and their number.
 fn face_entry(shape: Shape, face: u32) -> u32 { return shape.geometry + shape.vertex_count + 2u * face; }
 
+fn reach_of(vertex: u32, along: vec3f) -> vec4f {
+    return vec4f(geometry[vertex].xyz, dot(geometry[vertex].xyz, along));
+}
+
+fn further(first: vec4f, second: vec4f) -> vec4f { return select(first, second, second.w > first.w); }
+
 // Of the core: a sphere is a point, and a capsule a segment.
 fn support(shape: Shape, direction: vec3f) -> vec3f {
     let along = unturn(shape.rotation, direction);
-    var best = select(-shape.half_size, shape.half_size, along > vec3f());
-    var most = -HUGE;
-    for (var i = 0u; i < shape.vertex_count; i++) {
-        let vertex = geometry[shape.geometry + i].xyz;
-        let reach = dot(vertex, along);
-        if reach > most {
-            most = reach;
-            best = vertex;
-        }
+    var best = vec4f(select(-shape.half_size, shape.half_size, along > vec3f()), -HUGE);
+    // By fours, so that their reads are under way together.
+    for (var i = 0u; i < shape.vertex_count; i += 4u) {
+        let at = shape.geometry + min(i + vec4u(0u, 1u, 2u, 3u), vec4u(shape.vertex_count - 1u));
+        let found = further(further(reach_of(at.x, along), reach_of(at.y, along)),
+                            further(reach_of(at.z, along), reach_of(at.w, along)));
+        best = further(best, found);
     }
-    return shape.position + turn(shape.rotation, best);
+    return shape.position + turn(shape.rotation, best.xyz);
 }
 
 fn separation(a: Shape, b: Shape, normal: vec3f) -> f32 { return dot(support(b, -normal) - support(a, normal),
@@ -125,13 +129,16 @@ fn widest_face(shape: Shape, other: Shape) -> vec4f {
 }
 
 // Overlapping shapes are drawn apart along the best direction so far, and the nearest points then give a better one.
-fn touch_convex(a: Shape, start: Shape, travel: vec3f, guess: vec3f, skin: f32, thickness: f32) -> Touch {
+fn touch_convex(a: Shape, start: Shape, encounter: Encounter, guess: vec3f) -> Touch {
+    let travel = encounter.travel;
+    let skin = encounter.skin;
     var b = start;
     var touch = Touch(guess, separation(a, b, guess), a.position, 0.0, b.position);
-    let clearance = max(0.05 * thickness, 1e-4 * (length(a.half_size) + length(b.half_size)));
+    let clearance = max(0.05 * encounter.thickness, 1e-4 * (length(a.half_size) + length(b.half_size)));
     let tolerance = 0.01 * clearance;
     var searched_faces = false;
     for (var i = 0u; i < 16u; i++) {
+        if touch.gap - a.radius - b.radius > margin_along(encounter, touch.normal, touch.time) { break; }
         let lift = max(clearance - touch.gap, 0.0);
         let found = nearest_points(a, b, touch.normal * lift, touch.normal);
         let gap = separation(a, b, found.normal);
@@ -163,48 +170,4 @@ fn touch_convex(a: Shape, start: Shape, travel: vec3f, guess: vec3f, skin: f32, 
     }
     touch.gap -= a.radius + b.radius;
     return touch;
-}
-
-struct AxisSearch { normal: vec3f, gap: f32, score: f32, widest: f32 }
-
-// An axis that keeps the boxes apart all through the step is best, then the one that does so longest, then the one
-// with least overlap. So a box slides over the seam between two others.
-fn try_axis(search: ptr<function, AxisSearch>, axis: vec3f, reach: f32, offset: vec3f, travel: vec3f, slop: f32,
-            handicap: f32) {
-    let normal = select(axis, -axis, dot(offset, axis) < 0.0);
-    let gap = dot(offset, normal) - reach;
-    let closing = max(-dot(travel, normal), 0.0);
-    let room = gap + slop - handicap * (slop + 0.05 * abs(gap));
-    let score = select(select(room, room / max(closing, 1e-20), room > 0.0), 1.0 + 16.0 * (room - closing),
-        room > closing);
-    search.widest = max(search.widest, gap - closing);
-    if score > search.score { *search = AxisSearch(normal, gap, score, search.widest); }
-}
-
-fn touch_boxes(a: Shape, b: Shape, world_travel: vec3f, margin: f32, slop: f32) -> Touch {
-    let axes = to_matrix(compose(reversed(a.rotation), b.rotation));
-    let sizes = mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2]));
-    let offset = unturn(a.rotation, b.position);
-    let travel = unturn(a.rotation, world_travel);
-    let along_a = a.half_size + sizes * b.half_size;
-    let along_b = b.half_size + a.half_size * sizes;
-    var search = AxisSearch(vec3f(), 0.0, -HUGE, -HUGE);
-    try_axis(&search, vec3f(1.0, 0.0, 0.0), along_a.x, offset, travel, slop, 0.0);
-    try_axis(&search, vec3f(0.0, 1.0, 0.0), along_a.y, offset, travel, slop, 0.0);
-    try_axis(&search, vec3f(0.0, 0.0, 1.0), along_a.z, offset, travel, slop, 0.0);
-    try_axis(&search, axes[0], along_b.x, offset, travel, slop, 0.02);
-    try_axis(&search, axes[1], along_b.y, offset, travel, slop, 0.02);
-    try_axis(&search, axes[2], along_b.z, offset, travel, slop, 0.02);
-    for (var i = 0u; i < 9u && search.widest < margin; i++) {
-        let edge = select(select(axes[0], axes[1], i >= 3u), axes[2], i >= 6u);
-        let across = cross(select(vec3f(), vec3f(1.0), vec3u(i % 3u) == vec3u(0u, 1u, 2u)), edge);
-        if dot(across, across) < 1e-5 { continue; }
-        let axis = normalize(across);
-        try_axis(&search, axis, dot(abs(axis), a.half_size) + dot(abs(axis * axes), b.half_size), offset, travel,
-            slop, 0.5);
-    }
-    if search.widest >= margin { return Touch(vec3f(0.0, 1.0, 0.0), HUGE, vec3f(), 0.0, vec3f()); }
-    let closing = -dot(travel, search.normal);
-    let time = select(0.0, search.gap / max(closing, 1e-20), search.gap > 0.0 && closing > search.gap);
-    return Touch(turn(a.rotation, search.normal), search.gap - closing * time, vec3f(), time, vec3f());
 }

@@ -44,33 +44,34 @@ const REBUILDING = 3u;
 const OLD_MANIFOLD_COUNT = 4u;
 const STEP_COUNT = 5u;
 const HALTED_EPOCH = 6u;
-// These are cleared for each try at a step:
-const HALT = 7u;
-const NOTE_COUNT = 8u;
-const STRIKE_HITS = 9u;
-const CONTACT_HITS = 10u;
-const AWAKE_COUNT = 11u;
-const ANY_FAST = 12u;
-const ANY_PENDING = 13u;
-const PAIRS_NEEDED = 14u;
-const MANIFOLDS_NEEDED = 15u;
-const STRIKES_NEEDED = 16u;
-const COLOURS_NEEDED = 17u;
-const IMPACT_ROUNDS = 18u;
-const LARGEST_ISLAND = 19u;
-const LOAD_ITERATIONS = 20u;
+// These are cleared as a step's own work begins:
+const NOTE_COUNT = 7u;
+const STRIKE_HITS = 8u;
+const CONTACT_HITS = 9u;
+const AWAKE_COUNT = 10u;
+const ANY_FAST = 11u;
+const ANY_PENDING = 12u;
+const LARGEST_ISLAND = 13u;
+const LOAD_ITERATIONS = 14u;
+const FIND_COUNT = 15u;
+// These are cleared for its opening, which may run before the host has read those above:
+const HALT = 16u;
+const PAIRS_NEEDED = 17u;
+const MANIFOLDS_NEEDED = 18u;
+const STRIKES_NEEDED = 19u;
+const COLOURS_NEEDED = 20u;
+const IMPACT_ROUNDS = 21u;
 // These are cleared for each search for contacts:
-const BOX_PAIRS = 21u;
-const CONVEX_PAIRS = 22u;
-const MANIFOLD_COUNT = 23u;
-const LINK_COUNT = 24u;
-const STRIKE_COUNT = 25u;
-const ENTRY_COUNT = 26u;
-const LEVELS_USED = 27u;
-const LEVELS_MOVING = 28u;
-const LEVEL_EXTENTS = 32u;
-const COLOUR_COUNTS = 128u; // For each tier of each colour.
-const COLOUR_STARTS = 160u;
+const BOX_PAIRS = 22u;
+const CONVEX_PAIRS = 23u;
+const MANIFOLD_COUNT = 24u;
+const LINK_COUNT = 25u;
+const STRIKE_COUNT = 26u;
+const SHOCK_COUNT = 27u;
+const LISTED_STRIKES = 28u;
+const ENTRY_COUNT = 29u;
+const COLOUR_COUNTS = 32u; // For each tier of each colour.
+const LEVEL_MEASURES = 64u;
 
 struct Params {
     gravity: vec3f, dt: f32,
@@ -81,9 +82,9 @@ struct Params {
     bucket_mask: u32, history_mask: u32,
     // Where each region starts in `atoms`:
     bucket_sizes: u32, claims: u32, degrees: u32, history: u32, parents: u32, tallies: u32, anchors: u32, cursors: u32,
-    // Where each region starts in `words`:
-    bucket_starts: u32, pairs: u32, history_next: u32, ends: u32, unsorted: u32, lists: u32, list_ranges: u32,
-    ranks: u32, order: u32,
+    // In `tables`, where the pairs are spent before the lists take their room:
+    buckets: u32, list_ranges: u32, ranks: u32, lists: u32,
+    unsorted: u32,     // In `ends`.
     further_ends: u32, // In `sheets`.
     load_iterations: u32,
 }
@@ -105,6 +106,9 @@ struct Body {
     push_angular: vec3f, changed: u32, // Set on that slot when the island must be found again.
 }
 
+// How far a mover has strayed of late, and for how long it has gained speed in every step.
+struct Rest { shift: vec3f, last_speed: f32, turn: vec3f, gaining: f32 }
+
 // What moves as one: a lone body, a free island, or a fixed or kinematic body with all that is bonded to it.
 struct Mover {
     position: vec3f, mass: f32,
@@ -115,10 +119,12 @@ struct Mover {
     spin: vec3f, angular_damping: f32,
     // The share of gravity that it followed, or -1 if it lay on something.
     falling: f32, idle: f32, colour: u32, asleep: u32,
+    rest: Rest,
 }
 
-// A mover's displacement within the step, and how far that is from where it would go alone.
-struct Shift { linear: vec3f, deflection: f32, angular: vec3f }
+// A mover's displacement within the step, and how far that is from where it would go alone. One that is not being
+// solved has the colour NONE.
+struct Shift { linear: vec3f, deflection: f32, angular: vec3f, colour: u32 }
 
 // Where a mover would go alone, with its mass and world inertia over the square of the step.
 struct Aim { linear: vec3f, mass: f32, angular: vec3f, moments: vec3f, products: vec3f }
@@ -133,24 +139,27 @@ struct Part {
     position: vec3f, mover: u32,
     rotation: vec4f,
     travel: vec3f, sway: f32, // How far it moves, and how much further turning can take a corner.
-    low: vec3f, rank: u32,
-    high: vec3f, moving: u32,
+    low: vec3f, friction: f32,
+    high: vec3f, restitution: f32,
 }
 
 struct Entry { low: vec3f, part: u32, high: vec3f, mover: u32 }
 
-// Up to four points that share a normal. Friction acts once, at their centre of pressure. Forces are those on b.
+// Up to four points in a plane. Friction acts once, at their centre of pressure. Forces are those on b.
 struct Manifold {
-    a: u32, b: u32, friction: f32, count: u32,
-    part_a: u32, part_b: u32, body_a: u32, body_b: u32,
-    normal: vec3f, penalty: f32,
-    offset: vec3f, least_penalty: f32, // From b's centre to a's.
-    points: array<vec4f, 4>,           // The arm from a's centre, and the gap that the step may close.
-    pressure: vec4f,
+    a: u32, b: u32, part_a: u32, part_b: u32,
+    normal: vec3f, friction: f32,
+    offset: vec3f, least_penalty: f32, // From b's centre to a's. The penalty is 0 if both movers are still.
+    arms: mat4x3f,                     // From a's centre.
+    gaps: vec4f,                       // That the step may close, or NO_POINT.
+    pressure: vec4f, penalty: f32,
     drag: vec3f, twist: f32,
     slip: vec3f, twist_slip: f32,
     overlap: f32, approach: f32, rebound: f32, hit: u32,
 }
+
+// Four manifolds. What an iteration needs of each fills one line of the cache.
+struct ManifoldBlock { solved: array<array<vec4u, 8>, 4>, kept: array<array<vec4u, 2>, 4> }
 
 // Six rows between two movers, for a joint or a yielding bond. Loads are those on a, in `axes`.
 struct Link {
@@ -188,7 +197,7 @@ struct Bond {
 struct Block { linear: mat3x3f, coupling: mat3x3f, angular: mat3x3f }
 
 // A bonded piece in its mover's frame. The last fields belong to the place, not to the slot: an island owns a range
-// of places, which list its members in Morton order.
+// of places, which list its members with neighbours together.
 struct Node {
     position: vec3f, mass: f32,
     rotation: vec4f,
@@ -201,6 +210,7 @@ struct Node {
     shift: Six, residual: Six, direction: Six, scratch: Six,
     flex: Six,                 // How far it has flexed since it was last moved for that.
     cracked: u32, taut: f32,   // See `steadying`.
+    range: vec2u,              // In an impact, its range in `graph`.
     member: u32, key: u32, listed: u32, rebuilt: u32,
 }
 
@@ -216,6 +226,7 @@ struct Island {
     blasted: u32, harmless: u32,     // The substeps since a bond last gave.
     flexed: u32,
     quiet: u32, unfinished: u32, inertia: f32, // One over the square of the step, or 0 in a static solve.
+    shocks: vec2u, contacts: vec2u, // The ranges of the bonds and contacts that take part in its impact.
 }
 
 // One contact of an impact, in the frame of the island that is hit.
@@ -229,13 +240,19 @@ struct Strike {
     inverse_products: vec3f, arrival: f32,
     force: vec3f, impulse: f32,
     point: vec3f, other: u32,
-    gain: Six,
+    gain: vec3f, listed: u32, // `listed` belongs to the place: each impact has a range that names its strikes.
+    spin_gain: vec3f,
     edge: vec3f, radius: f32, // If a ball meets an edge: from its centre to there.
 }
 
 struct Hit { point: vec3f, speed: f32, normal: vec3f, impulse: f32, a: u32, b: u32 }
 
 struct Reading { force: vec3f, bend: f32, torque: vec3f, point: vec3f }
+
+// A box that is swept along a ray, and that lies within `radius` of it.
+struct Probe { start: vec3f, reach: f32, direction: vec3f, mask: u32, half_size: vec3f, radius: f32 }
+
+struct Find { pose: Pose, probe: u32, body: u32, distance: f32 }
 
 // The first of a batch holds, as its slot, the number that follow.
 // In a push, the last two hold the part of the first two that is sudden.
@@ -244,7 +261,7 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<uniform> argument: vec4u;
 @group(0) @binding(2) var<storage, read_write> atoms: array<atomic<u32>>;
-@group(0) @binding(3) var<storage, read_write> words: array<u32>;
+@group(0) @binding(3) var<storage, read_write> tables: array<vec2u>;
 @group(0) @binding(4) var<storage, read_write> launches: array<vec4u>;
 @group(0) @binding(5) var<storage, read_write> poses: array<Pose>;
 @group(0) @binding(6) var<storage, read_write> velocities: array<Velocity>;
@@ -255,8 +272,8 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(11) var<storage, read_write> parts: array<array<vec4u, 10>>;
 @group(0) @binding(12) var<storage, read> geometry: array<vec4f>;
 @group(0) @binding(13) var<storage, read_write> entries: array<array<vec4u, 2>>;
-@group(0) @binding(14) var<storage, read_write> manifolds: array<array<vec4u, 12>>;
-@group(0) @binding(15) var<storage, read> old_manifolds: array<array<vec4u, 12>>;
+@group(0) @binding(14) var<storage, read_write> manifolds: array<ManifoldBlock>;
+@group(0) @binding(15) var<storage, read> old_manifolds: array<ManifoldBlock>;
 @group(0) @binding(16) var<storage, read_write> links: array<Link>;
 @group(0) @binding(17) var<storage, read_write> bonds: array<Bond>;
 @group(0) @binding(18) var<storage, read> graph: array<vec2u>;
@@ -268,10 +285,15 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(24) var<storage, read> edits: array<Edit>;
 @group(0) @binding(25) var<storage, read_write> readings: array<Reading>;
 @group(0) @binding(26) var<storage, read_write> sheets: array<vec4f>;
-// The same buffers in quads. No kernel may use both views of one.
+@group(0) @binding(27) var<storage, read_write> ends: array<vec4u>;
+@group(0) @binding(28) var<storage, read> probes: array<Probe>;
+@group(0) @binding(29) var<storage, read_write> finds: array<Find>;
+// Other views of the same buffers. No kernel may use both views of one.
+@group(0) @binding(15) var<storage, read_write> chained_manifolds: array<ManifoldBlock>;
+@group(0) @binding(27) var<storage, read_write> order: array<vec4u>;
 @group(0) @binding(5) var<storage, read_write> pose_quads: array<array<vec4u, 2>>;
 @group(0) @binding(6) var<storage, read_write> velocity_quads: array<array<vec4u, 2>>;
-@group(0) @binding(8) var<storage, read_write> mover_quads: array<array<vec4u, 7>>;
+@group(0) @binding(8) var<storage, read_write> mover_quads: array<array<vec4u, 9>>;
 
 fn counter(index: u32) -> u32 { return atomicLoad(&atoms[index]); }
 

@@ -74,7 +74,7 @@ fn count_members(@builtin(global_invocation_id) id: vec3u) {
     body.flags = flags | select(0u, BREAKABLE, weakest < HUGE);
     body.weakest = weakest;
     body.island = root;
-    words[params.ranks + id.x] = atomicAdd(&atoms[params.tallies + root], 1u);
+    tables[params.ranks + id.x].x = atomicAdd(&atoms[params.tallies + root], 1u);
 }
 
 @compute @workgroup_size(GROUP)
@@ -114,7 +114,7 @@ fn fill_islands(@builtin(global_invocation_id) id: vec3u) {
     if (body.flags & WAS_BONDED) != 0u && (!networked || islands[body.island].anchored == 0u) { release_sway(id.x); }
     if networked {
         let first = islands[body.island].first;
-        nodes[first + words[params.ranks + id.x]].member = id.x;
+        nodes[first + tables[params.ranks + id.x].x].member = id.x;
         nodes[id.x].range_start = first;
         movers[id.x] = Mover();
         return;
@@ -124,50 +124,7 @@ fn fill_islands(@builtin(global_invocation_id) id: vec3u) {
     body.local_rotation = NO_TURN;
     movers[id.x] = Mover(poses[id.x].position, body.mass, poses[id.x].rotation, body.moments, body.reach, body.products,
                          DYNAMIC, velocities[id.x].linear, body.linear_damping, velocities[id.x].angular,
-                         body.angular_damping, 1.0, 0.0, NONE, 0u);
-}
-
-fn spread_bits(value: vec3u) -> vec3u {
-    var v = (value | (value << vec3u(16u))) & vec3u(0x030000ffu);
-    v = (v | (v << vec3u(8u))) & vec3u(0x0300f00fu);
-    v = (v | (v << vec3u(4u))) & vec3u(0x030c30c3u);
-    return (v | (v << vec3u(2u))) & vec3u(0x09249249u);
-}
-
-fn order_places(low: u32, high: u32) {
-    let a = vec2u(nodes[low].key, nodes[low].member);
-    let b = vec2u(nodes[high].key, nodes[high].member);
-    if a.x < b.x || (a.x == b.x && a.y < b.y) { return; }
-    nodes[low].key = b.x;
-    nodes[low].member = b.y;
-    nodes[high].key = a.x;
-    nodes[high].member = a.y;
-}
-
-// A bitonic sort into Morton order, so that neighbours in the list are near in space.
-fn sort_members(team: Team) {
-    var low = vec3f(HUGE);
-    var high = vec3f(-HUGE);
-    for (var i = thread_in_team; i < team.count; i += TEAM) {
-        low = min(low, poses[member(team, i)].position);
-        high = max(high, poses[member(team, i)].position);
-    }
-    low = team_least(vec4f(low, 0.0)).xyz;
-    let scale = 1023.0 / max(largest(-team_least(vec4f(-high, 0.0)).xyz - low), 1e-9);
-    for (var i = thread_in_team; i < team.count; i += TEAM) {
-        let bits = spread_bits(vec3u((poses[member(team, i)].position - low) * scale));
-        nodes[team.first + i].key = bits.x | (bits.z << 1u) | (bits.y << 2u);
-    }
-    team_sync();
-    for (var run = 1u; run < team.count; run *= 2u) {
-        for (var stride = run; stride > 0u; stride /= 2u) {
-            for (var i = thread_in_team; i < team.count; i += TEAM) {
-                let partner = i ^ select(stride, 2u * run - 1u, stride == run);
-                if partner > i && partner < team.count { order_places(team.first + i, team.first + partner); }
-            }
-            team_sync();
-        }
-    }
+                         body.angular_damping, 1.0, 0.0, NONE, 0u, Rest());
 }
 
 fn make_island_mover(team: Team) {
@@ -204,7 +161,7 @@ fn make_island_mover(team: Team) {
         movers[team.root] = Mover(centre, moment.w, NO_TURN, moments, reach, products, DYNAMIC, momentum.xyz,
             momentum.w,
                                   inverse_definite(symmetric(moments, products)) * turning.xyz, turning.w / moment.w,
-                                  1.0, 0.0, NONE, 0u);
+                                  1.0, 0.0, NONE, 0u, Rest());
     }
     team_sync();
 }

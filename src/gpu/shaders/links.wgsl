@@ -83,7 +83,7 @@ fn sway_at(slot: u32, point: vec3f) -> Six {
     return motion_at(times(sway, f32((bodies[slot].flags & NETWORKED) != 0u)), turn(poses[slot].rotation, point));
 }
 
-fn lever_squared(slot: u32, arm: vec3f) -> f32 {
+fn lever_squared_of(slot: u32, arm: vec3f) -> f32 {
     if movers[slot].kind != DYNAMIC { return HUGE; }
     return sum3(movers[slot].moments) / (3.0 * movers[slot].mass) + dot(arm, arm);
 }
@@ -117,7 +117,7 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
     link.bond = id.x;
     link.load = times(bond.load, FORCE_KEPT);
     link.penalty = select(bond.penalty, 0.0, ((bodies[bond.a].flags | bodies[b].flags) & REGROUPED) != 0u);
-    link.lever_squared = min(lever_squared(link.a, link.arm_a), lever_squared(link.b, link.arm_b));
+    link.lever_squared = min(lever_squared_of(link.a, link.arm_a), lever_squared_of(link.b, link.arm_b));
     let inward = reversed(link.axes);
     let rate = turn6(inward, times(minus(motion_at(Six(mover_b.velocity, mover_b.spin), link.arm_b),
                                          motion_at(Six(mover_a.velocity, mover_a.spin), link.arm_a)), params.dt));
@@ -208,9 +208,11 @@ fn link_system(index: u32, side: u32) -> System {
                   times(load_from(turn6(link.axes, p.load), arm), 1.0 - f32(2u * side)));
 }
 
-fn update_link(index: u32) {
+@compute @workgroup_size(GROUP)
+fn update_links(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= counter(LINK_COUNT) || links[id.x].least_penalty == 0.0 { return; }
+    let index = id.x;
     let link = &links[index];
-    if link.least_penalty == 0.0 { return; }
     link.load = pull(index, false).load;
     link.penalty = next_penalty(link.penalty, link.least_penalty, 2.0 * link_force(index), shift_at(link.a),
         shift_at(link.b));
@@ -234,7 +236,7 @@ fn finish_links(@builtin(global_invocation_id) id: vec3u) {
                          select(bond.shock.angular + moved.angular, vec3f(), bends));
         bond.slip += length(select(vec3f(), moved.linear, slips));
         torn = (any(bends) && bond.bend > bond.break_bend) || bond.slip > bond.break_slip
-            || weld_utilisation(link.bond, load) > 1.0;
+            || weld_utilisation(bonds[link.bond], load) > 1.0;
     }
     if torn {
         bond.state = GONE;

@@ -1,75 +1,83 @@
 // For each slot, the constraints that act on it. The lists are sorted, so that sums over them repeat bit for bit.
 // An item is twice the constraint's index plus its side, followed by the slot at the other end.
 
+// Marks a slot that gets no list. NONE has it too.
+const UNLISTED = 0x80000000u;
+
+// Only the low 24 bits of the key's words count.
 fn add_ends(constraint: u32, owners: vec2u, key: vec2u) {
-    for (var side = 0u; side < 2u; side++) {
-        let at = params.ends + 6u * constraint + side;
-        words[at] = owners[side];
-        words[at + 2u] = key[side];
-        if owners[side] != NONE { words[at + 4u] = atomicAdd(&atoms[params.degrees + 1u + owners[side]], 1u); }
-    }
+    if constraint == 0u { atomicStore(&atoms[params.degrees], 0u); }
+    var ranks = vec2u();
+    if owners.x < UNLISTED { ranks.x = atomicAdd(&atoms[params.degrees + 1u + owners.x], 1u); }
+    if owners.y < UNLISTED { ranks.y = atomicAdd(&atoms[params.degrees + 1u + owners.y], 1u); }
+    ends[constraint] = vec4u(owners, key);
+    tables[params.lists + constraint] = ranks;
 }
 
-fn list_of(slot: u32) -> vec2u {
-    return vec2u(words[params.list_ranges + 2u * slot], words[params.list_ranges + 2u * slot + 1u]);
-}
+fn list_of(slot: u32) -> vec2u { return tables[params.list_ranges + slot]; }
 
 fn list_size(slot: u32) -> u32 { return list_of(slot).y - list_of(slot).x; }
 
-fn list_item(index: u32) -> u32 { return words[params.lists + 2u * index]; }
+fn list_item(index: u32) -> u32 { return tables[params.lists + index].x; }
 
-fn list_neighbour(index: u32) -> u32 { return words[params.lists + 2u * index + 1u]; }
+fn list_neighbour(index: u32) -> u32 { return tables[params.lists + index].y; }
 
 // An argument of 1 means that the constraints are strikes.
 fn constraint_count() -> u32 {
-    return select(counter(MANIFOLD_COUNT) + counter(LINK_COUNT), counter(STRIKE_COUNT), argument.x == 1u);
+    if argument.x == 1u { return counter(STRIKE_COUNT); }
+    return counter(MANIFOLD_COUNT) + counter(LINK_COUNT);
+}
+
+// The two movers of a manifold or a link.
+fn ends_of(constraint: u32) -> vec2u {
+    let first_link = counter(MANIFOLD_COUNT);
+    if constraint < first_link { return vec2u(manifold_at(constraint).a, manifold_at(constraint).b); }
+    return vec2u(links[constraint - first_link].a, links[constraint - first_link].b);
 }
 
 @compute @workgroup_size(GROUP)
 fn allocate_lists(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
     let count = counter(params.degrees + 1u + id.x);
-    let start = atomicAdd(&atoms[params.degrees], count);
-    words[params.list_ranges + 2u * id.x] = start;
-    words[params.list_ranges + 2u * id.x + 1u] = start + count;
-    atomicStore(&atoms[params.degrees + 1u + id.x], 0u);
+    var start = 0u;
+    if count > 0u {
+        start = atomicAdd(&atoms[params.degrees], count);
+        atomicStore(&atoms[params.degrees + 1u + id.x], 0u);
+    }
+    tables[params.list_ranges + id.x] = vec2u(start, start + count);
+}
+
+// The key and the item each carry a byte of the owner, so that an end fits in one quad.
+fn scatter_end(owner: u32, rank: u32, key_and_item: vec3u, neighbour: u32) {
+    if owner >= UNLISTED { return; }
+    let bytes = (vec3u(owner) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
+    ends[params.unsorted + list_of(owner).x + rank] = vec4u((key_and_item << vec3u(8u)) | bytes, neighbour);
 }
 
 @compute @workgroup_size(GROUP)
 fn scatter_lists(@builtin(global_invocation_id) id: vec3u) {
-    if id.x == 0u { atomicStore(&atoms[params.degrees], 0u); }
     if id.x >= constraint_count() { return; }
-    let ends = params.ends + 6u * id.x;
-    for (var side = 0u; side < 2u; side++) {
-        let owner = words[ends + side];
-        if owner == NONE { continue; }
-        let at = params.unsorted + 2u * (list_of(owner).x + words[ends + 4u + side]);
-        words[at] = words[ends + 2u];
-        words[at + 1u] = words[ends + 3u];
-    }
+    let both = ends[id.x];
+    let ranks = tables[params.lists + id.x];
+    scatter_end(both.x, ranks.x, vec3u(both.zw, 2u * id.x), both.y);
+    scatter_end(both.y, ranks.y, vec3u(both.zw, 2u * id.x + 1u), both.x);
 }
 
 fn comes_before(index: u32, end: u32, key: vec2u) -> u32 {
-    let at = params.unsorted + 2u * min(index, end - 1u);
-    let other = vec2u(words[at], words[at + 1u]);
+    let other = ends[params.unsorted + min(index, end - 1u)].xy;
     return u32((index < end) & ((other.x < key.x) | ((other.x == key.x) & (other.y < key.y))));
 }
 
-@compute @workgroup_size(GROUP)
+// A thread for each end.
+@compute @workgroup_size(2u * GROUP)
 fn sort_lists(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= constraint_count() { return; }
-    let ends = params.ends + 6u * id.x;
-    let key = vec2u(words[ends + 2u], words[ends + 3u]);
-    for (var side = 0u; side < 2u; side++) {
-        let owner = words[ends + side];
-        if owner == NONE { continue; }
-        let range = list_of(owner);
-        var at = range.x;
-        for (var i = range.x; i < range.y; i += 4u) {
-            at += comes_before(i, range.y, key) + comes_before(i + 1u, range.y, key)
-                + comes_before(i + 2u, range.y, key) + comes_before(i + 3u, range.y, key);
-        }
-        words[params.lists + 2u * at] = 2u * id.x + side;
-        words[params.lists + 2u * at + 1u] = words[ends + 1u - side];
+    if id.x >= counter(params.degrees) { return; }
+    let own = ends[params.unsorted + id.x];
+    let range = list_of(dot(own.xyz & vec3u(255u), vec3u(1u, 256u, 65536u)));
+    var at = range.x;
+    for (var i = range.x; i < range.y; i += 4u) {
+        at += comes_before(i, range.y, own.xy) + comes_before(i + 1u, range.y, own.xy)
+            + comes_before(i + 2u, range.y, own.xy) + comes_before(i + 3u, range.y, own.xy);
     }
+    tables[params.lists + at] = vec2u(own.z >> 8u, own.w);
 }

@@ -42,8 +42,9 @@ fn list_piece_ends(@builtin(global_invocation_id) id: vec3u) {
     var key = vec2u();
     if id.x < counter(MANIFOLD_COUNT) && sum4(manifold_at(id.x).pressure) > 0.0 {
         let m = manifold_at(id.x);
-        let networked = (vec2u(bodies[m.body_a].flags, bodies[m.body_b].flags) & vec2u(NETWORKED)) != vec2u();
-        owners = select(owners, vec2u(m.body_a, m.body_b), networked);
+        let both = bodies_of(m);
+        let networked = (vec2u(bodies[both.x].flags, bodies[both.y].flags) & vec2u(NETWORKED)) != vec2u();
+        owners = select(owners, both, networked);
         key = vec2u(m.part_a, m.part_b);
     }
     add_ends(id.x, owners, key);
@@ -110,18 +111,18 @@ fn fill_sheet(team: Team, index: u32) {
     let slot = member(team, index);
     let place = team.first + index;
     let range = graph[slot];
-    var ends = 0u;
+    var filled = 0u;
     for (var k = range.x; k < range.y; k++) {
         if !is_inside(graph[k].x) { continue; }
         let beyond = nodes[graph[k].y].near;
-        put_end(end_at(place, range.x, ends), graph[k].x, select(f32(team.first + beyond - 1u), -1.0, beyond == 0u));
-        ends++;
+        put_end(end_at(place, range.x, filled), graph[k].x, select(f32(team.first + beyond - 1u), -1.0, beyond == 0u));
+        filled++;
     }
-    for (; ends % 3u != 0u; ends++) { put_idle_end(end_at(place, range.x, ends)); }
+    for (; filled % 3u != 0u; filled++) { put_idle_end(end_at(place, range.x, filled)); }
     let node = &nodes[slot];
     let inertia = islands[team.root].inertia;
     sheets[field_at(place, POSITION_FIELD)] = vec4f(node.position, node.mass * inertia);
-    sheets[field_at(place, MOMENTS_FIELD)] = vec4f(node.moments * inertia + node.taut, f32(ends));
+    sheets[field_at(place, MOMENTS_FIELD)] = vec4f(node.moments * inertia + node.taut, f32(filled));
     sheets[field_at(place, PRODUCTS_FIELD)] = vec4f(node.products * inertia, bitcast<f32>(range.x | NOT_DENORMAL));
 }
 
@@ -254,7 +255,7 @@ fn moves_secant(index: u32, secant: vec3f, share: f32, least: f32) -> bool {
 // Past its capacity a ductile bond softens so as to carry just that.
 fn judge_ductile_bond(index: u32, judging: Judging) -> Findings {
     let bond = &bonds[index];
-    let used = material_utilisation(index, bond.load);
+    let used = material_utilisation(bonds[index], bond.load);
     if !judging.ductile {
         return Findings(select(0.0, used, params.settling != 0u), 0.0, 0.0, f32(bond.secant.x < 1.0));
     }
@@ -268,7 +269,7 @@ fn judge_ductile_bond(index: u32, judging: Judging) -> Findings {
     if !judging.anchored { spent = 0.0; }
     if judging.hinges && bond.state == INTACT { spent = max(2.0 * spent, hinging); }
     if used <= 1.0 { spent = 0.0; }
-    let snapping = weld_utilisation(index, carried_load(index));
+    let snapping = weld_utilisation(bonds[index], carried_load(index));
     return Findings(max(spent, snapping), 0.0, f32(flowed), f32(used > 1.0));
 }
 
@@ -280,10 +281,10 @@ fn judge_bond(index: u32, judging: Judging) -> Findings {
                         0.0);
     }
     if (bond.flags & DUCTILE) != 0u { return judge_ductile_bond(index, judging); }
-    let used = material_utilisation(index, bond.load);
-    let relief = select(1.0, max(KNOCK_TIME / params.dt, 1.0) * dynamic_increase(index), judging.shaken);
-    return Findings(max(used / relief, weld_utilisation(index, bond.load)), f32(judging.shaken && used >= 1.0), 0.0,
-        0.0);
+    let used = material_utilisation(bonds[index], bond.load);
+    let relief = select(1.0, max(KNOCK_TIME / params.dt, 1.0) * dynamic_increase(bonds[index]), judging.shaken);
+    let snapping = weld_utilisation(*bond, bond.load);
+    return Findings(max(used / relief, snapping), f32(judging.shaken && used >= 1.0), 0.0, 0.0);
 }
 
 // Adds the solved changes to the sway of the member at `index`, and to the loads of its bonds.
@@ -301,7 +302,9 @@ fn update_piece(team: Team, index: u32, judging: Judging) -> vec4f {
         var other = Six();
         if beyond != 0u { other = six_at(team.first + beyond - 1u, SHIFT_FIELD); }
         let bond = &bonds[item >> 1u];
-        bond.load = plus(bond.load, each_times(bond.stiffness, strain_of(item, shift, other)));
+        let on_b = (item & 1u) == 1u;
+        let strain = bond_strain(*bond, select6(shift, other, on_b), select6(other, shift, on_b));
+        bond.load = plus(bond.load, each_times(bond.stiffness, strain));
         let found = judge_bond(item >> 1u, judging);
         bond.utilisation = found.utilisation;
         worst = max(worst, vec4f(found.utilisation, found.unsettled, found.flowed, found.yielding));
@@ -325,7 +328,7 @@ fn is_worst_at(slot: u32, index: u32) -> bool {
 fn fail_bond(index: u32, hinges: bool) {
     let bond = &bonds[index];
     if hinges && bond.state == INTACT && (bond.flags & DUCTILE) != 0u
-        && weld_utilisation(index, carried_load(index)) < 1.0 {
+        && weld_utilisation(bonds[index], carried_load(index)) < 1.0 {
         bond.state = YIELDING;
         return;
     }

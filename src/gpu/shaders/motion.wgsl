@@ -1,50 +1,10 @@
-// Before and after the solve: sleep, where each mover would go alone, and where it went.
+// Before and after the solve: where each mover would go alone, and where it went.
 
-const SLEEP_SPEED = 0.02;
-const SLEEP_TIME = 0.5;
 // Slower movers start the solve from where they are: extrapolating them pumps energy into tall stacks.
 const STILL_SPEED = 0.1;
 // Per second. Perfectly hard points would let a slow piece rock or spin on the ground for ever.
 const ROCKING_DAMPING = 4.0;
 const MAX_TURN_PER_STEP = 2.0;
-
-fn wake(slot: u32) {
-    movers[slot].idle = 0.0;
-    movers[slot].asleep = 0u;
-}
-
-fn is_driven(mover: Mover) -> bool {
-    return mover.kind == KINEMATIC && (any(mover.velocity != vec3f()) || any(mover.spin != vec3f()));
-}
-
-// Movers that touch sleep and wake as one group. `tallies` marks the groups that must stay awake.
-@compute @workgroup_size(GROUP)
-fn start_groups(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.body_count { return; }
-    atomicStore(&atoms[params.parents + id.x], id.x);
-    atomicStore(&atoms[params.tallies + id.x], 0u);
-}
-
-fn ends_of(constraint: u32) -> vec2u {
-    let first_link = counter(MANIFOLD_COUNT);
-    if constraint < first_link { return vec2u(manifold_at(constraint).a, manifold_at(constraint).b); }
-    return vec2u(links[constraint - first_link].a, links[constraint - first_link].b);
-}
-
-@compute @workgroup_size(GROUP)
-fn join_groups(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= constraint_count() { return; }
-    let ends = ends_of(id.x);
-    if movers[ends.x].kind == DYNAMIC && movers[ends.y].kind == DYNAMIC { join(ends.x, ends.y); }
-    if is_driven(movers[ends.x]) { movers[ends.y].idle = 0.0; }
-    if is_driven(movers[ends.y]) { movers[ends.x].idle = 0.0; }
-}
-
-@compute @workgroup_size(GROUP)
-fn rouse_groups(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.body_count || movers[id.x].kind != DYNAMIC { return; }
-    if movers[id.x].idle < SLEEP_TIME { raise_to(params.tallies + root_of(id.x), 1u); }
-}
 
 @compute @workgroup_size(GROUP)
 fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
@@ -67,7 +27,7 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
     let moves = mover.kind == DYNAMIC && !asleep;
     atomicStore(&atoms[params.cursors + id.x], select(KEPT, first_claim(id.x, mover.colour), moves));
     if !moves {
-        shifts[id.x] = packed_shift(Shift(mover.velocity * (h * running), 0.0, mover.spin * (h * running)));
+        shifts[id.x] = packed_shift(Shift(mover.velocity * (h * running), 0.0, mover.spin * (h * running), NONE));
         aims[id.x][0] = vec4u();
         return;
     }
@@ -81,7 +41,8 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
     let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));
     put_aim(id.x, Aim(coast + fall, mover.mass / (h * h), angular, moments_of(inertia), products_of(inertia)));
     let guess = select(coast + fall * max(mover.falling, 0.0), vec3f(), still);
-    shifts[id.x] = packed_shift(Shift(guess, distance(guess, coast + fall), select(angular, vec3f(), still)));
+    let deflection = distance(guess, coast + fall);
+    shifts[id.x] = packed_shift(Shift(guess, deflection, select(angular, vec3f(), still), mover.colour));
 }
 
 @compute @workgroup_size(GROUP)
@@ -119,8 +80,7 @@ fn advance_movers(@builtin(global_invocation_id) id: vec3u) {
     let touching = list_size(id.x) > 0u && list_item(list_of(id.x).x) >> 1u < counter(MANIFOLD_COUNT);
     if touching && mover.falling < 0.5 && fall_per_step() > 0.0 { mover.falling = -1.0; }
     mover.velocity = velocity;
-    // Without weight nothing comes to rest, so a slow drift must go on.
-    mover.idle = select(0.0, mover.idle + h, speed < select(1e-6, SLEEP_SPEED, list_size(id.x) > 0u));
+    note_rest(&mover, Six(shift.linear, angular), speed, list_size(id.x) > 0u);
     put_mover(id.x, mover);
 }
 

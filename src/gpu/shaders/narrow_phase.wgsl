@@ -1,4 +1,4 @@
-// Turns pairs into manifolds, and carries last step's forces over to them.
+// Turns pairs into manifolds.
 
 // The share of an overlap that one step of 1/60 s removes, and the fastest that it may do so, in m/s.
 const HEALING = 0.05;
@@ -8,100 +8,56 @@ const HEALING_SPEED = 0.5;
 const HEALING_ACCELERATION = 1000.0;
 // Slower hits do not bounce.
 const BOUNCE_SPEED = 0.5;
-// Forces fade a little, so that pieces which are wedged together relax.
-const FORCE_KEPT = 0.999;
+// As a share of the thinner part.
+const CRUSHED_DEPTH = 0.05;
 const HAIRLINE = 0.5;
-const NO_POINT = 1e6;
 
-fn history_bucket(a: u32, b: u32) -> u32 { return params.history
-    + (scramble(a * 0x3c6ef35fu + b) & params.history_mask); }
+fn fall_per_step() -> f32 { return length(params.gravity) * params.dt * params.dt; }
 
-@compute @workgroup_size(GROUP)
-fn index_old_manifolds(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= counter(OLD_MANIFOLD_COUNT) { return; }
-    let old = old_manifold_at(id.x);
-    if ((bodies[old.body_a].flags | bodies[old.body_b].flags) & DISTURBED) != 0u {
-        wake(bodies[old.body_a].mover);
-        wake(bodies[old.body_b].mover);
-        return;
-    }
-    words[params.history_next + id.x] = atomicExchange(&atoms[history_bucket(old.part_a, old.part_b)], id.x + 1u);
-}
+// A little more than gravity moves a body from rest in one step.
+fn fall_allowed() -> vec3f { return at_most(params.gravity * (1.1 * params.dt * params.dt), 0.02); }
 
-fn old_manifold_of(pair: vec2u) -> u32 {
-    var next = counter(history_bucket(pair.x, pair.y));
-    while next != 0u && (old_manifold_at(next - 1u).part_a != pair.x || old_manifold_at(next - 1u).part_b != pair.y) {
-        next = words[params.history_next + next - 1u];
-    }
-    return next - 1u;
-}
+// Contacts are made across gaps this wide, if they lie one above the other.
+fn skin_of(thickness: f32) -> f32 { return min(0.02 * thickness, 0.005) + length(fall_allowed()); }
 
+// Whatever slope a body falls down, it goes along a normal by at most half of `fall`, and half of its component there.
+// `margin` holds the first half.
 struct Encounter {
     pair: vec2u, old: u32, thickness: f32,
     travel: vec3f, skin: f32,
-    margin: f32, slop: f32,
+    fall: vec3f, margin: f32,
+    slop: f32,
 }
 
-fn encounter_at(index: u32) -> Encounter {
-    let pair = vec2u(words[params.pairs + 2u * index], words[params.pairs + 2u * index + 1u]);
+fn encounter_of(pair: vec2u) -> Encounter {
     let a = part_at(pair.x);
     let b = part_at(pair.y);
     let thickness = min(a.thickness, b.thickness);
     let skin = skin_of(thickness);
     // Either of two bodies that fly together may be stopped within the step.
     let shared_travel = min(0.5 * min(length(a.travel), length(b.travel)), 0.25 * thickness);
-    return Encounter(pair, NONE, thickness, b.travel - a.travel, skin, skin + a.sway + b.sway + shared_travel,
+    let margin = skin - 0.5 * length(fall_allowed()) + a.sway + b.sway + shared_travel;
+    return Encounter(pair, NONE, thickness, b.travel - a.travel, skin, fall_allowed(), margin,
                      min(0.01 * thickness, 5e-4));
 }
 
+// The widest gap along `normal` that may close in what is left of the step after `time`.
+fn margin_along(encounter: Encounter, normal: vec3f, time: f32) -> f32 {
+    return encounter.margin + 0.5 * abs(dot(encounter.fall, normal))
+        + max(-dot(encounter.travel, normal), 0.0) * (1.0 - time);
+}
+
+fn margin_at(encounter: Encounter, touch: Touch) -> f32 { return margin_along(encounter, touch.normal, touch.time); }
+
 fn store_manifold(manifold: Manifold) {
     let at = atomicAdd(&atoms[MANIFOLD_COUNT], 1u);
-    if at < params.manifold_capacity { manifolds[at] = packed_manifold(manifold); }
-}
-
-// Whether neither part has moved, in which case the old manifold, if any, stands.
-fn keep_if_asleep(pair: vec2u) -> bool {
-    let a = part_at(pair.x).mover;
-    let b = part_at(pair.y).mover;
-    if params.sleep == 0u || ((part_at(pair.x).flags | part_at(pair.y).flags) & (DISTURBED | REGROUPED)) != 0u {
-        return false;
-    }
-    if (mover_at(a).asleep == 0u && mover_at(a).kind != FIXED)
-        || (mover_at(b).asleep == 0u && mover_at(b).kind != FIXED) {
-        return false;
-    }
-    let old = old_manifold_of(pair);
-    if old != NONE { store_manifold(old_manifold_at(old)); }
-    return true;
-}
-
-// Which of a manifold's points are nearest to `arm`, as shares.
-fn nearest_to(m: Manifold, arm: vec3f) -> vec4f {
-    let distances = vec4f(distance(arm, m.points[0].xyz), distance(arm, m.points[1].xyz),
-                          distance(arm, m.points[2].xyz), distance(arm, m.points[3].xyz))
-        + select(vec4f(HUGE), vec4f(), vec4u(0u, 1u, 2u, 3u) < vec4u(m.count));
-    let least = min(min(distances.x, distances.y), min(distances.z, distances.w));
-    return shares_of(select(vec4f(), vec4f(1.0), distances == vec4f(least)));
-}
-
-// Each old point's pressure goes to the nearest new point, so that their sum is kept.
-fn inherit_forces(m: ptr<function, Manifold>, index: u32) {
-    let old = old_manifold_at(index);
-    let kept = FORCE_KEPT * max(dot(old.normal, m.normal), 0.0);
-    m.pressure = mat4x4f(nearest_to(*m, old.points[0].xyz), nearest_to(*m, old.points[1].xyz),
-                         nearest_to(*m, old.points[2].xyz), nearest_to(*m, old.points[3].xyz)) * (old.pressure * kept);
-    m.drag = kept * (old.drag - m.normal * dot(old.drag, m.normal));
-    m.twist = kept * old.twist;
-    m.slip = old.slip - m.normal * dot(old.slip, m.normal);
-    m.twist_slip = old.twist_slip;
-    m.penalty = old.penalty;
+    if at < params.manifold_capacity { put_manifold(at, manifold); }
 }
 
 fn healing_share() -> f32 { return min(HEALING * 60.0 * params.dt, 0.2); }
 
 // The speed with which a body will leave, given that the step's velocities hold half a step before its poses.
-fn rebound_speed(m: Manifold, gap: f32, falling: f32) -> f32 {
-    let restitution = max(bodies[m.body_a].restitution, bodies[m.body_b].restitution);
+fn rebound_speed(m: Manifold, gap: f32, falling: f32, restitution: f32) -> f32 {
     if m.approach < BOUNCE_SPEED || restitution == 0.0 { return 0.0; }
     let now = m.approach + 0.5 * falling * params.dt;
     return max(restitution * sqrt(max(now * now + 2.0 * falling * max(gap, 0.0), 0.0)) - 0.5 * falling * params.dt,
@@ -144,13 +100,10 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
     var m = Manifold();
     m.a = a.mover;
     m.b = b.mover;
-    m.count = count;
     m.normal = touch.normal;
     m.part_a = encounter.pair.x;
     m.part_b = encounter.pair.y;
-    m.body_a = a.body;
-    m.body_b = b.body;
-    m.friction = sqrt(bodies[a.body].friction * bodies[b.body].friction);
+    m.friction = sqrt(a.friction * b.friction);
     if max(a.flags, b.flags) >= SHAKEN && length(encounter.travel) > 4.0 * GRINDING_SPEED * params.dt && !keep_gaps {
         m.friction *= GROUND_FRICTION_SHARE;
     }
@@ -188,14 +141,16 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
         gaps = select(healed * healing, max(gaps - HAIRLINE * encounter.slop, vec4f()), gaps >= vec4f());
     }
     if bounce > 0.0 { gaps = select(gaps, vec4f(-bounce * params.dt), gaps < vec4f(encounter.skin)); }
-    gaps = select(vec4f(NO_POINT), gaps, vec4u(0u, 1u, 2u, 3u) < vec4u(count));
-    m.points = array(vec4f(arms[0], gaps.x), vec4f(arms[1], gaps.y), vec4f(arms[2], gaps.z), vec4f(arms[3], gaps.w));
+    m.gaps = select(vec4f(NO_POINT), gaps, vec4u(0u, 1u, 2u, 3u) < vec4u(count));
+    m.arms = arms;
     let falling = dot(params.gravity, touch.normal) * (f32(mover_a.kind == DYNAMIC) - f32(mover_b.kind == DYNAMIC));
-    m.rebound = rebound_speed(m, deepest, falling);
-    // The force of a hit, or of the weight of an island that has since split, is no guide to this step's.
+    m.rebound = rebound_speed(m, deepest, falling, max(a.restitution, b.restitution));
+    // The force of a hit, or of the weight of an island that has since split, is no guide to this step's. But a hit
+    // that has sunk in is a crush, whose force must build up from step to step.
+    let crushed = deepest + m.overlap < -CRUSHED_DEPTH * encounter.thickness;
     let split = ((a.flags & REGROUPED) != 0u && mover_a.kind == DYNAMIC)
         || ((b.flags & REGROUPED) != 0u && mover_b.kind == DYNAMIC);
-    if encounter.old != NONE && !split && m.hit == 0u { inherit_forces(&m, encounter.old); }
+    if encounter.old != NONE && !split && (m.hit == 0u || crushed) { inherit_forces(&m, encounter.old); }
     if bounce > 0.0 { m.approach = max(m.approach, BOUNCE_SPEED); }
     store_manifold(m);
 }
@@ -206,21 +161,17 @@ fn foot_on_plane(pair: vec2u) -> vec3f {
     return part_at(pair.y).position - up * dot(part_at(pair.y).position - part_at(pair.x).position, up);
 }
 
-fn margin_at(encounter: Encounter, touch: Touch) -> f32 {
-    return encounter.margin + max(-dot(encounter.travel, touch.normal), 0.0) * (1.0 - touch.time);
-}
-
 // In both kernels, an argument of 1 asks for plain gaps, as the impact solve needs them.
 @compute @workgroup_size(GROUP)
 fn collide_boxes(@builtin(global_invocation_id) id: vec3u) {
     let index = id.x + id.y * ROW * GROUP;
     if index >= counter(BOX_PAIRS) { return; }
-    var encounter = encounter_at(index);
+    var encounter = encounter_of(tables[params.lists + index]);
     if keep_if_asleep(encounter.pair) { return; }
     let origin = part_at(encounter.pair.x).position;
     let a = shape_of(encounter.pair.x, origin);
     var b = shape_of(encounter.pair.y, origin);
-    let touch = touch_boxes(a, b, encounter.travel, encounter.margin, 2.0 * encounter.slop);
+    let touch = touch_boxes(encounter);
     if touch.gap == HUGE { return; }
     b.position += encounter.travel * touch.time;
     let face_a = box_face(a, touch.normal, 0u);
@@ -235,7 +186,7 @@ fn collide_boxes(@builtin(global_invocation_id) id: vec3u) {
 fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
     let index = id.x + id.y * ROW * GROUP;
     if index >= counter(CONVEX_PAIRS) { return; }
-    var encounter = encounter_at(params.pair_capacity - 1u - index);
+    var encounter = encounter_of(tables[params.lists + params.pair_capacity - 1u - index]);
     if keep_if_asleep(encounter.pair) { return; }
     encounter.old = old_manifold_of(encounter.pair);
     let on_plane = part_at(encounter.pair.x).kind == PLANE;
@@ -253,7 +204,7 @@ fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
     } else {
         var guess = direction_or(b.position, vec3f(0.0, 1.0, 0.0));
         if encounter.old != NONE { guess = old_manifold_at(encounter.old).normal; }
-        touch = touch_convex(a, b, encounter.travel, guess, encounter.skin, encounter.thickness);
+        touch = touch_convex(a, b, encounter, guess);
         if touch.gap > margin_at(encounter, touch) { return; }
         b.position += encounter.travel * touch.time;
         points_between(a, b, touch, margin_at(encounter, touch), encounter.slop);

@@ -14,7 +14,8 @@ const OVER_REBUILT = 9u;
 const OVER_BODIES_TO_REGROUP = 10u;
 const OVER_BONDS_TO_REGROUP = 11u;
 const OVER_OLD_MANIFOLDS = 12u;
-const OVER_COLOUR = 13u;
+const OVER_LINKS = 13u;
+const OVER_COLOUR = 14u;
 
 const FULL = 1u;
 // A dispatch of more workgroups than this has several rows. Only pairs and islands can be so many.
@@ -65,6 +66,7 @@ fn plan() {
     launch(OVER_CONVEX_PAIRS, counter(CONVEX_PAIRS), live);
     launch(OVER_MANIFOLDS, manifold_count, live);
     launch(OVER_CONSTRAINTS, manifold_count + counter(LINK_COUNT), live);
+    launch(OVER_LINKS, counter(LINK_COUNT), live);
     launch(OVER_STRIKES, strike_count, live);
     launch(OVER_ISLANDS, counter(ISLAND_COUNT) * GROUP, live);
     atomicStore(&atoms[REBUILDING], atomicExchange(&atoms[REBUILT_COUNT], 0u));
@@ -73,17 +75,13 @@ fn plan() {
     launch(OVER_BONDS_TO_REGROUP, params.bond_count, regroup);
 }
 
-@compute @workgroup_size(1)
-fn plan_colours() {
-    var start = 0u;
-    for (var colour = 0u; colour < params.colours; colour++) {
-        var groups = 0u;
-        for (var tier = 0u; tier < TIERS; tier++) {
-            let count = counter(COLOUR_COUNTS + TIERS * colour + tier);
-            atomicStore(&atoms[COLOUR_STARTS + TIERS * colour + tier], start);
-            start += count;
-            groups += (count * lanes_of(tier) + GROUP - 1u) / GROUP;
-        }
-        launch(OVER_COLOUR + colour, groups * GROUP, counter(HALT) == 0u);
-    }
+// A thread for each colour writes its row at the head of `order`.
+@compute @workgroup_size(SPARE_COLOUR + 1u)
+fn plan_colours(@builtin(local_invocation_index) colour: u32) {
+    var start = COLOUR_ROWS;
+    for (var batch = 0u; batch < TIERS * colour; batch++) { start += counter(COLOUR_COUNTS + batch); }
+    let at = COLOUR_COUNTS + TIERS * colour;
+    let counts = vec3u(counter(at), counter(at + 1u), counter(at + 2u));
+    order[colour] = vec4u(counts, start);
+    launch(OVER_COLOUR + colour, dot(groups_for(counts), vec3u(GROUP)), counter(HALT) == 0u);
 }

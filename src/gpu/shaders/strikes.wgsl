@@ -25,8 +25,8 @@ fn mass_or_huge(mover: u32) -> f32 { return select(HUGE, mover_at(mover).mass, m
 // Hertz's secant stiffness at the peak of the hit, or that of crushing if it is less.
 fn contact_stiffness(index: u32, mass: f32, speed: f32) -> f32 {
     let m = manifold_at(index);
-    let a = &bodies[m.body_a];
-    let b = &bodies[m.body_b];
+    let a = &bodies[bodies_of(m).x];
+    let b = &bodies[bodies_of(m).y];
     let radius = 0.5 * min(part_at(m.part_a).thickness, part_at(m.part_b).thickness);
     let modulus = 1.0 / (1.0 / a.modulus + 1.0 / b.modulus);
     let depth = pow(0.9375 * mass * speed * speed / (modulus * sqrt(radius)), 0.4);
@@ -38,7 +38,7 @@ fn contact_stiffness(index: u32, mass: f32, speed: f32) -> f32 {
 fn is_ball_on_edge(index: u32) -> bool {
     let m = manifold_at(index);
     let ball = part_at(m.part_b);
-    if ball.kind != SPHERE || m.b != m.body_b || any(ball.position != mover_at(m.b).position) { return false; }
+    if ball.kind != SPHERE || m.b != bodies_of(m).y || any(ball.position != mover_at(m.b).position) { return false; }
     let shape = shape_of(m.part_a, vec3f());
     let outward = unturn(shape.rotation, m.normal);
     for (var face = 0u; face < shape.face_count; face++) {
@@ -52,8 +52,8 @@ struct Meeting { arm: vec3f, gap: f32 }
 // The middle of the points that touch first.
 fn first_meeting(index: u32, relative: Six) -> Meeting {
     let m = manifold_at(index);
-    let arms = arms_of(m);
-    let gaps = max(vec4f(m.points[0].w, m.points[1].w, m.points[2].w, m.points[3].w), vec4f());
+    let arms = m.arms;
+    let gaps = max(m.gaps, vec4f());
     let closing = max(-dot(m.normal, relative.linear) - cross(m.normal, relative.angular) * arms, vec4f(1e-3));
     let arrivals = gaps / closing;
     let shares = shares_of(select(vec4f(), vec4f(1.0),
@@ -66,9 +66,10 @@ fn first_meeting(index: u32, relative: Six) -> Meeting {
 fn aim_strikes(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= counter(MANIFOLD_COUNT) { return; }
     let m = manifold_at(id.x);
-    if !may_be_struck(m.body_a) && !may_be_struck(m.body_b) { return; }
+    let both = bodies_of(m);
+    if !may_be_struck(both.x) && !may_be_struck(both.y) { return; }
     // Of two islands, the heavier has its turn first.
-    let on_b = may_be_struck(m.body_b) && (!may_be_struck(m.body_a) || mass_or_huge(m.b) >= mass_or_huge(m.a));
+    let on_b = may_be_struck(both.y) && (!may_be_struck(both.x) || mass_or_huge(m.b) >= mass_or_huge(m.a));
     let side = select(-1.0, 1.0, on_b);
     let relative = minus(motion_at(Six(mover_at(m.b).velocity, mover_at(m.b).spin), m.offset),
         Six(mover_at(m.a).velocity, mover_at(m.a).spin));
@@ -81,8 +82,8 @@ fn aim_strikes(@builtin(global_invocation_id) id: vec3u) {
     let mass = 1.0 / (1.0 / mass_or_huge(m.a) + 1.0 / mass_or_huge(m.b));
 
     var strike = Strike();
-    strike.piece = select(m.body_a, m.body_b, on_b);
-    strike.other = select(m.body_b, m.body_a, on_b);
+    strike.piece = select(both.x, both.y, on_b);
+    strike.other = select(both.y, both.x, on_b);
     strike.island = bodies[strike.piece].island;
     strike.striker = select(NONE, striker, mover_at(striker).kind == DYNAMIC);
     strike.lead = id.x;
@@ -145,7 +146,7 @@ fn admit_strikes(@builtin(global_invocation_id) id: vec3u) {
         vec2u(manifold_at(strike.lead).part_a, manifold_at(strike.lead).part_b));
     strike.lead = NONE;
     if strike.duration < HUGE {
-        islands[strike.island].impact = 1u;
+        islands[strike.island].impact = UNDER_WAY;
         raise_to(IMPACT_ROUNDS, argument.x);
     }
 }
@@ -167,7 +168,7 @@ fn commit_strikes(@builtin(global_invocation_id) id: vec3u) {
     }
     if strike.lead != id.x { return; }
     let mover = &movers[strike.striker];
-    let gain = turn6(rotation, strike.gain);
+    let gain = turn6(rotation, gain_of(strike));
     // The step will move it at its new speed throughout, though it kept the old one until it arrived.
     mover.position -= at_most(gain.linear, length(strike.velocity)) * islands[strike.island].arrival;
     mover.velocity += gain.linear;

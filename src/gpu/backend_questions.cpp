@@ -1,0 +1,133 @@
+// What a GPU world is asked between its steps.
+#include "gpu/backend.h"
+
+#include "core/algebra.h"
+
+#include <tuple>
+
+namespace spall::gpu {
+namespace {
+
+/// A search is a trip to the card. After so many with no change in between, a tree on the host would have been cheaper.
+Word most_searches(Word bodies) { return 16 + bodies / 256; }
+/// Each is a workgroup.
+constexpr std::size_t most_probes = 16384;
+
+Pose pose_of(const GpuPose& pose) {
+    return {{pose.position[0], pose.position[1], pose.position[2]},
+            {pose.rotation[0], pose.rotation[1], pose.rotation[2], pose.rotation[3]}};
+}
+
+/// Far beyond the world, and small enough to square.
+float to_length(double value) { return static_cast<float>(std::clamp(value, -1e12, 1e12)); }
+
+Vec3f to_lengths(Vec3 v) { return {to_length(v.x), to_length(v.y), to_length(v.z)}; }
+
+ProbeRecord probe_record(const Probe& probe) {
+    return {to_lengths(probe.from),
+            to_length(std::abs(probe.reach)),
+            probe.direction.as<float>(),
+            probe.mask,
+            to_lengths(probe.half_size + Vec3{1, 1, 1} * probe.radius),
+            to_length(length(probe.half_size) + probe.radius)};
+}
+
+/// How many will be found is not known beforehand, so it asks again if there were more.
+Result<std::vector<Find>> run_probes(Machine& machine, std::span<const Probe> probes) {
+    constexpr Word counter = word_of(offsetof(Counters, finds));
+    std::vector<ProbeRecord> records(probes.size());
+    std::ranges::transform(probes, records.begin(), probe_record);
+    if (Status room = machine.reserve(Store::probes, records.size() * sizeof(ProbeRecord), "the rays"); !room)
+        return room.error();
+    machine.write<ProbeRecord>(Store::probes, 0, records);
+    std::vector<Find> finds;
+    Word count = 4 * Word(probes.size()) + 256;
+    while (count > finds.size()) {
+        if (Status room = machine.reserve(Store::finds, std::uint64_t{count} * sizeof(Find), "the rays"); !room)
+            return room.error();
+        finds.resize(count);
+        machine.clear_atoms(counter, counter + 1);
+        machine.run("run_probes", Word(probes.size()) * group_size);
+        const Status read = machine.read(
+            {machine.reading<Word>(Store::atoms, counter, {&count, 1}), machine.reading<Find>(Store::finds, 0, finds)});
+        if (!read) return read.error();
+    }
+    finds.resize(count);
+    return finds;
+}
+
+} // namespace
+
+void GpuBackend::forget_copies() const {
+    poses_.forget();
+    velocities_.forget();
+    readings_.forget();
+    stepper_.forget_grid();
+    searches_ = 0;
+}
+
+BodyMotion GpuBackend::motion(Slot body) const {
+    if (poses_.must_fetch() || velocities_.must_fetch()) flush();
+    const std::size_t count = host_.catalogue.extent().bodies;
+    const GpuPose& pose = poses_.at(body, count);
+    const Velocity& velocity = velocities_.at(body, count);
+    return {pose_of(pose), velocity.linear.as<double>(), velocity.angular.value.as<double>()};
+}
+
+bool GpuBackend::asleep(Slot body) const {
+    if (velocities_.must_fetch()) flush();
+    return velocities_.at(body, host_.catalogue.extent().bodies).asleep != 0;
+}
+
+const Reading& GpuBackend::reading(Word index) const {
+    const Word count = host_.catalogue.extent().ties;
+    if (readings_.must_fetch()) {
+        flush();
+        machine_.run("read_bonds", count);
+    }
+    return readings_.at(index, count);
+}
+
+BondReading GpuBackend::bond_reading(Slot bond) const {
+    const Reading& found = reading(host_.catalogue.index_of(bond, false));
+    const Vec3f torque = found.torque.value;
+    return {{found.force.x, found.force.y, found.force.z, torque.x, torque.y, torque.z}, found.bend};
+}
+
+Load GpuBackend::joint_load(Slot joint) const {
+    const Word index = host_.catalogue.index_of(joint, true);
+    const Catalogue::Tie& tie = host_.catalogue.tie(index);
+    const Reading found = reading(index);
+    const Pose pose = motion(tie.a).pose;
+    return {pose.rotation * found.force.as<double>(), pose.rotation * found.torque.value.as<double>(),
+            pose * found.point.value.as<double>(),
+            std::max(length(found.force) / tie.break_force, length(found.torque.value) / tie.break_torque)};
+}
+
+std::span<const Slot> GpuBackend::moved_bodies() const {
+    moved_.clear();
+    for (Slot slot = 0; slot < host_.catalogue.extent().bodies; ++slot) {
+        if (host_.catalogue.has_body(slot)) moved_.push_back(slot);
+    }
+    return moved_;
+}
+
+bool GpuBackend::search(std::span<const Probe> probes, std::vector<Candidate>& found) const {
+    if (!machine_.can_wait() || ++searches_ > most_searches(host_.catalogue.extent().bodies)) return false;
+    flush();
+    stepper_.file_parts();
+    for (std::size_t first = 0; first < probes.size(); first += most_probes) {
+        Result<std::vector<Find>> finds =
+            run_probes(machine_, probes.subspan(first, std::min(most_probes, probes.size() - first)));
+        if (!finds) return false;
+        // A body is found once for each of its parts.
+        std::ranges::sort(*finds, {}, [](const Find& find) { return std::tie(find.probe, find.body, find.distance); });
+        for (const Find& find : *finds) {
+            if (!found.empty() && found.back().probe == first + find.probe && found.back().body == find.body) continue;
+            found.push_back({first + find.probe, find.body, find.distance, pose_of(find.pose)});
+        }
+    }
+    return true;
+}
+
+} // namespace spall::gpu
