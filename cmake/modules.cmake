@@ -17,6 +17,15 @@ function(spall_compile_options target)
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
                                              -Wall -Wextra -Wno-missing-field-initializers)
   endif()
+  if(NOT MSVC AND NOT EMSCRIPTEN)
+    # A game may link the libraries into a shared one of its own.
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT MSVC)
+    # Clang 21 has been seen to mix up the terms of a sum of matrices in this pass, as in `lump_together`.
+    target_compile_options(${target} PRIVATE -fno-slp-vectorize)
+  endif()
   if(CMAKE_UNITY_BUILD)
     spall_batch_sources(${target})
   endif()
