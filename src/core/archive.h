@@ -61,6 +61,8 @@ public:
     void real(double& value, double limit);
     /// The length of a list, once it is known that the input can hold as many items.
     std::size_t count(std::size_t size, std::size_t item_bytes);
+    /// Fails a reading that takes more memory than its input can account for.
+    void allocate(std::uint64_t bytes);
     void raw(void* data, std::size_t size);
     /// `names` are separated by commas.
     void record(std::string_view names, std::initializer_list<Field> fields);
@@ -80,7 +82,6 @@ private:
         std::vector<std::size_t> fields; ///< For each stored field, the reader's.
     };
 
-    void allocate(std::uint64_t bytes);
     std::span<const std::uint8_t> take(std::size_t size);
     void write_layout(std::string_view names);
     const Layout* read_layout(std::string_view names);

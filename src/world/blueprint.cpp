@@ -5,6 +5,9 @@
 #include "core/text.h"
 #include "damage/specimen.h"
 
+#include <bit>
+#include <cstddef>
+
 namespace spall {
 namespace {
 
@@ -42,20 +45,55 @@ Result<BodyPlan> plan_piece(const Asset& asset, const Piece& piece, const Instan
     return plan;
 }
 
+/// Remembers the last geometry for each hash.
+class GeometryTable {
+public:
+    explicit GeometryTable(std::size_t count) : last_(std::bit_ceil(std::min<std::size_t>(2 * count, 1U << 18U))) {}
+
+    /// `geometry` must outlive the table.
+    void share(std::shared_ptr<const BondGeometry>& geometry) {
+        auto& last = last_[std::hash<std::string_view>{}(bytes_of(*geometry)) & (last_.size() - 1)];
+        if (last != nullptr && bytes_of(**last) == bytes_of(*geometry)) geometry = *last;
+        last = &geometry;
+    }
+
+private:
+    /// Equal bytes, not equal values, so that sharing cannot change even the sign of a zero.
+    static std::string_view bytes_of(const BondGeometry& geometry) {
+        constexpr std::size_t size = offsetof(BondGeometry, law) + offsetof(BondLaw, ductile) + sizeof(bool);
+        static_assert(sizeof(BondGeometry) - size < alignof(BondGeometry));
+        return {reinterpret_cast<const char*>(&geometry), size};
+    }
+
+    std::vector<const std::shared_ptr<const BondGeometry>*> last_;
+};
+
 } // namespace
+
+BondLaw& BondPlan::own_law() {
+    const auto copy = std::make_shared<BondGeometry>(*geometry);
+    geometry = copy;
+    return copy->law;
+}
 
 BondPlan plan_bond(const BodyPlan& a, const BodyPlan& b, const Patch& patch, const Material* joint, const Weld* weld) {
     const Material& material = joint != nullptr ? *joint : weaker_material(*a.type, *b.type);
-    return {.geometry = make_bond(patch, side_of(a), side_of(b), joint, weld),
+    return {.geometry = std::make_shared<BondGeometry>(make_bond(patch, side_of(a), side_of(b), joint, weld)),
             .area = patch.area,
             .standing_margin = static_cast<float>(material.standing_margin),
             .material = material.kind};
 }
 
+void share_geometries(std::span<BondPlan> plans) {
+    GeometryTable table(plans.size());
+    for (BondPlan& plan : plans) table.share(plan.geometry);
+}
+
 std::shared_ptr<const BondGeometry> geometry_of(const std::shared_ptr<const BondPlan>& plan, bool breakable) {
-    if (breakable) return {plan, &plan->geometry};
-    BondGeometry strong = plan->geometry;
-    const BondLaw& law = plan->geometry.law;
+    // Counted with the plan, so that a snapshot raises one count for a whole instance.
+    if (breakable) return {plan, plan->geometry.get()};
+    BondGeometry strong = *plan->geometry;
+    const BondLaw& law = plan->geometry->law;
     strong.law = {.stiffness = law.stiffness, .friction = law.friction, .half_y = law.half_y, .half_z = law.half_z};
     strong.law.capacity.fill(unlimited);
     return std::make_shared<const BondGeometry>(strong);
@@ -89,7 +127,6 @@ Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
         blueprint.def.breaks_under_load = false;
     }
     blueprint.bodies.reserve(asset.pieces.size());
-    blueprint.bonds.reserve(asset.bonds.size());
     return blueprint;
 }
 
@@ -99,6 +136,8 @@ Status Blueprint::extend(const Asset& asset, BodyPlanner& planner, std::size_t c
         if (!plan) return in_place(concat("piece ", bodies.size()), plan.error());
         bodies.push_back(std::move(*plan));
     }
+    bonds.reserve(asset.bonds.size());
+    GeometryTable table(std::min(count, asset.bonds.size()));
     for (; count > 0 && bonds.size() < asset.bonds.size(); --count) {
         const Bond& bond = asset.bonds[bonds.size()];
         if (const Status status = check_bond(asset, bond); !status) {
@@ -111,12 +150,13 @@ Status Blueprint::extend(const Asset& asset, BodyPlanner& planner, std::size_t c
                                                       bond.weld ? &*bond.weld : nullptr));
         plan.a = bond.a;
         plan.b = bond.b;
-        if (def.flaws && def.breaks_under_load && !bond.weld && !plan.geometry.law.ductile) {
+        if (def.flaws && def.breaks_under_load && !bond.weld && !plan.geometry->law.ductile) {
             const Material& material = bond.material ? asset.materials[*bond.material]
                                                      : weaker_material(*bodies[bond.a].type, *bodies[bond.b].type);
-            set_tensile_capacity(plan.geometry.law, plan.area * flawed_strength(material, *def.flaws, bonds.size()));
+            set_tensile_capacity(plan.own_law(), plan.area * flawed_strength(material, *def.flaws, bonds.size()));
             plan.flawed = material.fracture_energy > 0;
         }
+        table.share(plan.geometry);
     }
     return {};
 }

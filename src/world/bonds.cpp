@@ -99,11 +99,11 @@ double World::Impl::bond_utilisation(Slot bond) const {
     if (record.instance && state.instances[record.instance.index].integrity) {
         return state.instances[record.instance.index].integrity->wear()[record.index];
     }
-    return utilisation(record.plan->geometry.law, backend->bond_reading(bond).load);
+    return utilisation(record.plan->geometry->law, backend->bond_reading(bond).load);
 }
 
 Load World::Impl::bond_load(Slot bond) const {
-    const Pose frame = backend->motion(state.bond_graph.ends(bond)[0]).pose * state.bonds[bond].plan->geometry.frame_a;
+    const Pose frame = backend->motion(state.bond_graph.ends(bond)[0]).pose * state.bonds[bond].plan->geometry->frame_a;
     const BondReading reading = backend->bond_reading(bond);
     const BondVector load = state.bond_graph.intact(bond) ? reading.load : BondVector{};
     return {.force = frame.rotation * Vec3{load[0], load[1], load[2]},

@@ -15,7 +15,7 @@ void World::Impl::sharpen_crack(Slot broken) {
     const BondGraph& graph = state.bond_graph;
     const auto normal_on = [&](Slot bond, Slot body) {
         const Slot first = graph.ends(bond)[0];
-        const Quat rotation = backend->motion(first).pose.rotation * state.bonds[bond].plan->geometry.frame_a.rotation;
+        const Quat rotation = backend->motion(first).pose.rotation * state.bonds[bond].plan->geometry->frame_a.rotation;
         return rotation * Vec3{body == first ? 1.0 : -1.0, 0, 0};
     };
     const auto with_neighbours = [&](Slot body) {
@@ -33,10 +33,10 @@ void World::Impl::sharpen_crack(Slot broken) {
             const bool crosses = std::find(far_side.begin(), far_side.end(), other) != far_side.end();
             if (!graph.intact(bond) || !crosses || dot(normal_on(bond, near), normal) < 0.5) return;
             BondPlan plan = *state.bonds[bond].plan;
-            BondLaw& law = plan.geometry.law;
+            const BondLaw& law = plan.geometry->law;
             const double force = tip_factor * std::sqrt(law.stiffness[0] * law.crack_energy);
             if (!plan.flawed || force >= law.capacity[0]) return;
-            set_tensile_capacity(law, force);
+            set_tensile_capacity(plan.own_law(), force);
             state.bonds[bond].plan = std::make_shared<const BondPlan>(plan);
             backend->set_bond_law(bond, geometry_of(state.bonds[bond].plan, true));
         });

@@ -1,6 +1,8 @@
 // Turns what a back end recorded into events, and finds what came away.
 #include "world/world_impl.h"
 
+#include "core/parallel.h"
+
 namespace spall {
 namespace {
 
@@ -76,17 +78,21 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
 }
 
 void World::Impl::note_hits(std::span<const HitRecord> hits) {
-    for (const HitRecord& hit : hits) {
+    std::vector<HitEvent>& events = state.gathering.events.hits;
+    const std::size_t first = events.size();
+    events.resize(first + hits.size());
+    parallel_each(tasks.get(), hits.size(), 1024, [&](std::size_t i) {
+        const HitRecord& hit = hits[i];
         const BodyType& smaller = type(type(hit.a).size() < type(hit.b).size() ? hit.a : hit.b);
-        state.gathering.events.hits.push_back({state.bodies.id(hit.a), state.bodies.id(hit.b), hit.point, hit.normal,
-                                               smaller.material.kind, smaller.size(), hit.speed, hit.impulse});
-    }
+        events[first + i] = {state.bodies.id(hit.a), state.bodies.id(hit.b), hit.point, hit.normal,
+                             smaller.material.kind,  smaller.size(),         hit.speed, hit.impulse};
+    });
 }
 
 void World::Impl::place(EventBatch& batch) const {
     for (; batch.placed_breaks < batch.events.breaks.size(); ++batch.placed_breaks) {
         BreakEvent& event = batch.events.breaks[batch.placed_breaks];
-        const Pose frame = backend->motion(event.a.index).pose * state.bonds[event.bond.index].plan->geometry.frame_a;
+        const Pose frame = backend->motion(event.a.index).pose * state.bonds[event.bond.index].plan->geometry->frame_a;
         event.point = frame.position;
         event.normal = frame.rotation * Vec3{1, 0, 0};
     }

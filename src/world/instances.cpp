@@ -43,9 +43,9 @@ Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId 
     for (std::size_t i = 0; i < loads.size(); ++i) {
         BondPlan& bond = kept->bonds[i];
         const double weight = earth_gravity * lighter_mass(*kept->bodies[bond.a].type, *kept->bodies[bond.b].type);
-        fit_strength(bond.geometry.law, loads[i], bond.standing_margin, def.standing_strength->least_g * weight);
+        fit_strength(bond.own_law(), loads[i], bond.standing_margin, def.standing_strength->least_g * weight);
         if (def.breaks_under_load && !state.follower)
-            backend->set_bond_law(record->members->bonds[i].index, {kept, &bond.geometry});
+            backend->set_bond_law(record->members->bonds[i].index, {kept, bond.geometry.get()});
     }
     return record;
 }

@@ -108,6 +108,14 @@ Status check_queues(const WorldState& state) {
 
 } // namespace
 
+void transfer(Archive& archive, std::shared_ptr<const BondGeometry>& geometry) {
+    BondGeometry value = geometry ? *geometry : BondGeometry{};
+    transfer(archive, value);
+    if (!archive.reading()) return;
+    archive.allocate(sizeof(value));
+    geometry = std::make_shared<const BondGeometry>(value);
+}
+
 void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut) {
     CutOrder order = cut ? cut->order() : CutOrder{};
     transfer(archive, order);
@@ -138,21 +146,23 @@ Status check_loaded(BodyType& type) {
 Status check_loaded(BodyPlan& plan) { return plan.type ? check_motion(plan.motion) : Error{"a piece has no type"}; }
 
 Status check_loaded(BondPlan& plan) {
-    const BondLaw& law = plan.geometry.law;
+    if (!plan.geometry) return Error{"a bond has no geometry"};
+    const BondLaw& law = plan.geometry->law;
     const auto is_stiffness = [](double value) { return value >= 0 && value < unlimited; };
     return first_failure(
         {require(std::ranges::all_of(law.stiffness, is_stiffness) && std::ranges::min(law.capacity) >= 0,
                  "a bond's stiffness or strength is out of range"),
          check_range("friction", law.friction, 0, 100), check_range("half_y", law.half_y, 0, furthest),
          check_range("half_z", law.half_z, 0, furthest), check_range("crack_energy", law.crack_energy, 0, unlimited),
-         check_vector("frame_a", plan.geometry.frame_a.position, furthest),
-         check_vector("frame_b", plan.geometry.frame_b.position, furthest)});
+         check_vector("frame_a", plan.geometry->frame_a.position, furthest),
+         check_vector("frame_b", plan.geometry->frame_b.position, furthest)});
 }
 
 Status check_loaded(Blueprint& blueprint) {
     const auto joins_two = [&](const BondPlan& bond) {
         return bond.a != bond.b && std::max(bond.a, bond.b) < blueprint.bodies.size();
     };
+    share_geometries(blueprint.bonds);
     return require(std::ranges::all_of(blueprint.bonds, joins_two), "a bond names a missing piece");
 }
 

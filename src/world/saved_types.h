@@ -38,6 +38,9 @@ SPALL_FIELDS(VehicleEvent, kind, vehicle, part, point, energy);
 SPALL_FIELDS(Events, breaks, splits, hits, fractures, dents, vehicles, broken_joints, added, removed, arrived, fading,
              failed);
 
+/// By value: which bonds share one is no part of a world's state.
+void transfer(Archive& archive, std::shared_ptr<const BondGeometry>& geometry);
+
 /// By its order, from which it can be cut again.
 void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut);
 
