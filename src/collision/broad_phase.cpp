@@ -3,7 +3,6 @@
 #include "core/parallel.h"
 
 #include <bit>
-#include <numeric>
 #include <utility>
 
 namespace spall {
@@ -11,6 +10,7 @@ namespace {
 
 /// A trip into the tree and out again costs about as much as this many searches in the grid.
 constexpr std::uint16_t searches_before_settling = 16;
+constexpr std::size_t proxies_per_task = 1024;
 
 } // namespace
 
@@ -29,6 +29,18 @@ void BroadPhase::set(std::uint32_t id, const Bounds& fat_bounds, std::uint32_t g
     settled_.remove(id);
 }
 
+void BroadPhase::set(TaskSystem* tasks, std::span<const Placement> placements) {
+    any_set_ = any_set_ || !placements.empty();
+    work_.chooser.assign(tasks, placements.size(), proxies_per_task, work_.chosen, [&](std::size_t i, auto& others) {
+        const auto& [id, group, fat_bounds] = placements[i];
+        if (id >= proxies_.size() || proxies_[id].slot == none) return others.push_back(static_cast<std::uint32_t>(i));
+        proxies_[id].bounds = fat_bounds;
+        proxies_[id].group = group;
+        restless_[proxies_[id].slot].idle_searches = 0;
+    });
+    for (const std::uint32_t i : work_.chosen) set(placements[i].id, placements[i].fat_bounds, placements[i].group);
+}
+
 void BroadPhase::remove(std::uint32_t id) {
     if (id >= proxies_.size()) return;
     if (proxies_[id].slot != none) leave_restless(id);
@@ -45,21 +57,26 @@ void BroadPhase::leave_restless(std::uint32_t id) {
 }
 
 /// Puts those that were just set first, and returns their number.
-std::size_t BroadPhase::gather_entries() {
-    work_.entries.resize(restless_.size());
+std::size_t BroadPhase::gather_entries(TaskSystem* tasks) {
+    std::vector<std::uint32_t>& ids = work_.chosen;
+    ids.resize(restless_.size());
     std::size_t moved = 0, still = restless_.size();
     for (const Restless& restless : restless_) {
-        const Proxy& proxy = proxies_[restless.id];
-        work_.entries[restless.idle_searches == 0 ? moved++ : --still] = {compact(proxy.bounds), restless.id,
-                                                                          proxy.group};
+        const std::size_t has_moved = restless.idle_searches == 0 ? 1 : 0;
+        ids[moved] = ids[still - 1] = restless.id;
+        moved += has_moved;
+        still -= 1 - has_moved;
     }
+    work_.entries.resize(ids.size());
+    parallel_each(tasks, ids.size(), proxies_per_task, [&](std::size_t i) {
+        work_.entries[i] = {compact(proxies_[ids[i]].bounds), ids[i], proxies_[ids[i]].group};
+    });
     return moved;
 }
 
 void BroadPhase::find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) {
-    out.clear();
-    if (!std::exchange(any_set_, false) || restless_.empty()) return;
-    const std::size_t moved = gather_entries();
+    if (!std::exchange(any_set_, false) || restless_.empty()) return out.clear();
+    const std::size_t moved = gather_entries(tasks);
     work_.found.resize(worker_count(tasks));
 
     parallel_for(tasks, moved, 256, [&](std::size_t begin, std::size_t end, int worker) {
@@ -70,14 +87,12 @@ void BroadPhase::find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) 
             });
         }
     });
-    work_.grid.build(work_.entries, moved);
+    work_.grid.build(tasks, work_.entries, moved);
     const std::size_t grain = 1 + 512 * work_.grid.columns() / restless_.size();
     parallel_for(tasks, work_.grid.columns(), grain, [&](std::size_t begin, std::size_t end, int worker) {
         for (std::size_t column = begin; column < end; ++column) work_.grid.sweep(column, work_.found[worker].pairs);
     });
     sort_pairs(tasks, out);
-    work_.entries.clear();
-    work_.grid.clear();
     settle();
 }
 
@@ -88,29 +103,26 @@ void BroadPhase::sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) 
     };
     std::size_t total = 0;
     for (const auto& found : work_.found) total += found.pairs.size();
-    parallel_for(total > 4096 ? tasks : nullptr, work_.found.size(), 1, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) std::erase_if(work_.found[i].pairs, apart);
+    tasks = if_many(tasks, total, 4096);
+    parallel_each(tasks, work_.found.size(), 1, [&](std::size_t i) { std::erase_if(work_.found[i].pairs, apart); });
+    total = 0;
+    for (auto& found : work_.found) found.place = std::exchange(total, total + found.pairs.size());
+    if (total > out.capacity()) out.reserve(total * 3 / 2);
+    out.resize(total);
+    parallel_each(tasks, work_.found.size(), 1, [&](std::size_t i) {
+        std::ranges::copy(work_.found[i].pairs, out.data() + work_.found[i].place);
+        work_.found[i].pairs.clear();
     });
 
     // A counting sort on the low id's leading bits leaves short runs to finish.
-    const auto shift = 32 + static_cast<unsigned>(std::bit_width(proxies_.size() / (total + 1)));
-    auto& starts = work_.buckets;
-    starts.reserve(proxies_.size() + 2);
-    starts.assign(static_cast<std::size_t>(proxies_.size() >> (shift - 32)) + 2, 0);
-    for (const auto& found : work_.found) {
-        for (const std::uint64_t pair : found.pairs) ++starts[pair >> shift];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    if (total > out.capacity()) out.reserve(total * 3 / 2);
-    out.resize(starts.back());
-    for (auto& found : work_.found) {
-        for (const std::uint64_t pair : found.pairs) out[--starts[pair >> shift]] = pair;
-        found.pairs.clear();
-    }
-    parallel_for(tasks, starts.size() - 1, 2048, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) std::sort(out.data() + starts[i], out.data() + starts[i + 1]);
+    const auto shift = static_cast<unsigned>(std::bit_width(8 * proxies_.size() / (total + 1)));
+    auto& runs = work_.runs;
+    runs.fill(tasks, static_cast<std::size_t>(std::uint64_t{proxies_.size()} >> shift) + 1, total,
+              [&](std::size_t i, const auto& put) { put(out[i] >> 32U >> shift, out[i]); });
+    parallel_for(tasks, runs.size(), 128, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) std::ranges::sort(runs[i]);
+        std::ranges::copy(runs.between(begin, end), out.data() + runs.between(0, begin).size());
     });
-    starts.clear();
 }
 
 /// New proxies settle at once: most of a large scene never moves.
@@ -133,7 +145,7 @@ void BroadPhase::settle() {
     settled_.assign(leaves);
     leaves.clear();
     // A search on that scale is rare, so its memory is given back.
-    if (settled_.size() > 4096 && restless_.size() < settled_.size() / 8) work_ = {};
+    if (settled_.size() > 4096 && restless_.size() < settled_.size() / 8) work_.release();
 }
 
 } // namespace spall

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/column_grid.h"
+#include "core/scratch.h"
 
 #include <spall/tasks.h>
 
@@ -15,6 +16,12 @@ class BroadPhase {
 public:
     /// Inserts a proxy or moves it. Bounds may be infinite. Two proxies with the same non-zero `group` never pair.
     void set(std::uint32_t id, const Bounds& fat_bounds, std::uint32_t group);
+    struct Placement {
+        std::uint32_t id, group;
+        Bounds fat_bounds;
+    };
+    /// Sets many, each a different one.
+    void set(TaskSystem* tasks, std::span<const Placement> placements);
     void remove(std::uint32_t id);
     const Bounds& bounds(std::uint32_t id) const { return proxies_[id].bounds; }
 
@@ -35,21 +42,23 @@ private:
         std::uint16_t idle_searches; ///< Since it was last set.
         bool is_new;
     };
-    /// Empty between searches, so that copies are cheap.
     struct Workspace {
         std::vector<ColumnGrid::Entry> entries;
         ColumnGrid grid;
         /// Padded, so that workers do not share cache lines.
         struct alignas(64) Found {
             std::vector<std::uint64_t> pairs;
+            std::size_t place = 0;
         };
         std::vector<Found> found;
-        std::vector<std::size_t> buckets;
+        std::vector<std::uint32_t> chosen;
+        ParallelList<std::uint32_t> chooser;
+        ParallelBuckets<std::uint64_t> runs;
         std::vector<BoundsTree::Leaf> leaves;
     };
 
     void leave_restless(std::uint32_t id);
-    std::size_t gather_entries();
+    std::size_t gather_entries(TaskSystem* tasks);
     void sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out);
     void settle();
 
@@ -57,7 +66,7 @@ private:
     std::vector<Restless> restless_; ///< Lately set. They are searched with a grid that is built anew each time.
     BoundsTree settled_;             ///< All the others.
     bool any_set_ = false;
-    Workspace work_;
+    Scratch<Workspace> work_;
 };
 
 } // namespace spall

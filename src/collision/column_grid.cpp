@@ -1,10 +1,11 @@
 #include "collision/column_grid.h"
 
 #include <bit>
-#include <numeric>
 
 namespace spall {
 namespace {
+
+constexpr std::size_t entries_per_task = 1024;
 
 struct Spread {
     float cell_width; ///< Twice a typical box, which balances copies in several columns against tests within one.
@@ -39,7 +40,7 @@ std::uint32_t ColumnGrid::Axis::covered(float low, float high) const {
     return static_cast<std::uint32_t>(std::clamp<std::int64_t>(cell(high) - cell(low) + 1, 0, cells));
 }
 
-void ColumnGrid::choose_layout(std::span<Entry> entries) {
+void ColumnGrid::choose_layout(TaskSystem* tasks, std::span<Entry> entries) {
     const std::array<Spread, 3> spreads{spread_along(entries, 0), spread_along(entries, 1), spread_along(entries, 2)};
     const auto along = static_cast<int>(std::ranges::max_element(spreads, {}, &Spread::cells) - spreads.begin());
     for (int i = 0; i < 2; ++i) {
@@ -48,17 +49,23 @@ void ColumnGrid::choose_layout(std::span<Entry> entries) {
     }
     const auto turned = [&](Vec3f v) { return along == 1 ? Vec3f{v.y, v.z, v.x} : Vec3f{v.z, v.x, v.y}; };
     if (along != 0) {
-        for (Entry& entry : entries) entry.bounds = {turned(entry.bounds.low), turned(entry.bounds.high)};
+        parallel_each(tasks, entries.size(), entries_per_task, [&](std::size_t i) {
+            entries[i].bounds = {turned(entries[i].bounds.low), turned(entries[i].bounds.high)};
+        });
     }
     while (columns() > entries.size() / 8 + 1) across_[across_[0].cells > across_[1].cells ? 0 : 1].cells /= 2;
 
     // Many large boxes among small ones would each be copied into many columns.
     for (;;) {
-        std::uint64_t copies = 0;
-        for (const Entry& entry : entries) {
-            const auto& [low, high] = entry.bounds;
-            copies += std::uint64_t{across_[0].covered(low.y, high.y)} * across_[1].covered(low.z, high.z);
-        }
+        std::atomic<std::uint64_t> copies = 0;
+        parallel_for(tasks, entries.size(), entries_per_task, [&](std::size_t begin, std::size_t end, int) {
+            std::uint64_t count = 0;
+            for (const Entry& entry : entries.subspan(begin, end - begin)) {
+                const auto& [low, high] = entry.bounds;
+                count += std::uint64_t{across_[0].covered(low.y, high.y)} * across_[1].covered(low.z, high.z);
+            }
+            copies += count;
+        });
         if (copies <= 6 * std::uint64_t{entries.size()}) return;
         for (Axis& axis : across_) axis = {axis.inverse_width / 2, std::max(1U, axis.cells / 2)};
     }
@@ -74,20 +81,12 @@ template <class Visit> void ColumnGrid::for_each_column(const CompactBounds& bou
     }
 }
 
-void ColumnGrid::build(std::span<Entry> entries, std::size_t moved) {
-    choose_layout(entries);
-    starts_.assign(2 * columns() + 1, 0);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        for_each_column(entries[i].bounds, [&](std::size_t column) { ++starts_[2 * column + (i < moved ? 0 : 1)]; });
-    }
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    if (starts_.back() > entries_.capacity()) entries_.reserve(starts_.back() * 3 / 2);
-    entries_.resize(starts_.back());
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        for_each_column(entries[i].bounds, [&](std::size_t column) {
-            entries_[--starts_[2 * column + (i < moved ? 0 : 1)]] = entries[i];
-        });
-    }
+void ColumnGrid::build(TaskSystem* tasks, std::span<Entry> entries, std::size_t moved) {
+    choose_layout(tasks, entries);
+    lists_.fill(tasks, 2 * columns(), entries.size(), [&](std::size_t i, const auto& put) {
+        for_each_column(entries[i].bounds,
+                        [&](std::size_t column) { put(2 * column + (i < moved ? 0 : 1), entries[i]); });
+    });
 }
 
 void ColumnGrid::scan(const Entry& entry, std::span<const Entry> later, std::size_t column,
@@ -116,8 +115,7 @@ void ColumnGrid::scan(const Entry& entry, std::span<const Entry> later, std::siz
 }
 
 void ColumnGrid::sweep(std::size_t column, std::vector<std::uint64_t>& pairs) {
-    std::span<Entry> moved(entries_.data() + starts_[2 * column], entries_.data() + starts_[2 * column + 1]);
-    std::span<Entry> still(entries_.data() + starts_[2 * column + 1], entries_.data() + starts_[2 * column + 2]);
+    std::span<Entry> moved = lists_[2 * column], still = lists_[2 * column + 1];
     if (moved.empty()) return;
     // Ties may fall either way: they change the order of the pairs, which the caller sorts, and not which are found.
     const auto start = [](const Entry& entry) { return entry.bounds.low.x; };
@@ -133,11 +131,6 @@ void ColumnGrid::sweep(std::size_t column, std::vector<std::uint64_t>& pairs) {
             moved = moved.subspan(1);
         }
     }
-}
-
-void ColumnGrid::clear() {
-    starts_.clear();
-    entries_.clear();
 }
 
 } // namespace spall

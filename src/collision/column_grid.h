@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/bounds_tree.h"
+#include "core/parallel_buckets.h"
 
 namespace spall {
 
@@ -15,12 +16,10 @@ public:
     };
 
     /// The first `moved` of `entries` are those whose pairs are wanted. Reorders the axes of their bounds.
-    void build(std::span<Entry> entries, std::size_t moved);
+    void build(TaskSystem* tasks, std::span<Entry> entries, std::size_t moved);
     std::size_t columns() const { return std::size_t{across_[0].cells} * across_[1].cells; }
     /// Appends pairs as (low id << 32 | high id). Each is found in one column only. Columns may be swept in parallel.
     void sweep(std::size_t column, std::vector<std::uint64_t>& pairs);
-    /// Keeps the memory.
-    void clear();
 
 private:
     struct Axis {
@@ -32,14 +31,13 @@ private:
         std::uint32_t covered(float low, float high) const;
     };
 
-    void choose_layout(std::span<Entry> entries);
+    void choose_layout(TaskSystem* tasks, std::span<Entry> entries);
     template <class Visit> void for_each_column(const CompactBounds& bounds, const Visit& visit) const;
     void scan(const Entry& entry, std::span<const Entry> later, std::size_t column,
               std::vector<std::uint64_t>& pairs) const;
 
-    std::array<Axis, 2> across_;      ///< y and z; columns run along x.
-    std::vector<std::size_t> starts_; ///< Two lists for each column: the entries that moved, and the rest.
-    std::vector<Entry> entries_;
+    std::array<Axis, 2> across_;   ///< y and z; columns run along x.
+    ParallelBuckets<Entry> lists_; ///< Two for each column: the entries that moved, and the rest.
 };
 
 constexpr std::uint64_t pair_key(std::uint32_t a, std::uint32_t b) {

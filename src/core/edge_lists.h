@@ -1,6 +1,8 @@
 // For each node of a graph that changes often, the edges that meet it.
 #pragma once
 
+#include "core/prefetch.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +26,13 @@ public:
             (end.previous == none ? first_[end.node] : ends_[end.previous].next) = end.next;
             if (end.next != none) ends_[end.next].previous = end.previous;
         }
+    }
+    /// Asks for what adding an edge there, or removing one, will read.
+    void prefetch_node(std::uint32_t node) const {
+        if (has_edges(node)) prefetch(ends_[first_[node]]);
+    }
+    void prefetch_edge(std::uint32_t edge) const {
+        if (2 * std::size_t{edge} < ends_.size()) prefetch(ends_[2 * edge], 2 * sizeof(End));
     }
     bool has_edges(std::uint32_t node) const { return node < first_.size() && first_[node] != none; }
 

@@ -1,6 +1,7 @@
 // A set of non-zero 64-bit keys in one flat array.
 #pragma once
 
+#include "core/prefetch.h"
 #include "core/random.h"
 
 #include <cstdint>
@@ -12,6 +13,8 @@ namespace spall {
 class KeySet {
 public:
     bool contains(std::uint64_t key) const { return keys_[place_of(key)] == key; }
+
+    void prefetch(std::uint64_t key) const { spall::prefetch(keys_[mix_bits(key) & (keys_.size() - 1)]); }
 
     /// The key must be absent.
     void insert(std::uint64_t key) {

@@ -1,4 +1,4 @@
-#include <spall/tasks.h>
+#include "core/dispatch.h"
 
 #include <algorithm>
 #include <atomic>
@@ -11,19 +11,11 @@ namespace spall {
 namespace {
 
 /// A step is hundreds of short loops, so workers poll for a moment before they sleep.
-constexpr int polls_before_sleep = 16000;
-constexpr int polls_before_yield = 256;
-
-void relax(int polls) {
-    if (polls % polls_before_yield == polls_before_yield - 1) std::this_thread::yield();
-#if defined(__x86_64__) && defined(__GNUC__)
-    __builtin_ia32_pause();
-#endif
-}
+constexpr unsigned polls_before_sleep = 16000;
 
 class ThreadPool final : public TaskSystem {
 public:
-    explicit ThreadPool(int threads) : orders_(static_cast<std::size_t>(threads)) {
+    explicit ThreadPool(int threads) : dispatch_(threads) {
         for (int i = 1; i < threads; ++i) workers_.emplace_back([this, i] { serve(i); });
     }
     ThreadPool(const ThreadPool&) = delete;
@@ -45,11 +37,8 @@ public:
             for (int i = 0; i < count; ++i) task(context, i);
             return;
         }
-        task_ = task;
-        context_ = context;
         const int shared = std::clamp(count, 1, concurrency());
-        unfinished_ = shared - 1;
-        for (int i = 1; i < shared; ++i) orders_[i].waiting.store(true, std::memory_order_release);
+        dispatch_.post(shared, task, context);
         // Writing to the count orders this against a worker that is just going to sleep.
         if (sleepers_.fetch_add(0) > 0) {
             const std::scoped_lock lock(sleep_mutex_);
@@ -57,42 +46,25 @@ public:
         }
         if (count > 0) task(context, 0);
         for (int i = shared; i < count; ++i) task(context, i);
-        for (int i = 1; i < shared; ++i) run_if_waiting(i);
-        for (int polls = 0; unfinished_ > 0; polls = (polls + 1) % polls_before_yield) relax(polls);
+        dispatch_.finish(shared);
     }
 
 private:
-    /// Task i goes to thread i, whose cache holds its data from the last loop, unless that thread is late.
-    struct alignas(64) Order {
-        std::atomic<bool> waiting{false};
-    };
-
-    bool run_if_waiting(int index) {
-        std::atomic<bool>& waiting = orders_[index].waiting;
-        if (!waiting.load(std::memory_order_relaxed) || !waiting.exchange(false)) return false;
-        task_(context_, index);
-        --unfinished_;
-        return true;
-    }
-
     void serve(int index) {
         for (;;) {
-            for (int polls = 0; polls < polls_before_sleep; ++polls) {
-                if (run_if_waiting(index)) polls = 0;
-                relax(polls);
+            for (unsigned polls = 0; polls < polls_before_sleep; ++polls) {
+                if (dispatch_.run_if_waiting(index)) polls = 0;
+                pause_polling(polls);
             }
             std::unique_lock lock(sleep_mutex_);
             ++sleepers_;
-            wake_.wait(lock, [&] { return stopping_ || orders_[index].waiting; });
+            wake_.wait(lock, [&] { return stopping_ || dispatch_.is_waiting(index); });
             --sleepers_;
             if (stopping_) return;
         }
     }
 
-    std::vector<Order> orders_;
-    Task task_ = nullptr;
-    void* context_ = nullptr;
-    alignas(64) std::atomic<int> unfinished_{0};
+    Dispatch dispatch_;
     alignas(64) std::atomic<int> sleepers_{0};
     bool stopping_ = false;
     std::mutex caller_mutex_;

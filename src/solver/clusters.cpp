@@ -12,6 +12,12 @@ void Clusters::list_edges(std::size_t count, std::span<const Ends> edges) {
     });
 }
 
+void Clusters::list_members() {
+    members.fill(seeds.size(), [&](const auto& put) {
+        for (std::uint32_t node = 0; node < of.size(); ++node) put(of[node], node);
+    });
+}
+
 void Clusters::grow(std::span<const Ends> edges, std::size_t strong_edges, std::size_t size) {
     of.assign(edges_at_.size(), no_node);
     seeds.clear();

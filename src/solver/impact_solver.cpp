@@ -160,6 +160,12 @@ void ImpactSolver::choose_step(const Network& network, const Settings& settings)
     }
 }
 
+void ImpactSolver::ready_node(std::size_t node, const Vec6& velocity) {
+    motions_[node] = rounded(joined(linear_part(velocity) * dt_, angular_part(velocity) * dt_));
+    forces_[node] = {};
+    masses_[node].force = masses_[node].standing;
+}
+
 void ImpactSolver::batch_bonds(const Network& network, const Settings& settings) {
     batched_.clear();
     unbatched_.clear();
@@ -168,6 +174,12 @@ void ImpactSolver::batch_bonds(const Network& network, const Settings& settings)
     const auto spare = static_cast<std::uint32_t>(network.nodes.size());
     const auto is_piece = [&](std::uint32_t node) { return node == no_node || node < settings.rigid_nodes_from; };
     motions_.assign(spare + 1, {});
+    forces_.assign(spare + 1, {});
+    pushed_.clear();
+    for (std::uint32_t i = 0; i < spare; ++i) {
+        ready_node(i, network.nodes[i].velocity);
+        if (network.nodes[i].force != Vec6{}) pushed_.push_back(i);
+    }
     batches_.assign((batched_.size() + batch_width - 1) / batch_width, {});
     for (std::size_t i = 0; i < batched_.size(); ++i) {
         const Link& link = network.links[batched_[i]];
@@ -301,16 +313,7 @@ double ImpactSolver::step_cracks_and_contacts(Network& network) {
 }
 
 void ImpactSolver::step_bonds(Network& network) {
-    for (std::size_t i = 0; i < masses_.size(); ++i) {
-        const Vec6& velocity = network.nodes[i].velocity;
-        motions_[i] = rounded(joined(linear_part(velocity) * dt_, angular_part(velocity) * dt_));
-    }
-    forces_.assign(motions_.size(), {});
     strain_bonds(batches_, motions_.data(), static_cast<float>(viscosity), forces_.data(), alarms_);
-    for (std::size_t i = 0; i < masses_.size(); ++i) {
-        add_scaled(masses_[i].force, widened(forces_[i]), 1);
-        add_scaled(masses_[i].pulled, widened(forces_[i]), 1);
-    }
     for (const std::uint32_t alarm : alarms_) {
         BondBatch& batch = batches_[alarm / batch_width];
         const std::size_t lane = alarm % batch_width;
@@ -325,6 +328,31 @@ void ImpactSolver::step_bonds(Network& network) {
         if (link.is_bond()) continue;
         put(batch.stiffness, lane, {});
         unbatched_.push_back(batched_[alarm]);
+    }
+}
+
+void ImpactSolver::push_nodes(const Network& network, double share) {
+    for (const std::uint32_t i : pushed_) {
+        const Node& node = network.nodes[i];
+        if (dot(node.force, node.velocity) > node.most_power) {
+            masses_[i].idle += share * dt_;
+        } else {
+            add_scaled(masses_[i].force, node.force, share);
+        }
+    }
+}
+
+void ImpactSolver::step_nodes(Network& network) {
+    for (std::size_t i = 0; i < masses_.size(); ++i) {
+        Mass& mass = masses_[i];
+        const Vec6 pull = widened(forces_[i]);
+        add_scaled(mass.pulled, pull, 1);
+        Vec6 force = mass.force, velocity = network.nodes[i].velocity;
+        add_scaled(force, pull, 1);
+        add_scaled(velocity, joined(linear_part(force) * mass.inverse, mass.inverse_inertia * angular_part(force)),
+                   dt_);
+        network.nodes[i].velocity = velocity;
+        ready_node(i, velocity);
     }
 }
 
@@ -357,25 +385,11 @@ double ImpactSolver::solve(Network& network, const Settings& settings) {
         if (time_ > last_busy + settings.contact_time / 2 || time_ > last_damage_ + settings.contact_time) break;
         if (work > settings.work && time_ > settings.contact_time) break;
         work += static_cast<double>(network.links.size());
-        const double pushing = std::clamp((settings.contact_time - time_) / dt_, 0.0, 1.0);
-        for (std::size_t i = 0; i < masses_.size(); ++i) {
-            masses_[i].force = masses_[i].standing;
-            const Node& node = network.nodes[i];
-            if (node.most_power < unlimited && dot(node.force, node.velocity) > node.most_power) {
-                masses_[i].idle += pushing * dt_;
-            } else {
-                add_scaled(masses_[i].force, node.force, pushing);
-            }
-        }
+        push_nodes(network, std::clamp((settings.contact_time - time_) / dt_, 0.0, 1.0));
         const std::size_t broken = breaks_.size();
         const double pressed = step_cracks_and_contacts(network);
         step_bonds(network);
-        for (std::size_t i = 0; i < masses_.size(); ++i) {
-            const Mass& mass = masses_[i];
-            add_scaled(network.nodes[i].velocity,
-                       joined(linear_part(mass.force) * mass.inverse, mass.inverse_inertia * angular_part(mass.force)),
-                       dt_);
-        }
+        step_nodes(network);
         peak = std::max(peak, pressed);
         if (pressed > quiet_share * peak || breaks_.size() > broken) last_busy = std::max(last_busy, time_);
     }

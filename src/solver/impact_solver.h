@@ -58,9 +58,13 @@ private:
     void set_up(Network& network);
     void bound_frequencies(const Network& network);
     void choose_step(const Network& network, const Settings& settings);
+    /// For the next step.
+    void ready_node(std::size_t node, const Vec6& velocity);
     void batch_bonds(const Network& network, const Settings& settings);
     void pull(const Link& link, const Vec6& load);
+    void push_nodes(const Network& network, double share);
     void step_bonds(Network& network);
+    void step_nodes(Network& network);
     /// Takes back the momentum that rounding in the batches has added.
     void cancel_rounding(Network& network) const;
     /// Returns the hardest that a contact presses.
@@ -76,6 +80,7 @@ private:
     std::vector<BondBatch> batches_;
     std::vector<std::uint32_t> batched_, unbatched_; ///< Links: the bonds by lane, and the rest.
     std::vector<std::uint32_t> alarms_;
+    std::vector<std::uint32_t> pushed_;       ///< Nodes that have a force of their own.
     std::vector<NodeValue> motions_, forces_; ///< Of one step, for the batches.
     std::vector<Block> blocks_;
     std::vector<double> sorted_;

@@ -1,6 +1,7 @@
 #include "solver/iterative_solver.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace spall {
@@ -43,19 +44,6 @@ NodeValue scaled_sum(const NodeValue& a, float scale, NodeValue b) {
     return b;
 }
 
-double dot(std::span<const NodeValue> a, std::span<const NodeValue> b) {
-    double total = 0;
-    for (std::size_t first = 0; first < a.size(); first += batch_width) {
-        std::array<float, 4> sums{};
-        for (std::size_t i = first; i < first + batch_width; ++i) {
-            for (std::size_t k = 0; k < 4; ++k)
-                sums[k] += a[i].linear[k] * b[i].linear[k] + a[i].angular[k] * b[i].angular[k];
-        }
-        total += (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    }
-    return total;
-}
-
 } // namespace
 
 void IterativeSolver::analyse(std::size_t count, std::span<const Ends> edges, std::size_t strong_edges) {
@@ -66,9 +54,12 @@ void IterativeSolver::analyse(std::size_t count, std::span<const Ends> edges, st
         clusters_.grow(edges, size <= 2 * first_size ? strong_edges : edges.size(), size);
         if (coarse_.analyse(clusters_.seeds.size(), clusters_.crossing_ends, free_work + work_per_body * count)) break;
     }
+    clusters_.list_members();
+    parts_.forget();
     system_.node_count = count;
     system_.nodes.assign(count / batch_width + 1, {});
     system_.springs.resize((edges.size() + batch_width - 1) / batch_width);
+    system_.mixed.resize(system_.springs.size());
     if (!edges.empty()) system_.springs.back() = {};
     const auto spare = static_cast<std::uint32_t>(count);
     for (std::size_t edge = 0; edge < system_.springs.size() * batch_width; ++edge) {
@@ -79,8 +70,7 @@ void IterativeSolver::analyse(std::size_t count, std::span<const Ends> edges, st
 }
 
 void IterativeSolver::set_nodes(std::span<const Node> nodes, double rate) {
-    system_.mixed.clear();
-    for (SpringBatch& batch : system_.springs) batch.mixed = 0;
+    for (SpringBatch& batch : system_.springs) batch.mixed = false;
     masses_.assign(clusters_.seeds.size(), Block{});
     arms_.resize(nodes.size() + 1);
     arms_.back() = {};
@@ -110,12 +100,9 @@ void IterativeSolver::set_spring(std::size_t edge, const Link& link, const Block
     spall::put(batch.arm_b, lane, link.b == no_node ? Vec3f{} : link.arm_b.as<float>());
     put(batch.linear, lane, stiffness, 0);
     put(batch.angular, lane, stiffness, 3);
-    if (batch.mixed == 0) {
-        system_.mixed.emplace_back();
-        batch.mixed = static_cast<std::uint32_t>(system_.mixed.size());
-    }
-    for (std::size_t j = 0; j < 3; ++j)
-        spall::put(system_.mixed[batch.mixed - 1].columns[j], lane, linear_part(stiffness[3 + j]).as<float>());
+    MixedBatch& mixed = system_.mixed[edge / batch_width];
+    if (!std::exchange(batch.mixed, true)) mixed = {};
+    for (std::size_t j = 0; j < 3; ++j) spall::put(mixed.columns[j], lane, linear_part(stiffness[3 + j]).as<float>());
 }
 
 void IterativeSolver::set_spring(std::size_t edge, const Link& link, const Vec6& stiffness) {
@@ -132,8 +119,8 @@ void IterativeSolver::set_spring(std::size_t edge, const Link& link, const Vec6&
     }
     put(batch.linear, lane, linear_part(diagonal).as<float>(), linear_part(across).as<float>());
     put(batch.angular, lane, angular_part(diagonal).as<float>(), angular_part(across).as<float>());
-    for (std::size_t j = 0; j < 3 && batch.mixed != 0; ++j)
-        spall::put(system_.mixed[batch.mixed - 1].columns[j], lane, {});
+    for (std::size_t j = 0; j < 3 && batch.mixed; ++j)
+        spall::put(system_.mixed[edge / batch_width].columns[j], lane, {});
 }
 
 void IterativeSolver::factorise_clusters() {
@@ -142,7 +129,7 @@ void IterativeSolver::factorise_clusters() {
     for (std::size_t i = 0; i < clusters_.crossing.size(); ++i) {
         const SpringBatch& batch = system_.springs[clusters_.crossing[i] / batch_width];
         const std::size_t lane = clusters_.crossing[i] % batch_width;
-        const MixedBatch* mixed = batch.mixed == 0 ? nullptr : &system_.mixed[batch.mixed - 1];
+        const MixedBatch* mixed = batch.mixed ? &system_.mixed[clusters_.crossing[i] / batch_width] : nullptr;
         Block stiffness;
         for (std::size_t j = 0; j < 3; ++j) {
             for (std::size_t k = 0; k < 3; ++k) {
@@ -158,26 +145,52 @@ void IterativeSolver::factorise_clusters() {
 }
 
 void IterativeSolver::correct_clusters() {
-    coarse_values_.assign(clusters_.seeds.size(), Vec6{});
-    for (std::size_t i = 0; i < system_.node_count; ++i)
-        add_scaled(coarse_values_[clusters_.of[i]],
-                   wrench_from(widened(scaled_sum(image_[i], -1, residual_[i])), arms_[i]), 1);
+    const std::size_t count = clusters_.seeds.size();
+    coarse_values_.resize(count);
+    parts_.for_each([&](const SpringPart& part) {
+        for (std::size_t i = count * part.first / residual_.size(); i < count * part.end / residual_.size(); ++i) {
+            Vec6 sum{};
+            for (const std::uint32_t node : clusters_.members[i])
+                add_scaled(sum, wrench_from(widened(scaled_sum(image_[node], -1, residual_[node])), arms_[node]), 1);
+            coarse_values_[i] = sum;
+        }
+    });
     coarse_.solve(coarse_values_);
-    for (std::size_t i = 0; i < system_.node_count; ++i)
-        guess_[i] = scaled_sum(rounded(motion_at(coarse_values_[clusters_.of[i]], arms_[i])), 1, guess_[i]);
+    parts_.for_each([&](const SpringPart& part) {
+        for (std::size_t i = part.first; i < std::min<std::size_t>(part.end, system_.node_count); ++i)
+            guess_[i] = scaled_sum(rounded(motion_at(coarse_values_[clusters_.of[i]], arms_[i])), 1, guess_[i]);
+    });
 }
 
-void IterativeSolver::precondition() {
-    guess_.assign(residual_.size(), {});
-    for (std::size_t i = 0; i < smoothing.size(); ++i) {
-        system_.relax(residual_.data(), i == 0 ? nullptr : image_.data(), smoothing[i], guess_.data());
-        system_.apply(guess_.data(), image_.data());
+void IterativeSolver::multiply(const SpringPart& part, std::span<const NodeValue> a, std::span<const NodeValue> b) {
+    for (std::size_t first = part.first; first < part.end; first += batch_width) {
+        std::array<float, 4> sums{};
+        for (std::size_t i = first; i < first + batch_width; ++i) {
+            for (std::size_t k = 0; k < 4; ++k)
+                sums[k] += a[i].linear[k] * b[i].linear[k] + a[i].angular[k] * b[i].angular[k];
+        }
+        sums_[first / batch_width] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
+}
+
+double IterativeSolver::product() const { return std::accumulate(sums_.begin(), sums_.end(), 0.0); }
+
+double IterativeSolver::precondition() {
+    // Other parts still read the old motions, so the new ones go elsewhere.
+    const auto smooth = [&](const SpringPart& part, const NodeValue* from, float weight, NodeValue* to) {
+        if (from != nullptr) system_.apply(part, from, image_.data());
+        system_.relax(part, {residual_.data(), from, from == nullptr ? nullptr : image_.data(), weight}, to);
+    };
+    parts_.for_each([&](const SpringPart& part) { smooth(part, nullptr, smoothing[0], rough_.data()); });
+    parts_.for_each([&](const SpringPart& part) { smooth(part, rough_.data(), smoothing[1], guess_.data()); });
+    parts_.for_each([&](const SpringPart& part) { system_.apply(part, guess_.data(), image_.data()); });
     correct_clusters();
-    for (const float weight : smoothing) {
-        system_.apply(guess_.data(), image_.data());
-        system_.relax(residual_.data(), image_.data(), weight, guess_.data());
-    }
+    parts_.for_each([&](const SpringPart& part) { smooth(part, guess_.data(), smoothing[0], rough_.data()); });
+    parts_.for_each([&](const SpringPart& part) {
+        smooth(part, rough_.data(), smoothing[1], guess_.data());
+        multiply(part, residual_, guess_);
+    });
+    return product();
 }
 
 double IterativeSolver::rounding_energy(std::span<const Vec6> motions) const {
@@ -188,38 +201,50 @@ double IterativeSolver::rounding_energy(std::span<const Vec6> motions) const {
     return square(0x1p-25) * sum;
 }
 
-bool IterativeSolver::solve(std::span<Vec6> values, double tolerance, double stored_energy) {
+bool IterativeSolver::solve(std::span<Vec6> values, double tolerance, double stored_energy, TaskSystem* tasks) {
     // Forces of about one keep every product within the range of floats.
     double unit = 0;
     for (const Vec6& value : values) unit += spall::dot(value, value);
     unit = std::sqrt(unit);
     if (!(unit > 0)) return true;
-    system_.prepare();
-    factorise_clusters();
     const std::size_t size = system_.nodes.size() * batch_width;
-    residual_.assign(size, {});
-    direction_.assign(size, {});
-    image_.resize(size);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        Vec6 force{};
-        add_scaled(force, std::exchange(values[i], {}), 1 / unit);
-        residual_[i] = rounded(force);
-    }
+    for (auto* vector : {&residual_, &rough_, &guess_, &image_, &direction_}) vector->resize(size);
+    system_.blocks.resize(size);
+    sums_.resize(system_.nodes.size());
+    parts_.share(tasks, system_);
+    parts_.for_each([&](const SpringPart& part) {
+        system_.prepare(part);
+        for (std::size_t i = part.first; i < part.end; ++i) {
+            Vec6 force{};
+            if (i < values.size()) add_scaled(force, std::exchange(values[i], {}), 1 / unit);
+            residual_[i] = rounded(force);
+            direction_[i] = {};
+        }
+    });
+    factorise_clusters();
     double previous = unlimited;
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
-        precondition();
-        const double product = dot(residual_, guess_);
-        if (!(product > 0)) break;
-        const auto kept = static_cast<float>(product / std::exchange(previous, product));
-        for (std::size_t i = 0; i < size; ++i) direction_[i] = scaled_sum(direction_[i], kept, guess_[i]);
-        system_.apply(direction_.data(), image_.data());
-        const auto stride = static_cast<float>(product / dot(direction_, image_));
+        parts_.share(tasks, system_);
+        const double left = precondition();
+        if (!(left > 0)) break;
+        const auto kept = static_cast<float>(left / std::exchange(previous, left));
+        parts_.for_each([&](const SpringPart& part) {
+            for (std::size_t i = part.first; i < part.end; ++i)
+                direction_[i] = scaled_sum(direction_[i], kept, guess_[i]);
+        });
+        parts_.for_each([&](const SpringPart& part) {
+            system_.apply(part, direction_.data(), image_.data());
+            multiply(part, direction_, image_);
+        });
+        const auto stride = static_cast<float>(left / product());
         if (!(stride > 0) || !std::isfinite(stride)) break;
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            add_scaled(values[i], widened(direction_[i]), stride * unit);
-            residual_[i] = scaled_sum(image_[i], -stride, residual_[i]);
-        }
-        const double gained = stride * product * square(unit) / 2;
+        parts_.for_each([&](const SpringPart& part) {
+            for (std::size_t i = part.first; i < std::min<std::size_t>(part.end, values.size()); ++i) {
+                add_scaled(values[i], widened(direction_[i]), stride * unit);
+                residual_[i] = scaled_sum(image_[i], -stride, residual_[i]);
+            }
+        });
+        const double gained = stride * left * square(unit) / 2;
         stored_energy += gained;
         if (gained < square(tolerance) * stored_energy) break;
     }

@@ -13,18 +13,19 @@ constexpr std::size_t most_meshed_bodies = 1500;
 
 } // namespace
 
-void LinearSolver::analyse(const Network& network) {
+void LinearSolver::analyse(const Network& network, TaskSystem* tasks) {
     begun_ = false;
-    bool same = count_ == network.nodes.size() && edges_.size() == network.links.size();
+    SharedFlag changed;
+    changed.raise_if(count_ != network.nodes.size() || edges_.size() != network.links.size());
     count_ = network.nodes.size();
     edges_.resize(network.links.size());
-    std::size_t strong_edges = 0;
-    for (std::size_t i = 0; i < edges_.size(); ++i) {
-        const Link& link = network.links[i];
-        same = std::exchange(edges_[i], {link.a, link.b}) == Ends{link.a, link.b} && same;
-        if (link.is_bond()) strong_edges = i + 1;
-    }
-    if (std::exchange(strong_edges_, strong_edges) == strong_edges && same) return;
+    parallel_each(tasks, edges_.size(), links_per_task, [&](std::size_t i) {
+        const Ends ends{network.links[i].a, network.links[i].b};
+        changed.raise_if(std::exchange(edges_[i], ends) != ends);
+    });
+    const auto strong_edges =
+        static_cast<std::size_t>(std::ranges::partition_point(network.links, &Link::is_bond) - network.links.begin());
+    if (std::exchange(strong_edges_, strong_edges) == strong_edges && !changed) return;
     direct_ = (count_ <= most_meshed_bodies || 2 * edges_.size() < 3 * count_) &&
               cholesky_.analyse(count_, edges_, free_work + work_per_body * count_);
     if (!direct_) iterative_.analyse(count_, edges_, strong_edges);
@@ -46,8 +47,8 @@ bool LinearSolver::begin(std::span<const Node> nodes, double rate) {
     return false;
 }
 
-bool LinearSolver::solve(std::span<Vec6> values, double tolerance, double stored_energy) {
-    if (!direct_) return iterative_.solve(values, tolerance, stored_energy);
+bool LinearSolver::solve(std::span<Vec6> values, double tolerance, double stored_energy, TaskSystem* tasks) {
+    if (!direct_) return iterative_.solve(values, tolerance, stored_energy, tasks);
     cholesky_.factorise();
     cholesky_.solve(values);
     return true;

@@ -5,11 +5,15 @@
 
 namespace spall {
 
+inline constexpr std::size_t links_per_task = 8 * batch_width;
+
 class LinearSolver {
 public:
     /// Takes the pattern of a network's links. What is kept from the last call never changes the result.
-    void analyse(const Network& network);
+    void analyse(const Network& network, TaskSystem* tasks);
     std::span<const Ends> edges() const { return edges_; }
+    /// Whether springs may be set side by side, in runs of whole batches.
+    bool is_shared() const { return !direct_; }
 
     /// Starts a matrix. Returns whether the springs of the last, since `analyse`, stay until they are set again.
     bool begin(std::span<const Node> nodes, double rate);
@@ -27,7 +31,7 @@ public:
         if (!direct_) iterative_.set_spring(edge, link, Vec6{});
     }
     /// As `IterativeSolver::solve`.
-    bool solve(std::span<Vec6> values, double tolerance, double stored_energy);
+    bool solve(std::span<Vec6> values, double tolerance, double stored_energy, TaskSystem* tasks);
 
     /// Roughly, the block products in one solve.
     std::size_t work() const;

@@ -111,8 +111,11 @@ struct Network {
     std::vector<Vec6> yield_strains;
 
     void clear() {
-        nodes.clear();
         links.clear();
+        clear_all_but_links();
+    }
+    void clear_all_but_links() {
+        nodes.clear();
         bearings.clear();
         joints.clear();
         yield_strains.clear();

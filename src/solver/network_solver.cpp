@@ -23,6 +23,8 @@ constexpr double push_out_speed = 1;
 /// none above this many times a bond's strength.
 constexpr double most_unsettled_overload = 10;
 
+constexpr std::size_t nodes_per_task = 48;
+
 constexpr Vec6 at_rest{};
 
 const Vec6& of_node(std::span<const Vec6> values, std::uint32_t node) {
@@ -62,77 +64,133 @@ bool agree(const Network& network, const Link& link, const Vec6& difference) {
 
 } // namespace
 
-void NetworkSolver::enter_link(Network& network, std::size_t index) {
+template <class Body> void NetworkSolver::for_each_run(TaskSystem* tasks, const Body& body) {
+    const std::size_t count = strains_.size();
+    parallel_each(tasks, (count + links_per_task - 1) / links_per_task, 1, [&](std::size_t run) {
+        body(runs_[run], run * links_per_task, std::min(count, (run + 1) * links_per_task));
+    });
+}
+
+const Buckets& NetworkSolver::links_at() {
+    if (std::exchange(links_listed_, true)) return links_at_;
+    links_at_.fill(motions_.size(), [edges = linear_.edges()](const auto& put) {
+        for (std::uint32_t i = 0; i < edges.size(); ++i) {
+            if (edges[i].a != no_node) put(edges[i].a, i);
+            if (edges[i].b != no_node) put(edges[i].b, i);
+        }
+    });
+    return links_at_;
+}
+
+double NetworkSolver::enter_link(Network& network, std::size_t index) {
     const Link& link = network.links[index];
     strains_[index] = link.strain;
     add_scaled(strains_[index], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
     if (link.kind != LinkKind::elastic) first_guess(network, link, strains_[index]);
-    was_overloaded_[index] = link.is_bond() && snapping_share(link) > 1;
-    if (link.is_bond()) stored_ += elastic_energy(*link.law, link.load);
+    was_overloaded_[index] = link.is_bond() && snapping_share(link) > 1 ? 1 : 0;
+    return link.is_bond() ? elastic_energy(*link.law, link.load) : 0;
 }
 
-void NetworkSolver::assemble(Network& network, double dt, Attempt attempt) {
-    const double rate = 1 / square(dt);
+Vec6 NetworkSolver::assemble_link(const Network& network, std::size_t index, Run& run, bool springs_stay,
+                                  bool cautious) {
+    const Link& link = network.links[index];
+    if (is_linear(network, link)) {
+        if (!springs_stay || link.kind != LinkKind::elastic) linear_.set_spring(index, link, link.law->stiffness);
+        return link.in_world(product(link.law->stiffness, strains_[index]));
+    }
+    const Linearisation& model = run.models.emplace_back(linearise(network, link, strains_[index], cautious));
+    if (model.stiffness == Block{} && model.load == Vec6{}) {
+        linear_.clear_spring(index, link);
+        return {};
+    }
+    linear_.set_spring(index, link, stiffness_in_world(link, model.stiffness));
+    return link.in_world(model.load);
+}
+
+void NetworkSolver::assemble(Network& network, const Settings& settings, Attempt attempt) {
+    const double rate = 1 / square(settings.dt);
     const bool springs_stay = linear_.begin(network.nodes, rate);
+    // Alone, links pull on their nodes. Shared, nodes gather the same pulls in the same order.
+    TaskSystem* tasks = linear_.is_shared() && worker_count(settings.tasks) > 1 ? settings.tasks : nullptr;
     steps_.resize(network.nodes.size());
-    for (std::size_t i = 0; i < network.nodes.size(); ++i) {
+    if (tasks != nullptr) pulls_.resize(network.links.size());
+    const auto start = [&](std::size_t i) {
         const Node& node = network.nodes[i];
         Vec6 lag = motions_[i];
-        add_scaled(lag, node.velocity, -dt);
+        add_scaled(lag, node.velocity, -settings.dt);
         steps_[i] = node.force;
         add_scaled(steps_[i], momentum_of(node, lag), -rate);
-    }
-    models_.clear();
-    for (std::uint32_t i = 0; i < network.links.size(); ++i) {
-        prefetch_law(network, i + prefetch_distance);
-        if (attempt.first) enter_link(network, i);
-        const Link& link = network.links[i];
-        Vec6 load;
-        if (is_linear(network, link)) {
-            load = link.in_world(product(link.law->stiffness, strains_[i]));
-            if (!springs_stay || link.kind != LinkKind::elastic) linear_.set_spring(i, link, link.law->stiffness);
-        } else {
-            const Linearisation& model = models_.emplace_back(linearise(network, link, strains_[i], attempt.cautious));
-            if (model.stiffness == Block{} && model.load == Vec6{}) {
-                linear_.clear_spring(i, link);
-                continue;
-            }
-            load = link.in_world(model.load);
-            linear_.set_spring(i, link, stiffness_in_world(link, model.stiffness));
+    };
+    for (std::size_t i = 0; i < steps_.size() && tasks == nullptr; ++i) start(i);
+    for_each_run(tasks, [&](Run& run, std::size_t begin, std::size_t end) {
+        run.models.clear();
+        for (std::size_t i = begin; i < end; ++i) {
+            prefetch_law(network, i + prefetch_distance);
+            if (attempt.first) run.stored += enter_link(network, i);
+            const Vec6 pull = assemble_link(network, i, run, springs_stay, attempt.cautious);
+            const Link& link = network.links[i];
+            if (tasks != nullptr) pulls_[i] = pull;
+            if (tasks == nullptr && link.a != no_node) add_scaled(steps_[link.a], wrench_from(pull, link.arm_a), 1);
+            if (tasks == nullptr && link.b != no_node) add_scaled(steps_[link.b], wrench_from(pull, link.arm_b), -1);
         }
-        if (link.a != no_node) add_scaled(steps_[link.a], wrench_from(load, link.arm_a), 1);
-        if (link.b != no_node) add_scaled(steps_[link.b], wrench_from(load, link.arm_b), -1);
+    });
+    if (tasks != nullptr) {
+        const Buckets& links = links_at();
+        parallel_each(tasks, steps_.size(), nodes_per_task, [&](std::size_t node) {
+            start(node);
+            for (const std::uint32_t i : links[node]) {
+                const Link& link = network.links[i];
+                const bool is_a = link.a == node;
+                add_scaled(steps_[node], wrench_from(pulls_[i], is_a ? link.arm_a : link.arm_b), is_a ? 1 : -1);
+            }
+        });
     }
-    if (attempt.first) energy_ = stored_;
+    if (!attempt.first) return;
+    for_each_run(nullptr, [&](Run& run, std::size_t, std::size_t) { stored_ += std::exchange(run.stored, 0); });
+    energy_ = stored_;
 }
 
-bool NetworkSolver::iterate(Network& network, const Settings& settings, Attempt attempt) {
-    assemble(network, settings.dt, attempt);
-    bool converged = linear_.solve(steps_, linear_tolerance / settings.effort, energy_);
-    for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], steps_[i], 1);
-    energy_ = 0;
-    strained_.clear();
-    auto model = models_.begin();
-    for (std::uint32_t i = 0; i < network.links.size(); ++i) {
+void NetworkSolver::strain_links(Network& network, Run& run, std::size_t begin, std::size_t end) {
+    run.energy = 0;
+    run.agreed = true;
+    run.strained.clear();
+    auto model = run.models.begin();
+    for (std::size_t i = begin; i < end; ++i) {
         prefetch_law(network, i + prefetch_distance);
         Link& link = network.links[i];
         const Vec6 before = strains_[i], change = link.strain_from(of_node(steps_, link.a), of_node(steps_, link.b));
         add_scaled(strains_[i], change, 1);
         if (link.kind == LinkKind::elastic) {
             link.load = product(link.law->stiffness, strains_[i]);
-            energy_ += dot(link.load, strains_[i]) / 2;
+            run.energy += dot(link.load, strains_[i]) / 2;
         } else if (is_linear(network, link)) {
             const Vec6 load = accept_strain(network, link, before, strains_[i]);
-            converged = converged && load == product(link.law->stiffness, strains_[i]);
-            energy_ += elastic_energy(*link.law, load);
+            run.agreed = run.agreed && load == product(link.law->stiffness, strains_[i]);
+            run.energy += elastic_energy(*link.law, load);
         } else {
             Vec6 error = times(model->stiffness, change);
             add_scaled(error, model++->load, 1);
             add_scaled(error, accept_strain(network, link, before, strains_[i]), -1);
-            converged = converged && agree(network, link, error);
+            run.agreed = run.agreed && agree(network, link, error);
         }
-        if (link.is_bond() && snapping_share(link) > 1) strained_.push_back(i);
+        if (link.is_bond() && snapping_share(link) > 1) run.strained.push_back(static_cast<std::uint32_t>(i));
     }
+}
+
+bool NetworkSolver::iterate(Network& network, const Settings& settings, Attempt attempt) {
+    assemble(network, settings, attempt);
+    bool converged = linear_.solve(steps_, linear_tolerance / settings.effort, energy_, settings.tasks);
+    parallel_each(settings.tasks, motions_.size(), nodes_per_task,
+                  [&](std::size_t i) { add_scaled(motions_[i], steps_[i], 1); });
+    for_each_run(settings.tasks,
+                 [&](Run& run, std::size_t begin, std::size_t end) { strain_links(network, run, begin, end); });
+    energy_ = 0;
+    strained_.clear();
+    for_each_run(nullptr, [&](const Run& run, std::size_t, std::size_t) {
+        energy_ += run.energy;
+        converged = converged && run.agreed;
+        strained_.insert(strained_.end(), run.strained.begin(), run.strained.end());
+    });
     return converged;
 }
 
@@ -146,20 +204,12 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
             used = std::max(used / (relief * dynamic_increase(*link.law)), weld_utilisation(*link.law, link.load));
         overloaded_ = overloaded_ || used > 1;
         // Unconverged forces flicker, so they break only what the last step found overloaded too.
-        if (used > 1 && (converged || was_overloaded_[i])) worst_.emplace_back(-used, i);
+        if (used > 1 && (converged || was_overloaded_[i] != 0)) worst_.emplace_back(-used, i);
     }
     if (worst_.empty()) return false;
     std::ranges::sort(worst_);
     // A break changes the loads of the bonds on its two bodies and on their neighbours, so those wait for a new solve.
     near_break_.assign(network.nodes.size(), false);
-    if (breaks_.empty()) {
-        links_at_.fill(network.nodes.size(), [edges = linear_.edges()](const auto& put) {
-            for (std::uint32_t i = 0; i < edges.size(); ++i) {
-                if (edges[i].a != no_node) put(edges[i].a, i);
-                if (edges[i].b != no_node) put(edges[i].b, i);
-            }
-        });
-    }
     const auto is_near = [&](std::uint32_t node) { return node != no_node && near_break_[node]; };
     for (const auto& [used, index] : worst_) {
         Link& link = network.links[index];
@@ -167,7 +217,7 @@ bool NetworkSolver::break_worst(Network& network, double relief, bool converged)
         if (is_near(link.a) || is_near(link.b)) continue;
         for (const std::uint32_t node : {link.a, link.b}) {
             if (node == no_node) continue;
-            for (const std::uint32_t beside : links_at_[node]) {
+            for (const std::uint32_t beside : links_at()[node]) {
                 if (!network.links[beside].is_bond()) continue;
                 for (const std::uint32_t end : {network.links[beside].a, network.links[beside].b}) {
                     if (end != no_node) near_break_[end] = true;
@@ -221,14 +271,15 @@ void NetworkSolver::limit_energy(const Network& network, double dt, double spare
 }
 
 void NetworkSolver::solve(Network& network, const Settings& settings) {
-    linear_.analyse(network);
+    linear_.analyse(network, settings.tasks);
     breaks_.clear();
-    overloaded_ = false;
+    overloaded_ = links_listed_ = false;
 
     motions_.assign(network.nodes.size(), at_rest);
     for (std::size_t i = 0; i < motions_.size(); ++i) add_scaled(motions_[i], network.nodes[i].velocity, settings.dt);
     strains_.resize(network.links.size());
     was_overloaded_.resize(network.links.size());
+    if (runs_.size() * links_per_task < strains_.size()) runs_.resize(strains_.size() / links_per_task + 1);
     stored_ = 0;
     const double affordable = std::clamp(work_budget / static_cast<double>(linear_.work()), fewest_solves, most_solves);
     const int budget = static_cast<int>(std::ceil(affordable * settings.effort));

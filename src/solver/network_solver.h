@@ -16,6 +16,7 @@ public:
         /// then also have the strength that they had in the hit.
         double relief = 0;
         bool passive = false; ///< Nothing but the nodes' forces can add energy: no motor, spring or moving support.
+        TaskSystem* tasks = nullptr;
     };
 
     /// Leaves each link's load in the network. Overloaded bonds break a few at a time, worst first, each batch on
@@ -34,8 +35,23 @@ private:
         bool cautious; ///< As in `linearise`.
     };
 
-    void enter_link(Network& network, std::size_t index);
-    void assemble(Network& network, double dt, Attempt attempt);
+    /// What one fixed run of links gives. Sums go run by run, so that they do not depend on who works on which.
+    struct alignas(64) Run {
+        std::vector<Linearisation> models;   ///< Of the nonlinear links.
+        std::vector<std::uint32_t> strained; ///< Bonds past their strength.
+        double stored = 0, energy = 0;       ///< In the bonds: as the step began, and now.
+        bool agreed = false;
+    };
+
+    /// Calls `body(run, begin, end)` with the links of each.
+    template <class Body> void for_each_run(TaskSystem* tasks, const Body& body);
+    /// Returns the energy that it stores.
+    double enter_link(Network& network, std::size_t index);
+    /// Returns its load, in world axes.
+    Vec6 assemble_link(const Network& network, std::size_t index, Run& run, bool springs_stay, bool cautious);
+    void assemble(Network& network, const Settings& settings, Attempt attempt);
+    void strain_links(Network& network, Run& run, std::size_t begin, std::size_t end);
+    const Buckets& links_at();
     /// Returns whether the forces have converged.
     bool iterate(Network& network, const Settings& settings, Attempt attempt);
     bool break_worst(Network& network, double relief, bool converged);
@@ -47,15 +63,17 @@ private:
     std::vector<Vec6> motions_;
     std::vector<Vec6> steps_; ///< The unbalanced forces, then the motions that balance them.
     std::vector<Vec6> strains_;
-    std::vector<Linearisation> models_;   ///< Of the nonlinear links.
-    double stored_ = 0, energy_ = 0;      ///< In the bonds: as the step began, and now.
-    std::vector<std::uint32_t> strained_; ///< Bonds past their strength.
+    std::vector<Vec6> pulls_; ///< By link, while threads share the work.
+    std::vector<Run> runs_;
+    double stored_ = 0, energy_ = 0;
+    std::vector<std::uint32_t> strained_;
     std::vector<std::pair<double, std::uint32_t>> worst_;
-    std::vector<bool> near_break_, was_overloaded_;
+    std::vector<bool> near_break_;
+    std::vector<std::uint8_t> was_overloaded_;
     Buckets links_at_;
     std::vector<LinkBreak> breaks_;
 
-    bool overloaded_ = false;
+    bool overloaded_ = false, links_listed_ = false;
 };
 
 } // namespace spall

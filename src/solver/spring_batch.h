@@ -15,7 +15,7 @@ struct alignas(64) SpringBatch {
     std::array<std::uint32_t, batch_width> a, b;
     VectorLanes arm_a, arm_b;
     SymmetricLanes linear, angular;
-    std::uint32_t mixed; ///< One more than its index in `SpringSystem::mixed`, or zero if all that is zero.
+    bool mixed; ///< Whether its `MixedBatch` counts.
 };
 
 /// The force that answers a turn, as three columns.
@@ -37,19 +37,34 @@ struct alignas(64) NodeBatch {
     std::array<Lanes, triangle_size> pivot; ///< The Cholesky factor of the node's own block, its diagonal inverted.
 };
 
+/// A run of node batches, which one thread works on.
+struct SpringPart {
+    std::uint32_t first = 0, end = 0;   ///< Nodes.
+    std::vector<std::uint32_t> batches; ///< Of springs: all that reach one of them.
+
+    bool holds(std::uint32_t node) const { return node - first < end - first; }
+};
+
+/// Each kernel writes only to a part's nodes, and its results do not depend on how the system is parted.
 struct SpringSystem {
     std::vector<SpringBatch> springs;
-    std::vector<MixedBatch> mixed;
-    std::vector<NodeBatch> nodes; ///< With at least one spare lane, which has no mass and never moves.
+    std::vector<MixedBatch> mixed; ///< One for each of `springs`.
+    std::vector<NodeBatch> nodes;  ///< With at least one spare lane, which has no mass and never moves.
     std::size_t node_count = 0;
-    std::vector<LowerBlock> blocks; ///< Scratch.
+    std::vector<LowerBlock> blocks; ///< Scratch, for each lane of `nodes`.
 
     /// Finds each node's pivot.
-    void prepare();
+    void prepare(const SpringPart& part);
     /// forces = A motions
-    void apply(const NodeValue* motions, NodeValue* forces) const;
-    /// motions += weight D⁻¹ (wanted - found), where D holds each node's own block. `found` may be null for zero.
-    void relax(const NodeValue* wanted, const NodeValue* found, float weight, NodeValue* motions) const;
+    void apply(const SpringPart& part, const NodeValue* motions, NodeValue* forces) const;
+
+    struct Relaxation {
+        const NodeValue* wanted;
+        const NodeValue *from, *found; ///< Motions, and the forces that they give. Both may be null for zero.
+        float weight;
+    };
+    /// to = from + weight D⁻¹ (wanted - found), where D holds each node's own block.
+    void relax(const SpringPart& part, const Relaxation& relaxation, NodeValue* to) const;
 };
 
 } // namespace spall

@@ -32,11 +32,11 @@ HWY_INLINE Wide6 respond(const SpringBatch& batch, const MixedBatch* mixed, Wind
 }
 
 HWY_INLINE const MixedBatch* mixed_of(const SpringSystem& system, const SpringBatch& batch) {
-    return batch.mixed == 0 ? nullptr : &system.mixed[batch.mixed - 1];
+    return batch.mixed ? &system.mixed[&batch - system.springs.data()] : nullptr;
 }
 
-void apply_springs(const SpringSystem& system, const NodeValue* motions, NodeValue* forces) {
-    for (std::size_t index = 0; index < system.nodes.size(); ++index) {
+void apply_springs(const SpringSystem& system, const SpringPart& part, const NodeValue* motions, NodeValue* forces) {
+    for (std::size_t index = part.first / batch_width; index < part.end / batch_width; ++index) {
         const NodeBatch& batch = system.nodes[index];
         for (Window at{0}; at.first < batch_width; at.first += lane_count) {
             const std::size_t first = index * batch_width + at.first;
@@ -45,7 +45,9 @@ void apply_springs(const SpringSystem& system, const NodeValue* motions, NodeVal
         }
     }
     std::array<NodeValue, batch_width> on_a, on_b;
-    for (const SpringBatch& batch : system.springs) {
+    const std::uint32_t first = part.first, count = std::min<std::size_t>(part.end, system.node_count) - first;
+    for (const std::uint32_t index : part.batches) {
+        const SpringBatch& batch = system.springs[index];
         for (Window at{0}; at.first < batch_width; at.first += lane_count) {
             const Wide6 a = load(motions, batch.a.data() + at.first), b = load(motions, batch.b.data() + at.first);
             const Wide3 arm_a = at.get(batch.arm_a), arm_b = at.get(batch.arm_b);
@@ -56,11 +58,10 @@ void apply_springs(const SpringSystem& system, const NodeValue* motions, NodeVal
             store(&on_b[at.first], {pull.linear, plus(pull.angular, cross(arm_b, pull.linear))});
         }
         for (std::size_t lane = 0; lane < batch_width; ++lane) {
-            accumulate(forces[batch.a[lane]], on_a[lane], -1);
-            accumulate(forces[batch.b[lane]], on_b[lane], 1);
+            if (batch.a[lane] - first < count) accumulate(forces[batch.a[lane]], on_a[lane], -1);
+            if (batch.b[lane] - first < count) accumulate(forces[batch.b[lane]], on_b[lane], 1);
         }
     }
-    forces[system.node_count] = {};
 }
 
 constexpr std::array<Row<LowerBlock>, 7> triangle_rows{&LowerBlock::r0, &LowerBlock::r1, &LowerBlock::r2,
@@ -128,31 +129,35 @@ HWY_INLINE void factorise_nodes(NodeBatch& batch, Window at, const LowerBlock* b
     for (std::size_t i = 0; i < triangle_size; ++i) at.set(batch.pivot[i], m[i]);
 }
 
-void prepare_springs(SpringSystem& system) {
+void prepare_springs(SpringSystem& system, const SpringPart& part) {
     LowerBlock* blocks = system.blocks.data();
+    std::fill(blocks + part.first, blocks + part.end, LowerBlock{});
     std::array<LowerBlock, batch_width> own{};
-    for (const SpringBatch& batch : system.springs) {
+    for (const std::uint32_t index : part.batches) {
+        const SpringBatch& batch = system.springs[index];
         for (const bool second : {false, true}) {
             for (Window at{0}; at.first < batch_width; at.first += lane_count)
                 store_own_block(batch, mixed_of(system, batch), at, at.get(second ? batch.arm_b : batch.arm_a),
                                 &own[at.first]);
             const auto& nodes = second ? batch.b : batch.a;
-            for (std::size_t lane = 0; lane < batch_width; ++lane)
+            for (std::size_t lane = 0; lane < batch_width; ++lane) {
+                if (!part.holds(nodes[lane]) || nodes[lane] == system.node_count) continue;
                 accumulate<32>(reinterpret_cast<float*>(&blocks[nodes[lane]]),
                                reinterpret_cast<const float*>(&own[lane]), 1);
+            }
         }
     }
-    blocks[system.node_count] = {};
-    for (std::size_t index = 0; index < system.nodes.size(); ++index) {
+    for (std::size_t index = part.first / batch_width; index < part.end / batch_width; ++index) {
         for (Window at{0}; at.first < batch_width; at.first += lane_count)
             factorise_nodes(system.nodes[index], at, blocks + index * batch_width + at.first);
     }
 }
 
-void relax_nodes(const SpringSystem& system, const NodeValue* wanted, const NodeValue* found, float weight,
-                 NodeValue* motions) {
+void relax_nodes(const SpringSystem& system, const SpringPart& part, const SpringSystem::Relaxation& relaxation,
+                 NodeValue* to) {
+    const auto [wanted, from, found, weight] = relaxation;
     std::array<NodeValue, batch_width> own;
-    for (std::size_t index = 0; index < system.nodes.size(); ++index) {
+    for (std::size_t index = part.first / batch_width; index < part.end / batch_width; ++index) {
         const auto& pivot = system.nodes[index].pivot;
         const std::size_t first = index * batch_width;
         std::copy_n(wanted + first, batch_width, own.begin());
@@ -177,7 +182,10 @@ void relax_nodes(const SpringSystem& system, const NodeValue* wanted, const Node
             }
             store(&own[at.first], {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}});
         }
-        for (std::size_t lane = 0; lane < batch_width; ++lane) accumulate(motions[first + lane], own[lane], weight);
+        for (std::size_t lane = 0; lane < batch_width; ++lane) {
+            to[first + lane] = from == nullptr ? NodeValue{} : from[first + lane];
+            accumulate(to[first + lane], own[lane], weight);
+        }
     }
 }
 
@@ -192,17 +200,14 @@ HWY_EXPORT(prepare_springs);
 HWY_EXPORT(apply_springs);
 HWY_EXPORT(relax_nodes);
 
-void SpringSystem::prepare() {
-    blocks.assign(nodes.size() * batch_width, {});
-    HWY_DYNAMIC_DISPATCH(prepare_springs)(*this);
+void SpringSystem::prepare(const SpringPart& part) { HWY_DYNAMIC_DISPATCH(prepare_springs)(*this, part); }
+
+void SpringSystem::apply(const SpringPart& part, const NodeValue* motions, NodeValue* forces) const {
+    HWY_DYNAMIC_DISPATCH(apply_springs)(*this, part, motions, forces);
 }
 
-void SpringSystem::apply(const NodeValue* motions, NodeValue* forces) const {
-    HWY_DYNAMIC_DISPATCH(apply_springs)(*this, motions, forces);
-}
-
-void SpringSystem::relax(const NodeValue* wanted, const NodeValue* found, float weight, NodeValue* motions) const {
-    HWY_DYNAMIC_DISPATCH(relax_nodes)(*this, wanted, found, weight, motions);
+void SpringSystem::relax(const SpringPart& part, const Relaxation& relaxation, NodeValue* to) const {
+    HWY_DYNAMIC_DISPATCH(relax_nodes)(*this, part, relaxation, to);
 }
 
 } // namespace spall

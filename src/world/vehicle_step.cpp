@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "core/sort_unique.h"
+#include "solver/lump.h"
 #include "vehicle/substeps.h"
 #include "world/destructibles.h"
 #include "world/ties.h"
@@ -138,31 +139,16 @@ private:
     }
 
     soft::Mover mover_of(std::span<const Slot> bodies) const {
-        double mass = 0;
-        soft::Mover mover{.falls = true};
-        for (const Slot body : bodies) {
-            const double own = world_.type(body).mass.mass;
-            mass += own;
-            mover.pose.position += backend_.motion(body).pose.position * own;
-            mover.velocity += backend_.motion(body).velocity * own;
-        }
-        mover.inverse_mass = 1 / mass;
-        mover.pose.position *= mover.inverse_mass;
-        mover.velocity *= mover.inverse_mass;
-        Mat3 inertia;
-        Vec3 angular_momentum;
-        for (const Slot body : bodies) {
+        struct Member {
+            BodyMotion motion;
+            double mass;
+            Mat3 inertia;
+        };
+        const Lump lump = lump_together(bodies, [&](Slot body) {
             const MassProperties& own = world_.type(body).mass;
-            const BodyMotion motion = backend_.motion(body);
-            const Vec3 arm = motion.pose.position - mover.pose.position;
-            const Mat3 turned = rotated(own.inertia, motion.pose.rotation);
-            inertia += turned + point_inertia(arm) * own.mass;
-            angular_momentum +=
-                turned * motion.angular_velocity + cross(arm, motion.velocity - mover.velocity) * own.mass;
-        }
-        mover.inverse_inertia = inverse(inertia);
-        mover.spin = mover.inverse_inertia * angular_momentum;
-        return mover;
+            return Member{backend_.motion(body), own.mass, own.inertia};
+        });
+        return {{lump.centre}, lump.velocity, lump.spin, 1 / lump.mass, inverse(lump.inertia), true};
     }
 
     void surround(Traffic& traffic) {

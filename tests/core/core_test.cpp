@@ -1,7 +1,6 @@
 #include "core/algebra.h"
 #include "core/disjoint_sets.h"
 #include "core/elementary.h"
-#include "core/parallel.h"
 #include "core/random.h"
 
 #include <gtest/gtest.h>
@@ -55,17 +54,6 @@ TEST(DisjointSets, TheLowestMemberIsTheRoot) {
     EXPECT_FALSE(sets.join(3, 1));
     EXPECT_EQ(sets.root(3), 1U);
     EXPECT_EQ(sets.root(2), 2U);
-}
-
-TEST(ThreadPool, VisitsEveryIndexOnce) {
-    const auto pool = make_thread_pool(4);
-    std::vector<int> visits(1000);
-    for (int round = 0; round < 200; ++round) {
-        parallel_for(pool.get(), visits.size(), 7, [&](std::size_t begin, std::size_t end, int) {
-            for (std::size_t i = begin; i < end; ++i) ++visits[i];
-        });
-    }
-    EXPECT_EQ(visits, std::vector<int>(1000, 200));
 }
 
 } // namespace

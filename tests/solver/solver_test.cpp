@@ -2,7 +2,9 @@
 #include "core/random.h"
 #include "solver/contact_batch.h"
 #include "solver/impact_solver.h"
+#include "solver/lump.h"
 #include "solver/network_solver.h"
+#include "support/turn_taking_tasks.h"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -176,6 +178,52 @@ TEST(NetworkSolver, GivesTheSameBitsAtEveryLaneWidth) {
         });
         EXPECT_EQ(outcomes.size(), 1U);
     }
+}
+
+TEST(NetworkSolver, GivesTheSameBitsHoweverItIsShared) {
+    const BondLaw law = cube_law(materials::concrete);
+    for (const std::uint32_t stride : {1U, 577U}) {
+        // A large stride numbers neighbours far apart.
+        const Network ordered = lattice({6, 5, 40}, law);
+        Network network = ordered;
+        const auto renumbered = [&](std::uint32_t node) { return node * stride % 1200; };
+        for (std::uint32_t i = 0; i < 1200; ++i) network.nodes[renumbered(i)] = ordered.nodes[i];
+        for (Link& link : network.links) {
+            link.a = link.a < 30 && link.b >= 30 ? no_node : renumbered(link.a);
+            link.b = renumbered(link.b);
+        }
+        Random random(9);
+        for (Node& node : network.nodes) node.force = joined(random.direction() * 40000, random.direction() * 50);
+        std::set<std::vector<Vec6>> outcomes;
+        for (const int threads : {1, 2, 5}) {
+            test::TurnTakingTasks tasks(threads);
+            Network copy = network;
+            NetworkSolver solver;
+            solver.solve(copy, {.dt = 0.01, .effort = 3, .tasks = &tasks});
+            EXPECT_FALSE(solver.breaks().empty());
+            outcomes.emplace(solver.motions().begin(), solver.motions().end());
+        }
+        EXPECT_EQ(outcomes.size(), 1U);
+    }
+}
+
+TEST(Lump, OfEightCubesIsOneOfTwiceTheSize) {
+    struct Cube {
+        BodyMotion motion;
+        double mass = 3;
+        Mat3 inertia = Mat3::identity() * 0.5;
+    };
+    const Pose place{{5, -7, 11}, Random(2).rotation()};
+    const Vec3 velocity{1, 2, 3}, spin{-2, 0.5, 1};
+    const std::array<Slot, 8> corners{0, 1, 2, 3, 4, 5, 6, 7};
+    const Lump lump = lump_together(corners, [&](Slot corner) {
+        const Vec3 arm = place.rotation * Vec3{(corner & 1U) - 0.5, (corner >> 1U & 1U) - 0.5, (corner >> 2U) - 0.5};
+        return Cube{{{place.position + arm, place.rotation}, velocity + cross(spin, arm), spin}};
+    });
+    EXPECT_EQ(lump.mass, 24);
+    for (int i = 0; i < 3; ++i) EXPECT_LT(length(lump.inertia[i] - Mat3::identity()[i] * 16), 1e-12);
+    EXPECT_LT(length(lump.centre - place.position) + length(lump.velocity - velocity) + length(lump.spin - spin),
+              1e-12);
 }
 
 // The inertia of a speck of glass is far below the rounding of its bonds' stiffness in floats.

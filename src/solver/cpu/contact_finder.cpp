@@ -45,43 +45,13 @@ bool may_collide(const State& state, Slot a, Slot b) {
     return !tied;
 }
 
-void list_if_new(const State& state, std::uint64_t key, std::vector<Touch>& pairs) {
+void list_if_new(const State& state, std::uint64_t key, std::vector<PairEnds>& pairs) {
     if (state.pair_keys.contains(key)) return;
     auto a = static_cast<Slot>(key >> 32U), b = static_cast<Slot>(key);
     const Body &first = state.bodies[a], &second = state.bodies[b];
     // Arms are measured from B, so it should be the smaller.
     if (first.dynamic() && (!second.dynamic() || second.shape->reach > first.shape->reach)) std::swap(a, b);
-    if (may_collide(state, a, b)) pairs.push_back({no_slot, a, b});
-}
-
-void add_pair(State& state, Slot a, Slot b) {
-    if (state.bodies[a].is_wall()) state.bodies[b].met_wall = true;
-    const Slot slot = state.pairs.take();
-    if (!state.pairs[slot].listed) state.awake_pairs.push_back(slot);
-    state.pairs[slot] = {.a = a, .b = b, .listed = true};
-    state.pair_keys.insert(pair_key(a, b));
-    state.pairs_of.add(slot, a, b);
-}
-
-void replace_contacts(State& state, Pair& pair, std::span<const Contact> contacts) {
-    for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next)
-        state.contacts.release(slot);
-    pair.first_contact = no_slot;
-    pair.several = contacts.size() > 1;
-    for (const Contact& contact : contacts) {
-        const Slot slot = state.contacts.take();
-        state.contacts[slot] = contact;
-        state.contacts[slot].next = std::exchange(pair.first_contact, slot);
-    }
-}
-
-void remove_pair(State& state, Slot slot) {
-    Pair& pair = state.pairs[slot];
-    replace_contacts(state, pair, {});
-    state.pair_keys.erase(pair_key(pair.a, pair.b));
-    state.pairs_of.remove(slot);
-    pair.a = pair.b = no_slot;
-    state.pairs.release(slot);
+    if (may_collide(state, a, b)) pairs.push_back({no_slot, a, b, state.bodies[a].is_wall()});
 }
 
 void prefetch_pair(const State& state, const Pair& pair) {
@@ -92,19 +62,6 @@ void prefetch_pair(const State& state, const Pair& pair) {
 }
 
 } // namespace
-
-void forget_body(State& state, Slot body) {
-    state.pairs_of.for_each(body, [&](Slot pair, Slot) { remove_pair(state, pair); });
-    state.broad_phase.remove(body);
-}
-
-void forget_pair(State& state, Slot a, Slot b) {
-    if (b == no_slot || !state.pair_keys.contains(pair_key(a, b))) return;
-    if (!state.bodies[a].dynamic()) std::swap(a, b);
-    state.pairs_of.for_each(a, [&](Slot pair, Slot other) {
-        if (other == b) remove_pair(state, pair);
-    });
-}
 
 void ContactFinder::list_awake_pairs(State& state, const StepSettings& settings) {
     // Memory order is faster, and where most pairs are awake it is cheap to restore.
@@ -120,10 +77,11 @@ void ContactFinder::list_awake_pairs(State& state, const StepSettings& settings)
             pair.listed = false;
         }
     };
-    chosen_.clear();
-    slot_list_.append(settings.tasks, all ? state.pairs.capacity() : state.awake_pairs.size(), light_items_per_task,
+    slot_list_.assign(settings.tasks, all ? state.pairs.capacity() : state.awake_pairs.size(), light_items_per_task,
                       chosen_, list);
-    state.awake_pairs = chosen_;
+    state.awake_pairs.resize(chosen_.size());
+    parallel_each(settings.tasks, chosen_.size(), 8 * light_items_per_task,
+                  [&](std::size_t i) { state.awake_pairs[i] = chosen_[i]; });
 }
 
 void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
@@ -135,8 +93,7 @@ void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::
         body.needs_pairing = false;
         placements.push_back({slot, body.pair_group, bounds});
     };
-    placements_.clear();
-    placement_list_.append(settings.tasks, bodies.size(), pairs_per_task, placements_,
+    placement_list_.assign(settings.tasks, bodies.size(), pairs_per_task, placements_,
                            [&](std::size_t i, std::vector<Placement>& placements) { renew(bodies[i], placements); });
     for (const Slot slot : state.unpaired) {
         Body& body = state.bodies[slot];
@@ -144,12 +101,13 @@ void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::
         body.needs_pairing = false;
     }
     state.unpaired.clear();
-    for (const auto& [body, group, bounds] : placements_) state.broad_phase.set(body, bounds, group);
+    state.broad_phase.set(settings.tasks, placements_);
     state.broad_phase.find_pairs(settings.tasks, keys_);
-    new_pairs_.clear();
-    touch_list_.append(settings.tasks, keys_.size(), light_items_per_task, new_pairs_,
-                       [&](std::size_t i, std::vector<Touch>& pairs) { list_if_new(state, keys_[i], pairs); });
-    for (const Touch& pair : new_pairs_) add_pair(state, pair.a, pair.b);
+    pair_list_.assign(settings.tasks, keys_.size(), light_items_per_task, new_pairs_, [&](std::size_t i, auto& pairs) {
+        if (i + prefetch_distance < keys_.size()) state.pair_keys.prefetch(keys_[i + prefetch_distance]);
+        list_if_new(state, keys_[i], pairs);
+    });
+    add_pairs(state, settings.tasks, new_pairs_);
 }
 
 void ContactFinder::update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs) {
@@ -160,29 +118,17 @@ void ContactFinder::update_pairs(State& state, const StepSettings& settings, std
             if (i + prefetch_distance < end) prefetch_pair(state, state.pairs[pairs[i + prefetch_distance]]);
             Pair& pair = state.pairs[pairs[i]];
             if (pair.a == no_slot) continue;
-            Changes& changes = changes_[i / pairs_per_task];
+            PairChanges& changes = changes_[i / pairs_per_task];
             const std::size_t before = changes.contacts.size();
             const bool merged = state.bodies[pair.a].pair_group != 0 &&
                                 state.bodies[pair.a].pair_group == state.bodies[pair.b].pair_group;
             const PairUpdate update =
                 merged ? PairUpdate::parted : update_contacts(state, pair, settings, changes.contacts);
-            if (update == PairUpdate::parted) {
-                changes.list.push_back({pairs[i], 0, true});
-            } else if (update == PairUpdate::replaced) {
-                changes.list.push_back({pairs[i], static_cast<std::uint32_t>(changes.contacts.size() - before), false});
-            }
+            if (update == PairUpdate::parted) changes.part(state, pairs[i]);
+            if (update == PairUpdate::replaced) changes.replace(state, pairs[i], changes.contacts.size() - before);
         }
     });
-    for (Changes& changes : std::span(changes_).first(ranges)) {
-        std::span<const Contact> contacts = changes.contacts;
-        for (const Changes::Change& change : changes.list) {
-            if (change.parted) remove_pair(state, change.pair);
-            if (!change.parted) replace_contacts(state, state.pairs[change.pair], contacts.first(change.contacts));
-            contacts = contacts.subspan(change.contacts);
-        }
-        changes.list.clear();
-        changes.contacts.clear();
-    }
+    apply(state, settings.tasks, std::span(changes_).first(ranges));
 }
 
 void ContactFinder::list_touching(State& state, const StepSettings& settings) {
@@ -196,25 +142,25 @@ void ContactFinder::list_touching(State& state, const StepSettings& settings) {
             if (state.bodies[body].sleep_group != no_slot) sleepers.push_back(body);
         }
     };
-    touching_.clear();
+    if (state.awake_pairs.empty()) touching_.clear();
     const std::size_t awake_before = state.awake.size();
     // Waking a body lists its pairs, which may touch further sleepers.
     for (std::size_t done = 0; done < state.awake_pairs.size();) {
-        const std::size_t first_pair = std::exchange(done, state.awake_pairs.size()), first_touch = touching_.size();
-        touch_list_.append(settings.tasks, done - first_pair, light_items_per_task, touching_,
+        const std::size_t first_pair = std::exchange(done, state.awake_pairs.size()),
+                          first_touch = first_pair == 0 ? 0 : touching_.size();
+        touch_list_.extend(settings.tasks, done - first_pair, light_items_per_task, touching_, first_touch,
                            [&](std::size_t i, auto& out) { list(state.awake_pairs[first_pair + i], out); });
         if (state.sleep_groups.in_use() == 0) break;
-        chosen_.clear();
-        slot_list_.append(settings.tasks, touching_.size() - first_touch, light_items_per_task, chosen_,
+        slot_list_.assign(settings.tasks, touching_.size() - first_touch, light_items_per_task, chosen_,
                           [&](std::size_t i, auto& out) { list_sleepers(touching_[first_touch + i], out); });
         for (const Slot body : chosen_) wake(state, body);
         update_pairs(state, settings, std::span(state.awake_pairs).subspan(done));
     }
-    if (state.awake.size() > awake_before) tidy_awake(state);
+    if (state.awake.size() > awake_before) tidy_awake(state, settings.tasks);
 }
 
 void ContactFinder::update(State& state, const StepSettings& settings) {
-    tidy_awake(state);
+    tidy_awake(state, settings.tasks);
     list_awake_pairs(state, settings);
     find_pairs(state, settings, state.awake);
     update_pairs(state, settings, state.awake_pairs);
@@ -222,7 +168,7 @@ void ContactFinder::update(State& state, const StepSettings& settings) {
 }
 
 void ContactFinder::update_around(State& state, const StepSettings& settings, std::span<const Slot> bodies) {
-    tidy_awake(state);
+    tidy_awake(state, settings.tasks);
     find_pairs(state, settings, bodies);
     chosen_.clear();
     for (const Slot body : bodies) state.pairs_of.for_each(body, [&](Slot pair, Slot) { chosen_.push_back(pair); });

@@ -1,8 +1,7 @@
 // Keeps pairs and their contacts up to date.
 #pragma once
 
-#include "core/parallel.h"
-#include "solver/cpu/state.h"
+#include "solver/cpu/pair_lists.h"
 
 namespace spall::cpu {
 
@@ -16,22 +15,7 @@ public:
     std::span<const Touch> touching() const { return touching_; }
 
 private:
-    /// What a parallel loop cannot do itself, for one fixed range of pairs.
-    struct alignas(64) Changes {
-        struct Change {
-            Slot pair;
-            std::uint32_t contacts; ///< How many of `contacts` replace the pair's own.
-            bool parted;
-        };
-        std::vector<Change> list;
-        std::vector<Contact> contacts;
-    };
-
-    struct Placement {
-        Slot body;
-        std::uint32_t group;
-        Bounds bounds;
-    };
+    using Placement = BroadPhase::Placement;
 
     void list_awake_pairs(State& state, const StepSettings& settings);
     void find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies);
@@ -40,17 +24,14 @@ private:
 
     std::vector<std::uint64_t> keys_;
     std::vector<Placement> placements_;
-    std::vector<Changes> changes_;
+    std::vector<PairChanges> changes_;
     std::vector<Slot> chosen_;
-    std::vector<Touch> new_pairs_, touching_;
+    std::vector<PairEnds> new_pairs_;
+    std::vector<Touch> touching_;
+    ParallelList<PairEnds> pair_list_;
     ParallelList<Placement> placement_list_;
     ParallelList<Slot> slot_list_;
     ParallelList<Touch> touch_list_;
 };
-
-/// Takes a body out of the broad phase, with its pairs.
-void forget_body(State& state, Slot body);
-/// Drops the pair of two bodies, if they have one. The broad phase finds it again when it should.
-void forget_pair(State& state, Slot a, Slot b);
 
 } // namespace spall::cpu

@@ -18,13 +18,10 @@ public:
         : step_(step), state_(step.state), domain_(domain), network_(shop.network), shop_(shop), verdict_(verdict) {}
 
     void run() {
-        network_.clear();
+        shop_.begin();
         add_nodes();
-        const auto end = [&](Slot body) { return end_of(body); };
-        for_each_island([&](const Island& island, Slot) {
-            add_intact_bonds(shop_, state_, island, Strain::from_poses, dt(), end);
-        });
-        add_cracks(shop_, state_, Strain::from_poses, dt(), end);
+        for_each_island([&](const Island& island, Slot) { shop_.list_bonds(state_, island); });
+        add_bonds(shop_, state_, Strain::from_poses, dt(), [&](Slot body) { return end_of(body); });
         for (const std::uint32_t mover : domain_) {
             add_joints(step_.movers[mover].body);
             add_contacts(mover);
@@ -33,7 +30,8 @@ public:
         shop_.solver.solve(network_, {.dt = dt(),
                                       .effort = step_.settings.effort,
                                       .relief = shaken_ ? relief_after_hit(dt()) : 0,
-                                      .passive = passive_ && network_.joints.empty()});
+                                      .passive = !driven_ && network_.joints.empty(),
+                                      .tasks = shop_.helpers});
         store_motion();
         store_links();
     }
@@ -53,7 +51,7 @@ private:
 
     End end_of(Slot body) {
         const Mover& mover = mover_of(body);
-        passive_ = passive_ && (mover.inverse_mass > 0 || mover.speed == 0);
+        driven_.raise_if(mover.inverse_mass == 0 && mover.speed != 0);
         return {mover.inverse_mass > 0 ? step_.node_of[mover.body] : no_node, mover.centre,
                 joined(mover.velocity, mover.spin)};
     }
@@ -65,6 +63,14 @@ private:
             if (island != nullptr && island->bodies.front() == mover.body)
                 visit(*island, state_.bodies[mover.body].island);
         }
+    }
+
+    /// Asks of every link, on any thread.
+    template <class Chosen> void choose_links(const Chosen& is_chosen) {
+        shop_.lister.assign(shop_.helpers, network_.links.size(), links_per_task, shop_.chosen,
+                            [&](std::size_t i, auto& chosen) {
+                                if (is_chosen(i)) chosen.push_back(static_cast<std::uint32_t>(i));
+                            });
     }
 
     void add_nodes() {
@@ -116,17 +122,24 @@ private:
     /// Tension straightens a chain with a stiffness that linearised links leave out, and a light link would flap
     /// under it. Just enough rotary inertia keeps it stable, and changes nothing at rest.
     void steady_taut_links() {
-        for (const Link& link : network_.links) {
-            if (link.kind != LinkKind::joint && !link.is_bond()) continue;
+        const auto for_each_lack = [&](const Link& link, const auto& visit) {
+            if (link.kind != LinkKind::joint && !link.is_bond()) return;
             const Vec3 force = link.axes * linear_part(link.load);
             for (const auto& [node, pull] :
                  {std::pair{link.a, dot(force, link.arm_a)}, std::pair{link.b, -dot(force, link.arm_b)}}) {
                 if (node == no_node) continue;
-                Mat3& inertia = network_.nodes[node].inertia;
-                const double lacking = 2 * pull * square(dt()) - trace(inertia) / 6;
-                if (lacking > 0) inertia += Mat3::identity() * lacking;
+                const double lacking = 2 * pull * square(dt()) - trace(network_.nodes[node].inertia) / 6;
+                if (lacking > 0) visit(network_.nodes[node], lacking);
             }
-        }
+        };
+        choose_links([&](std::size_t i) {
+            bool taut = false;
+            for_each_lack(network_.links[i], [&](const Node&, double) { taut = true; });
+            return taut;
+        });
+        for (const std::uint32_t i : shop_.chosen)
+            for_each_lack(network_.links[i],
+                          [](Node& node, double lacking) { node.inertia += Mat3::identity() * lacking; });
     }
 
     void store_motion() {
@@ -142,7 +155,6 @@ private:
     void store_bond(const Link& link, const Vec6& strain) {
         Bond& bond = state_.bonds[link.source];
         bond.load = link.load;
-        if (link.kind == LinkKind::elastic) return;
         Vec6 total = strain, plastic = bond.flow().plastic;
         add_scaled(total, plastic, 1);
         const Vec6 lasting = lasting_strain(network_, link, strain);
@@ -157,11 +169,16 @@ private:
     void store_links() {
         record_breaks(shop_, verdict_);
         if (shop_.solver.overloaded()) verdict_.restless.push_back(step_.movers[domain_.front()].body);
-        for (std::size_t i = 0; i < network_.links.size(); ++i) {
+        choose_links([&](std::size_t i) {
             if (i + prefetch_distance < network_.links.size()) {
                 const Link& coming = network_.links[i + prefetch_distance];
                 if (coming.law != nullptr) prefetch(state_.bonds[coming.source].load);
             }
+            const Link& link = network_.links[i];
+            if (link.kind == LinkKind::elastic) state_.bonds[link.source].load = link.load;
+            return link.kind != LinkKind::elastic;
+        });
+        for (const std::uint32_t i : shop_.chosen) {
             const Link& link = network_.links[i];
             if (link.law != nullptr) {
                 store_bond(link, shop_.solver.strains()[i]);
@@ -199,7 +216,8 @@ private:
     Workshop& shop_;
     Verdict& verdict_;
     double mass_ = 0;
-    bool calm_ = true, shaken_ = false, passive_ = true;
+    bool calm_ = true, shaken_ = false;
+    SharedFlag driven_; ///< By a support that moves.
 };
 
 } // namespace

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "solver/cpu/contact_finder.h"
+#include "solver/cpu/impact_region.h"
 #include "solver/cpu/workshop.h"
-#include "solver/impact_solver.h"
 
 namespace spall::cpu {
 
@@ -23,41 +23,37 @@ private:
         double speed, mass;
         double share; ///< Of the step, before it lands.
     };
+    /// Spare threads solve later hits ahead of their turn. A trial is dropped if an earlier hit changes what it read,
+    /// so the result is that of one thread.
+    struct Trial {
+        const Hit* hit = nullptr; ///< Null if it is free.
+        ImpactRegion region;
+        ImpactRegion::Outcome outcome;
+    };
     struct Step;
 
-    Vec6 true_velocity(const State& state, Slot body) const;
     void find_hits(const Step& step, std::span<const Touch> touching);
     void deliver_impulses(const Step& step);
     void deliver_presses(const Step& step, std::span<Press> presses);
-    void deliver_hit(const Step& step, const Hit& hit);
-    /// Grows `region_` from the bodies in it, and describes it as a network.
-    void build_network(const Step& step, std::size_t most_bodies, const Hit& hit);
-    void add_region_contact(const Step& step, Slot slot, const Hit& hit);
-    void add_node(const Node& moving, const Vec6& withheld);
-    std::uint32_t remainder_of(const State& state, Slot island);
-    End end_of(const State& state, Slot body);
-    /// Solves the network. Returns whether anything broke or bent; if not, the hit is left to the main step.
-    bool solve(const Step& step, ImpactSolver::Settings settings, double share);
-
-    /// The part of an island that lies outside the region.
-    struct Remainder {
-        Slot island;
-        std::uint32_t node;
-    };
+    void deliver_hits(const Step& step);
+    bool is_due(const State& state, const Hit& hit) const;
+    /// For the first of `hits`, and for as many more as there is room.
+    void run_trials(const Step& step, std::span<const Hit> hits);
+    void run_trial(const Step& step, Trial& trial) const;
+    void deliver_hit(const Step& step, const Trial& trial);
+    /// Applies a solved region to the state, and returns whether that changed it.
+    bool accept(const Step& step, const ImpactRegion& region, const ImpactRegion::Outcome& outcome);
 
     std::vector<Hit> hits_;
-    std::vector<Slot> region_, changed_, outside_;
-    std::vector<Remainder> remainders_;
-    std::vector<std::uint32_t> node_of_; ///< By body.
-    std::vector<std::uint64_t> judged_;  ///< Pairs whose hit broke nothing.
-    std::vector<bool> busy_;             ///< By body: changed in this round.
-    std::vector<Vec6> withheld_of_;      ///< By body.
+    ParallelList<Hit> hit_list_;
+    std::vector<Trial> trials_;
+    std::vector<Trial*> running_;
+    std::vector<Slot> changed_;
+    std::vector<std::uint64_t> judged_; ///< Pairs whose hit broke nothing.
+    std::vector<bool> busy_;            ///< By body: changed in this round.
+    std::vector<Vec6> withheld_of_;     ///< By body.
     std::vector<Kick> withheld_;
     std::vector<std::size_t> withheld_ends_; ///< One range for each hit.
-    /// By node: its velocity as the main step would see it, that with what is withheld, and what the hit adds.
-    std::vector<Vec6> present_, before_, changes_;
-    Network network_;
-    ImpactSolver solver_;
     Verdict verdict_;
     double work_left_ = 0;
 };

@@ -14,9 +14,11 @@ constexpr double rigid_deflection = 1e-3;
 constexpr double hopeless_utilisation = 2;
 constexpr double settled_speed = 0.05;
 
-void add_pieces(Network& network, const State& state, const Island& island, std::span<std::uint32_t> node_of,
+void add_pieces(Workshop& shop, const State& state, const Island& island, std::span<std::uint32_t> node_of,
                 Vec3 gravity) {
-    network.clear();
+    Network& network = shop.network;
+    shop.begin();
+    shop.list_bonds(state, island);
     for (const Slot slot : island.bodies) {
         const Body& body = state.bodies[slot];
         node_of[slot] = static_cast<std::uint32_t>(network.nodes.size());
@@ -117,9 +119,8 @@ void load_rigid_island(const StepContext& step, std::uint32_t index, Workshop& s
     }
     Network& network = shop.network;
     const auto end_of = [&](Slot body) { return end_in(state, mover.island, step.node_of, body); };
-    add_pieces(network, state, island, step.node_of, step.settings.gravity);
-    add_intact_bonds(shop, state, island, Strain::none, 0, end_of);
-    add_cracks(shop, state, Strain::none, 0, end_of);
+    add_pieces(shop, state, island, step.node_of, step.settings.gravity);
+    add_bonds(shop, state, Strain::none, 0, end_of);
 
     // A rigid body shares its weight among its supports in any way that balances, so they are made springs, and the
     // island's own stiffness decides. Lighter bodies just press on it.
@@ -145,7 +146,8 @@ void load_rigid_island(const StepContext& step, std::uint32_t index, Workshop& s
         std::ranges::any_of(island.bodies, [&](Slot body) { return state.bodies[body].grinding_time > 0; });
     shop.solver.solve(network, {.dt = rigid_solve_time,
                                 .effort = step.settings.effort,
-                                .relief = shaken ? relief_after_hit(step.settings.dt) : 0});
+                                .relief = shaken ? relief_after_hit(step.settings.dt) : 0,
+                                .tasks = shop.helpers});
 
     bool yields = false;
     for (const Link& link : network.links) {
@@ -167,18 +169,20 @@ void settle_island(State& state, Slot id, const StepSettings& settings, std::spa
         island.bodies, [&](Slot slot) { return length(state.bodies[slot].motion.velocity) < settled_speed; });
     if (!at_rest) return;
     Network& network = shop.network;
-    add_pieces(network, state, island, node_of, settings.gravity);
+    add_pieces(shop, state, island, node_of, settings.gravity);
     Bounds bounds;
     for (const Slot slot : island.bodies)
         bounds = merged(bounds, world_bounds(*state.bodies[slot].shape, state.bodies[slot].motion.pose));
     const auto end_of = [&](Slot body) { return end_in(state, id, node_of, body); };
     const Strain strain = island.rigid() ? Strain::none : Strain::from_poses;
-    add_intact_bonds(shop, state, island, strain, 0, end_of);
-    add_cracks(shop, state, strain, 0, end_of);
+    add_bonds(shop, state, strain, 0, end_of);
     // What yields should be seen to, so only the elastic sag is taken here.
     for (Link& link : network.links) link.kind = link.is_bond() ? LinkKind::elastic : link.kind;
     add_fixed_supports(network, state, id, node_of, settings.dt);
-    shop.solver.solve(network, {island.anchored ? anchored_solve_time : rigid_solve_time, 4 * settings.effort, false});
+    shop.solver.solve(network, {.dt = island.anchored ? anchored_solve_time : rigid_solve_time,
+                                .effort = 4 * settings.effort,
+                                .breaking = false,
+                                .tasks = shop.helpers});
 
     const std::span<const Vec6> motions = shop.solver.motions();
     const double limit = 0.25 * length(extent(bounds));

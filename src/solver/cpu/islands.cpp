@@ -146,27 +146,7 @@ double inverse_mass_behind(const State& state, Slot slot) {
 }
 
 Lump lump_of(const State& state, std::span<const Slot> bodies) {
-    // Sums are taken about the first body, so that they keep their precision far from the origin.
-    const BodyMotion& first = state.bodies[bodies.front()].motion;
-    Lump lump;
-    Vec3 moment, momentum, angular_momentum;
-    for (const Slot slot : bodies) {
-        const Body& body = state.bodies[slot];
-        const Vec3 offset = body.motion.pose.position - first.pose.position;
-        const Vec3 own_momentum = (body.motion.velocity - first.velocity) * body.mass;
-        const Mat3 inertia = rotated(body.inertia, body.motion.pose.rotation);
-        lump.mass += body.mass;
-        lump.inertia += inertia + point_inertia(offset) * body.mass;
-        moment += offset * body.mass;
-        momentum += own_momentum;
-        angular_momentum += inertia * body.motion.angular_velocity + cross(offset, own_momentum);
-    }
-    const Vec3 offset = moment / lump.mass;
-    lump.inertia = lump.inertia - point_inertia(offset) * lump.mass;
-    lump.centre = first.pose.position + offset;
-    lump.velocity = first.velocity + momentum / lump.mass;
-    lump.spin = inverse(lump.inertia) * (angular_momentum - cross(offset, momentum));
-    return lump;
+    return lump_together(bodies, [&](Slot slot) -> const Body& { return state.bodies[slot]; });
 }
 
 void share_momentum(State& state, std::span<const Slot> bodies) {

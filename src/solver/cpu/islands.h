@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/cpu/state.h"
+#include "solver/lump.h"
 
 namespace spall::cpu {
 
@@ -16,15 +17,6 @@ void regroup(State& state);
 
 /// Of the body's whole island; zero if that cannot move.
 double inverse_mass_behind(const State& state, Slot body);
-
-/// Some bodies, taken as one rigid body with their momentum. All in world axes.
-struct Lump {
-    double mass = 0;
-    Mat3 inertia;
-    Vec3 centre, velocity, spin;
-
-    Vec3 velocity_at(Vec3 point) const { return velocity + cross(spin, point - centre); }
-};
 
 Lump lump_of(const State& state, std::span<const Slot> bodies);
 /// Takes out whatever motion pieces have relative to each other, in the rigid islands that `bodies` belong to.

@@ -23,17 +23,20 @@ double material_stiffness(const Body& a, const Body& b) {
     return std::min(a.shape->reach, b.shape->reach) / give;
 }
 
-} // namespace
-
-Link& add_link(Network& network, const End& a, const End& b, Vec3 point, const Mat3& axes, double dt) {
-    Link& link = network.links.emplace_back(
-        Link{.a = a.node, .b = b.node, .axes = axes, .arm_a = point - a.centre, .arm_b = point - b.centre});
+Link link_between(const End& a, const End& b, Vec3 point, const Mat3& axes, double dt) {
+    Link link{.a = a.node, .b = b.node, .axes = axes, .arm_a = point - a.centre, .arm_b = point - b.centre};
     if (a.node == no_node || b.node == no_node) {
         add_scaled(link.strain,
                    link.strain_from(a.node == no_node ? a.velocity : Vec6{}, b.node == no_node ? b.velocity : Vec6{}),
                    dt);
     }
     return link;
+}
+
+} // namespace
+
+Link& add_link(Network& network, const End& a, const End& b, Vec3 point, const Mat3& axes, double dt) {
+    return network.links.emplace_back(link_between(a, b, point, axes, dt));
 }
 
 Placement placement_between(const Pose& first, const Pose& second) {
@@ -52,10 +55,10 @@ Placement placement_of(const State& state, const Bond& bond) {
     return placement;
 }
 
-Link& add_bond(Network& network, const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt) {
+Link elastic_link(const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt) {
     const Bond& bond = state.bonds[slot];
     const Placement placement = placement_of(state, bond);
-    Link& link = add_link(network, a, b, placement.point, placement.axes, dt);
+    Link link = link_between(a, b, placement.point, placement.axes, dt);
     link.source = slot;
     link.law = &bond.geometry->law;
     link.load = bond.load;
@@ -63,6 +66,11 @@ Link& add_bond(Network& network, const State& state, Slot slot, const End& a, co
         add_scaled(link.strain, placement.strain, 1);
         add_scaled(link.strain, bond.flow().plastic, -1);
     }
+    return link;
+}
+
+void take_phase(Network& network, const State& state, Link& link, Strain strain) {
+    const Bond& bond = state.bonds[link.source];
     if (strain == Strain::from_poses && link.law->ductile) {
         link.kind = LinkKind::plastic;
         link.detail = static_cast<std::uint32_t>(network.yield_strains.size());
@@ -71,6 +79,11 @@ Link& add_bond(Network& network, const State& state, Slot slot, const End& a, co
             expected[i] += bond.load[i] / link.law->stiffness[i];
     }
     if (bond.phase == BondPhase::cracked) crack(network, link);
+}
+
+Link& add_bond(Network& network, const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt) {
+    Link& link = network.links.emplace_back(elastic_link(state, slot, a, b, strain, dt));
+    take_phase(network, state, link, strain);
     return link;
 }
 

@@ -29,6 +29,10 @@ enum class Strain : std::uint8_t {
     from_poses, ///< The pieces have moved with their loads.
     none,       ///< They move as one, so their poses say nothing of it.
 };
+/// A bond as it would be if it were intact and could not yield.
+Link elastic_link(const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt);
+/// Lets such a link yield, if its bond is ductile, or cracks it, if its bond is cracked.
+void take_phase(Network& network, const State& state, Link& link, Strain strain);
 Link& add_bond(Network& network, const State& state, Slot slot, const End& a, const End& b, Strain strain, double dt);
 
 /// Whether a crack has moved too far to stand in for contact.

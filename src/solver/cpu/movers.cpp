@@ -87,12 +87,12 @@ void Movers::gather(const State& state, const StepSettings& settings) {
     for (const Slot slot : gathered_) mover_of_[slot] = still;
     gathered_ = state.awake;
     if (mover_of_.size() < state.bodies.size()) mover_of_.resize(state.bodies.size(), still);
-    leaders_.assign(1, no_slot);
-    slot_list_.append(settings.tasks, state.awake.size(), 4 * movers_per_task, leaders_, [&](std::size_t i, auto& out) {
-        const Island* island = state.island_of(state.awake[i]);
-        if (island == nullptr || !island->rigid() || island->bodies.front() == state.awake[i])
-            out.push_back(state.awake[i]);
-    });
+    slot_list_.extend(settings.tasks, state.awake.size(), 4 * movers_per_task, leaders_, 1,
+                      [&](std::size_t i, auto& out) {
+                          const Island* island = state.island_of(state.awake[i]);
+                          if (island == nullptr || !island->rigid() || island->bodies.front() == state.awake[i])
+                              out.push_back(state.awake[i]);
+                      });
     movers_.resize(leaders_.size());
     dynamic_.resize(leaders_.size());
     movers_[still] = {};

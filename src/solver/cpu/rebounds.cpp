@@ -74,8 +74,7 @@ void Rebounds::bounce(const State& state, Movers& movers, const StepPlan& plan, 
 
 void Rebounds::resolve(State& state, Movers& movers, const StepPlan& plan, const StepSettings& settings,
                        std::vector<HitRecord>& hits) {
-    arrivals_.clear();
-    arrival_list_.append(settings.tasks, speeds_.size(), 1024, arrivals_, [&](std::size_t i, auto& arrivals) {
+    arrival_list_.assign(settings.tasks, speeds_.size(), 1024, arrivals_, [&](std::size_t i, auto& arrivals) {
         if (speeds_[i] == std::array<float, 4>{}) return;
         const Contact& contact = state.contacts[plan.touches[i].contact];
         if (!std::ranges::any_of(contact.used(), &ContactPoint::mean_force)) return;

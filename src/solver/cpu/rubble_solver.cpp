@@ -5,12 +5,9 @@
 #include "core/prefetch.h"
 #include "solver/cpu/contact_load.h"
 
-#include <bit>
-
 namespace spall::cpu {
 namespace {
 
-constexpr std::size_t colour_count = 64;
 constexpr std::size_t batches_per_task = 8;
 constexpr std::size_t bodies_per_task = 512;
 /// The frequency of a contact's spring, as a share of the substep rate, and its damping ratio.
@@ -45,20 +42,15 @@ void fly(Mover& mover, double dt) {
 
 void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const Job& job,
                                 const StepSettings& settings) {
-    const double substep = settings.dt / job.substeps;
-    entered_.clear();
-    bool any_border = false;
-    for (std::uint32_t index = 0; index < movers.size(); ++index) {
-        if (index != Movers::still && entry_of_[index] == 0) continue;
-        entry_of_[index] = static_cast<std::uint32_t>(entered_.size());
-        entered_.push_back(index);
-        any_border = any_border || job.roles[index] == Role::border;
-    }
-    entries_.resize(entered_.size());
-    bodies_.resize(entered_.size());
-    parallel_each(settings.tasks, entered_.size(), bodies_per_task, [&](std::size_t i) {
-        const Mover& mover = movers[entered_[i]];
-        const Role role = job.roles[entered_[i]];
+    const double substep = settings.dt / job.groups.substeps(job.group);
+    const std::span<const std::uint32_t> entered = job.groups.movers(job.group);
+    SharedFlag any_border;
+    entries_.resize(entered.size());
+    bodies_.resize(entered.size());
+    parallel_each(settings.tasks, entered.size(), bodies_per_task, [&](std::size_t i) {
+        const Mover& mover = movers[entered[i]];
+        const Role role = job.roles[entered[i]];
+        any_border.raise_if(role == Role::border);
         bodies_[i] = {row_of(mover.velocity), row_of(mover.spin)};
         Entry& entry = entries_[i] = {.whole_island = mover.island != no_slot, .centre = mover.centre};
         if (role == Role::support) return;
@@ -73,11 +65,10 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
     // Whatever holds a border mover is taken to go on bearing the load that these contacts put on it.
     const auto hold = [&](std::uint32_t index, Vec3 force, Vec3 torque) {
         if (job.roles[index] != Role::border) return;
-        entries_[entry_of_[index]].gain -= (force * (movers[index].inverse_mass * substep)).as<float>();
-        entries_[entry_of_[index]].spin_gain -= (movers[index].inverse_inertia * torque * substep).as<float>();
+        entries_[job.groups.place(index)].gain -= (force * (movers[index].inverse_mass * substep)).as<float>();
+        entries_[job.groups.place(index)].spin_gain -= (movers[index].inverse_inertia * torque * substep).as<float>();
     };
-    for (const std::uint32_t index : job.chosen) {
-        const Touch& touch = job.touches[index];
+    for (const Touch& touch : job.groups.touches(job.group)) {
         if (job.roles[touch.a] != Role::border && job.roles[touch.b] != Role::border) continue;
         const ContactLoad load = contact_load(state, movers, state.contacts[touch.contact], ForceAt::end);
         hold(touch.a, -load.force, -load.torque_a);
@@ -85,58 +76,45 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
     }
 }
 
-void RubbleSolver::colour(const Job& job) {
-    colour_of_.resize(job.chosen.size());
-    colours_.assign(job.roles.size(), 0);
-    entry_of_.assign(job.roles.size(), 0);
-    for (std::size_t i = 0; i < job.chosen.size(); ++i) {
-        const Touch& touch = job.touches[job.chosen[i]];
-        const std::uint64_t taken = colours_[touch.a] | colours_[touch.b];
-        colour_of_[i] = static_cast<std::uint16_t>(std::countr_one(taken));
-        const std::uint64_t bit = ~taken & (taken + 1);
-        if (job.roles[touch.a] != Role::support) colours_[touch.a] |= bit;
-        if (job.roles[touch.b] != Role::support) colours_[touch.b] |= bit;
-        entry_of_[touch.a] = entry_of_[touch.b] = 1;
-    }
-    by_colour_.fill(colour_count + 1, [&](const auto& put) {
-        for (std::size_t i = 0; i < job.chosen.size(); ++i) put(colour_of_[i], job.chosen[i]);
-    });
+void RubbleSolver::list_batches(const Job& job) {
     members_.clear();
     colour_starts_.clear();
-    for (std::size_t colour = 0; colour <= colour_count; ++colour) {
-        const std::span<const std::uint32_t> members = by_colour_[colour];
-        const std::size_t width = colour < colour_count ? batch_width : 1;
-        if (!members.empty() || colour == colour_count) colour_starts_.push_back(members_.size());
+    for (std::size_t colour = 0; colour < RubbleGroups::colour_count; ++colour) {
+        const std::span<const Touch> members = job.groups.touches(job.group, colour);
+        const bool leftovers = colour + 1 == RubbleGroups::colour_count;
+        const std::size_t width = leftovers ? 1 : batch_width;
+        if (!members.empty() || leftovers) colour_starts_.push_back(members_.size());
         for (std::size_t i = 0; i < members.size(); i += width) {
             members_.push_back(members.subspan(i, std::min(width, members.size() - i)));
         }
     }
-    if (batches_.size() < members_.size()) batches_.resize(members_.size() + members_.size() / 4);
+    if (room_ >= members_.size()) return;
+    room_ = members_.size() + members_.size() / 2;
+    batches_ = std::make_unique_for_overwrite<ContactBatch[]>(room_); // NOLINT(modernize-avoid-c-arrays)
 }
 
-void RubbleSolver::prefetch_batch(const State& state, const Job& job, std::size_t index) const {
+void RubbleSolver::prefetch_batch(const State& state, std::size_t index) const {
     if (index >= members_.size()) return;
-    for (const std::uint32_t member : members_[index]) prefetch(state.contacts[job.touches[member].contact]);
+    for (const Touch& touch : members_[index]) prefetch(state.contacts[touch.contact]);
 }
 
 void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t index,
                               float substep) {
-    prefetch_batch(state, job, index + 1);
+    prefetch_batch(state, index + 1);
     ContactBatch& batch = batches_[index] = {};
-    for (const std::uint32_t member : members_[index]) {
+    for (const Touch& touch : members_[index]) {
         const std::size_t lane = batch.used++;
-        const Touch& touch = job.touches[member];
         const Contact& contact = state.contacts[touch.contact];
         const auto put_side = [&](ContactBatch::Side& side, std::uint32_t mover) {
-            const Entry& entry = entries_[entry_of_[mover]];
-            side.body[lane] = entry_of_[mover];
+            const Entry& entry = entries_[job.groups.place(mover)];
+            side.body[lane] = job.groups.place(mover);
             side.inverse_mass[lane] = entry.inverse_mass;
             for (std::size_t i = 0; i < 6; ++i) side.inverse_inertia[i][lane] = entry.inverse_inertia[i];
             if (entry.inverse_mass == 0) batch.stiff[lane] = 1;
         };
         put_side(batch.a, touch.a);
         put_side(batch.b, touch.b);
-        const Entry &a = entries_[entry_of_[touch.a]], &b = entries_[entry_of_[touch.b]];
+        const Entry &a = entries_[job.groups.place(touch.a)], &b = entries_[job.groups.place(touch.b)];
         const Arms arms =
             b.whole_island ? arms_at(state, movers, contact, {})
                            : Arms{touch.a == Movers::still ? Vec3{} : b.centre - a.centre + contact.lead.as<double>()};
@@ -163,14 +141,13 @@ void RubbleSolver::fill_batch(const State& state, const Movers& movers, const Jo
     run_contact_pass({ContactPass::prepare}, {&batch, 1}, bodies_.data());
 }
 
-void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, const StepSettings& settings) const {
-    prefetch_batch(state, job, index + 1);
+void RubbleSolver::read_batch(State& state, int substeps, std::size_t index, const StepSettings& settings) const {
+    prefetch_batch(state, index + 1);
     const ContactBatch& batch = batches_[index];
     const auto per_step = static_cast<float>(1 / settings.dt);
-    const float per_substep = per_step * static_cast<float>(job.substeps);
+    const float per_substep = per_step * static_cast<float>(substeps);
     for (std::size_t lane = 0; lane < batch.used; ++lane) {
-        const Touch& touch = job.touches[members_[index][lane]];
-        Contact& contact = state.contacts[touch.contact];
+        Contact& contact = state.contacts[members_[index][lane].contact];
         const float before = total_force(contact);
         for (std::uint32_t i = 0; i < contact.count; ++i) {
             contact.points[i].force = batch.points[i].impulse[lane] * per_substep;
@@ -191,7 +168,7 @@ void RubbleSolver::read_batch(State& state, const Job& job, std::size_t index, c
 void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
     const double substep = settings.dt / substeps;
     const auto run = [&](const PassSettings& pass) {
-        const std::span<ContactBatch> all = std::span(batches_).first(members_.size());
+        const std::span<ContactBatch> all(batches_.get(), members_.size());
         if (worker_count(settings.tasks) == 1) return run_contact_pass(pass, all, bodies_.data());
         for (std::size_t turn = 0; turn < colour_starts_.size(); ++turn) {
             const std::size_t colour = in_turn(pass.pass, turn, colour_starts_.size());
@@ -231,20 +208,22 @@ void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
 }
 
 void RubbleSolver::solve(State& state, Movers& movers, const Job& job, const StepSettings& settings) {
-    const double substep = settings.dt / job.substeps;
-    colour(job);
+    const int substeps = job.groups.substeps(job.group);
+    const double substep = settings.dt / substeps;
+    const std::span<const std::uint32_t> entered = job.groups.movers(job.group);
+    list_batches(job);
     enter_bodies(state, movers, job, settings);
     parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) fill_batch(state, movers, job, i, static_cast<float>(substep));
     });
-    run_substeps(job.substeps, settings);
+    run_substeps(substeps, settings);
     parallel_for(settings.tasks, members_.size(), batches_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) read_batch(state, job, i, settings);
+        for (std::size_t i = begin; i < end; ++i) read_batch(state, substeps, i, settings);
     });
     parallel_for(settings.tasks, entries_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t i = begin; i < end; ++i) {
-            if (job.roles[entered_[i]] != Role::rubble) continue;
-            Mover& mover = movers[entered_[i]];
+            if (job.roles[entered[i]] != Role::rubble) continue;
+            Mover& mover = movers[entered[i]];
             mover.velocity = vector_of(bodies_[i].velocity);
             mover.spin = vector_of(bodies_[i].spin);
             mover.shift = vector_of(bodies_[i].shift);

@@ -1,5 +1,7 @@
 #include "solver/cpu/sleep.h"
 
+#include "core/parallel.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -55,14 +57,15 @@ void wake_all(State& state) {
     for (Slot slot = 0; slot < state.bodies.size(); ++slot) wake(state, slot);
 }
 
-void tidy_awake(State& state) {
-    bool any_kinematic = false;
-    std::erase_if(state.awake, [&](Slot slot) {
-        Body& body = state.bodies[slot];
-        body.listed = is_active(body);
-        any_kinematic = any_kinematic || (body.listed && !body.dynamic());
-        return !body.listed;
+void tidy_awake(State& state, TaskSystem* tasks) {
+    SharedFlag any_stopped, any_kinematic;
+    parallel_each(tasks, state.awake.size(), 1024, [&](std::size_t i) {
+        Body& body = state.bodies[state.awake[i]];
+        if (!is_active(body)) body.listed = false;
+        any_stopped.raise_if(!body.listed);
+        any_kinematic.raise_if(body.listed && !body.dynamic());
     });
+    if (any_stopped) std::erase_if(state.awake, [&](Slot slot) { return !state.bodies[slot].listed; });
     for (std::size_t i = 0; any_kinematic && i < state.awake.size(); ++i) {
         if (!state.bodies[state.awake[i]].dynamic()) wake_tied(state, state.awake[i]);
     }

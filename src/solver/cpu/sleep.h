@@ -12,7 +12,7 @@ void wake_around(State& state, Slot body);
 void wake_all(State& state);
 
 /// Drops what has stopped from the awake list, sorts it, and wakes what is tied to a moving kinematic body.
-void tidy_awake(State& state);
+void tidy_awake(State& state, TaskSystem* tasks);
 
 /// Adds a step's motion to a body's rest timer, and returns whether it has rested long enough to sleep.
 bool has_rested(Body& body, Vec3 shift, Vec3 turn, double dt);

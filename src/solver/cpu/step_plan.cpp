@@ -19,27 +19,13 @@ constexpr std::size_t small_heap_budget = 1024;
 /// A domain takes in the loose bodies that lean on it, to this many contacts away and up to this many in a heap.
 constexpr std::uint32_t leaning_depth = 2;
 constexpr std::uint32_t leaning_budget = 128;
-/// A stack sinks by the square of its depth over the square of the substep rate. Small bodies can afford less of that.
-constexpr double depth_per_substep = 8.5;
-constexpr std::uint32_t most_substeps = 24;
-/// A heap that is being struck overlaps less with more substeps, and gets one for each so many metres that its fastest
-/// body travels in a step, as far as this many contacts times substeps allow.
-constexpr double travel_per_substep = 0.006;
-constexpr double struck_heap_budget = 40000;
 
 bool is_calm(const Mover& mover) { return mover.speed < calm_speed; }
-
-double fastest(const Movers& movers, std::span<const std::uint32_t> heap) {
-    double speed = 0;
-    for (const std::uint32_t index : heap) speed = std::max(speed, movers[index].speed);
-    return speed;
-}
 
 } // namespace
 
 void StepPlan::list_touches(const Movers& movers, std::span<const Touch> touching, TaskSystem* tasks) {
-    touches.clear();
-    touch_list_.append(tasks, touching.size(), items_per_task, touches, [&](std::size_t i, std::vector<Touch>& out) {
+    touch_list_.assign(tasks, touching.size(), items_per_task, touches, [&](std::size_t i, std::vector<Touch>& out) {
         const Touch touch{touching[i].contact, movers.of(touching[i].a), movers.of(touching[i].b)};
         if (touch.a != touch.b) out.push_back(touch);
     });
@@ -68,8 +54,7 @@ template <class Chosen> void StepPlan::collect(const Movers& movers, const Chose
 void StepPlan::choose_structures(const State& state, const Movers& movers, TaskSystem* tasks) {
     roles.assign(movers.size(), Role::support);
     bearing_mass_.resize(movers.size());
-    ties_.clear();
-    touch_list_.append(tasks, movers.size(), items_per_task, ties_, [&](std::size_t i, std::vector<Touch>& ties) {
+    touch_list_.assign(tasks, movers.size(), items_per_task, ties_, [&](std::size_t i, std::vector<Touch>& ties) {
         const auto index = static_cast<std::uint32_t>(i);
         if (!movers.dynamic(index)) return;
         const Mover& mover = movers[index];
@@ -88,6 +73,7 @@ void StepPlan::choose_small_heaps(const State& state, const Movers& movers, cons
     for (std::size_t heap = 0; heap < heaps.size(); ++heap) {
         const std::span<const std::uint32_t> members = heaps[heap];
         if (members.size() > std::min(small_heap, budget)) continue;
+        if (members.size() == 1 && touches_of[members[0]].empty()) continue;
         bool calm = true, crushing = false, touching = false;
         std::size_t links = 0;
         for (const std::uint32_t index : members) {
@@ -112,15 +98,16 @@ void StepPlan::choose_small_heaps(const State& state, const Movers& movers, cons
 }
 
 void StepPlan::grow_domains(const Movers& movers) {
-    depth_.assign(movers.size(), 0);
-    budgets_.assign(heaps.size(), leaning_budget);
     queue_.clear();
     for (std::uint32_t index = 1; index < movers.size(); ++index) {
         if (roles[index] != Role::rubble && movers.dynamic(index)) queue_.push_back(index);
     }
+    if (queue_.empty()) return;
+    depth_.assign(movers.size(), 0);
+    budgets_.assign(heaps.size(), leaning_budget);
     for (std::size_t i = 0; i < queue_.size(); ++i) {
         const std::uint32_t index = queue_[i];
-        std::uint32_t& budget = budgets_[heap_of_[index]];
+        std::uint32_t& budget = budgets_[heap_of[index]];
         for (const std::uint32_t which : touches_of[index]) {
             const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
             if (roles[other] != Role::rubble || movers[other].mass < bearing_mass_[index]) continue;
@@ -138,6 +125,7 @@ void StepPlan::grow_domains(const Movers& movers) {
 
 void StepPlan::find_domains(const Movers& movers) {
     grow_domains(movers);
+    if (queue_.empty()) return domains.fill(0, [](const auto&) {});
     join_ties(movers);
     for (const std::uint32_t index : queue_) {
         for (const std::uint32_t which : touches_of[index]) {
@@ -146,45 +134,6 @@ void StepPlan::find_domains(const Movers& movers) {
         }
     }
     collect(movers, [&](std::uint32_t index) { return roles[index] != Role::rubble; }, domains);
-}
-
-void StepPlan::choose_substeps(const Movers& movers, const StepSettings& settings) {
-    depth_.assign(movers.size(), unreached);
-    queue_.clear();
-    for (std::uint32_t index = 0; index < movers.size(); ++index) {
-        if (roles[index] != Role::rubble) queue_.push_back(index);
-        if (roles[index] != Role::rubble) depth_[index] = 0;
-    }
-    deepest_.assign(heaps.size(), Movers::still);
-    for (std::size_t i = 0; i < queue_.size(); ++i) {
-        const std::uint32_t index = queue_[i];
-        if (depth_[index] > 0) deepest_[heap_of_[index]] = index;
-        for (const std::uint32_t which : touches_of[index]) {
-            const std::uint32_t other = touches[which].a == index ? touches[which].b : touches[which].a;
-            if (depth_[other] != unreached) continue;
-            depth_[other] = depth_[index] + 1;
-            queue_.push_back(other);
-        }
-    }
-    const double affordable = struck_heap_budget / static_cast<double>(touches.size() + 1);
-    std::uint32_t most = 0;
-    substeps_.clear();
-    for (const std::uint32_t index : deepest_) {
-        double wanted = 0;
-        if (index != Movers::still) {
-            wanted = depth_[index] * std::clamp(std::sqrt(1 / movers[index].reach), 1.0, 2.0) / depth_per_substep;
-            const double travel =
-                affordable > least_substeps ? fastest(movers, heaps[heap_of_[index]]) * settings.dt : 0;
-            wanted = std::max(wanted, std::min(affordable, travel / travel_per_substep));
-        }
-        const double needed = std::floor(std::clamp<double>(wanted, least_substeps, most_substeps));
-        most = std::max(most, substeps_.emplace_back(static_cast<std::uint32_t>(std::ceil(needed * settings.effort))));
-    }
-    rubble.fill(most + 1, [&](const auto& put) {
-        for (std::uint32_t which = 0; which < touches.size(); ++which) {
-            if (!in_domain(touches[which])) put(substeps_[heap_of_[touches[which].b]], which);
-        }
-    });
 }
 
 void StepPlan::make(const State& state, const Movers& movers, std::span<const Touch> touching,
@@ -199,6 +148,14 @@ void StepPlan::make(const State& state, const Movers& movers, std::span<const To
             }
         });
     };
+    const auto index_neighbours = [&] {
+        neighbours_of.fill(movers.size(), [&](const auto& put) {
+            for (const Touch& touch : touches) {
+                put(touch.a, touch.b);
+                put(touch.b, touch.a);
+            }
+        });
+    };
     const auto find_heaps = [&] {
         join_ties(movers);
         kinematic_speed = 0;
@@ -210,13 +167,12 @@ void StepPlan::make(const State& state, const Movers& movers, std::span<const To
             }
         }
         collect(movers, [](std::uint32_t) { return true; }, heaps);
-        heap_of_ = bucket_of_;
+        heap_of = bucket_of_;
     };
-    parallel_each(touches.size() > items_per_task ? settings.tasks : nullptr, 2, 1,
-                  [&](std::size_t job) { job == 0 ? index_touches() : find_heaps(); });
+    side_by_side(if_many(settings.tasks, touches.size() + ties_.size(), items_per_task), find_heaps, index_touches,
+                 index_neighbours);
     choose_small_heaps(state, movers, settings);
     find_domains(movers);
-    choose_substeps(movers, settings);
 }
 
 } // namespace spall::cpu

@@ -5,23 +5,32 @@
 // has something heavy on something light. The rest is rubble.
 #pragma once
 
+#include "core/buckets.h"
 #include "core/disjoint_sets.h"
-#include "solver/cpu/rubble_solver.h"
+#include "solver/cpu/movers.h"
 
 namespace spall::cpu {
 
 inline constexpr double calm_speed = 0.1;
+
+/// How the rubble solver sees a mover.
+enum class Role : std::uint8_t {
+    rubble,  ///< It moves it.
+    support, ///< Another solver moves it; here it keeps its velocity.
+    border   ///< Another solver moves it; here it yields to any change in the load that it carries.
+};
 
 class StepPlan {
 public:
     void make(const State& state, const Movers& movers, std::span<const Touch> touching, const StepSettings& settings);
 
     std::vector<Touch> touches;
-    std::vector<Role> roles; ///< By mover.
-    Buckets touches_of;      ///< By mover.
-    Buckets heaps;           ///< Movers.
-    Buckets domains;         ///< Movers.
-    Buckets rubble;          ///< Touches, by their number of substeps.
+    std::vector<Role> roles;            ///< By mover.
+    Buckets touches_of;                 ///< By mover.
+    Buckets neighbours_of;              ///< The mover across each of those.
+    Buckets heaps;                      ///< Movers.
+    Buckets domains;                    ///< Movers.
+    std::vector<std::uint32_t> heap_of; ///< By mover.
 
     double kinematic_speed = 0; ///< Of the fastest kinematic body that touches anything.
 
@@ -39,10 +48,9 @@ private:
     void choose_small_heaps(const State& state, const Movers& movers, const StepSettings& settings);
     void grow_domains(const Movers& movers);
     void find_domains(const Movers& movers);
-    void choose_substeps(const Movers& movers, const StepSettings& settings);
 
     DisjointSets sets_;
-    std::vector<std::uint32_t> bucket_of_, heap_of_, depth_, queue_, deepest_, substeps_, budgets_;
+    std::vector<std::uint32_t> bucket_of_, depth_, queue_, budgets_;
     std::vector<double> bearing_mass_; ///< By mover: how heavy a body it can carry without feeling it move.
     std::vector<Touch> ties_;
     ParallelList<Touch> touch_list_;

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t least_kept_nodes = 64;
 constexpr std::size_t movers_per_task = 512;
+/// A larger group of rubble is shared among the threads. Smaller ones get a thread each.
+constexpr std::size_t least_shared_touches = 1024;
 
 /// Rigid facets lose nothing as they rock or roll, where the rough surface that a hull stands for would soon stop it.
 void damp_rocking(const State& state, Mover& mover, std::span<const std::uint32_t> touches, const StepPlan& plan,
@@ -28,23 +30,25 @@ void damp_rocking(const State& state, Mover& mover, std::span<const std::uint32_
 } // namespace
 
 void Stepper::add_job(std::uint32_t index, Slot first_body, std::size_t size) {
-    if (size < least_kept_nodes) return jobs_.push_back({index, nullptr});
+    if (size < least_kept_nodes) return jobs_.push_back({index, size, nullptr});
     auto kept = std::ranges::lower_bound(kept_, first_body, {}, &KeptWorkshop::first_body);
     if (kept == kept_.end() || kept->first_body != first_body)
         kept = kept_.insert(kept, {first_body, true, std::make_unique<Workshop>()});
     kept->used = true;
-    jobs_.push_back({index, kept->shop.get()});
+    jobs_.push_back({index, size, kept->shop.get()});
 }
 
 template <class Solve> void Stepper::run_jobs(const StepSettings& settings, const Solve& solve) {
     const std::size_t first = verdict_count_;
     verdict_count_ += jobs_.size();
     if (verdicts_.size() < verdict_count_) verdicts_.resize(verdict_count_);
-    parallel_for(settings.tasks, jobs_.size(), 1, [&](std::size_t begin, std::size_t end, int worker) {
-        for (std::size_t i = begin; i < end; ++i) {
-            solve(jobs_[i].index, jobs_[i].shop != nullptr ? *jobs_[i].shop : shops_[worker], verdicts_[first + i]);
-        }
-    });
+    runner_.run(
+        settings.tasks, jobs_.size(), [&](std::size_t i) { return jobs_[i].size / nodes_per_thread; },
+        [&](std::size_t i, int worker, TaskSystem* helpers) {
+            Workshop& shop = jobs_[i].shop != nullptr ? *jobs_[i].shop : shops_[worker];
+            shop.helpers = helpers;
+            solve(jobs_[i].index, shop, verdicts_[first + i]);
+        });
     jobs_.clear();
 }
 
@@ -78,6 +82,24 @@ void Stepper::settle(State& state, const StepSettings& settings) {
     begin(state, settings);
 }
 
+void Stepper::solve_rubble(State& state, const StepSettings& settings) {
+    groups_.make(movers_, plan_, settings);
+    rubble_.resize(worker_count(settings.tasks));
+    const auto is_large = [&](std::size_t group) { return groups_.touches(group).size() > least_shared_touches; };
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+        if (is_large(group)) rubble_[0].solve(state, movers_, {groups_, group, plan_.roles}, settings);
+    }
+    StepSettings alone = settings;
+    alone.tasks = nullptr;
+    TaskSystem* tasks = if_many(settings.tasks, plan_.touches.size(), 64);
+    parallel_for(tasks, groups_.size(), 1, [&](std::size_t begin, std::size_t end, int worker) {
+        for (std::size_t group = begin; group < end; ++group) {
+            if (is_large(group) || groups_.touches(group).empty()) continue;
+            rubble_[worker].solve(state, movers_, {groups_, group, plan_.roles}, alone);
+        }
+    });
+}
+
 void Stepper::solve_motion(State& state, const StepSettings& settings) {
     const auto for_each_mover = [&](const auto& visit) {
         parallel_each(settings.tasks, movers_.size(), movers_per_task, [&](std::size_t i) {
@@ -92,11 +114,7 @@ void Stepper::solve_motion(State& state, const StepSettings& settings) {
     for_each_mover([&](std::uint32_t index) {
         if (plan_.roles[index] == Role::rubble && plan_.touches_of[index].empty()) fly(movers_[index], settings.dt);
     });
-    for (std::size_t substeps = 1; substeps < plan_.rubble.size(); ++substeps) {
-        if (plan_.rubble[substeps].empty()) continue;
-        rubble_.solve(state, movers_, {plan_.touches, plan_.rubble[substeps], plan_.roles, static_cast<int>(substeps)},
-                      settings);
-    }
+    solve_rubble(state, settings);
     guard_.enforce(state, movers_, plan_, settings);
     for (std::uint32_t domain = 0; domain < plan_.domains.size(); ++domain) {
         add_job(domain, movers_[plan_.domains[domain].front()].body, plan_.domains[domain].size());
@@ -153,7 +171,8 @@ void Stepper::trim() {
     finder_ = {};
     movers_ = {};
     plan_ = {};
-    rubble_ = {};
+    groups_ = {};
+    rubble_.clear();
     guard_ = {};
     rebounds_ = {};
 }

@@ -1,10 +1,12 @@
 // The order of a step, and its working memory. Nothing here outlives a step except to save time.
 #pragma once
 
+#include "core/jobs.h"
 #include "solver/cpu/contact_finder.h"
 #include "solver/cpu/energy_guard.h"
 #include "solver/cpu/impacts.h"
 #include "solver/cpu/rebounds.h"
+#include "solver/cpu/rubble_solver.h"
 #include "solver/cpu/workshop.h"
 
 #include <memory>
@@ -25,6 +27,7 @@ private:
     /// Runs `solve(index, workshop, verdict)` for each job, in parallel.
     template <class Solve> void run_jobs(const StepSettings& settings, const Solve& solve);
     void begin(State& state, const StepSettings& settings);
+    void solve_rubble(State& state, const StepSettings& settings);
     void solve_motion(State& state, const StepSettings& settings);
     void solve_loads(State& state, const StepSettings& settings);
     /// Returns the number of bodies.
@@ -34,6 +37,7 @@ private:
 
     struct Job {
         std::uint32_t index;
+        std::size_t size;
         Workshop* shop; ///< Null for the worker's own.
     };
     /// A large network keeps its workshop while it is awake, so that its matrix is ordered only when it changes.
@@ -43,11 +47,13 @@ private:
         std::unique_ptr<Workshop> shop;
     };
 
+    Jobs runner_;
     ContactFinder finder_;
     Impacts impacts_;
     Movers movers_;
     StepPlan plan_;
-    RubbleSolver rubble_;
+    RubbleGroups groups_;
+    std::vector<RubbleSolver> rubble_; ///< By worker.
     EnergyGuard guard_;
     Rebounds rebounds_;
     std::vector<std::uint32_t> node_of_;

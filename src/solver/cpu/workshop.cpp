@@ -10,6 +10,19 @@ constexpr int bending_steps = 20;
 
 } // namespace
 
+void Workshop::list_bonds(const State& state, const Island& island) {
+    lister.assign(helpers, island.bonds.size(), links_per_task, chosen, [&](std::size_t i, auto& broken) {
+        if (state.bonds[island.bonds[i]].phase != BondPhase::intact) broken.push_back(static_cast<std::uint32_t>(i));
+    });
+    auto first = island.bonds.begin();
+    for (const std::uint32_t i : chosen) {
+        bonds.insert(bonds.end(), first, island.bonds.begin() + i);
+        first = island.bonds.begin() + i + 1;
+        if (state.bonds[island.bonds[i]].phase == BondPhase::cracked) cracks.push_back(island.bonds[i]);
+    }
+    bonds.insert(bonds.end(), first, island.bonds.end());
+}
+
 void record_breaks(const Workshop& shop, Verdict& verdict) {
     for (const LinkBreak& broken : shop.solver.breaks()) {
         verdict.breaks.push_back({shop.network.links[broken.link].source, broken.force});

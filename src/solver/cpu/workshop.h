@@ -22,7 +22,18 @@ void apply(State& state, Verdict& verdict, StepRecords& records);
 struct Workshop {
     Network network;
     NetworkSolver solver;
-    std::vector<Slot> cracks;
+    TaskSystem* helpers = nullptr; ///< For the present job.
+    std::vector<Slot> bonds, cracks;
+    std::vector<std::uint32_t> chosen; ///< Links.
+    ParallelList<std::uint32_t> lister;
+
+    /// The last network's links stay until `add_bonds` writes over them, since clearing would take one thread as long.
+    void begin() {
+        network.clear_all_but_links();
+        bonds.clear();
+        cracks.clear();
+    }
+    void list_bonds(const State& state, const Island& island);
 };
 
 /// What every network of one step reads. Each writes only to its own bodies, movers, bonds and contacts.
@@ -44,29 +55,24 @@ void load_rigid_island(const StepContext& step, std::uint32_t mover, Workshop& s
 void settle_island(State& state, Slot island, const StepSettings& settings, std::span<std::uint32_t> node_of,
                    Workshop& shop);
 
-/// Adds an island's intact bonds, and lists its cracks in `shop`. `end_of(body)` gives each end.
+/// Makes the first links: the bonds that have been listed, then the cracks. `end_of(body)` gives each end, on any
+/// thread.
 template <class EndOf>
-void add_intact_bonds(Workshop& shop, const State& state, const Island& island, Strain strain, double dt,
-                      const EndOf& end_of) {
-    for (std::size_t i = 0; i < island.bonds.size(); ++i) {
-        if (i + 2 * prefetch_distance < island.bonds.size()) {
-            prefetch(state.bonds[island.bonds[i + 2 * prefetch_distance]]);
-            prefetch(*state.bonds[island.bonds[i + prefetch_distance]].geometry);
+void add_bonds(Workshop& shop, const State& state, Strain strain, double dt, const EndOf& end_of) {
+    Network& network = shop.network;
+    network.links.resize(shop.bonds.size());
+    shop.lister.assign(shop.helpers, shop.bonds.size(), links_per_task, shop.chosen, [&](std::size_t i, auto& ductile) {
+        if (i + 2 * prefetch_distance < shop.bonds.size()) {
+            prefetch(state.bonds[shop.bonds[i + 2 * prefetch_distance]]);
+            prefetch(*state.bonds[shop.bonds[i + prefetch_distance]].geometry);
         }
-        const Slot slot = island.bonds[i];
-        const Bond& bond = state.bonds[slot];
-        if (bond.phase == BondPhase::cracked) shop.cracks.push_back(slot);
-        if (bond.phase == BondPhase::intact)
-            add_bond(shop.network, state, slot, end_of(bond.a), end_of(bond.b), strain, dt);
-    }
-}
-
-/// Adds the cracks that have been listed. They follow all the intact bonds.
-template <class EndOf>
-void add_cracks(Workshop& shop, const State& state, Strain strain, double dt, const EndOf& end_of) {
+        const Bond& bond = state.bonds[shop.bonds[i]];
+        network.links[i] = elastic_link(state, shop.bonds[i], end_of(bond.a), end_of(bond.b), strain, dt);
+        if (bond.geometry->law.ductile) ductile.push_back(static_cast<std::uint32_t>(i));
+    });
+    for (const std::uint32_t i : shop.chosen) take_phase(network, state, network.links[i], strain);
     for (const Slot slot : shop.cracks)
-        add_bond(shop.network, state, slot, end_of(state.bonds[slot].a), end_of(state.bonds[slot].b), strain, dt);
-    shop.cracks.clear();
+        add_bond(network, state, slot, end_of(state.bonds[slot].a), end_of(state.bonds[slot].b), strain, dt);
 }
 
 /// A knock that a step resolves reads as its impulse over the step. Judging it over a fixed time instead keeps a
