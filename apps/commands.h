@@ -57,5 +57,7 @@ void check_outputs(std::span<const std::filesystem::path> inputs, std::span<cons
 void check_outputs(const Options& options);
 /// Puts all in place, or none. The path "-" is standard output.
 void write_outputs(std::span<const Output> outputs);
+/// Names the files among them.
+void note_written(Job& job, std::span<const Output> outputs);
 
 } // namespace spall::app

@@ -63,7 +63,7 @@ void fracture_one(Job& job) {
     if (!options.media.png.empty()) outputs.push_back(value_of(draw_asset(options.media, *made.asset)));
     write_outputs(outputs);
     job.console.note(made.summary);
-    for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");
+    note_written(job, outputs);
 }
 
 /// Each model's own name with .glb, and a number where two share a name.

@@ -10,6 +10,12 @@ namespace spall::app {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool is_standard(const Output& output) { return output.path == "-" || output.path == "/dev/stdout"; }
+
+} // namespace
+
 void check_outputs(std::span<const fs::path> inputs, std::span<const fs::path> outputs) {
     const auto real = [](const fs::path& path) {
         std::error_code fault;
@@ -39,7 +45,6 @@ void check_outputs(const Options& options) {
 }
 
 void write_outputs(std::span<const Output> outputs) {
-    const auto is_standard = [](const Output& output) { return output.path == "-" || output.path == "/dev/stdout"; };
     std::list<StagedFile> staged;
     for (const Output& output : outputs) {
         if (!is_standard(output)) staged.emplace_back(output.path, output.bytes);
@@ -52,6 +57,12 @@ void write_outputs(std::span<const Output> outputs) {
         }
     }
     for (StagedFile& file : staged) file.commit();
+}
+
+void note_written(Job& job, std::span<const Output> outputs) {
+    for (const Output& output : outputs) {
+        if (!is_standard(output)) job.console.note("Wrote ", to_text(output.path), ".");
+    }
 }
 
 } // namespace spall::app

@@ -79,7 +79,7 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
     if (!options.save.empty()) outputs.push_back({options.save, value_of(player.save())});
     write_outputs(outputs);
     summarise(job, player, done, taken.count());
-    for (const Output& output : outputs) job.console.note("Wrote ", to_text(output.path), ".");
+    note_written(job, outputs);
 }
 
 void run_command(Job& job) {

@@ -18,10 +18,13 @@ namespace masonry {
 
 /// A model that is read has nothing but its harm.
 static void transfer(Archive& archive, std::shared_ptr<const PartModel>& model) {
-    std::optional<std::optional<Harm>> harm;
-    if (model) harm.emplace(model->harm);
+    bool present = model != nullptr;
+    spall::transfer(archive, present);
+    if (!present) return;
+    std::optional<Harm> harm;
+    if (model) harm = model->harm;
     spall::transfer(archive, harm);
-    if (archive.reading() && harm) model = std::make_shared<const PartModel>(PartModel{.harm = *harm});
+    if (archive.reading()) model = std::make_shared<const PartModel>(PartModel{.harm = harm});
 }
 
 namespace {
