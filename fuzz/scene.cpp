@@ -15,7 +15,8 @@ namespace {
 
 /// A larger scene is only read, since playing it would take the time of a thousand others.
 bool is_small(const Scene& scene) {
-    std::size_t pieces = scene.bodies.size();
+    std::size_t pieces = 0;
+    for (const Scene::Body& body : scene.bodies) pieces += body.destructible ? body.destructible->max_pieces / 2 : 1;
     for (const Scene::Instance& instance : scene.instances) pieces += instance.asset->pieces.size();
     return pieces < 100 && scene.world.effort <= 2;
 }

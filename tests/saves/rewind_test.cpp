@@ -160,5 +160,19 @@ TEST_P(SavesAcrossBackends, KeepMotionAndDamageThereAndBack) {
 
 SPALL_ON_EACH_BACKEND(SavesAcrossBackends);
 
+TEST(SceneSaves, DoNotGrowWithTheBallsThatAreGone) {
+    ScenePlayer player = must(ScenePlayer::create({.world = {.max_projectiles = 2}}));
+    const auto size_after = [&](int shots) {
+        for (int i = 0; i < shots; ++i) {
+            must(player.fire({.from = {0, 9, 0}}));
+            must(player.step());
+        }
+        return must(player.save()).size();
+    };
+    const std::size_t early = size_after(30);
+    EXPECT_LT(size_after(900), early + 200);
+    EXPECT_EQ(player.piece_count(), 0U);
+}
+
 } // namespace
 } // namespace spall::test
