@@ -74,13 +74,16 @@ Result<Played> play(const RigidScene& scene, const std::shared_ptr<GpuDevice>& d
     if (timing != Timing::steps) card->take_times(timing == Timing::kernels);
     while (played.row.runs < scene.steps) {
         Status status;
-        time_run(played.row, [&] { status = scenes::step(scene, *world); });
+        std::vector<GpuDevice::Lap> laps;
+        // Taking the laps waits for work that the next step would have waited for.
+        time_run(played.row, [&] {
+            status = scenes::step(scene, *world);
+            if (timing != Timing::steps) laps = card->take_times(timing == Timing::kernels);
+        });
         if (!status) return status.error();
         played.contacts += double(world->stats().contacts) / scene.steps;
         played.awake += double(world->stats().awake_bodies) / scene.steps;
-        if (timing == Timing::steps) continue;
-        for (const GpuDevice::Lap& lap : card->take_times(timing == Timing::kernels))
-            played.laps[lap.name] += 1e3 * lap.seconds / scene.steps;
+        for (const GpuDevice::Lap& lap : laps) played.laps[lap.name] += 1e3 * lap.seconds / scene.steps;
     }
     if (card != nullptr) played.row.memory_mb = double(card->device_bytes()) / 1e6;
     played.hash = world->state_hash();
@@ -129,10 +132,10 @@ Rows run_twice(const std::string& name, const std::shared_ptr<GpuDevice>& device
     return std::vector{second->row};
 }
 
-/// Piles of doubling size on both back ends, until the GPU has been the faster twice.
+/// Piles of doubling size on both back ends, until the GPU has been the faster five times.
 Rows crossover(const std::shared_ptr<GpuDevice>& device, const Options& options) {
     std::vector<Row> rows;
-    for (int size = 200, wins = 0; wins < 2 && size <= (options.size > 0 ? options.size : 100000); size *= 2) {
+    for (int size = 50, wins = 0; wins < 5 && size <= (options.size > 0 ? options.size : 100000); size *= 2) {
         const Result<RigidScene> scene = scene_named("pile", size, options);
         const Result<Played> on_cpu = play(*scene, nullptr, options);
         if (!on_cpu) return on_cpu.error();

@@ -3,7 +3,12 @@
 if(CMAKE_SCRIPT_MODE_FILE)
   set(bytes "")
   foreach(file ${FILES})
-    file(READ ${file} hex HEX)
+    file(READ ${file} text)
+    if(file MATCHES "\\.wgsl$")
+      # Comments are a fifth of the shaders' compressed size.
+      string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
+    endif()
+    string(HEX "${text}" hex)
     string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${hex}")
     string(APPEND bytes "${characters}\n")
   endforeach()

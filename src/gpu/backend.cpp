@@ -66,6 +66,7 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     flush();
     if (!failure_) return failure_;
     const bool idle = host_.at_rest && !host_.edited && host_.gravity == settings.gravity && settings.sleep;
+    skipped_ = idle && machine_.can_wait();
     if (!idle && !backed_up) {
         if (Status status = run(request_for(settings)); !status) return status;
         host_.edited = host_.blasted = false;

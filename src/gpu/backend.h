@@ -104,7 +104,8 @@ private:
     mutable Mirror<Velocity> velocities_{machine_, Store::velocities};
     mutable Mirror<Reading> readings_{machine_, Store::readings};
     mutable std::vector<Slot> moved_;
-    mutable Word searches_ = 0; ///< Since anything last moved.
+    mutable Word searches_ = 0;    ///< Since anything last moved.
+    mutable bool skipped_ = false; ///< The last step was not taken, since all slept, and nothing has moved since.
 
     HostState host_;
     StepQueue steps_{machine_, space_, stepper_};

@@ -64,6 +64,7 @@ void GpuBackend::forget_copies() const {
     readings_.forget();
     stepper_.forget_grid();
     searches_ = 0;
+    skipped_ = false;
 }
 
 BodyMotion GpuBackend::motion(Slot body) const {
@@ -106,6 +107,7 @@ Load GpuBackend::joint_load(Slot joint) const {
 
 std::span<const Slot> GpuBackend::moved_bodies() const {
     moved_.clear();
+    if (skipped_) return moved_;
     for (Slot slot = 0; slot < host_.catalogue.extent().bodies; ++slot) {
         if (host_.catalogue.has_body(slot)) moved_.push_back(slot);
     }

@@ -63,6 +63,8 @@ fn scramble(value: u32) -> u32 {
     return x ^ (x >> 13u);
 }
 
+fn is_before(a: vec2u, b: vec2u) -> bool { return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y)); }
+
 fn outer(a: vec3f, b: vec3f) -> mat3x3f { return mat3x3f(a * b.x, a * b.y, a * b.z); }
 
 fn magnitudes(m: mat3x3f) -> mat3x3f { return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2])); }
@@ -140,29 +142,4 @@ fn factorise(m: Block) -> Block {
 fn solve_block(factor: Block, load: Six) -> Six {
     let angular = factor.angular * (load.angular - load.linear * factor.coupling);
     return Six(factor.linear * load.linear - factor.coupling * angular, angular);
-}
-
-// Union-find on `parents`. A root is the lowest slot of its set, whatever the order of joining.
-fn root_of(slot: u32) -> u32 {
-    var at = slot;
-    loop {
-        let parent = counter(params.parents + at);
-        if parent == at { break; }
-        let above = counter(params.parents + parent);
-        if above != parent { atomicMin(&atoms[params.parents + at], above); }
-        at = above;
-    }
-    return at;
-}
-
-fn join(first: u32, second: u32) {
-    var pair = vec2u(first, second);
-    loop {
-        let a = root_of(pair.x);
-        let b = root_of(pair.y);
-        if a == b { break; }
-        let previous = atomicMin(&atoms[params.parents + max(a, b)], min(a, b));
-        if previous == max(a, b) { break; }
-        pair = vec2u(previous, min(a, b));
-    }
 }

@@ -1,7 +1,5 @@
 // Augmented vertex block descent over the movers. The unknowns are displacements from the start of the step.
 
-struct System { stiffness: Block, load: Six }
-
 fn add_systems(a: System, b: System) -> System {
     return System(add_blocks(a.stiffness, b.stiffness), plus(a.load, b.load));
 }

@@ -2,6 +2,8 @@
 
 const NO_POINT = 1e6;
 
+struct System { stiffness: Block, load: Six }
+
 struct Pressing {
     trial: vec4f, pressure: vec4f,
     centre: vec3f, radius: f32,

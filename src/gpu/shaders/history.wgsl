@@ -65,7 +65,9 @@ fn nearest_to(m: Manifold, arm: vec3f) -> vec4f {
 // Each old point's pressure goes to the nearest new point, so that their sum is kept.
 fn inherit_forces(m: ptr<function, Manifold>, index: u32) {
     let old = old_manifold_at(index);
-    let kept = FORCE_KEPT * max(dot(old.normal, m.normal), 0.0);
+    // The force of a crush falls with its speed, or it would throw back what it has stopped.
+    let slowed = select(1.0, min(m.approach / max(old.approach, 1e-9), 1.0), m.hit != 0u);
+    let kept = FORCE_KEPT * slowed * max(dot(old.normal, m.normal), 0.0);
     m.pressure = mat4x4f(nearest_to(*m, old.arms[0]), nearest_to(*m, old.arms[1]), nearest_to(*m, old.arms[2]),
                          nearest_to(*m, old.arms[3])) * (old.pressure * kept);
     m.drag = kept * (old.drag - m.normal * dot(old.drag, m.normal));

@@ -64,8 +64,7 @@ fn scatter_lists(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn comes_before(index: u32, end: u32, key: vec2u) -> u32 {
-    let other = ends[params.unsorted + min(index, end - 1u)].xy;
-    return u32((index < end) & ((other.x < key.x) | ((other.x == key.x) & (other.y < key.y))));
+    return u32((index < end) & is_before(ends[params.unsorted + min(index, end - 1u)].xy, key));
 }
 
 // A thread for each end.

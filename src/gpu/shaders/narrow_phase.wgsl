@@ -8,8 +8,9 @@ const HEALING_SPEED = 0.5;
 const HEALING_ACCELERATION = 1000.0;
 // Slower hits do not bounce.
 const BOUNCE_SPEED = 0.5;
-// As a share of the thinner part.
+// Both in thicknesses of the thinner part. A hit that goes further in a step meets at other points in the next.
 const CRUSHED_DEPTH = 0.05;
+const FASTEST_CRUSH = 4.0;
 const HAIRLINE = 0.5;
 
 fn fall_per_step() -> f32 { return length(params.gravity) * params.dt * params.dt; }
@@ -115,11 +116,14 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
 
     let regrouped = ((a.flags | b.flags) & REGROUPED) != 0u;
     var bounce = 0.0;
+    var crushed = false;
     var healing = f32(1u - params.settling);
     if encounter.old != NONE {
         let old = old_manifold_at(encounter.old);
         m.overlap = clamp(-deepest, 0.0, old.overlap);
         m.hit = u32(old.hit != 0u);
+        crushed = deepest + m.overlap < -CRUSHED_DEPTH * encounter.thickness
+            && old.approach * params.dt < FASTEST_CRUSH * encounter.thickness;
         let mobility = 1.0 / mass_or_huge(m.a) + 1.0 / mass_or_huge(m.b);
         healing *= saturate(1.0 - sum4(old.pressure) * mobility / HEALING_ACCELERATION);
         bounce = select(0.0, old.rebound, old.hit == FIRST_HIT);
@@ -147,7 +151,6 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
     m.rebound = rebound_speed(m, deepest, falling, max(a.restitution, b.restitution));
     // The force of a hit, or of the weight of an island that has since split, is no guide to this step's. But a hit
     // that has sunk in is a crush, whose force must build up from step to step.
-    let crushed = deepest + m.overlap < -CRUSHED_DEPTH * encounter.thickness;
     let split = ((a.flags & REGROUPED) != 0u && mover_a.kind == DYNAMIC)
         || ((b.flags & REGROUPED) != 0u && mover_b.kind == DYNAMIC);
     if encounter.old != NONE && !split && (m.hit == 0u || crushed) { inherit_forces(&m, encounter.old); }

@@ -19,8 +19,6 @@ fn cell_in(packed: u32) -> vec3u { return (vec3u(packed) >> vec3u(0u, 10u, 20u))
 
 fn morton_code(packed: u32) -> u32 { return dot(spread_bits(cell_in(packed)), vec3u(1u, 4u, 2u)); }
 
-fn is_before(a: vec2u, b: vec2u) -> bool { return a.x < b.x || (a.x == b.x && a.y < b.y); }
-
 // In a bitonic sort, while it merges runs of this length.
 fn partner_of(index: u32, run: u32, stride: u32) -> u32 { return index ^ select(stride, 2u * run - 1u, stride == run); }
 

@@ -6,6 +6,7 @@
 #include "io/text/limits.h"
 #include "io/text/words.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 
