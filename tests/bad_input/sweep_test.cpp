@@ -15,11 +15,12 @@ template <class Def> struct Number {
     const char* name;
     double& (*in)(Def&);
 };
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a path of members.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a path of members.
 #define NUMBER(path) {#path, [](auto& def) -> double& { return def.path; }}
 #define MATERIAL(path)                                                                                                 \
     NUMBER(path.density), NUMBER(path.friction), NUMBER(path.restitution), NUMBER(path.damping),                       \
         NUMBER(path.youngs_modulus), NUMBER(path.tensile_strength)
+// NOLINTEND(bugprone-macro-parentheses)
 #define PLACE NUMBER(position.x), NUMBER(rotation.w), NUMBER(velocity.y), NUMBER(angular_velocity.z)
 
 /// Two cubes, one on the other.
