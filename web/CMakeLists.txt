@@ -7,7 +7,8 @@ include(${root}/cmake/embed.cmake)
 include(${root}/cmake/unity.cmake)
 
 set(features -msimd128 -fwasm-exceptions -sWASM_WORKERS)
-add_compile_options(-std=c++20 ${features} -ffp-contract=off -fno-math-errno)
+# cmake/modules.cmake gives the reasons for these.
+add_compile_options(-std=c++20 ${features} -ffp-contract=off -fno-math-errno -fno-slp-vectorize)
 add_compile_definitions(NDEBUG HWY_COMPILE_ONLY_STATIC)
 include_directories(${root}/include ${root}/src)
 # Highway and nlohmann_json are used as headers alone, so the native toolchain's copies serve.

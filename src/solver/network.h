@@ -102,11 +102,19 @@ struct LinkBreak {
     double force;
 };
 
+/// A part of a node's force that comes from a body which another solver has moved.
+struct Lean {
+    std::uint32_t node;
+    Vec6 force;
+    Vec6 motion; ///< That body's, taken about the node. The force can do no more work than along this.
+};
+
 struct Network {
     std::vector<Node> nodes;
     std::vector<Link> links; ///< Bonds come first.
     std::vector<Bearing> bearings;
     std::vector<JointRows> joints;
+    std::vector<Lean> leans;
     /// For each plastic link, the strain about which the next linear solve takes it. Zero means elastic.
     std::vector<Vec6> yield_strains;
 
@@ -118,6 +126,7 @@ struct Network {
         nodes.clear();
         bearings.clear();
         joints.clear();
+        leans.clear();
         yield_strains.clear();
     }
 };

@@ -87,8 +87,12 @@ double NetworkSolver::enter_link(Network& network, std::size_t index) {
     strains_[index] = link.strain;
     add_scaled(strains_[index], link.strain_from(of_node(motions_, link.a), of_node(motions_, link.b)), 1);
     if (link.kind != LinkKind::elastic) first_guess(network, link, strains_[index]);
-    was_overloaded_[index] = link.is_bond() && snapping_share(link) > 1 ? 1 : 0;
-    return link.is_bond() ? elastic_energy(*link.law, link.load) : 0;
+    const double used = link.is_bond() ? snapping_share(link) : 0;
+    was_overloaded_[index] = used > 1 ? 1 : 0;
+    if (!link.is_bond()) return 0;
+    // No bond truly holds more than it does at its strength; the rest is the error of a solve that ran out of work.
+    const double energy = elastic_energy(*link.law, link.load);
+    return used > 1 ? energy / square(used) : energy;
 }
 
 Vec6 NetworkSolver::assemble_link(const Network& network, std::size_t index, Run& run, bool springs_stay,
@@ -264,8 +268,10 @@ void NetworkSolver::limit_energy(const Network& network, double dt, double spare
         found += dot(momentum_of(node, motion), motion);
         work += square(dt) * dot(node.force, motion);
     }
+    for (const Lean& lean : network.leans)
+        work -= square(dt) * std::max(0.0, dot(lean.force, motions_[lean.node]) - dot(lean.force, lean.motion));
     if (found <= available + 2 * work) return;
-    const double share = (work + std::sqrt(square(work) + found * available)) / found;
+    const double share = motion_share_ = (work + std::sqrt(square(work) + found * available)) / found;
     for (Vec6& motion : motions_)
         motion = joined(drift + (linear_part(motion) - drift) * share, angular_part(motion) * share);
 }
@@ -281,14 +287,17 @@ void NetworkSolver::solve(Network& network, const Settings& settings) {
     was_overloaded_.resize(network.links.size());
     if (runs_.size() * links_per_task < strains_.size()) runs_.resize(strains_.size() / links_per_task + 1);
     stored_ = 0;
+    motion_share_ = 1;
     const double affordable = std::clamp(work_budget / static_cast<double>(linear_.work()), fewest_solves, most_solves);
     const int budget = static_cast<int>(std::ceil(affordable * settings.effort));
+    // The loads of a knock pass, so every further round would break more. There, more effort only refines the forces.
+    const int last_round = settings.relief > 0 ? std::min(budget, static_cast<int>(std::ceil(affordable))) : budget;
     bool settled = false;
     for (int used = 1, in_round = 1; used <= budget && !settled; ++used, ++in_round) {
         const bool converged = iterate(network, settings, {used == 1, used == budget});
         // A few contacts that cannot make up their minds must not put off breaking for ever.
-        if (!converged && in_round < patient_solves && used < budget) continue;
-        if (settings.breaking && break_worst(network, settings.relief, converged)) {
+        if (!converged && in_round < patient_solves && used < last_round) continue;
+        if (settings.breaking && used <= last_round && break_worst(network, settings.relief, converged)) {
             in_round = 0;
         } else {
             settled = converged;

@@ -28,6 +28,9 @@ public:
     std::span<const Vec6> strains() const { return strains_; }
     std::span<const LinkBreak> breaks() const { return breaks_; }
     bool overloaded() const { return overloaded_; }
+    /// Below 1 if the motions were scaled back for gaining energy. The loads and strains are those of the whole
+    /// motions.
+    double motion_share() const { return motion_share_; }
 
 private:
     struct Attempt {
@@ -65,7 +68,7 @@ private:
     std::vector<Vec6> strains_;
     std::vector<Vec6> pulls_; ///< By link, while threads share the work.
     std::vector<Run> runs_;
-    double stored_ = 0, energy_ = 0;
+    double stored_ = 0, energy_ = 0, motion_share_ = 1;
     std::vector<std::uint32_t> strained_;
     std::vector<std::pair<double, std::uint32_t>> worst_;
     std::vector<bool> near_break_;

@@ -107,14 +107,14 @@ TEST(SlowStructurePhysics, WithoutACornerPostThePlateSagsAndTheRoofFollows) {
     EXPECT_LT(length(site.moved(site.nearest("plate", scaled(corner, {-1, 1, -1})))), 0.1);
 }
 
-TEST(SlowStructurePhysics, HitsThatOverlapInACollapseAddNoEnergy) {
+TEST(SlowStructurePhysics, HitsAndJamsInACollapseAddNoEnergy) {
     // Bent timbers spring back, and the whole frame holds about a kilojoule.
     constexpr double springback = 3000;
-    for (const char* post : {"post/north-east", "post/south-west"}) {
+    for (const char* post : {"post/north-east", "post/south-west", "post/north-1"}) {
         Site site(*barn());
         site.remove(post);
         double least = unlimited;
-        for (int step = 0; step < 150; ++step) {
+        for (int step = 0; step < 240; ++step) {
             ASSERT_TRUE(site.world.step());
             const test::Totals totals(site.world);
             const double energy = totals.kinetic_energy + totals.potential_energy;

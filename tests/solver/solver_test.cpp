@@ -102,6 +102,24 @@ TEST(NetworkSolver, LeavesNoAbsurdLoadWhenItRunsOutOfWork) {
     EXPECT_LT(most, 100);
 }
 
+TEST(NetworkSolver, LetsWhatLeansOnANodePushItOnlyAsFarAsThatMoves) {
+    const BondLaw law = cube_law(materials::concrete);
+    const auto energy_after = [&](double travel) {
+        Network network = lattice({2, 1, 1}, law);
+        // A contact that is far from closing ties it to the world, so that its momentum is not kept.
+        network.links.push_back({.b = 1, .kind = LinkKind::contact});
+        network.bearings.push_back({.points = {{{.preload = -1}}}, .count = 1, .stiffness = 1e-9});
+        network.nodes[0].force = {40000, 0, 0, 0, 0, 0};
+        network.leans.push_back({0, network.nodes[0].force, {travel, 0, 0, 0, 0, 0}});
+        NetworkSolver solver;
+        solver.solve(network, {.dt = 0.01, .breaking = false, .passive = true});
+        return 40 * square(solver.motions()[1][0] / 0.01) / 2;
+    };
+    // Free, 40 kN for 10 ms takes the 40 kg to 10 m/s, through 10 cm.
+    EXPECT_NEAR(energy_after(0.1), 2000, 2);
+    EXPECT_LT(energy_after(0.001), 40000 * 0.001 + 20) << "its work, and 1 m/s to spare";
+}
+
 TEST(ImpactSolver, KeepsMomentumAndPaysForEveryCrack) {
     const BondLaw law = cube_law(materials::concrete);
     Random random(5);

@@ -33,17 +33,18 @@ void clear_forces(Contact& contact) {
     contact.twist = contact.mean_twist = 0;
 }
 
+void scale_forces(Contact& contact, float share) {
+    for (ContactPoint& point : contact.used()) point.force *= share;
+    contact.grip *= share;
+    contact.twist *= share;
+}
+
 void forget_knock(Contact& contact, float before, double inverse_of_lighter_mass, Vec3 relative_velocity) {
-    constexpr double harmless_acceleration = 100;
     constexpr double steady_speed = 1;
     const bool steady = length_squared(relative_velocity) < square(steady_speed);
     const double most = harmless_acceleration / inverse_of_lighter_mass + (steady ? 2 : 1) * before;
     const float total = total_force(contact);
-    if (total <= most) return;
-    const auto share = static_cast<float>(most / total);
-    for (ContactPoint& point : contact.used()) point.force *= share;
-    contact.grip *= share;
-    contact.twist *= share;
+    if (total > most) scale_forces(contact, static_cast<float>(most / total));
 }
 
 ContactLoad contact_load(const State& state, const Movers& movers, const Contact& contact, ForceAt when) {

@@ -18,7 +18,12 @@ inline float total_force(const Contact& contact) {
 /// shorter steps, or a wedged piece would press harder, and break more, the shorter the step.
 inline double contact_time_scale(double dt) { return std::max(dt, 1.0 / 60); }
 
+/// A force that gives a body no more than this, in m/s², does little harm if it lasts a step too long.
+inline constexpr double harmless_acceleration = 100;
+
 void clear_forces(Contact& contact);
+/// Those that the next step starts from.
+void scale_forces(Contact& contact, float share);
 
 /// The next step starts from these forces. That suits a steady load, but a knock repeated after the bodies have moved
 /// would throw them; so a force is kept only as far as it has grown gradually from `before`.

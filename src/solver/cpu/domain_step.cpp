@@ -101,15 +101,22 @@ private:
                                    [&](const ContactPoint& point) { return point.force > 0 || point.gap < reach; });
     }
 
+    void add_lean(std::uint32_t index, const Touch& touch) {
+        const ContactLoad load = contact_load(state_, step_.movers, state_.contacts[touch.contact], ForceAt::mean);
+        const bool is_b = touch.b == index;
+        const Mover &mover = step_.movers[index], &rubble = step_.movers[is_b ? touch.a : touch.b];
+        const Lean& lean = network_.leans.emplace_back(Lean{
+            step_.node_of[mover.body], is_b ? joined(load.force, load.torque_b) : joined(-load.force, -load.torque_a),
+            motion_at(joined(rubble.shift, rubble.turn), mover.centre - rubble.centre)});
+        add_scaled(network_.nodes[lean.node].force, lean.force, 1);
+    }
+
     void add_contacts(std::uint32_t mover) {
         for (const std::uint32_t which : step_.plan.touches_of[mover]) {
             const Touch& touch = step_.plan.touches[which];
             Contact& contact = state_.contacts[touch.contact];
             if (!step_.plan.in_domain(touch)) {
-                const ContactLoad load = contact_load(state_, step_.movers, contact, ForceAt::mean);
-                add_scaled(network_.nodes[step_.node_of[step_.movers[mover].body]].force,
-                           joined(load.force, touch.b == mover ? load.torque_b : load.torque_a),
-                           touch.b == mover ? 1 : -1);
+                add_lean(mover, touch);
             } else if (touch.b == mover && may_close(touch, contact)) {
                 add_contact(network_, state_, touch.contact, end_of(contact.a), end_of(contact.b), Pressing::moving,
                             mass_behind(contact), dt());
@@ -186,6 +193,7 @@ private:
                 Contact& contact = state_.contacts[link.source];
                 const float before = total_force(contact);
                 store_contact(network_, link, contact);
+                scale_forces(contact, static_cast<float>(shop_.solver.motion_share()));
                 // At rest, any force up to the whole weight may be a standing one.
                 const float standing = calm_ ? static_cast<float>(mass_ * length(step_.settings.gravity)) : 0;
                 const Mover &a = mover_of(contact.a), &b = mover_of(contact.b);

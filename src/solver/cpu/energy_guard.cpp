@@ -21,23 +21,26 @@ void EnergyGuard::note(const Movers& movers, const StepPlan& plan, const StepSet
     parallel_each(settings.tasks, movers.size(), movers_per_task, [&](std::size_t index) {
         const Mover& mover = movers[static_cast<std::uint32_t>(index)];
         if (plan.roles[index] != Role::rubble) {
-            shares_[index] = {0, 0, mover.speed};
+            shares_[index] = {0, 0, mover.speed, twice_energy(mover)};
             return;
         }
         const double pushed = square(settings.dt) * (length_squared(mover.force) * mover.inverse_mass +
                                                      dot(mover.torque, mover.inverse_inertia * mover.torque));
-        shares_[index] = {mover.mass, square(std::sqrt(twice_energy(mover)) + std::sqrt(pushed)), 0};
+        shares_[index] = {mover.mass, square(std::sqrt(twice_energy(mover)) + std::sqrt(pushed)), 0, 0};
     });
     budgets_.resize(plan.heaps.size());
     for (std::size_t heap = 0; heap < plan.heaps.size(); ++heap) {
-        double mass = 0, energy = 0, driving_speed = 0;
+        double mass = 0, energy = 0, driving_speed = 0, driving_energy = 0;
         for (const std::uint32_t index : plan.heaps[heap]) {
             mass += shares_[index].mass;
             energy += shares_[index].energy;
             driving_speed = std::max(driving_speed, shares_[index].driving_speed);
+            driving_energy += shares_[index].driving_energy;
         }
-        budgets_[heap] = {energy, 1.5 * energy +
-                                      mass * square(spare_speed + 2 * std::max(driving_speed, plan.kinematic_speed))};
+        // One fast splinter of a structure cannot throw the whole heap.
+        const double driven = std::min(2 * driving_speed * std::sqrt(mass), std::sqrt(2 * driving_energy));
+        budgets_[heap] = {energy,
+                          1.5 * energy + square(driven + std::sqrt(mass) * (spare_speed + 2 * plan.kinematic_speed))};
     }
 }
 

@@ -18,7 +18,7 @@ private:
         double expected, most;
     };
     struct Share {
-        double mass, energy, driving_speed;
+        double mass, energy, driving_speed, driving_energy;
     };
     std::vector<Budget> budgets_; ///< By heap.
     std::vector<Share> shares_;   ///< By mover.

@@ -9,6 +9,8 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::size_t batches_per_task = 8;
+/// With fewer, passing the bodies between caches at each colour costs more than the threads save.
+constexpr std::size_t least_shared_batches = 192;
 constexpr std::size_t bodies_per_task = 512;
 /// The frequency of a contact's spring, as a share of the substep rate, and its damping ratio.
 constexpr double spring_rate_share = 0.125;
@@ -61,8 +63,11 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
         entry.gain = (mover.force * (mover.inverse_mass * substep)).as<float>();
         entry.spin_gain = (mover.inverse_inertia * mover.torque * substep).as<float>();
     });
-    if (!any_border) return;
-    // Whatever holds a border mover is taken to go on bearing the load that these contacts put on it.
+    if (any_border) hold_borders(state, movers, job, substep);
+}
+
+/// Whatever holds a border mover is taken to go on bearing the load that these contacts put on it.
+void RubbleSolver::hold_borders(const State& state, const Movers& movers, const Job& job, double substep) {
     const auto hold = [&](std::uint32_t index, Vec3 force, Vec3 torque) {
         if (job.roles[index] != Role::border) return;
         entries_[job.groups.place(index)].gain -= (force * (movers[index].inverse_mass * substep)).as<float>();
@@ -73,6 +78,20 @@ void RubbleSolver::enter_bodies(const State& state, const Movers& movers, const 
         const ContactLoad load = contact_load(state, movers, state.contacts[touch.contact], ForceAt::end);
         hold(touch.a, -load.force, -load.torque_a);
         hold(touch.b, load.force, load.torque_b);
+    }
+    // A light piece under a great load shares in the mass of what holds it. Or, should the load slip off, the holding
+    // force would shoot it into the rubble.
+    const std::span<const std::uint32_t> entered = job.groups.movers(job.group);
+    for (std::size_t i = 0; i < entered.size(); ++i) {
+        if (job.roles[entered[i]] != Role::border) continue;
+        Entry& entry = entries_[i];
+        const double gain = length(entry.gain) + length(entry.spin_gain) * movers[entered[i]].reach;
+        if (gain <= harmless_acceleration * substep) continue;
+        const auto share = static_cast<float>(harmless_acceleration * substep / gain);
+        entry.gain *= share;
+        entry.spin_gain *= share;
+        entry.inverse_mass *= share;
+        for (float& value : entry.inverse_inertia) value *= share;
     }
 }
 
@@ -167,22 +186,23 @@ void RubbleSolver::read_batch(State& state, int substeps, std::size_t index, con
 
 void RubbleSolver::run_substeps(int substeps, const StepSettings& settings) {
     const double substep = settings.dt / substeps;
+    TaskSystem* tasks = if_many(settings.tasks, members_.size(), least_shared_batches);
     const auto run = [&](const PassSettings& pass) {
         const std::span<ContactBatch> all(batches_.get(), members_.size());
-        if (worker_count(settings.tasks) == 1) return run_contact_pass(pass, all, bodies_.data());
+        if (worker_count(tasks) == 1) return run_contact_pass(pass, all, bodies_.data());
         for (std::size_t turn = 0; turn < colour_starts_.size(); ++turn) {
             const std::size_t colour = in_turn(pass.pass, turn, colour_starts_.size());
             const bool leftovers = colour + 1 == colour_starts_.size();
             const std::size_t first = colour_starts_[colour],
                               count = (leftovers ? all.size() : colour_starts_[colour + 1]) - first;
-            parallel_for(leftovers ? nullptr : settings.tasks, count, batches_per_task,
+            parallel_for(leftovers ? nullptr : tasks, count, batches_per_task,
                          [&](std::size_t begin, std::size_t end, int) {
                              run_contact_pass(pass, all.subspan(first + begin, end - begin), bodies_.data());
                          });
         }
     };
     const auto for_each_body = [&](const auto& update) {
-        parallel_for(settings.tasks, bodies_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
+        parallel_for(tasks, bodies_.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
             for (std::size_t i = begin; i < end; ++i) update(bodies_[i], entries_[i]);
         });
     };

@@ -27,6 +27,7 @@ private:
     };
 
     void enter_bodies(const State& state, const Movers& movers, const Job& job, const StepSettings& settings);
+    void hold_borders(const State& state, const Movers& movers, const Job& job, double substep);
     void list_batches(const Job& job);
     void prefetch_batch(const State& state, std::size_t batch) const;
     void fill_batch(const State& state, const Movers& movers, const Job& job, std::size_t batch, float substep);
