@@ -134,8 +134,8 @@ fn prepare_links(@builtin(global_invocation_id) id: vec3u) {
             sway_at(bond.a, bond.position_a))));
         bond.felt = link.error;
         set_yielding_rows(&link);
-        raise_to(params.claims + link.a, 1u);
-        raise_to(params.claims + link.b, 1u);
+        set_bits(params.claims + link.a, HANGS);
+        set_bits(params.claims + link.b, HANGS);
     } else {
         if bond.joint == HINGE_JOINT {
             let axis = turn(relative, vec3f(1.0, 0.0, 0.0));

@@ -4,7 +4,20 @@
 const STILL_SPEED = 0.1;
 // Per second. Perfectly hard points would let a slow piece rock or spin on the ground for ever.
 const ROCKING_DAMPING = 4.0;
+// As on the CPU, a hull stands for a rough surface. It is damped so up to this speed, and an island of hulls beyond it.
+const ROCKING_SPEED = 0.5;
+const ROLLING_DAMPING = 2.0;
 const MAX_TURN_PER_STEP = 2.0;
+
+// What contacts and links note in a mover's `claims`.
+const HANGS = 1u; // On a yielding bond. If it started from rest in each step, it could only creep.
+const ROUGH = 2u;
+const ROUGH_ISLAND = 4u;
+
+fn note_bearing(part: Part) {
+    if part.kind != HULL { return; }
+    set_bits(params.claims + part.mover, ROUGH | select(0u, ROUGH_ISLAND, (part.flags & NETWORKED) != 0u));
+}
 
 @compute @workgroup_size(GROUP)
 fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
@@ -32,10 +45,11 @@ fn aim_movers(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let coast = mover.velocity * (running * h * exp(-h * mover.linear_damping));
-    // `claims` marks what hangs on a yielding bond. If that started from rest in each step, it could only creep.
-    let still = counter(params.claims + id.x) == 0u
-        && (length(mover.velocity) + length(mover.spin) * mover.reach) * running < STILL_SPEED;
-    let rocking = select(0.0, ROCKING_DAMPING, still && mover.falling < 0.0);
+    let marks = counter(params.claims + id.x);
+    let speed = (length(mover.velocity) + length(mover.spin) * mover.reach) * running;
+    let still = (marks & HANGS) == 0u && speed < STILL_SPEED;
+    let rocks = (still && mover.falling < 0.0) || ((marks & ROUGH) != 0u && speed < ROCKING_SPEED);
+    let rocking = select(select(0.0, ROLLING_DAMPING, (marks & ROUGH_ISLAND) != 0u), ROCKING_DAMPING, rocks);
     let angular = mover.spin * (running * h * exp(-h * (mover.angular_damping + rocking)));
     let fall = params.gravity * (h * h);
     let inertia = turn_tensor(mover.rotation, symmetric(mover.moments, mover.products)) * (1.0 / (h * h));

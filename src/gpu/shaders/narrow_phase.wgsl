@@ -126,6 +126,10 @@ fn add_manifold(encounter: Encounter, touch: Touch, world_origin: vec3f, keep_ga
             && old.approach * params.dt < FASTEST_CRUSH * encounter.thickness;
         let mobility = 1.0 / mass_or_huge(m.a) + 1.0 / mass_or_huge(m.b);
         healing *= saturate(1.0 - sum4(old.pressure) * mobility / HEALING_ACCELERATION);
+        if sum4(old.pressure) > 0.0 && !keep_gaps {
+            note_bearing(a);
+            note_bearing(b);
+        }
         bounce = select(0.0, old.rebound, old.hit == FIRST_HIT);
     } else if regrouped && (a.flags & b.flags & WAS_BONDED) != 0u {
         // The hulls of neighbouring pieces overlap from birth. They may slide out, but are not forced out.
