@@ -20,6 +20,7 @@ public:
         produce([this](std::size_t bucket, std::uint32_t item) { items_[starts_[bucket + 1]++] = item; });
     }
 
+    std::span<const std::uint32_t> items() const { return items_; }
     std::size_t size() const { return starts_.size() - 2; }
     std::span<const std::uint32_t> operator[](std::size_t bucket) const {
         return std::span(items_).subspan(starts_[bucket], starts_[bucket + 1] - starts_[bucket]);

@@ -27,6 +27,7 @@ public:
             if (end.next != none) ends_[end.next].previous = end.previous;
         }
     }
+    void clear() { first_.assign(first_.size(), none); }
     /// Asks for what adding an edge there, or removing one, will read.
     void prefetch_node(std::uint32_t node) const {
         if (has_edges(node)) prefetch(ends_[first_[node]]);

@@ -4,6 +4,7 @@
 #include "core/fields.h"
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace spall {
@@ -21,6 +22,23 @@ public:
         return index;
     }
     void release(std::uint32_t index) { free_.push_back(index); }
+
+    /// `order` names every place in use. Moves the item at order[i] to place i, and forgets the free places.
+    void keep_in_order(std::vector<std::uint32_t> order) {
+        const std::size_t count = order.size();
+        order.insert(order.end(), free_.begin(), free_.end());
+        for (std::uint32_t start = 0; start < count; ++start) {
+            if (order[start] == start) continue;
+            T held = std::move(items_[start]);
+            std::uint32_t place = start;
+            for (; order[place] != start; place = std::exchange(order[place], place))
+                items_[place] = std::move(items_[order[place]]);
+            items_[place] = std::move(held);
+            order[place] = place;
+        }
+        items_.resize(count);
+        free_.clear();
+    }
 
     T& operator[](std::uint32_t index) { return items_[index]; }
     const T& operator[](std::uint32_t index) const { return items_[index]; }

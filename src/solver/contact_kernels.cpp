@@ -1,4 +1,5 @@
 // Built once for each instruction set. Only exactly rounded operations are used, so all give the same bits.
+#include "core/prefetch.h"
 #include "core/simd_targets.h"
 #include "solver/contact_batch.h"
 
@@ -169,20 +170,38 @@ HWY_INLINE void solve_friction(ContactBatch& batch, Window at, Wide pressed, Mov
     apply(batch, at, impulse, cross(centre, impulse), a, b);
 }
 
+/// A large heap's batches are not in cache, and each is read in no order that the processor can follow. Asking for a
+/// whole one at once would stall, so each window asks for its share of the next in four turns.
+HWY_INLINE void prefetch_share(const ContactBatch* next, Window at, std::size_t turn) {
+    constexpr std::size_t line = 64, lines = sizeof(ContactBatch) / line, shares = 4 * batch_width / lane_count;
+    constexpr std::size_t share_lines = (lines + shares - 1) / shares;
+    if (next == nullptr) return;
+    const std::size_t first = std::min((4 * at.first / lane_count + turn) * share_lines, lines - share_lines);
+    prefetch(*(reinterpret_cast<const char*>(next) + first * line), (share_lines - 1) * line + 1);
+}
+
 void run_pass(const PassSettings& settings, std::span<ContactBatch> batches, BatchBody* bodies) {
     for (std::size_t i = 0; i < batches.size(); ++i) {
         ContactBatch& batch = batches[in_turn(settings.pass, i, batches.size())];
+        const ContactBatch* next =
+            i + 1 < batches.size() ? &batches[in_turn(settings.pass, i + 1, batches.size())] : nullptr;
         for (Window at{0}; at.first < batch.used; at.first += lane_count) {
             if (settings.pass == ContactPass::prepare) {
                 prepare(batch, at);
                 continue;
             }
+            prefetch_share(next, at, 0);
             Moving a = load_side(batch.a, at, bodies), b = load_side(batch.b, at, bodies);
+            prefetch_share(next, at, 1);
             if (settings.pass == ContactPass::warm_start) {
                 warm_start(batch, at, a, b);
+                prefetch_share(next, at, 2);
             } else {
-                solve_friction(batch, at, solve_normals(settings, batch, at, bodies, a, b), a, b);
+                const Wide pressed = solve_normals(settings, batch, at, bodies, a, b);
+                prefetch_share(next, at, 2);
+                solve_friction(batch, at, pressed, a, b);
             }
+            prefetch_share(next, at, 3);
             if (settings.pass == ContactPass::relax) {
                 for (std::size_t row = 0; row < 3; ++row) at.add(batch.grip_total[row], at.get(batch.grip[row]));
             }

@@ -4,6 +4,7 @@
 #include "core/prefetch.h"
 #include "core/sort_unique.h"
 #include "solver/cpu/pair_contacts.h"
+#include "solver/cpu/pair_order.h"
 #include "solver/cpu/sleep.h"
 
 namespace spall::cpu {
@@ -161,6 +162,7 @@ void ContactFinder::list_touching(State& state, const StepSettings& settings) {
 
 void ContactFinder::update(State& state, const StepSettings& settings) {
     tidy_awake(state, settings.tasks);
+    restore_pair_order(state);
     list_awake_pairs(state, settings);
     find_pairs(state, settings, state.awake);
     update_pairs(state, settings, state.awake_pairs);
