@@ -39,14 +39,19 @@ void keep_best_points(std::span<ManifoldPoint> points, float slop, Manifold& man
         return rest[0].arm;
     };
     const Vec3f a = take([&](const ManifoldPoint& p) { return -std::max(p.gap - deepest, 0.03F * slop); });
-    const Vec3f b = take([&](const ManifoldPoint& p) { return length_squared(p.arm - a); });
+    // More points than two quadrilaterals share may lie on a curve, which rests on its deepest and rolls onto the next.
+    const float reluctance = points.size() > 8 ? 1 / (0.1F * slop) : 0;
+    const auto take_low = [&](const auto& score) {
+        return take([&](const ManifoldPoint& p) { return score(p) / (1 + reluctance * (p.gap - deepest)); });
+    };
+    const Vec3f b = take_low([&](const ManifoldPoint& p) { return length_squared(p.arm - a); });
     const auto area = [&](Vec3f from, Vec3f to, Vec3f p) { return dot(cross(to - from, p - from), manifold.normal); };
     // Among points in one line there is no area to gain, but there may be length beyond the deepest.
-    const Vec3f c = take([&](const ManifoldPoint& p) {
+    const Vec3f c = take_low([&](const ManifoldPoint& p) {
         return std::abs(area(a, b, p.arm)) + 0.1F * std::max(0.0F, dot(p.arm - a, p.arm - b));
     });
     const float outwards = area(a, b, c) > 0 ? -1.0F : 1.0F;
-    take([&](const ManifoldPoint& p) {
+    take_low([&](const ManifoldPoint& p) {
         return largest(Vec3f{area(a, b, p.arm), area(b, c, p.arm), area(c, a, p.arm)} * outwards);
     });
 }

@@ -19,7 +19,8 @@ template <class Body> void range_task(const void* body, std::size_t begin, std::
 void share_ranges(TaskSystem& tasks, std::size_t count, std::size_t grain, RangeTask task, const void* context);
 
 /// Calls `body(begin, end, worker)` on ranges that cover [0, count), each starting at a multiple of `grain`.
-/// `worker`, below `worker_count(tasks)`, picks scratch memory and must not affect results. Do not nest these loops.
+/// `worker`, below `worker_count(tasks)`, picks scratch memory and must not affect results. Never nest two on one
+/// `tasks`.
 template <class Body> void parallel_for(TaskSystem* tasks, std::size_t count, std::size_t grain, const Body& body) {
     const RangeTask task = range_task<Body>;
     if (count > grain && worker_count(tasks) > 1) return share_ranges(*tasks, count, grain, task, &body);

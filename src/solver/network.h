@@ -70,7 +70,7 @@ struct JointRows {
 };
 
 struct Link {
-    std::uint32_t a = no_node, b = no_node;
+    std::uint32_t a = no_node, b = no_node; ///< Never the same node.
     LinkKind kind = LinkKind::elastic;
     std::uint32_t source = 0;     ///< The caller's own number for it.
     std::uint32_t detail = 0;     ///< Index of its bearing, its rows or its yield strain.

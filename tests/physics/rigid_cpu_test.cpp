@@ -6,6 +6,26 @@
 namespace spall::test {
 namespace {
 
+TEST(RigidCpu, AFinelyFacetedCradleRocksToRestOnTheSurface) {
+    for (const double radius : {0.1, 0.5}) {
+        for (const int facets : {32, 60, 100}) {
+            Hull cradle;
+            for (int i = 0; i <= facets; ++i) {
+                const Vec3 rim = rotation_about({0, 0, 1}, -pi * i / facets) * Vec3{radius, 0, 0};
+                for (const double z : {-0.6, 0.6}) cradle.points.push_back(rim + Vec3{0, 0, z * radius});
+            }
+            World world;
+            const BodyId body = *world.add_body(
+                {.shape = cradle, .position = {0, radius, 0}, .rotation = rotation_about({0, 0, 1}, 0.2)});
+            for (int step = 0; step < 300; ++step) {
+                ASSERT_TRUE(world.step());
+                ASSERT_GT(world.state(body)->position.y, radius - 0.001) << radius << " m, " << facets << " facets";
+            }
+            EXPECT_EQ(world.stats().awake_bodies, 0U) << radius << " m, " << facets << " facets";
+        }
+    }
+}
+
 TEST(RigidCpu, TenTonnesStandOnFiveKilograms) {
     World world = cpu_world({.sleep = false});
     for (int i = 0; i < 5; ++i) add_box(world, {0, 0.25 + 0.5 * i, 0}, {0.5, 0.5, 0.5}, {.density = 8});

@@ -26,6 +26,7 @@ constexpr double fewest_bodies = 24, most_bodies = 320;
 constexpr double impulse_time = 0.002;
 /// N: a press as light as a laden wheel's may be a lasting load.
 constexpr double steady_force = 8000;
+
 double break_energy(const State& state, Slot body) {
     const Island* island = state.island_of(body);
     return island == nullptr ? unlimited : island->break_energy;
