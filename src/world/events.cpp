@@ -2,18 +2,9 @@
 #include "world/world_impl.h"
 
 #include "core/parallel.h"
+#include "world/ties.h"
 
 namespace spall {
-namespace {
-
-bool is_loose(const BondGraph& graph, Slot body) {
-    if (graph.anchor(body)) return false;
-    bool held = false;
-    graph.for_each_link(body, [&](Slot link, Slot /*other*/) { held = held || graph.intact(link); });
-    return !held;
-}
-
-} // namespace
 
 void World::Impl::note_breaks(std::span<const BreakRecord> breaks) {
     std::vector<Slot> slots;
@@ -73,7 +64,7 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
     }
     // The last piece of an island has come away from nothing, and is debris all the same.
     for (const Slot body : staying) {
-        if (state.bodies[body].instance && is_loose(graph, body)) note_debris(body);
+        if (state.bodies[body].instance && !graph.anchor(body) && !has_intact_link(graph, body)) note_debris(body);
     }
 }
 
