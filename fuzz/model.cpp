@@ -2,7 +2,6 @@
 #include "targets.h"
 
 #include "core/algebra.h"
-#include "io/fbx/fbx_reader.h"
 #include "io/models/model_readers.h"
 #include "text/bad_input.h"
 

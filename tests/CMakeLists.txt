@@ -78,4 +78,13 @@ if(TARGET spall AND Python3_FOUND)
   add_test(NAME SlowSamples.EveryModelBreaksIntoSoundPieces
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/fracture/check_samples.py $<TARGET_FILE:spall>)
   set_tests_properties(SlowSamples.EveryModelBreaksIntoSoundPieces PROPERTIES LABELS fracture SKIP_RETURN_CODE 77)
+  foreach(page IN LISTS pages)
+    file(STRINGS ${page} fences REGEX "^```sh")
+    cmake_path(GET page STEM guide)
+    if(fences AND UNIX)
+      add_test(NAME Manual.${guide}_commands
+               COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/shell_snippets.py $<TARGET_FILE:spall> ${page})
+      set_tests_properties(Manual.${guide}_commands PROPERTIES LABELS docs)
+    endif()
+  endforeach()
 endif()

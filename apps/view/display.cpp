@@ -27,7 +27,7 @@ Result<std::unique_ptr<Display>> Display::create(Window& window) {
     if (!context) return no_adapter(context.error());
     const auto made = window.make_surface((*context)->instance);
     if (!made) return made.error();
-    render::Owned<WGPUSurface, wgpuSurfaceRelease> surface(*made);
+    Owned<WGPUSurface, wgpuSurfaceRelease> surface(*made);
     const auto format = choose_format(surface.get(), **context);
     if (!format) return format.error();
     const render::Graphics graphics(*context);
@@ -70,7 +70,7 @@ Status Display::present() {
     }
     WGPUSurfaceTexture next{};
     wgpuSurfaceGetCurrentTexture(surface_.get(), &next);
-    const render::Owned<WGPUTexture, wgpuTextureRelease> image(next.texture);
+    const Owned<WGPUTexture, wgpuTextureRelease> image(next.texture);
     is_configured_ = next.status == WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal;
     if (next.status == WGPUSurfaceGetCurrentTextureStatus_DeviceLost) graphics_.context().fail("the GPU was lost");
     if (!is_configured_ && next.status != WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal) {

@@ -95,7 +95,7 @@ OverlayRenderer::OverlayRenderer(const render::Graphics& graphics, WGPUTextureFo
                                                          {WGPUVertexFormat_Unorm8x4, offsetof(ImDrawVert, col), 2}}};
     const WGPUVertexBufferLayout vertex_layout{WGPUVertexStepMode_Vertex, sizeof(ImDrawVert), attributes.size(),
                                                attributes.data()};
-    const render::Shader shader = graphics.shader(overlay_shader);
+    const Shader shader = graphics.context().shader(overlay_shader);
     pipeline_ = graphics.pipeline({.shader = shader.get(),
                                    .vertex = "place_overlay",
                                    .fragment = "shade_overlay",

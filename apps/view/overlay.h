@@ -41,7 +41,7 @@ private:
     void upload_geometry(const ImDrawData& data);
 
     render::Graphics graphics_;
-    render::BindLayout layout_;
+    BindLayout layout_;
     render::Pipeline pipeline_, copy_pipeline_;
     render::Sampler sampler_;
     render::Buffer canvas_;

@@ -53,7 +53,7 @@ private:
     Status present();
 
     render::Graphics graphics_;
-    render::Owned<WGPUSurface, wgpuSurfaceRelease> surface_;
+    Owned<WGPUSurface, wgpuSurfaceRelease> surface_;
     render::Renderer renderer_;
     OverlayRenderer overlay_;
     render::Texture canvas_;

@@ -78,6 +78,10 @@ struct CollisionFilter {
 
     std::uint32_t group = 1;
     std::uint32_t mask = ~0U;
+
+    bool collides_with(const CollisionFilter& other) const {
+        return (group & other.mask) != 0 && (other.group & mask) != 0;
+    }
     friend bool operator==(const CollisionFilter&, const CollisionFilter&) = default;
 };
 

@@ -15,7 +15,7 @@ struct TownBodiesDef {
     /// How many parts each `update` may remodel, how many it may blast apart, and how many it may shatter.
     int cuts_per_update = 12;
     /// No `update` leaves more loose lumps and sections than this: near it sections stay whole, and past it the oldest
-    /// are removed. The bonded pieces of true loads are the world's own debris; see `DebrisDef`.
+    /// are removed. They are the world's debris, so its `DebrisDef` limits them too, as it does bonded pieces.
     std::size_t max_debris = 1200;
     double shatter_speed = 4; ///< A falling section breaks up when it lands faster than this, in m/s.
 };

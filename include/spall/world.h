@@ -27,7 +27,8 @@ struct VehicleDef;
 struct VehicleSkin;
 struct VehicleState;
 
-/// Debris is any piece of an instance, or of a destructible body, that has come away. By default it stays for good.
+/// Debris is any piece of an instance, a destructible body, a vehicle or a building that has come away, and any body
+/// that `World::mark_debris` was given. By default it stays for good.
 struct DebrisDef {
     double lifetime = unlimited;   ///< Seconds from coming away to removal.
     double fade = 1;               ///< The last seconds of that, in which `World::fading` lists it.
@@ -139,6 +140,11 @@ struct BondState {
     BodyId a, b;
     bool broken = false;
     Load load;
+};
+
+struct DebrisBody {
+    BodyId body;
+    std::uint64_t age = 0; ///< In steps, since it came away.
 };
 
 struct FadingBody {
@@ -258,6 +264,10 @@ public:
     const Events& events() const;
     const StepReport& report() const;
     std::vector<FadingBody> fading() const;
+    /// Oldest first.
+    std::vector<DebrisBody> debris() const;
+    /// From now on, `WorldDef::debris` decides how long a dynamic body stays. Marking it again does nothing.
+    Status mark_debris(BodyId body);
 
     Result<BodyState> state(BodyId body) const;
     /// The pose between the last two steps that matches the time given to `update`.

@@ -6,7 +6,6 @@
 #include "core/text.h"
 
 #include <map>
-#include <numeric>
 #include <unordered_set>
 #include <utility>
 
@@ -160,8 +159,7 @@ void Builder::add_bond(std::uint32_t a, std::uint32_t b, const PieceBondDef& def
 }
 
 std::size_t Builder::auto_bond(const PieceBondDef& def) {
-    std::vector<std::uint32_t> all(piece_count());
-    std::iota(all.begin(), all.end(), 0U);
+    const auto all = tabulated(static_cast<std::uint32_t>(piece_count()));
     return auto_bond(all, def);
 }
 

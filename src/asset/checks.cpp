@@ -41,14 +41,12 @@ Status check_vector(std::string_view name, Vec3 value, double limit) {
     return Error{is_finite(value) ? concat(shown, " is past the limit of ", limit) : shown + " is not finite"};
 }
 
-Status check_rotation(Quat rotation) {
+Status check_pose(const Pose& pose) {
+    SPALL_TRY(check_vector("position", pose.position, limits::coordinate));
+    const Quat rotation = pose.rotation;
     const double size = std::sqrt(square(rotation.x) + square(rotation.y) + square(rotation.z) + square(rotation.w));
     if (std::abs(size - 1) <= 0.02) return {};
     return Error{concat("rotation must be a unit quaternion, but its length is ", size)};
-}
-
-Status check_pose(const Pose& pose) {
-    return first_failure({check_vector("position", pose.position, limits::coordinate), check_rotation(pose.rotation)});
 }
 
 Status check_material(const Material& material) {

@@ -30,7 +30,6 @@ Status check_positive(std::string_view name, double value, double high = unlimit
 /// No component may be larger than `limit`.
 Status check_vector(std::string_view name, Vec3 value, double limit);
 /// Lets through the rounding of a quaternion that was typed with a few digits; normalise it afterwards.
-Status check_rotation(Quat rotation);
 Status check_pose(const Pose& pose);
 
 Status check_material(const Material& material);

@@ -5,8 +5,6 @@
 #include "core/random.h"
 #include "core/text.h"
 
-#include <numeric>
-
 namespace spall {
 namespace {
 
@@ -95,12 +93,6 @@ Status check_def(const BuildingDef& def) {
     return check_connections(def);
 }
 
-std::uint64_t hash_key(std::string_view key) {
-    std::uint64_t hash = 0;
-    for (const char letter : key) hash = hash_combine(hash, static_cast<std::uint8_t>(letter));
-    return hash;
-}
-
 std::uint64_t fingerprint_of(const BuildingIndex& index) {
     std::uint64_t hash = 0;
     const auto add = [&](auto... values) { ((hash = hash_combine(hash, static_cast<std::uint64_t>(values))), ...); };
@@ -123,8 +115,7 @@ Result<Building> Building::create(BuildingDef def) {
     index->def = std::move(def);
     const std::vector<BuildingPart>& parts = index->def.parts;
 
-    index->parts_by_key.resize(parts.size());
-    std::iota(index->parts_by_key.begin(), index->parts_by_key.end(), 0U);
+    index->parts_by_key = tabulated(static_cast<std::uint32_t>(parts.size()));
     const auto key = [&](std::uint32_t part) -> const std::string& { return parts[part].key; };
     std::ranges::sort(index->parts_by_key, {}, key);
     if (const auto twin = std::ranges::adjacent_find(index->parts_by_key, {}, key); twin != index->parts_by_key.end()) {
@@ -141,7 +132,7 @@ Result<Building> Building::create(BuildingDef def) {
     for (const BuildingPart& part : parts) {
         const IntegerBounds& bounds = index->part_bounds.emplace_back(bounds_of(part.envelope));
         index->bounds = {lowest(index->bounds.low, bounds.low), highest(index->bounds.high, bounds.high)};
-        index->key_hashes.push_back(hash_key(part.key));
+        index->key_hashes.push_back(hash_letters(0, part.key));
     }
     index->fingerprint = fingerprint_of(*index);
     return Building(std::move(index));

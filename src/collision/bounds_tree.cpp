@@ -34,7 +34,7 @@ std::size_t split(std::span<BoundsTree::Leaf> leaves) {
         high = highest(high, doubled_centre(leaf));
     }
     const Vec3f spread = high - low;
-    const int axis = spread.x == largest(spread) ? 0 : (spread.y == largest(spread) ? 1 : 2);
+    const int axis = largest_axis(spread);
     const float middle = (low[axis] + high[axis]) / 2;
     // Not std::partition, whose order differs between libraries.
     std::size_t below = 0;

@@ -209,8 +209,6 @@ bool grazes(const View& view, const FaceAxis& face, float slop) {
     return face.second_gap < slop || std::ranges::any_of(view.other_axes, is_in_line);
 }
 
-std::size_t largest_axis(Vec3f v) { return v.x == largest(v) ? 0 : (v.y == largest(v) ? 1 : 2); }
-
 } // namespace
 
 bool box_contact(Vec3f half_a, Vec3f half_b, const RelativePose& b, ContactLimits limits, Manifold& out) {

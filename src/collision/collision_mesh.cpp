@@ -1,6 +1,6 @@
 #include "collision/collision_mesh.h"
 
-#include "core/sort_unique.h"
+#include "core/lists.h"
 #include "geometry/indexing.h"
 
 namespace spall {

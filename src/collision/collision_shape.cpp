@@ -89,11 +89,7 @@ Result<Convex> convex_of(const Hull& shape, const Pose& pose) {
     polytope.faces.reserve(hull.faces.size());
     for (const ConvexHull::Face& face : hull.faces) {
         // Measured over all vertices, so that a tiny face with a noisy normal never cuts into the hull.
-        double low = unlimited, high = -unlimited;
-        for (const Vec3 vertex : hull.vertices) {
-            low = std::min(low, dot(face.normal, vertex - centre(bounds)));
-            high = std::max(high, dot(face.normal, vertex - centre(bounds)));
-        }
+        const auto [low, high] = range_of(hull.vertices, [&](Vec3 v) { return dot(face.normal, v - centre(bounds)); });
         if (high > low) thickness = std::min(thickness, high - low);
         polytope.faces.push_back({face.normal.as<float>(), float(high), static_cast<std::uint16_t>(face.first),
                                   static_cast<std::uint16_t>(face.count)});
@@ -102,10 +98,6 @@ Result<Convex> convex_of(const Hull& shape, const Pose& pose) {
     polytope.corners.assign(hull.corners.begin(), hull.corners.end());
     link_edges(polytope);
     return part;
-}
-
-Vec3 turned_half_size(const Mat3& axes, Vec3 half) {
-    return absolute(axes.x) * half.x + absolute(axes.y) * half.y + absolute(axes.z) * half.z;
 }
 
 /// Relative to the shape's position, with the shape turned by `rotation`.
@@ -124,9 +116,7 @@ double reach_from_origin(const Convex& part) {
     const Pose pose{part.position.as<double>(), part.rotation.as<double>()};
     const Vec3 end{0, part.half_size.y, 0};
     if (part.polytope.vertices.empty()) return std::max(length(pose * end), length(pose * -end)) + part.radius;
-    double reach = 0;
-    for (const Vec3f vertex : part.polytope.vertices) reach = std::max(reach, length(pose * vertex.as<double>()));
-    return reach;
+    return range_of(part.polytope.vertices, [&](Vec3f vertex) { return length(pose * vertex.as<double>()); }).second;
 }
 
 template <class ConvexShape> Status add(CollisionShape& shape, const ConvexShape& source, const Pose& pose) {

@@ -1,10 +1,9 @@
 // Vector, matrix and rotation helpers that the public headers leave out.
 #pragma once
 
-#include <spall/math.h>
+#include "core/lists.h"
 
-#include <algorithm>
-#include <functional>
+#include <spall/math.h>
 
 namespace spall {
 
@@ -20,6 +19,8 @@ template <class T> constexpr Vector3<T> highest(Vector3<T> a, Vector3<T> b) {
 template <class T> Vector3<T> absolute(Vector3<T> a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
 template <class T> constexpr T largest(Vector3<T> a) { return std::max(a.x, std::max(a.y, a.z)); }
 template <class T> constexpr T smallest(Vector3<T> a) { return std::min(a.x, std::min(a.y, a.z)); }
+/// The first of those that tie.
+template <class T> constexpr int largest_axis(Vector3<T> a) { return a.x == largest(a) ? 0 : (a.y >= a.z ? 1 : 2); }
 template <class T> bool is_finite(Vector3<T> a) {
     return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z);
 }
@@ -87,11 +88,27 @@ template <class Items, class PointOf = std::identity> Bounds bounds_around(const
     for (const auto& item : items) bounds = merged(bounds, point_of(item));
     return bounds;
 }
+/// The least and the greatest `of(item)`. With no item, the first is above the second.
+template <class Items, class Of> std::pair<double, double> range_of(const Items& items, const Of& of) {
+    std::pair range{unlimited, -unlimited};
+    for (const auto& item : items) {
+        const double value = std::invoke(of, item);
+        range = {std::min(range.first, value), std::max(range.second, value)};
+    }
+    return range;
+}
+inline Vec3 mean_of(const std::vector<Vec3>& points) {
+    return sum_of(points, [&](Vec3 point) { return point / static_cast<double>(points.size()); });
+}
 constexpr Bounds grown(const Bounds& a, double margin) {
     return {a.low - Vec3{margin, margin, margin}, a.high + Vec3{margin, margin, margin}};
 }
 constexpr Vec3 centre(const Bounds& a) { return (a.low + a.high) * 0.5; }
 constexpr Vec3 extent(const Bounds& a) { return a.high - a.low; }
+/// Half the size of the bounds around a box that is turned to `axes`.
+inline Vec3 turned_half_size(const Mat3& axes, Vec3 half) {
+    return Mat3{absolute(axes.x), absolute(axes.y), absolute(axes.z)} * half;
+}
 constexpr bool overlaps(const Bounds& a, const Bounds& b) {
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
            a.low.z <= b.high.z && b.low.z <= a.high.z;

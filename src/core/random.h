@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <string_view>
 
 namespace spall {
 
@@ -19,6 +20,11 @@ inline constexpr std::uint64_t golden_step = 0x9e3779b97f4a7c15ULL;
 
 constexpr std::uint64_t hash_combine(std::uint64_t hash, std::uint64_t value) {
     return mix_bits(hash + golden_step + mix_bits(value));
+}
+
+constexpr std::uint64_t hash_letters(std::uint64_t hash, std::string_view text) {
+    for (const char letter : text) hash = hash_combine(hash, static_cast<std::uint8_t>(letter));
+    return hash;
 }
 
 /// Zero and minus zero hash alike.

@@ -3,10 +3,10 @@
 
 #include "core/assert.h"
 #include "core/fields.h"
+#include "core/lists.h"
 
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace spall {
 
@@ -23,16 +23,21 @@ public:
                                       : static_cast<Slot>(records_.size() + earlier - free_.size());
     }
 
-    Handle add(Record record) {
+    std::vector<Slot> upcoming_slots(std::size_t count) const {
+        return tabulated(count, [&](std::size_t i) { return upcoming(i); });
+    }
+
+    /// `stamp` is a hash of what is added; see `Id`.
+    Handle add(Record record, std::uint64_t stamp) {
         const Slot slot = upcoming(0);
-        if (free_.empty()) {
-            records_.emplace_back();
-            generations_.push_back(0);
-        } else {
-            free_.pop_back();
-        }
+        if (!free_.empty()) free_.pop_back();
+        records_.resize(std::max(slot_count(), slot + 1));
+        generations_.resize(slot_count());
+        stamps_.resize(slot_count());
         records_[slot] = std::move(record);
-        return {slot, ++generations_[slot]};
+        ++generations_[slot];
+        stamps_[slot] = static_cast<std::uint32_t>(stamp) | 1U;
+        return id(slot);
     }
 
     void remove(Slot slot) {
@@ -43,9 +48,22 @@ public:
     }
 
     bool used(Slot slot) const { return slot < generations_.size() && generations_[slot] % 2 == 1; }
-    bool contains(Handle id) const { return used(id.index) && generations_[id.index] == id.generation; }
-    bool has_given_out(Handle id) const { return id.index < slot_count() && id.generation <= generations_[id.index]; }
-    Handle id(Slot slot) const { return {slot, generations_[slot]}; }
+    bool contains(Handle id) const {
+        return used(id.index) && generations_[id.index] == id.generation && has_given_out(id);
+    }
+    /// Only a slot's latest stamp is kept, so an id of an earlier generation gets the benefit of the doubt.
+    bool has_given_out(Handle given) const {
+        if (given.index >= slot_count()) return false;
+        const Handle own = id(given.index);
+        if (given.generation != own.generation) return given.generation < own.generation;
+        return given.stamp == own.stamp || given.stamp == 0 || own.stamp == 0;
+    }
+    Handle id(Slot slot) const { return {slot, generations_[slot], slot < stamps_.size() ? stamps_[slot] : 0}; }
+    std::vector<Handle> ids() const {
+        std::vector<Handle> all;
+        for_each([&](Slot slot) { all.push_back(id(slot)); });
+        return all;
+    }
     Record& operator[](Slot slot) { return records_[slot]; }
     const Record& operator[](Slot slot) const { return records_[slot]; }
     std::size_t size() const { return records_.size() - free_.size(); }
@@ -74,10 +92,10 @@ public:
 
 private:
     std::vector<Record> records_;
-    std::vector<std::uint32_t> generations_;
+    std::vector<std::uint32_t> generations_, stamps_; ///< An old save has no stamps.
     std::vector<Slot> free_;
 
-    friend SPALL_FIELDS(SlotPool, records_, generations_, free_);
+    friend SPALL_FIELDS(SlotPool, records_, generations_, free_, stamps_);
 };
 
 } // namespace spall

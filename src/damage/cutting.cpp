@@ -75,8 +75,7 @@ void distribute_impulse(std::span<BodyPlan> pieces, const MassProperties& whole,
     const auto nearness = [&](const BodyPlan& piece) {
         return 1 / (0.25 * gyration_squared + length_squared(piece.motion.pose.position - scatter.point));
     };
-    double total = 0;
-    for (const BodyPlan& piece : pieces) total += piece.type->mass.mass * nearness(piece);
+    const double total = sum_of(pieces, [&](const BodyPlan& piece) { return piece.type->mass.mass * nearness(piece); });
     const Vec3 along = normalized(scatter.impulse);
     Vec3 momentum, turn;
     for (BodyPlan& piece : pieces) {
@@ -108,8 +107,7 @@ void distribute_impulse(std::span<BodyPlan> pieces, const MassProperties& whole,
 Result<BodyCut> cut_body(CutOrder order) {
     while (order.def.pieces >= 2) {
         SPALL_TRY_ASSIGN(const Asset asset, fracture(*order.mesh, order.def));
-        double area = 0;
-        for (const Bond& bond : asset.bonds) area += bond.patch.area;
+        const double area = sum_of(asset.bonds, [](const Bond& bond) { return bond.patch.area; });
         const double cost = area * order.type->material.fracture_energy;
         if (cost <= order.energy && asset.pieces.size() >= 2) {
             SPALL_TRY_ASSIGN(auto pieces, plan_pieces(asset, *order.type));

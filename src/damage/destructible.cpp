@@ -6,17 +6,16 @@
 #include "geometry/repair.h"
 #include "geometry/shape_checks.h"
 #include "geometry/shape_mesh.h"
+#include "geometry/triangle_tree.h"
 
 namespace spall {
 namespace {
 
 Result<double> surface_area(const Mesh& mesh) {
     SPALL_TRY(check_vertices(mesh));
-    double area = 0;
-    for (const Triangle& triangle : mesh.triangles) {
-        const auto [a, b, c] = triangle.corners;
-        area += length(cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a])) / 2;
-    }
+    const double area = sum_of(mesh.triangles, [&](const Triangle& triangle) {
+        return length(area_normal(points_at(mesh.positions, triangle.corners))) / 2;
+    });
     if (area > 0 && area < unlimited) return area;
     return Error{"the mesh has no surface, or is not finite"};
 }

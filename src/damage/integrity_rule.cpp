@@ -11,8 +11,7 @@ double wear_bonds(Target& target, Slot body, double impulse) {
     if (node.graph == nullptr) return 0;
     const Result<IntegrityDamage> worn = node.graph->hit(node.piece, std::min(impulse, limits::load));
     if (!worn) return 0;
-    std::vector<Slot> bonds;
-    for (const std::uint32_t bond : worn->broken_bonds) bonds.push_back(node.bonds[bond].index);
+    const auto bonds = mapped(worn->broken_bonds, [&](std::uint32_t bond) { return node.bonds[bond].index; });
     // Only an impulse that went into the ground can be given back without being taken from the other pieces.
     const bool grounded = worn->spare > 0 && target.type(body).dynamic() && target.free_islands({&body, 1}).empty();
     return target.emit(BreakBonds{bonds}) && grounded ? worn->spare : 0;

@@ -95,6 +95,15 @@ struct HitRecord {
     double speed = 0, impulse = 0;
 };
 
+inline void add_to(StepReport& sum, const StepReport& step) {
+    sum.load_solves += step.load_solves;
+    sum.unconverged_load_solves += step.unconverged_load_solves;
+    sum.slices += step.slices;
+    sum.substeps += step.substeps;
+    sum.out_of_substeps = sum.out_of_substeps || step.out_of_substeps;
+    sum.out_of_slices = sum.out_of_slices || step.out_of_slices;
+}
+
 /// Each list is in a repeatable order.
 struct StepRecords {
     std::vector<BreakRecord> broken_bonds;

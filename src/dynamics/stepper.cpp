@@ -1,6 +1,5 @@
 #include "dynamics/stepper.h"
 
-#include "core/sort_unique.h"
 #include "dynamics/impulses.h"
 #include "dynamics/islands/liveness.h"
 #include "dynamics/motion/slices.h"

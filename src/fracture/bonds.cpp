@@ -63,8 +63,7 @@ public:
 
     /// For every part but `main_part`: the pairs of pieces that are about as near as its nearest.
     std::vector<std::pair<PiecePair, Gap>> find(const SetLabels& parts, std::uint32_t main_part) const {
-        std::vector<std::uint32_t> part_of;
-        for (const std::uint32_t piece : piece_of_) part_of.push_back(parts.of[piece]);
+        auto part_of = mapped(piece_of_, [&](std::uint32_t piece) { return parts.of[piece]; });
         const TriangleTree::Grouping grouping = tree_.grouped(std::move(part_of));
         std::vector<double> reach(parts.count, unlimited);
         Numbering<PiecePair> pairs;

@@ -141,12 +141,8 @@ Cut cut_solid(const Solid& solid, const CellLayout& layout) {
         seeds.insert(on_exact_grid(seed));
         squared_reach = std::max(squared_reach, length_squared(seed));
     }
-    std::vector<Vec3> cell_points;
-    cell_points.reserve(solid.points.size());
-    for (const Vec3 point : solid.points) {
-        cell_points.push_back(on_exact_grid(layout.in_cell_space(point)));
-        squared_reach = std::max(squared_reach, length_squared(cell_points.back()));
-    }
+    auto cell_points = mapped(solid.points, [&](Vec3 point) { return on_exact_grid(layout.in_cell_space(point)); });
+    for (const Vec3 point : cell_points) squared_reach = std::max(squared_reach, length_squared(point));
     const Voronoi diagram(seeds.keys(), std::sqrt(squared_reach));
     Cut cut{.cell_count = diagram.cell_count(), .points = solid.points};
     WallBuilder(diagram, layout, cut_surface(solid, cell_points, diagram, cut), cut).build();

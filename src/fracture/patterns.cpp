@@ -39,9 +39,7 @@ template <class Density> std::vector<Vec3> draw_weighted(Target& target, const D
         waits.emplace_back(-portable::log(1 - target.sampler.random().uniform()) / density(pool[i]), i);
     }
     std::partial_sort(waits.begin(), waits.begin() + static_cast<std::ptrdiff_t>(target.cells), waits.end());
-    std::vector<Vec3> seeds;
-    for (std::size_t i = 0; i < target.cells; ++i) seeds.push_back(pool[waits[i].second]);
-    return seeds;
+    return tabulated(target.cells, [&](std::size_t i) { return pool[waits[i].second]; });
 }
 
 CellLayout radial(Target& target) {
@@ -134,10 +132,8 @@ std::vector<Vec3> web_seeds(Target& target, double radius, double wanted) {
 }
 
 CellLayout shatter(Target& target) {
-    double radius = 0;
-    for (const Vec3 point : target.solid.points) {
-        radius = std::max(radius, length(cross(point - target.impact, target.direction)));
-    }
+    const auto off_axis = [&](Vec3 point) { return length(cross(point - target.impact, target.direction)); };
+    double radius = range_of(target.solid.points, off_axis).second;
     std::vector<Vec3> seeds;
     const auto cells = static_cast<double>(target.cells);
     for (double wanted = cells; seeds.size() < target.cells && wanted < 100 * cells;) {
@@ -242,8 +238,7 @@ CellLayout single_slice(const Solid& solid, const SlicePlane& plane) {
 
 Vec3 grain_of(const Solid& solid, const FractureDef& def) {
     if (def.grain != Vec3{} || def.pattern != Pattern::splinter) return normalized(def.grain);
-    const Vec3 size = extent(solid.bounds);
-    return size.x == largest(size) ? Vec3{1, 0, 0} : (size.y == largest(size) ? Vec3{0, 1, 0} : Vec3{0, 0, 1});
+    return Mat3::identity()[largest_axis(extent(solid.bounds))];
 }
 
 CellLayout lay_out_cells(const Solid& solid, const TriangleTree& tree, const FractureDef& def) {

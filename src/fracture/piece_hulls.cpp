@@ -84,8 +84,7 @@ Part clipped(const Part& part, Vec3 normal, double offset) {
 
 /// Across its length, or where that leaves most of the air, as in a tube, along it.
 std::optional<std::pair<Part, Part>> halves_of(const Part& part) {
-    Vec3 middle;
-    for (const Vec3 vertex : part.hull.vertices) middle += vertex / static_cast<double>(part.hull.vertices.size());
+    const Vec3 middle = mean_of(part.hull.vertices);
     Mat3 spread;
     for (const Vec3 vertex : part.hull.vertices) spread += outer(vertex - middle, vertex - middle);
     const Mat3 axes = symmetric_eigensystem(spread).vectors;
@@ -155,9 +154,7 @@ public:
             if (Part part = part_of(index); wrap(part)) parts.push_back(std::move(part));
         }
         split_concave_parts(parts, max_hulls, size);
-        std::vector<PlacedHull> hulls;
-        for (Part& part : parts) hulls.push_back({part.cell, std::move(part.hull)});
-        return hulls;
+        return mapped(parts, [](Part& part) { return PlacedHull{part.cell, std::move(part.hull)}; });
     }
 
 private:
@@ -215,10 +212,7 @@ std::vector<std::pair<Vec3, Vec3>> edges_of(const ConvexHull& hull) {
 
 /// Keeps what is behind the plane; if that has no volume, nothing.
 void trim(ConvexHull& hull, Vec3 normal, double offset) {
-    std::vector<Vec3> points;
-    for (const Vec3 vertex : hull.vertices) {
-        if (dot(normal, vertex) <= offset) points.push_back(vertex);
-    }
+    auto points = filtered(hull.vertices, [&](Vec3 vertex) { return dot(normal, vertex) <= offset; });
     if (points.size() == hull.vertices.size()) return;
     for (const auto& [from, to] : edges_of(hull)) {
         const double start = dot(normal, from) - offset, end = dot(normal, to) - offset;

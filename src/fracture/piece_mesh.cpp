@@ -55,7 +55,7 @@ void PieceMesher::add_polygon(const Cut::Polygon& polygon) {
         if (is_new) append_blend(mesh_, solid_.attributes, face.vertices, corner.weights);
         if (is_new && solid_.attributes.uvs.empty()) {
             const Vec3 normal = mesh_.normals.back().as<double>(), size = absolute(normal);
-            const int axis = size.x == largest(size) ? 0 : (size.y >= size.z ? 1 : 2);
+            const int axis = largest_axis(size);
             Vec3 facing;
             facing[axis] = normal[axis] < 0 ? -1 : 1;
             mesh_.uvs.push_back(planar_uv(mesh_.positions.back(), facing, texture_right(facing)));

@@ -134,8 +134,7 @@ void roughen(Cut& cut, const Partition& partition, const TriangleTree& surface, 
         }
         const std::size_t first_new = cut.points.size();
         WallRefiner refiner(cut.triangles_of(wall), wall.normal, cut.points);
-        double area = 0;
-        for (const Corners& triangle : refiner.triangles) area += std::abs(refiner.area_of(triangle));
+        const double area = sum_of(refiner.triangles, [&](const Corners& t) { return std::abs(refiner.area_of(t)); });
         const double largest_area = std::max({2 * square(limit), 2 * area / triangles_per_wall, 1e-12});
         if (limit > 0) refiner.refine(largest_area);
         for (Vec3& point : std::span(cut.points).subspan(first_new)) {

@@ -47,8 +47,7 @@ template <class Test> double share_of_surface(const Plan& plan, const Test& hold
 
 /// Tells a shallow box without a back from a curved sheet: some of it stands square to the way that most of it faces.
 bool has_sides(const Plan& plan) {
-    Vec3 facing;
-    for (const TrianglePoints& triangle : plan.own_triangles()) facing += area_normal(triangle);
+    const Vec3 facing = sum_of(plan.own_triangles(), area_normal);
     double side_area = 0;
     for (const TrianglePoints& triangle : plan.own_triangles()) {
         const Vec3 normal = area_normal(triangle);
@@ -187,9 +186,7 @@ private:
 
 void close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, double thickness, Repairs& repairs) {
     if (shells.empty()) return;
-    std::vector<Plan> plans;
-    plans.reserve(shells.size());
-    for (const Shell& shell : shells) plans.push_back(plan_for(solid, shell, fill));
+    auto plans = mapped(shells, [&](const Shell& shell) { return plan_for(solid, shell, fill); });
     judge_inward_shells(plans, fill);
     ShellCloser closer(solid);
     closer.faces.reserve(solid.faces.size());

@@ -43,10 +43,7 @@ std::vector<std::uint64_t> curve_keys(std::span<const Vec3> points) {
 }
 
 std::vector<std::uint32_t> curve_order(std::span<const Vec3> points) {
-    std::vector<std::uint32_t> order;
-    order.reserve(points.size());
-    for (const std::uint64_t key : curve_keys(points)) order.push_back(static_cast<std::uint32_t>(key));
-    return order;
+    return mapped(curve_keys(points), [](std::uint64_t key) { return static_cast<std::uint32_t>(key); });
 }
 
 } // namespace spall

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/buckets.h"
+#include "core/lists.h"
 #include "core/random.h"
 
 #include <array>

@@ -11,9 +11,7 @@ constexpr double on_the_plane = 1e-7;
 
 /// Orders the points of a convex face anticlockwise about `normal`, without repeats.
 std::vector<Vec3> ordered_loop(std::vector<Vec3> points, Vec3 normal) {
-    Vec3 middle;
-    for (const Vec3 point : points) middle += point / static_cast<double>(points.size());
-    const Vec3 first = perpendicular(normal), second = cross(normal, first);
+    const Vec3 middle = mean_of(points), first = perpendicular(normal), second = cross(normal, first);
     std::ranges::stable_sort(points, {}, [&](Vec3 point) { // A pseudo-angle, which needs no trigonometry.
         const double x = dot(point - middle, first), y = dot(point - middle, second);
         const double share = x / std::max(std::abs(x) + std::abs(y), on_the_plane);

@@ -11,6 +11,7 @@ struct HalfSpace {
     double offset = 0;
 
     double height(Vec3 point) const { return dot(normal, point) - offset; }
+    HalfSpace flipped() const { return {-normal, -offset}; }
 };
 
 struct Polyhedron {

@@ -100,8 +100,8 @@ private:
     }
 
     void intersect(std::uint32_t first, std::uint32_t second) {
-        int shared = 0;
-        for (const std::uint32_t point : solid_.faces[first].points) shared += has_point(second, point) ? 1 : 0;
+        const auto shared =
+            std::ranges::count_if(solid_.faces[first].points, [&](auto p) { return has_point(second, p); });
         std::array<Sides, 2> sides{};
         if (failed_ || shared > 1 || !straddles(first, second, sides[0]) || !straddles(second, first, sides[1])) return;
         SelfIntersections::Seam seam{{first, second}, {no_index, no_index}};

@@ -101,4 +101,10 @@ Error in_part(std::size_t part, const Error& error) {
     return {concat("part ", part, " of the compound: ", error.message), error.kind};
 }
 
+Bounds bounds_of_triangles(const Mesh& mesh) {
+    return bounds_around(mesh.triangles, [&](const Triangle& triangle) {
+        return bounds_around(triangle.corners, [&](std::uint32_t corner) { return mesh.positions[corner]; });
+    });
+}
+
 } // namespace spall

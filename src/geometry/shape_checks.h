@@ -18,4 +18,7 @@ Status check_vertices(const Mesh& mesh);
 /// Says which part of a compound is at fault.
 Error in_part(std::size_t part, const Error& error);
 
+/// Leaves out the vertices that no triangle uses. The mesh has passed `check_vertices`.
+Bounds bounds_of_triangles(const Mesh& mesh);
+
 } // namespace spall

@@ -211,10 +211,7 @@ SurfaceMeasure measure(std::span<const TrianglePoints> triangles) {
 }
 
 std::vector<TrianglePoints> triangles_of(const Solid& solid, std::span<const std::uint32_t> faces) {
-    std::vector<TrianglePoints> triangles;
-    triangles.reserve(faces.size());
-    for (const std::uint32_t face : faces) triangles.push_back(solid.triangle(face));
-    return triangles;
+    return mapped(faces, [&](std::uint32_t face) { return solid.triangle(face); });
 }
 
 std::vector<Vec3> offset_directions(const Solid& solid) {

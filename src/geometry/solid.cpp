@@ -10,7 +10,7 @@ void append_mix(std::vector<std::array<float, size>>& to, const std::vector<std:
                 const Corners& vertices, Vec3f weights) {
     if (from.empty()) return;
     // Offsets from the heaviest corner leave its value exact, as they do a value that all three share.
-    const int heaviest = weights.x == largest(weights) ? 0 : (weights.y >= weights.z ? 1 : 2);
+    const int heaviest = largest_axis(weights);
     const std::array<float, size> base = from[vertices[heaviest]];
     std::array<float, size> mix = base;
     for (int corner = 0; corner < 3; ++corner) {
@@ -29,10 +29,7 @@ void make_unit_tangent(std::array<float, 4>& tangent, Vec3f normal) {
 } // namespace
 
 std::vector<TrianglePoints> all_triangles(const Solid& solid, std::span<const Vec3> points) {
-    std::vector<TrianglePoints> triangles;
-    triangles.reserve(solid.faces.size());
-    for (const Solid::Face& face : solid.faces) triangles.push_back(points_at(points, face.points));
-    return triangles;
+    return mapped(solid.faces, [&](const Solid::Face& face) { return points_at(points, face.points); });
 }
 
 std::uint32_t append_blend(Mesh& to, const Mesh& from, const Corners& vertices, Vec3f weights) {

@@ -1,7 +1,6 @@
 // The repairs that change only which points the faces use.
 #include "geometry/repair_stages.h"
 
-#include "core/algebra.h"
 #include "core/disjoint_sets.h"
 
 namespace spall {

@@ -44,8 +44,7 @@ std::optional<TriangleTree::Hit> crossing(const TrianglePoints& triangle, Vec3 o
 
 TriangleTree::TriangleTree(std::vector<TrianglePoints> triangles) : triangles_(std::move(triangles)) {
     if (triangles_.empty()) return;
-    std::vector<Vec3> middles(triangles_.size());
-    std::transform(triangles_.begin(), triangles_.end(), middles.begin(), centroid);
+    const std::vector<Vec3> middles = mapped(triangles_, centroid);
     nodes_.reserve(2 * triangles_.size());
     build(curve_keys(middles));
 }
@@ -98,9 +97,7 @@ void TriangleTree::cast(Vec3 origin, Vec3 direction, std::vector<Hit>& hits) con
 int TriangleTree::winding_at(Vec3 point) const {
     std::vector<Hit> hits;
     cast(point, {0.2357, 0.9428, 0.1309}, hits); // Along no axis or diagonal that a modeller would use.
-    int winding = 0;
-    for (const Hit& hit : hits) winding += hit.leaves ? 1 : -1;
-    return winding;
+    return sum_of(hits, [](const Hit& hit) { return hit.leaves ? 1 : -1; });
 }
 
 std::optional<TriangleTree::Nearest> TriangleTree::nearest(Vec3 point, double reach, const Grouping* grouping,

@@ -2,7 +2,6 @@
 // cast per shell. The stretches with 0 outline what stays of each face; those with -1, what stays but is turned over.
 #include "geometry/repair_stages.h"
 
-#include "core/algebra.h"
 #include "geometry/exact.h"
 #include "geometry/self_intersections.h"
 #include "geometry/triangulate.h"

@@ -38,8 +38,7 @@ void make_missing_normals(Solid& solid) {
     }
     if (std::find(usable.begin(), usable.end(), false) == usable.end()) return;
 
-    std::vector<Vec3> normals(solid.faces.size());
-    for (std::uint32_t face = 0; face < normals.size(); ++face) normals[face] = area_normal(solid.triangle(face));
+    auto normals = tabulated(count_of(solid.faces), [&](auto face) { return area_normal(solid.triangle(face)); });
     DisjointSets fans(solid.half_edge_count());
     const Groups edges = half_edges_by_edge(solid);
     for (std::uint32_t edge = 0; edge < edges.size(); ++edge) {
@@ -90,10 +89,7 @@ Groups half_edges_by_edge(const Solid& solid) {
 
 Result<Solid> weld(const Mesh& mesh) {
     SPALL_TRY(check(mesh));
-    Bounds bounds;
-    for (const Triangle& triangle : mesh.triangles) {
-        for (const std::uint32_t vertex : triangle.corners) bounds = merged(bounds, mesh.positions[vertex]);
-    }
+    const Bounds bounds = bounds_of_triangles(mesh);
     const double size = largest(extent(bounds));
     if (!(size > 1e-12 && size < 1e12)) return Error{concat("the mesh measures ", size, "; it must be 1e-12 to 1e12")};
 

@@ -1,8 +1,6 @@
 // The steps of a GPU world.
 #include "gpu/backend.h"
 
-#include "core/sort_unique.h"
-
 #include <utility>
 
 namespace spall {
@@ -11,15 +9,6 @@ namespace {
 
 bool was_renewed(const std::vector<Word>& renewals, Word index, const TickReport& report) {
     return index < renewals.size() && renewals[index] >= report.serial;
-}
-
-void add_solves(const Counters& counters, StepReport& report) {
-    report.load_solves += counters.load_solves;
-    report.unconverged_load_solves += counters.unconverged_solves;
-    report.slices += counters.slices;
-    report.substeps += counters.substeps;
-    report.out_of_substeps = report.out_of_substeps || counters.out_of_substeps != 0;
-    report.out_of_slices = report.out_of_slices || counters.out_of_slices != 0;
 }
 
 } // namespace
@@ -37,9 +26,7 @@ TickRequest GpuBackend::request_for(const StepSettings& settings) {
 }
 
 Status GpuBackend::run(const TickRequest& request) {
-    if (request.edited) {
-        if (Status status = space_.provide_for(host_.catalogue.population()); !status) return status;
-    }
+    if (request.edited) SPALL_TRY(space_.provide_for(host_.catalogue.population()));
     forget_copies();
     host_.at_rest = false;
     ticks_.push(request);
@@ -51,7 +38,7 @@ Status GpuBackend::run_ticks(const StepSettings& settings) {
     request.pushed = host_.blasted;
     for (int left = law::ticks_for(static_cast<float>(settings.dt)); left > 0; --left) {
         request.ends_step = left == 1;
-        if (Status status = run(request); !status) return status;
+        SPALL_TRY(run(request));
         request.edited = request.wake_all = request.pushed = false;
     }
     return {};
@@ -70,13 +57,10 @@ Status GpuBackend::settle_on_card(const StepSettings& settings) {
 
 Status GpuBackend::settle(const StepSettings& settings) {
     if (machine_.can_wait()) return settle_on_card(settings);
-    const auto loads = newcomers_.standing_loads(settings);
-    if (!loads) return loads.error();
-    for (const auto& [slot, found] : *loads) {
-        const BondVector& load = found.load;
-        readings_.amend(
-            host_.catalogue.index_of(slot, false),
-            {Vec3{load[0], load[1], load[2]}.as<float>(), 0, {Vec3{load[3], load[4], load[5]}.as<float>()}});
+    SPALL_TRY_ASSIGN(const auto loads, newcomers_.standing_loads(settings));
+    for (const auto& [slot, found] : loads) {
+        const Spatial load = spatial_record(found.load);
+        readings_.amend(host_.catalogue.index_of(slot, false), {load.linear.value, 0, load.angular});
     }
     newcomers_.forget();
     return {};
@@ -85,7 +69,7 @@ Status GpuBackend::settle(const StepSettings& settings) {
 Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     const bool backed_up = is_backed_up();
     if (!late_failure_) return std::exchange(late_failure_, {});
-    if (Status status = settle_on_card(settings); !status) return status;
+    SPALL_TRY(settle_on_card(settings));
     for (const BodyPush& force : std::span(host_.forces).first(backed_up ? 0 : host_.forces.size())) {
         queue(EditKind::push, {force.linear.as<float>(), force.slot, {force.angular.as<float>()}, {}, {0, 0, 0, 0}});
     }
@@ -96,7 +80,7 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     const bool idle = host_.at_rest && !host_.edited && host_.gravity == settings.gravity && settings.sleep;
     skipped_ = idle && machine_.can_wait();
     if (!idle && !backed_up) {
-        if (Status status = run_ticks(settings); !status) return status;
+        SPALL_TRY(run_ticks(settings));
         host_.edited = host_.blasted = false;
         ++steps_unread_;
     }
@@ -160,10 +144,12 @@ void GpuBackend::fill_records(StepRecords& records) {
         });
         if (hits.empty()) hits.swap(report.hits);
         hits.insert(hits.end(), report.hits.begin(), report.hits.end());
-        add_solves(report.counters, records.report);
-        if (report.counters.halt != 0 || report.request.settling) continue;
-        awake_ = report.counters.awake;
-        contacts_ = report.counters.solved_contacts;
+        const Counters& counters = report.counters;
+        add_to(records.report, {counters.load_solves, counters.unconverged_solves, counters.slices, counters.substeps,
+                                counters.out_of_substeps != 0, counters.out_of_slices != 0});
+        if (counters.halt != 0 || report.request.settling) continue;
+        awake_ = counters.awake;
+        contacts_ = counters.solved_contacts;
         host_.at_rest = awake_ == 0 && report.notes.empty() && !ticks_.holds_a_change();
     }
     reports_.clear();
@@ -185,7 +171,7 @@ GpuDevice::Buffer GpuBackend::pose_buffer() {
 
 Result<GpuPoseBuffer> GpuBackend::share_poses() {
     const GpuDevice::Buffer buffer = pose_buffer();
-    if (const Status status = machine_.device().status(); !status) return status.error();
+    SPALL_TRY(machine_.device().status());
     GpuPoseBuffer shared = machine_.device().share(buffer);
     shared.count = host_.catalogue.extent().bodies;
     return shared;
@@ -200,12 +186,10 @@ std::vector<GpuDevice::Lap> GpuBackend::take_times(bool by_kernel) {
 
 Result<std::shared_ptr<Backend>> make_gpu_backend(std::shared_ptr<GpuDevice> device) {
     if (!device) {
-        auto opened = open_gpu();
-        if (!opened) return opened.error();
-        device = std::move(*opened);
+        SPALL_TRY_ASSIGN(device, open_gpu());
     }
     auto backend = std::make_shared<gpu::GpuBackend>(std::move(device));
-    if (const Status started = backend->start(); !started) return started.error();
+    SPALL_TRY(backend->start());
     return std::shared_ptr<Backend>(std::move(backend));
 }
 

@@ -23,8 +23,8 @@ public:
     void remove_bodies(std::span<const Slot> slots) override;
     void remove_bonds(std::span<const Slot> slots) override { remove_ties(slots, false); }
     void remove_joints(std::span<const Slot> slots) override { remove_ties(slots, true); }
-    void break_bonds(std::span<const Slot> slots) override;
-    void break_joints(std::span<const Slot> slots) override;
+    void break_bonds(std::span<const Slot> slots) override { break_ties(slots, false); }
+    void break_joints(std::span<const Slot> slots) override { break_ties(slots, true); }
     void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) override;
     void set_motor(Slot joint, const Motor& motor) override;
 
@@ -77,7 +77,8 @@ private:
     };
     struct Saved;
 
-    Status add_ties(std::span<const Tie> records, std::span<const Word> indices, const Catalogue::Extent& before);
+    Status add_ties(std::span<const Tie> records, std::span<const Catalogue::TieEntry> entries);
+    void break_ties(std::span<const Slot> slots, bool joints);
     void remove_ties(std::span<const Slot> slots, bool joints);
     void show_motion(Slot body, const BodyMotion& motion);
     void queue(EditKind kind, const Edit& edit);

@@ -96,7 +96,7 @@ void merge_by_slot(std::vector<Edit>& edits) {
 } // namespace
 
 Status GpuBackend::start() {
-    if (Status started = machine_.start(); !started) return started;
+    SPALL_TRY(machine_.start());
     return space_.provide_for(Population{});
 }
 
@@ -105,8 +105,7 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
     if (edit_kind_ != EditKind::renew_tie) flush();
     Catalogue& catalogue = host_.catalogue;
     const Catalogue::Extent before = catalogue.extent();
-    std::vector<Catalogue::Placement> placements;
-    for (const BodySetup& body : bodies) placements.push_back(catalogue.add_body(body));
+    const auto placements = mapped(bodies, [&](const BodySetup& body) { return catalogue.add_body(body); });
     Status status = machine_.reserve(Store::geometry,
                                      std::uint64_t{catalogue.extent().geometry} * sizeof(GeometryEntry), "the hulls");
     if (status) status = space_.provide_for(catalogue.population());
@@ -129,8 +128,10 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
     return machine_.device().status();
 }
 
-Status GpuBackend::add_ties(std::span<const Tie> records, std::span<const Word> indices,
-                            const Catalogue::Extent& before) {
+Status GpuBackend::add_ties(std::span<const Tie> records, std::span<const Catalogue::TieEntry> entries) {
+    if (edit_kind_ != EditKind::renew_tie) flush();
+    const Catalogue::Extent before = host_.catalogue.extent();
+    const auto indices = mapped(entries, [&](const auto& entry) { return host_.catalogue.add_tie(entry); });
     if (Status status = space_.provide_for(host_.catalogue.population()); !status) {
         for (const Word index : indices) host_.catalogue.remove_tie(index);
         host_.catalogue.shrink_to(before);
@@ -147,34 +148,21 @@ Status GpuBackend::add_ties(std::span<const Tie> records, std::span<const Word> 
 }
 
 Status GpuBackend::add_bonds(std::span<const BondSetup> bonds) {
-    if (edit_kind_ != EditKind::renew_tie) flush();
-    const Catalogue::Extent before = host_.catalogue.extent();
-    std::vector<Tie> records;
-    std::vector<Word> indices;
-    for (const BondSetup& bond : bonds) {
-        records.push_back(bond_record(bond, !host_.catalogue.passes_filters(bond.a, bond.b)));
-        indices.push_back(host_.catalogue.add_tie({bond.slot, bond.a, bond.b}));
-    }
-    Status status = add_ties(records, indices, before);
-    if (status && !bonds.empty()) {
-        bonds_added_ = true;
-        for (const BondSetup& bond : machine_.can_wait() ? bonds.first(0) : bonds) newcomers_.add(bond);
-        host_.settled = false;
-    }
-    return status;
+    const auto record = [&](const BondSetup& b) { return bond_record(b, !host_.catalogue.passes_filters(b.a, b.b)); };
+    const auto entry = [](const BondSetup& bond) { return Catalogue::TieEntry{bond.slot, bond.a, bond.b}; };
+    SPALL_TRY(add_ties(mapped(bonds, record), mapped(bonds, entry)));
+    if (bonds.empty()) return {};
+    bonds_added_ = true;
+    for (const BondSetup& bond : machine_.can_wait() ? bonds.first(0) : bonds) newcomers_.add(bond);
+    host_.settled = false;
+    return {};
 }
 
 Status GpuBackend::add_joints(std::span<const JointSetup> joints) {
-    if (edit_kind_ != EditKind::renew_tie) flush();
-    const Catalogue::Extent before = host_.catalogue.extent();
-    std::vector<Tie> records;
-    std::vector<Word> indices;
-    for (const JointSetup& joint : joints) {
-        records.push_back(joint_record(joint));
-        indices.push_back(host_.catalogue.add_tie(
-            {joint.slot, joint.a, joint.b, true, float(joint.law.break_force), float(joint.law.break_torque)}));
-    }
-    return add_ties(records, indices, before);
+    const auto entry = [](const JointSetup& joint) -> Catalogue::TieEntry {
+        return {joint.slot, joint.a, joint.b, true, float(joint.law.break_force), float(joint.law.break_torque)};
+    };
+    return add_ties(mapped(joints, joint_record), mapped(joints, entry));
 }
 
 void GpuBackend::remove_bodies(std::span<const Slot> slots) {
@@ -197,12 +185,8 @@ void GpuBackend::remove_ties(std::span<const Slot> slots, bool joints) {
     }
 }
 
-void GpuBackend::break_bonds(std::span<const Slot> slots) {
-    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, false)});
-}
-
-void GpuBackend::break_joints(std::span<const Slot> slots) {
-    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, true)});
+void GpuBackend::break_ties(std::span<const Slot> slots, bool joints) {
+    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, joints)});
 }
 
 void GpuBackend::set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) {

@@ -35,22 +35,18 @@ ProbeRecord probe_record(const Probe& probe) {
 /// How many will be found is not known beforehand, so it asks again if there were more.
 Result<std::vector<Find>> run_probes(Machine& machine, std::span<const Probe> probes) {
     constexpr Word counter = word_of(offsetof(Counters, finds));
-    std::vector<ProbeRecord> records(probes.size());
-    std::ranges::transform(probes, records.begin(), probe_record);
-    if (Status room = machine.reserve(Store::probes, records.size() * sizeof(ProbeRecord), "the rays"); !room)
-        return room.error();
+    const std::vector<ProbeRecord> records = mapped(probes, probe_record);
+    SPALL_TRY(machine.reserve(Store::probes, records.size() * sizeof(ProbeRecord), "the rays"));
     machine.write<ProbeRecord>(Store::probes, 0, records);
     std::vector<Find> finds;
     Word count = 4 * Word(probes.size()) + 256;
     while (count > finds.size()) {
-        if (Status room = machine.reserve(Store::finds, std::uint64_t{count} * sizeof(Find), "the rays"); !room)
-            return room.error();
+        SPALL_TRY(machine.reserve(Store::finds, std::uint64_t{count} * sizeof(Find), "the rays"));
         finds.resize(count);
         machine.clear_atoms(counter, counter + 1);
         machine.run("run_probes", Word(probes.size()) * group_size);
-        const Status read = machine.read(
-            {machine.reading<Word>(Store::atoms, counter, {&count, 1}), machine.reading<Find>(Store::finds, 0, finds)});
-        if (!read) return read.error();
+        SPALL_TRY(machine.read({machine.reading<Word>(Store::atoms, counter, {&count, 1}),
+                                machine.reading<Find>(Store::finds, 0, finds)}));
     }
     finds.resize(count);
     return finds;

@@ -28,12 +28,11 @@ Result<std::shared_ptr<const BackendState>> GpuBackend::snapshot() const {
     auto saved = std::make_shared<Saved>();
     saved->host = host_;
     saved->memory = stepper_.memory;
-    Status status = machine_.read({machine_.reading<Word>(Store::atoms, 0, saved->counters)});
-    for (std::size_t i = 0; i < saved_stores.size() && status; ++i) {
+    SPALL_TRY(machine_.read({machine_.reading<Word>(Store::atoms, 0, saved->counters)}));
+    for (std::size_t i = 0; i < saved_stores.size(); ++i) {
         saved->buffers[i].resize(machine_.bytes(saved_stores[i]));
-        status = machine_.read({machine_.reading<std::byte>(saved_stores[i], 0, saved->buffers[i])});
+        SPALL_TRY(machine_.read({machine_.reading<std::byte>(saved_stores[i], 0, saved->buffers[i])}));
     }
-    if (!status) return status.error();
     return std::shared_ptr<const BackendState>(std::move(saved));
 }
 
@@ -41,11 +40,9 @@ Status GpuBackend::restore(const BackendState& state) {
     const auto* saved = dynamic_cast<const Saved*>(&state);
     if (saved == nullptr) return Error{"the snapshot was not taken on the GPU back end"};
     for (std::size_t i = 0; i < saved_stores.size(); ++i) {
-        if (Status room = machine_.reserve(saved_stores[i], saved->buffers[i].size(), "the snapshot"); !room)
-            return room;
+        SPALL_TRY(machine_.reserve(saved_stores[i], saved->buffers[i].size(), "the snapshot"));
     }
-    if (Status room = space_.provide_for(saved->host.catalogue.population(), saved->memory.manifolds); !room)
-        return room;
+    SPALL_TRY(space_.provide_for(saved->host.catalogue.population(), saved->memory.manifolds));
     for (std::size_t i = 0; i < saved_stores.size(); ++i) {
         machine_.device().clear(machine_.buffer(saved_stores[i]), 0, machine_.bytes(saved_stores[i]));
         machine_.write<std::byte>(saved_stores[i], 0, saved->buffers[i]);
@@ -69,7 +66,7 @@ Status GpuBackend::complete(SolverSave& save) const {
     flush();
     if (!failure_) return failure_;
     std::vector<Tie> ties(host_.catalogue.extent().ties);
-    if (Status status = machine_.read({machine_.reading<Tie>(Store::ties, 0, ties)}); !status) return status;
+    SPALL_TRY(machine_.read({machine_.reading<Tie>(Store::ties, 0, ties)}));
     for (Word index = 0; index < ties.size(); ++index) {
         const Catalogue::TieEntry& entry = host_.catalogue.tie(index);
         if (entry.slot == no_slot) continue;
@@ -83,9 +80,8 @@ Status GpuBackend::complete(SolverSave& save) const {
 }
 
 Result<Continuation> GpuBackend::resume(const SolverContents& contents, const SolverSave& save) {
-    Status status = restore(Saved{});
-    if (status) status = add_contents(*this, contents);
-    if (!status) return status.error();
+    SPALL_TRY(restore(Saved{}));
+    SPALL_TRY(add_contents(*this, contents));
     for (const BondSetup& bond : contents.bonds) {
         const Word index = host_.catalogue.index_of(bond.slot, false);
         const auto& saved = save.bonds[bond.slot];

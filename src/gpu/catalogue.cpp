@@ -80,11 +80,6 @@ void Catalogue::remove_tie(Word index) {
     free_ties_.push_back(index);
 }
 
-bool Catalogue::passes_filters(Slot a, Slot b) const {
-    const CollisionFilter &first = bodies_[a].filter, &second = bodies_[b].filter;
-    return (first.group & second.mask) != 0 && (second.group & first.mask) != 0;
-}
-
 Population Catalogue::population() const {
     return {Word(bodies_.size()), part_pool_.end(), Word(ties_.size()), bond_count_ > 0, jointed_, bouncy_};
 }

@@ -46,7 +46,7 @@ public:
     void remove_tie(Word index);
 
     bool has_body(Slot slot) const { return bodies_[slot].shape != nullptr; }
-    bool passes_filters(Slot a, Slot b) const;
+    bool passes_filters(Slot a, Slot b) const { return bodies_[a].filter.collides_with(bodies_[b].filter); }
     Word index_of(Slot slot, bool joint) const { return (joint ? joint_indices_ : bond_indices_)[slot]; }
     const TieEntry& tie(Word index) const { return ties_[index]; }
     Population population() const;

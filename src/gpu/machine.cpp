@@ -29,7 +29,7 @@ Status Machine::start() {
     for (Word value = 0; value <= max_argument; ++value) arguments[value * argument_stride / sizeof(Word)] = value;
     for (std::size_t i = 0; i < store_count; ++i) {
         const std::uint64_t size = Store(i) == Store::argument ? arguments.size() * sizeof(Word) : least_bytes;
-        if (Status made = reserve(Store(i), size, "a world"); !made) return made;
+        SPALL_TRY(reserve(Store(i), size, "a world"));
     }
     write<Word>(Store::argument, 0, arguments);
     // On a card, a kernel's first use must not hold up a frame. In software no one counts frames.
@@ -37,12 +37,6 @@ Status Machine::start() {
         for (const std::string& name : library_.kernel_names()) compiled(name);
     }
     return device_->status();
-}
-
-std::uint64_t Machine::total_bytes() const {
-    std::uint64_t total = 0;
-    for (const Allocation& store : stores_) total += store.bytes;
-    return total;
 }
 
 Status Machine::reserve(Store store, std::uint64_t bytes, std::string_view what) {

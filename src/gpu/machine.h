@@ -1,6 +1,8 @@
 // One world's buffers on a device, and the kernels that run on them, by name.
 #pragma once
 
+#include "core/lists.h"
+#include "core/try.h"
 #include "gpu/layout.h"
 #include "gpu/shader_library.h"
 
@@ -22,7 +24,7 @@ public:
     GpuDevice& device() const { return *device_; }
     GpuDevice::Buffer buffer(Store store) const { return stores_[std::size_t(store)].buffer; }
     std::uint64_t bytes(Store store) const { return stores_[std::size_t(store)].bytes; }
-    std::uint64_t total_bytes() const;
+    std::uint64_t total_bytes() const { return sum_of(stores_, &Allocation::bytes); }
 
     /// Grows the buffer if need be. It keeps its contents, and the new part is zero. `what` names them in an error.
     Status reserve(Store store, std::uint64_t bytes, std::string_view what);

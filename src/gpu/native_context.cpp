@@ -61,6 +61,40 @@ void NativeContext::fail(std::string message) {
     if (failure_.empty()) failure_ = std::move(message);
 }
 
+Shader NativeContext::shader(std::string_view source, std::string_view label) const {
+    const WGPUShaderSourceWGSL wgsl{{nullptr, WGPUSType_ShaderSourceWGSL}, to_wgpu(source)};
+    const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain, .label = to_wgpu(label)};
+    return Shader(wgpuDeviceCreateShaderModule(device, &descriptor));
+}
+
+BindLayout NativeContext::bind_layout(std::span<const WGPUBindGroupLayoutEntry> entries) const {
+    const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
+    return BindLayout(wgpuDeviceCreateBindGroupLayout(device, &descriptor));
+}
+
+PipelineLayout NativeContext::pipeline_layout(std::span<const WGPUBindGroupLayout> groups) const {
+    const WGPUPipelineLayoutDescriptor all{.bindGroupLayoutCount = groups.size(), .bindGroupLayouts = groups.data()};
+    return PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &all));
+}
+
+Kernel NativeContext::kernel(const Shader& shader, std::string_view entry,
+                             std::span<const WGPUBindGroupLayout> groups) const {
+    const PipelineLayout layout = pipeline_layout(groups);
+    const WGPUComputePipelineDescriptor descriptor{.label = to_wgpu(entry),
+                                                   .layout = layout.get(),
+                                                   .compute = {.module = shader.get(), .entryPoint = to_wgpu(entry)}};
+    return Kernel(wgpuDeviceCreateComputePipeline(device, &descriptor));
+}
+
+void NativeContext::map_for_reading(WGPUBuffer buffer, std::uint64_t bytes) {
+    const auto done = [](WGPUMapAsyncStatus result, WGPUStringView message, void* self, void*) {
+        if (result != WGPUMapAsyncStatus_Success)
+            static_cast<NativeContext*>(self)->fail(concat("the GPU could not be read: ", from_wgpu(message)));
+    };
+    wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, bytes,
+                       {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = done, .userdata1 = this});
+}
+
 Status NativeContext::find_adapter() {
     WGPUInstanceExtras extras{};
     extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);

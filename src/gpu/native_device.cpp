@@ -1,61 +1,53 @@
 // The device interface on wgpu-native.
+#include "core/lists.h"
+#include "core/pool.h"
 #include "core/text.h"
+#include "core/try.h"
 #include "gpu/device.h"
 #include "gpu/native_context.h"
 
-#include <algorithm>
 #include <bit>
+#include <map>
 #include <utility>
 
 namespace spall {
 namespace {
 
 /// Gives out small numbers for objects, from 1.
-template <class Key, class Object> class Table {
-public:
+template <class Key, class Object> struct Table {
     Key add(Object object) {
-        if (free_.empty()) {
-            objects_.push_back(object);
-            return static_cast<Key>(objects_.size());
-        }
-        const Key key = free_.back();
-        free_.pop_back();
-        objects_[static_cast<std::size_t>(key) - 1] = object;
-        return key;
+        const std::uint32_t place = pool.take();
+        pool[place] = std::move(object);
+        return Key(place + 1);
     }
     Object take(Key key) {
-        free_.push_back(key);
-        return std::exchange(objects_[static_cast<std::size_t>(key) - 1], {});
+        pool.release(std::uint32_t(key) - 1);
+        return (*this)[key];
     }
-    const Object& operator[](Key key) const { return objects_[static_cast<std::size_t>(key) - 1]; }
-    const std::vector<Object>& all() const { return objects_; }
+    const Object& operator[](Key key) const { return pool[std::uint32_t(key) - 1]; }
 
-private:
-    std::vector<Object> objects_;
-    std::vector<Key> free_;
+    Pool<Object> pool;
 };
 
-WGPUBufferBindingType binding_type(GpuDevice::Access access) {
-    if (access == GpuDevice::Access::uniform) return WGPUBufferBindingType_Uniform;
-    return access == GpuDevice::Access::read ? WGPUBufferBindingType_ReadOnlyStorage : WGPUBufferBindingType_Storage;
+WGPUBindGroupLayoutEntry layout_entry(const GpuDevice::Parameter& parameter) {
+    constexpr std::array by_access{WGPUBufferBindingType_Uniform, WGPUBufferBindingType_ReadOnlyStorage,
+                                   WGPUBufferBindingType_Storage};
+    return {.binding = parameter.binding,
+            .visibility = WGPUShaderStage_Compute,
+            .buffer = {.type = by_access[std::size_t(parameter.access)]}};
 }
 
 class NativeDevice final : public GpuDevice {
 public:
     explicit NativeDevice(std::shared_ptr<NativeContext> context)
         : context_(std::move(context)), device_(context_->device),
-          description_{context_->name, context_->software,
-                       std::min(context_->limits.maxStorageBufferBindingSize, context_->limits.maxBufferSize),
+          description_{context_->name, context_->software, context_->largest_buffer(),
                        std::bit_floor(std::min({context_->limits.maxComputeInvocationsPerWorkgroup,
                                                 context_->limits.maxComputeWorkgroupSizeX,
                                                 context_->limits.maxComputeWorkgroupStorageSize / 56}))} {}
 
     ~NativeDevice() override {
         submit();
-        for (const Compiled& compiled : pipelines_.all()) {
-            wgpuComputePipelineRelease(compiled.pipeline);
-            wgpuBindGroupLayoutRelease(compiled.layout);
-        }
         if (staging_ != nullptr) wgpuBufferRelease(staging_);
         if (timer_ != nullptr) wgpuQuerySetRelease(timer_);
     }
@@ -64,53 +56,31 @@ public:
     Status status() const override { return context_->status(); }
 
     Result<Buffer> create_buffer(std::uint64_t bytes) override {
-        const Result<WGPUBuffer> buffer =
-            allocate(bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform | WGPUBufferUsage_Indirect |
-                                WGPUBufferUsage_Vertex | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst |
-                                WGPUBufferUsage_QueryResolve);
-        if (!buffer) return buffer.error();
-        return buffers_.add(*buffer);
+        constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform | WGPUBufferUsage_Indirect |
+                                          WGPUBufferUsage_Vertex | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst |
+                                          WGPUBufferUsage_QueryResolve;
+        SPALL_TRY_ASSIGN(WGPUBuffer buffer, allocate(bytes, usage));
+        return buffers_.add(buffer);
     }
 
     void destroy(Buffer buffer) override { wgpuBufferRelease(buffers_.take(buffer)); }
     void destroy(Bindings bindings) override { wgpuBindGroupRelease(bindings_.take(bindings)); }
 
     Pipeline pipeline(std::string_view entry, std::string_view source, std::span<const Parameter> parameters) override {
-        const auto& known = pipelines_.all();
-        const auto found = std::ranges::find(known, entry, &Compiled::entry);
-        if (found != known.end()) return static_cast<Pipeline>(found - known.begin() + 1);
-
-        std::vector<WGPUBindGroupLayoutEntry> entries;
-        for (const Parameter& parameter : parameters) {
-            entries.push_back({.binding = parameter.binding,
-                               .visibility = WGPUShaderStage_Compute,
-                               .buffer = {.type = binding_type(parameter.access)}});
-        }
-        const WGPUBindGroupLayoutDescriptor group{.entryCount = entries.size(), .entries = entries.data()};
-        WGPUBindGroupLayout group_layout = wgpuDeviceCreateBindGroupLayout(device_, &group);
-        const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &group_layout};
-        WGPUPipelineLayout layout = wgpuDeviceCreatePipelineLayout(device_, &groups);
-        const WGPUShaderSourceWGSL wgsl{{nullptr, WGPUSType_ShaderSourceWGSL}, to_wgpu(source)};
-        const WGPUShaderModuleDescriptor code{.nextInChain = &wgsl.chain, .label = to_wgpu(entry)};
-        WGPUShaderModule module = wgpuDeviceCreateShaderModule(device_, &code);
-        const WGPUComputePipelineDescriptor descriptor{
-            .label = to_wgpu(entry), .layout = layout, .compute = {.module = module, .entryPoint = to_wgpu(entry)}};
-        WGPUComputePipeline compiled = wgpuDeviceCreateComputePipeline(device_, &descriptor);
-        wgpuShaderModuleRelease(module);
-        wgpuPipelineLayoutRelease(layout);
-        return pipelines_.add({std::string(entry), compiled, group_layout});
+        Pipeline& known = by_entry_[std::string(entry)];
+        if (known != Pipeline{}) return known;
+        BindLayout layout = context_->bind_layout(mapped(parameters, layout_entry));
+        Kernel kernel = context_->kernel(context_->shader(source, entry), entry, std::array{layout.get()});
+        return known = pipelines_.add({std::move(kernel), std::move(layout)});
     }
 
     Bindings bind(Pipeline pipeline, std::span<const Argument> arguments) override {
-        std::vector<WGPUBindGroupEntry> entries;
-        for (const Argument& argument : arguments) {
-            entries.push_back({.binding = argument.binding,
-                               .buffer = buffers_[argument.buffer],
-                               .offset = argument.offset,
-                               .size = argument.size});
-        }
+        const auto entries = mapped(arguments, [&](const Argument& given) -> WGPUBindGroupEntry {
+            return {
+                .binding = given.binding, .buffer = buffers_[given.buffer], .offset = given.offset, .size = given.size};
+        });
         const WGPUBindGroupDescriptor descriptor{
-            .layout = pipelines_[pipeline].layout, .entryCount = entries.size(), .entries = entries.data()};
+            .layout = pipelines_[pipeline].layout.get(), .entryCount = entries.size(), .entries = entries.data()};
         return bindings_.add(wgpuDeviceCreateBindGroup(device_, &descriptor));
     }
 
@@ -146,8 +116,7 @@ public:
     }
 
     void start_read(std::span<const Read> reads) override {
-        std::uint64_t total = 0;
-        for (const Read& read : reads) total += read.into.size();
+        const std::uint64_t total = sum_of(reads, [](const Read& read) { return read.into.size(); });
         if (total == 0 || !reserve_staging(total)) return;
         std::uint64_t at = 0;
         for (const Read& read : reads) {
@@ -161,15 +130,7 @@ public:
         reads_.assign(reads.begin(), reads.end());
         read_bytes_ = total;
         read_submission_ = last_submission_;
-        wgpuBufferMapAsync(staging_, WGPUMapMode_Read, 0, total,
-                           {.mode = WGPUCallbackMode_AllowSpontaneous,
-                            .callback =
-                                [](WGPUMapAsyncStatus result, WGPUStringView message, void* context, void*) {
-                                    if (result == WGPUMapAsyncStatus_Success) return;
-                                    static_cast<NativeContext*>(context)->fail(
-                                        concat("the GPU could not be read: ", from_wgpu(message)));
-                                },
-                            .userdata1 = context_.get()});
+        context_->map_for_reading(staging_, total);
     }
 
     Status finish_read() override {
@@ -222,13 +183,12 @@ private:
     static constexpr std::uint32_t max_timed_passes = 1024;
 
     struct Compiled {
-        std::string entry;
-        WGPUComputePipeline pipeline;
-        WGPUBindGroupLayout layout;
+        Kernel kernel;
+        BindLayout layout;
     };
 
     Result<WGPUBuffer> allocate(std::uint64_t bytes, WGPUBufferUsage usage) {
-        if (const Status healthy = status(); !healthy) return healthy.error();
+        SPALL_TRY(status());
         wgpuDevicePushErrorScope(device_, WGPUErrorFilter_OutOfMemory);
         const WGPUBufferDescriptor descriptor{.usage = usage, .size = bytes};
         WGPUBuffer buffer = wgpuDeviceCreateBuffer(device_, &descriptor);
@@ -279,7 +239,7 @@ private:
             const WGPUComputePassDescriptor descriptor{.timestampWrites = timed ? &writes : nullptr};
             pass_ = wgpuCommandEncoderBeginComputePass(encoder(), &descriptor);
         }
-        wgpuComputePassEncoderSetPipeline(pass_, pipelines_[pipeline].pipeline);
+        wgpuComputePassEncoderSetPipeline(pass_, pipelines_[pipeline].kernel.get());
         wgpuComputePassEncoderSetBindGroup(pass_, 0, bindings_[bindings], 0, nullptr);
         return pass_;
     }
@@ -289,6 +249,7 @@ private:
     Description description_;
     Table<Buffer, WGPUBuffer> buffers_;
     Table<Pipeline, Compiled> pipelines_;
+    std::map<std::string, Pipeline> by_entry_;
     Table<Bindings, WGPUBindGroup> bindings_;
     WGPUCommandEncoder encoder_ = nullptr;
     WGPUComputePassEncoder pass_ = nullptr;
@@ -308,9 +269,8 @@ std::shared_ptr<GpuDevice> make_native_device(std::shared_ptr<NativeContext> con
 }
 
 Result<std::shared_ptr<GpuDevice>> open_gpu() {
-    auto context = NativeContext::open();
-    if (!context) return context.error();
-    return make_native_device(std::move(*context));
+    SPALL_TRY_ASSIGN(auto context, NativeContext::open());
+    return make_native_device(std::move(context));
 }
 
 std::string gpu_name(const GpuDevice& device) { return device.description().name; }

@@ -1,5 +1,7 @@
 #include "gpu/newcomers.h"
 
+#include "core/try.h"
+
 namespace spall::gpu {
 
 void Newcomers::remove_body(Slot slot) {
@@ -30,10 +32,9 @@ Result<std::vector<std::pair<Slot, BondReading>>> Newcomers::standing_loads(cons
         loads.emplace_back(slot, BondReading{});
     }
     const std::shared_ptr<Backend> host = make_cpu_backend();
-    Status status = host->add_bodies(bodies);
-    if (status) status = host->add_bonds(bonds);
-    if (status) status = host->settle(settings);
-    if (!status) return status.error();
+    SPALL_TRY(host->add_bodies(bodies));
+    SPALL_TRY(host->add_bonds(bonds));
+    SPALL_TRY(host->settle(settings));
     for (Slot i = 0; i < loads.size(); ++i) loads[i].second = host->bond_reading(i);
     return loads;
 }

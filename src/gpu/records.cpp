@@ -79,8 +79,7 @@ void pack_seams(const CollisionMesh& mesh, Word triangle, std::span<const Word> 
 }
 
 Part pack_triangle(const std::array<Vec3, 3>& corners, std::vector<GeometryEntry>& geometry) {
-    Bounds bounds;
-    for (const Vec3& corner : corners) bounds = merged(bounds, corner);
+    const Bounds bounds = bounds_around(corners);
     Polytope flat{.corners = {0, 1, 2, 2, 1, 0}};
     for (const Vec3& corner : corners) flat.vertices.push_back((corner - centre(bounds)).as<float>());
     const Vec3f normal = normalized(cross(corners[1] - corners[0], corners[2] - corners[0])).as<float>();

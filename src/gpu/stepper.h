@@ -1,7 +1,6 @@
 // Records the dispatches of a tick, in the order of the CPU's step.
 #pragma once
 
-#include "gpu/wide_solve.h"
 #include "gpu/work_space.h"
 
 #include <optional>
@@ -29,6 +28,12 @@ struct StepMemory {
     /// What recent slices have needed. A host that cannot wait records as much for the next.
     Word team_rounds = 0, wide_substeps = 0, wide_work = 0;
 };
+
+/// The substeps of the contact islands that are too large for one workgroup: see motion/wide.wgsl. Only the sizes of
+/// the group's ranges are used. Passes that the card's own group has no need of do nothing.
+void record_wide_solve(Machine& machine, const Group& group);
+/// A group that has every kind of pass that the world may need, for a host that cannot wait to read the true one.
+Group guessed_group(Word substeps, Word work, const Population& population);
 
 class Stepper {
 public:

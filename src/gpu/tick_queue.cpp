@@ -15,7 +15,7 @@ bool TickQueue::holds_a_change() const {
 }
 
 Status TickQueue::launch(const TickRequest& request) {
-    if (Status status = stepper_.record(request); !status) return status;
+    SPALL_TRY(stepper_.record(request));
     const auto report = flying_.emplace_back(std::make_shared<TickReport>());
     report->request = request;
     report->serial = stepper_.memory.tries;
@@ -47,18 +47,14 @@ Status TickQueue::complete_lists(TickReport& report) {
 }
 
 Status TickQueue::receive(TickReport& report) {
-    if (Status status = complete_lists(report); !status) return status;
+    SPALL_TRY(complete_lists(report));
     if (report.counters.halt != 0) {
         // The ticks in flight behind it will do nothing.
         for (auto later = flying_.rbegin(); later != flying_.rend(); ++later) waiting_.push_front((*later)->request);
         flying_.clear();
         waiting_.push_front(report.request);
-    } else {
-        TickRequest next = report.request;
-        if (next.settling && report.counters.any_unsettled != 0) {
-            ++next.pass;
-            waiting_.push_front(next);
-        }
+    } else if (report.request.settling && report.counters.any_unsettled != 0) {
+        ++waiting_.emplace_front(report.request).pass;
     }
     return stepper_.learn_from(report.request, report.counters);
 }

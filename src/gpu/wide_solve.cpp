@@ -1,4 +1,4 @@
-#include "gpu/wide_solve.h"
+#include "gpu/stepper.h"
 
 namespace spall::gpu {
 namespace {

@@ -67,7 +67,7 @@ Status WorkSpace::reserve_work() {
              {Store::groups, most_groups(params) * sizeof(Group), "the contacts"},
              {Store::solver_rows, 16 * (params.members + bodies), "the contacts"},
              {Store::hits, std::uint64_t{params.hit_capacity} * sizeof(Hit), "the hits"}}) {
-        if (Status status = machine_.reserve(need.store, need.bytes, need.what); !status) return status;
+        SPALL_TRY(machine_.reserve(need.store, need.bytes, need.what));
     }
     return {};
 }
@@ -97,7 +97,7 @@ Status WorkSpace::lay_out() {
     p.body_words = take(std::uint64_t{words_per_body} * bodies);
     p.bins = take(bins_per_group * most_groups(p));
     for (Word* region : {&p.parents, &p.tallies, &p.anchors, &p.cursors}) *region = take(bodies);
-    if (Status status = machine_.reserve(Store::atoms, end * sizeof(Word), "the contacts"); !status) return status;
+    SPALL_TRY(machine_.reserve(Store::atoms, end * sizeof(Word), "the contacts"));
 
     end = 0;
     p.buckets = take(p.bucket_mask + 1);
@@ -105,16 +105,16 @@ Status WorkSpace::lay_out() {
     p.ranks = take(std::max(bodies, p.part_count));
     p.planes = take(p.part_count);
     p.lists = take(std::max<std::uint64_t>(links + p.manifold_capacity, p.pair_capacity));
-    if (Status status = machine_.reserve(Store::tables, 8 * end, "the contacts"); !status) return status;
+    SPALL_TRY(machine_.reserve(Store::tables, 8 * end, "the contacts"));
     p.unsorted = p.manifold_capacity;
     end = std::max<std::uint64_t>(links, population_.bonded ? 3 * p.manifold_capacity : 0);
-    if (Status status = machine_.reserve(Store::ends, 16 * end, "the contacts"); !status) return status;
+    SPALL_TRY(machine_.reserve(Store::ends, 16 * end, "the contacts"));
 
     end = in_whole_sheets(p.manifold_capacity) * contact_fields;
     p.tie_rows = take(in_whole_sheets(p.tie_count) * tie_fields);
     p.pulls = take(2 * graph_size(p));
     p.members = take(bodies);
-    if (Status status = reserve_work(); !status) return status;
+    SPALL_TRY(reserve_work());
     write_params();
     return {};
 }

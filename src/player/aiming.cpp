@@ -6,9 +6,6 @@
 #include "player/standing.h"
 #include "text/bad_input.h"
 
-#include <algorithm>
-#include <numeric>
-
 namespace spall {
 namespace {
 
@@ -30,10 +27,7 @@ struct Range {
     }
 
     std::pair<double, double> span_along(Vec3 axis) const {
-        double low = unlimited, high = -unlimited;
-        for (const Vec3& corner : corners)
-            low = std::min(low, dot(corner, axis)), high = std::max(high, dot(corner, axis));
-        return {low, high};
+        return range_of(corners, [&](Vec3 corner) { return dot(corner, axis); });
     }
 
     /// A ray along `direction` that starts clear of the model and passes through `point`.
@@ -187,8 +181,7 @@ public:
     /// For a model whose `cracks` break as the ball lands: a ball that scatters the loose half, and spares the rest.
     RangedShot scattering_shot(std::span<const std::uint32_t> cracks) {
         const std::vector<BondId> all = value_of(range_.world.bonds(range_.instance));
-        std::vector<BondId> bonds;
-        for (const std::uint32_t index : cracks) bonds.push_back(all[index]);
+        const auto bonds = mapped(cracks, [&](std::uint32_t index) { return all[index]; });
         const Snapshot untouched = value_of(range_.world.snapshot());
         // Steps with thousands of loose pieces are slow, and a trial outlasts a cascade in any case.
         const std::size_t steps_after = std::clamp<std::size_t>(work_of_a_trial / range_.pieces, 1, 4);
@@ -266,8 +259,7 @@ CrackingShot crack_around_hit(const Scene& standing, const Aim& aim) {
     const Vec3 above_hit = gunner.target() + Vec3{0, gunner.size(), 0};
     const Vec3 origin = inverse(Pose{model.def.position, model.def.rotation}) * above_hit;
     const auto distance = [&](std::uint32_t bond) { return length_squared(asset.bonds[bond].patch.centroid - origin); };
-    std::vector<std::uint32_t> bonds(asset.bonds.size());
-    std::iota(bonds.begin(), bonds.end(), 0);
+    auto bonds = tabulated(static_cast<std::uint32_t>(asset.bonds.size()));
     std::ranges::stable_sort(bonds, {}, distance);
 
     // Spare the bonds from the furthest inwards, until they hold a lump of just over half. The ball will break some

@@ -6,7 +6,6 @@
 #include "geometry/shape_mesh.h"
 #include "player/surface_scaling.h"
 
-#include <algorithm>
 #include <map>
 
 namespace spall {

@@ -168,11 +168,7 @@ struct ShapeWriter {
 
 } // namespace
 
-std::vector<std::string_view> material_preset_names() {
-    std::vector<std::string_view> names;
-    for (const Preset& preset : presets) names.push_back(preset.name);
-    return names;
-}
+std::vector<std::string_view> material_preset_names() { return mapped(presets, &Preset::name); }
 
 std::optional<Material> material_preset(std::string_view name) {
     for (const Preset& preset : presets) {
@@ -205,9 +201,7 @@ Shape read_shape(const Json& object) {
 void write_shape(JsonObject& object, const Shape& shape) { std::visit(ShapeWriter{object}, shape); }
 
 std::vector<Vec3> read_points(const Json& array) {
-    std::vector<Vec3> points;
-    for (const Json& point : array.elements()) points.push_back(point.vector());
-    return points;
+    return mapped(array.elements(), [](const Json& point) { return point.vector(); });
 }
 
 Pose read_pose(const Json& object) { return {object["position"].vector_or({}), object["rotation"].rotation_or({})}; }

@@ -77,10 +77,7 @@ std::vector<Centimetres> read_envelope(const Json& part) {
             points.push_back({i & 1U ? half.x : -half.x, i & 2U ? half.y : -half.y, i & 4U ? half.z : -half.z});
     }
     const Pose pose = read_pose(part);
-    std::vector<Centimetres> envelope;
-    envelope.reserve(points.size());
-    for (const Vec3 point : points) envelope.push_back(value_of(to_centimetres(pose * point), part.place()));
-    return envelope;
+    return mapped(points, [&](Vec3 point) { return value_of(to_centimetres(pose * point), part.place()); });
 }
 
 BuildingDef read_description(const Json& item, const SceneReader& reader) {

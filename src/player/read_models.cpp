@@ -1,9 +1,8 @@
 // The "models" of a scene file.
+#include "core/algebra.h"
 #include "player/item_readers.h"
 #include "player/physics_json.h"
 #include "text/limits.h"
-
-#include <algorithm>
 
 namespace spall {
 namespace {
@@ -92,8 +91,7 @@ void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, 
         if (const auto why = why_idle(key, model.asset != nullptr, def); !why.empty())
             reader.warn_no_effect(item, {key}, why);
     }
-    double lowest = unlimited;
-    for (const Piece& piece : made.pieces) lowest = std::min(lowest, piece.pose.position.y);
+    const double lowest = range_of(made.pieces, [](const Piece& piece) { return piece.pose.position.y; }).first;
     if (item["fixed_below"].number_or(unlimited) > lowest) return;
     reader.warn_no_effect(
         item, {"fixed_below"},

@@ -61,7 +61,7 @@ std::uint64_t fingerprint_of(const PlayerState& state) {
         hash = hash_combine(hash_real(hash, instance.def.position), instance.asset->pieces.size());
     }
     for (const auto& [name, named] : state.names) {
-        for (const char c : name) hash = hash_combine(hash, static_cast<std::uint8_t>(c));
+        hash = hash_letters(hash, name);
         hash = hash_combine(hash_combine(hash, named.ids.body.index), named.ids.instance.index);
     }
     return hash;

@@ -4,8 +4,6 @@
 #include "player/physics_json.h"
 #include "text/words.h"
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 

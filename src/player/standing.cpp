@@ -70,8 +70,7 @@ Quat resting_rotation(const ConvexHull& hull, Vec3 centre, double size) {
     for (const Vec3 axis : {Vec3{0, 0, -1}, Vec3{0, 0, 1}, Vec3{-1, 0, 0}, Vec3{1, 0, 0}}) {
         if (const Vec3 base = nearest(axis, steady); dot(base, axis) >= level) return rotation_between(base, down);
     }
-    double steadiest = 0;
-    for (const Stance& stance : stances) steadiest = std::max(steadiest, stance.steadiness);
+    const double steadiest = std::max(0.0, range_of(stances, &Stance::steadiness).second);
     return rotation_between(nearest(down, std::min(steady, 0.8 * steadiest)), down);
 }
 

@@ -6,8 +6,6 @@
 #include <spall/scene.h>
 #include <spall/vehicle.h>
 
-#include <algorithm>
-
 namespace spall {
 
 extern const char* const sedan_text;

@@ -1,6 +1,4 @@
-#include "render/box_indices.h"
-
-#include <spall/math.h>
+#include "render/piece_set.h"
 
 namespace spall::render {
 namespace {

@@ -1,9 +1,5 @@
 #include "render/crowd.h"
 
-#include "render/box_indices.h"
-
-#include <algorithm>
-
 namespace spall::render {
 namespace {
 

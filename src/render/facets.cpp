@@ -22,12 +22,10 @@ Vec3 along_face(const std::vector<Vec3>& loop, Vec3 normal, Vec3 grain, Vec3 up)
 
 void add_facet(Mesh& mesh, const std::vector<Vec3>& loop, Vec3 normal, Vec3 along) {
     const Mat3 axes{along, cross(normal, along), normal};
-    Bounds bounds;
+    const Bounds bounds = bounds_around(loop, [&](Vec3 corner) { return transposed_times(axes, corner); });
     double area = 0;
-    for (std::size_t i = 0; i < loop.size(); ++i) {
-        bounds = merged(bounds, transposed_times(axes, loop[i]));
-        area += dot(cross(loop[i] - loop[0], loop[(i + 1) % loop.size()] - loop[0]), normal) / 2;
-    }
+    for (std::size_t i = 2; i < loop.size(); ++i)
+        area += dot(cross(loop[i - 1] - loop[0], loop[i] - loop[0]), normal) / 2;
     // A face that is far from a rectangle gets edges too distant to show.
     Vec3 half = extent(bounds) * 0.5;
     if (area <= 0.6 * 4 * half.x * half.y) half = {widest_facet, widest_facet, 0};

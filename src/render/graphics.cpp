@@ -39,14 +39,6 @@ WGPUBindGroupLayoutEntry layout_entry(Binding binding, std::uint32_t index) {
     return entry;
 }
 
-using PipelineLayout = Owned<WGPUPipelineLayout, wgpuPipelineLayoutRelease>;
-
-PipelineLayout pipeline_layout(WGPUDevice device, std::span<const WGPUBindGroupLayout> layouts) {
-    const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = layouts.size(),
-                                              .bindGroupLayouts = layouts.data()};
-    return PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &groups));
-}
-
 } // namespace
 
 void end_pass(WGPURenderPassEncoder pass) {
@@ -96,17 +88,10 @@ Sampler Graphics::sampler(WGPUAddressMode wrap, std::uint16_t anisotropy, WGPUCo
     return Sampler(wgpuDeviceCreateSampler(context_->device, &descriptor));
 }
 
-Shader Graphics::shader(const char* source) const {
-    const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(source)};
-    const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
-    return Shader(wgpuDeviceCreateShaderModule(context_->device, &descriptor));
-}
-
 BindLayout Graphics::layout(std::initializer_list<Binding> bindings) const {
     std::vector<WGPUBindGroupLayoutEntry> entries;
     for (const Binding binding : bindings) entries.push_back(layout_entry(binding, std::uint32_t(entries.size())));
-    const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
-    return BindLayout(wgpuDeviceCreateBindGroupLayout(context_->device, &descriptor));
+    return context_->bind_layout(entries);
 }
 
 BindGroup Graphics::group(const BindLayout& layout, std::initializer_list<Resource> resources) const {
@@ -121,7 +106,7 @@ BindGroup Graphics::group(const BindLayout& layout, std::initializer_list<Resour
 }
 
 Pipeline Graphics::pipeline(const PipelineDef& def) const {
-    const PipelineLayout layout = pipeline_layout(context_->device, def.layouts);
+    const PipelineLayout layout = context_->pipeline_layout(def.layouts);
     const WGPUBlendState blend{
         .color = {WGPUBlendOperation_Add, WGPUBlendFactor_One, WGPUBlendFactor_OneMinusSrcAlpha},
         .alpha = {WGPUBlendOperation_Add, def.blend.value_or(WGPUBlendFactor_One), WGPUBlendFactor_OneMinusSrcAlpha}};
@@ -146,14 +131,6 @@ Pipeline Graphics::pipeline(const PipelineDef& def) const {
         .multisample = {.count = def.samples, .mask = ~0U},
         .fragment = def.fragment != nullptr ? &fragment : nullptr};
     return Pipeline(wgpuDeviceCreateRenderPipeline(context_->device, &descriptor));
-}
-
-Kernel Graphics::kernel(WGPUShaderModule shader, const char* entry,
-                        std::span<const WGPUBindGroupLayout> layouts) const {
-    const PipelineLayout layout = pipeline_layout(context_->device, layouts);
-    const WGPUComputePipelineDescriptor descriptor{.layout = layout.get(),
-                                                   .compute = {.module = shader, .entryPoint = to_wgpu(entry)}};
-    return Kernel(wgpuDeviceCreateComputePipeline(context_->device, &descriptor));
 }
 
 void Graphics::write(const Buffer& buffer, std::span<const std::byte> bytes, std::uint64_t offset) const {
@@ -200,8 +177,7 @@ void set_group(const Pass& pass, std::uint32_t index, const BindGroup& group) {
 
 bool GrowingBuffer::reserve(const Graphics& graphics, std::size_t bytes) {
     if (buffer_ && bytes <= capacity_) return false;
-    const WGPULimits& limits = graphics.context().limits;
-    const std::uint64_t limit = std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) / 256 * 256;
+    const std::uint64_t limit = graphics.context().largest_buffer() / 256 * 256;
     if (bytes > limit) {
         graphics.context().fail(concat("the scene is too large to draw: it needs a buffer of ", bytes >> 20U,
                                        " MiB, and this GPU allows ", limit >> 20U));

@@ -5,27 +5,16 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <optional>
-#include <span>
-#include <type_traits>
 #include <vector>
 
 namespace spall::render {
 
-template <auto release> struct Releaser {
-    template <class Handle> void operator()(Handle handle) const { release(handle); }
-};
-template <class Handle, auto release> using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
-
 using Buffer = Owned<WGPUBuffer, wgpuBufferRelease>;
 using TextureView = Owned<WGPUTextureView, wgpuTextureViewRelease>;
 using Sampler = Owned<WGPUSampler, wgpuSamplerRelease>;
-using Shader = Owned<WGPUShaderModule, wgpuShaderModuleRelease>;
-using BindLayout = Owned<WGPUBindGroupLayout, wgpuBindGroupLayoutRelease>;
 using BindGroup = Owned<WGPUBindGroup, wgpuBindGroupRelease>;
 using Pipeline = Owned<WGPURenderPipeline, wgpuRenderPipelineRelease>;
-using Kernel = Owned<WGPUComputePipeline, wgpuComputePipelineRelease>;
 using Encoder = Owned<WGPUCommandEncoder, wgpuCommandEncoderRelease>;
 
 void end_pass(WGPURenderPassEncoder pass);
@@ -95,11 +84,9 @@ public:
     Texture texture(const TextureDef& def) const;
     Sampler sampler(WGPUAddressMode wrap, std::uint16_t anisotropy = 1,
                     WGPUCompareFunction compare = WGPUCompareFunction_Undefined) const;
-    Shader shader(const char* source) const;
     BindLayout layout(std::initializer_list<Binding> bindings) const;
     BindGroup group(const BindLayout& layout, std::initializer_list<Resource> resources) const;
     Pipeline pipeline(const PipelineDef& def) const;
-    Kernel kernel(WGPUShaderModule shader, const char* entry, std::span<const WGPUBindGroupLayout> layouts) const;
 
     void write(const Buffer& buffer, std::span<const std::byte> bytes, std::uint64_t offset = 0) const;
     template <class T> void write_value(const Buffer& buffer, const T& value) const {

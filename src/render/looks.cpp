@@ -2,28 +2,14 @@
 
 #include "render/palettes.h"
 
-#include <algorithm>
-
 namespace spall::render {
 namespace {
 
 Look outside_look(const Material& material) {
-    const Palette& palette = palette_of(material);
-    Look look{.uniform = {.dark = palette.dark,
-                          .roughness = palette.roughness,
-                          .light = palette.light,
-                          .metallic = palette.metallic,
-                          .stain = palette.stain,
-                          .stain_amount = palette.stain_amount,
-                          .pattern = palette.pattern,
-                          .tile_width = palette.width,
-                          .relief = palette.relief,
-                          .variation = palette.variation,
-                          .style = palette.style}};
-    if (palette.style == Style::glass) {
+    Look look{.uniform = palette_of(material).surface};
+    if (look.uniform.style == Style::glass) {
         look.coverage = Coverage::blended;
         look.uniform.is_blended = 1;
-        look.uniform.opacity = palette.opacity;
         look.edge_width = 0.001F;
     }
     return look;

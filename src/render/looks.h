@@ -1,6 +1,8 @@
 // How materials and imported surfaces are drawn.
 #pragma once
 
+#include "core/algebra.h"
+
 #include <spall/material.h>
 #include <spall/mesh.h>
 

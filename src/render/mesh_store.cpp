@@ -1,7 +1,5 @@
 #include "render/mesh_store.h"
 
-#include "core/algebra.h"
-
 namespace spall::render {
 namespace {
 
@@ -64,16 +62,14 @@ std::shared_ptr<const StoredMesh> MeshStore::add(const Mesh& mesh, const Materia
     }
     stored->vertex_count = std::uint32_t(vertices_.size()) - stored->first_vertex;
     stored->index_count = std::uint32_t(indices_.size()) - stored->first_index;
-    for (const Vec3 position : mesh.positions) stored->bounds = merged(stored->bounds, position);
+    stored->bounds = bounds_around(mesh.positions);
     meshes_.push_back(stored);
     return stored;
 }
 
 void MeshStore::tidy() {
     std::erase_if(meshes_, [](const auto& mesh) { return mesh.use_count() == 1; });
-    std::size_t in_use = 0;
-    for (const auto& mesh : meshes_) in_use += mesh->index_count;
-    if (in_use * 2 >= indices_.size()) return;
+    if (std::size_t{2} * sum_of(meshes_, &StoredMesh::index_count) >= indices_.size()) return;
 
     std::uint32_t vertex_end = 0, index_end = 0;
     for (const auto& mesh : meshes_) {

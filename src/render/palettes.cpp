@@ -20,18 +20,18 @@ Palette read_palette(const nlohmann::json& row) {
     const auto choice = [&](const char* key, const auto& names) {
         return std::ranges::find(names, row.at(key).get<std::string>()) - names.begin();
     };
-    return {.dark = triple("dark"),
-            .light = triple("light"),
-            .stain = triple("stain"),
-            .stain_amount = row.at("stainAmount"),
-            .roughness = row.at("roughness"),
-            .pattern = PatternLayer(choice("pattern", pattern_layer_names)),
-            .width = row.at("width"),
-            .relief = row.at("relief"),
-            .variation = row.at("variation"),
-            .style = Style(choice("style", style_names)),
-            .metallic = row.at("metallic"),
-            .opacity = row.at("opacity"),
+    return {.surface = {.dark = triple("dark"),
+                        .roughness = row.at("roughness"),
+                        .light = triple("light"),
+                        .metallic = row.at("metallic"),
+                        .stain = triple("stain"),
+                        .stain_amount = row.at("stainAmount"),
+                        .opacity = row.at("opacity"),
+                        .pattern = PatternLayer(choice("pattern", pattern_layer_names)),
+                        .tile_width = row.at("width"),
+                        .relief = row.at("relief"),
+                        .variation = row.at("variation"),
+                        .style = Style(choice("style", style_names))},
             .dust = triple("dust"),
             .dustiness = row.at("dustiness"),
             .chip_shape = triple("chipShape"),
@@ -41,9 +41,7 @@ Palette read_palette(const nlohmann::json& row) {
 /// In the order of MaterialKind, then cast iron.
 std::vector<Palette> read_palettes() {
     const auto table = nlohmann::json::parse(palettes_text);
-    std::vector<Palette> palettes;
-    palettes.reserve(table.size());
-    for (const std::string_view kind : material_kind_names) palettes.push_back(read_palette(table.at(kind)));
+    auto palettes = mapped(material_kind_names, [&](std::string_view kind) { return read_palette(table.at(kind)); });
     palettes.push_back(read_palette(table.at("iron")));
     return palettes;
 }

@@ -7,14 +7,7 @@ namespace spall::render {
 
 /// Colours are linear.
 struct Palette {
-    Vec3f dark, light, stain;
-    float stain_amount, roughness;
-    PatternLayer pattern;
-    float width; ///< Metres across one repeat of the pattern.
-    float relief;
-    float variation; ///< Of tone, from one brick or board to the next.
-    Style style;
-    float metallic, opacity;
+    SurfaceUniform surface;
     Vec3f dust;
     double dustiness; ///< Stone's is 1.
     Vec3f chip_shape;

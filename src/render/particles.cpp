@@ -1,6 +1,5 @@
 #include "render/particles.h"
 
-#include "core/algebra.h"
 #include "render/palettes.h"
 
 namespace spall::render {

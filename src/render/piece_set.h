@@ -9,6 +9,11 @@
 
 namespace spall::render {
 
+inline constexpr std::uint32_t sharp_box_indices = 36, bevelled_box_indices = 132;
+/// A box with sharp edges, then one with its edges and corners cut off, as the codes that pieces.wgsl turns into
+/// places.
+std::vector<std::uint16_t> box_indices();
+
 /// `Piece` in pieces.wgsl.
 struct DrawnPiece {
     Vec3f size{1, 1, 1};

@@ -12,8 +12,9 @@ extern const char* const pattern_shader;
 namespace spall::render {
 
 Pipelines::Pipelines(Graphics graphics, WGPUTextureFormat output_format)
-    : graphics_(std::move(graphics)), output_format_(output_format), scene_shader_(graphics_.shader(scene_shader)),
-      finish_shader_(graphics_.shader(finish_shader)) {
+    : graphics_(std::move(graphics)), output_format_(output_format),
+      scene_shader_(graphics_.context().shader(scene_shader)),
+      finish_shader_(graphics_.context().shader(finish_shader)) {
     using enum Binding;
     frame_layout = graphics_.layout({uniform});
     set_layout = graphics_.layout({uniform, storage, storage, storage, storage, storage, storage});
@@ -74,16 +75,12 @@ WGPURenderPipeline Pipelines::depth(bool is_box) {
     return compiled(def);
 }
 
-WGPUComputePipeline Pipelines::sort_for_shadows() {
-    const std::array layouts{frame_layout.get(), sorting_layout.get()};
-    if (!shadow_sort_) shadow_sort_ = graphics_.kernel(scene_shader_.get(), "sort_for_shadows", layouts);
-    return shadow_sort_.get();
-}
-
-WGPUComputePipeline Pipelines::sort_for_camera() {
+WGPUComputePipeline Pipelines::sort(bool is_lit) {
     const std::array layouts{frame_layout.get(), sorting_layout.get(), light_layout.get(), surface_layout.get()};
-    if (!camera_sort_) camera_sort_ = graphics_.kernel(scene_shader_.get(), "sort_for_camera", layouts);
-    return camera_sort_.get();
+    const char* entry = is_lit ? "sort_for_camera" : "sort_for_shadows";
+    Kernel& kernel = sorts_[is_lit ? 1 : 0];
+    if (!kernel) kernel = graphics_.context().kernel(scene_shader_, entry, std::span(layouts).first(is_lit ? 4 : 2));
+    return kernel.get();
 }
 
 WGPURenderPipeline Pipelines::outlines() {
@@ -135,7 +132,7 @@ WGPURenderPipeline Pipelines::dust() {
 Result<Texture> bake_patterns(const Graphics& graphics) {
     Texture patterns =
         graphics.texture({.width = 512, .height = 512, .levels = 10, .layers = std::uint32_t(PatternLayer::count)});
-    const Shader shader = graphics.shader(pattern_shader);
+    const Shader shader = graphics.context().shader(pattern_shader);
     const Sampler sampler = graphics.sampler(WGPUAddressMode_Repeat);
     const BindLayout layout = graphics.layout({Binding::image, Binding::sampler});
     const Pipeline bake =

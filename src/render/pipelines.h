@@ -21,8 +21,7 @@ public:
     WGPURenderPipeline pieces(bool is_box, Coverage coverage);
     WGPURenderPipeline shadows(bool is_box, bool is_thin);
     WGPURenderPipeline depth(bool is_box);
-    WGPUComputePipeline sort_for_shadows();
-    WGPUComputePipeline sort_for_camera();
+    WGPUComputePipeline sort(bool is_lit); ///< For the camera if lit, and else for a shadow map.
     WGPURenderPipeline outlines();
     WGPURenderPipeline outline_shadows();
     WGPURenderPipeline ground();
@@ -42,7 +41,7 @@ private:
     WGPUTextureFormat output_format_;
     Shader scene_shader_, finish_shader_;
     std::map<std::string, Pipeline> compiled_; ///< By entry points.
-    Kernel shadow_sort_, camera_sort_;
+    std::array<Kernel, 2> sorts_;
 };
 
 /// The texture of generated patterns, with its mip levels.

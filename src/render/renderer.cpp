@@ -1,9 +1,6 @@
 #include "render/renderer.h"
 
 #include "core/try.h"
-#include "render/box_indices.h"
-
-#include <algorithm>
 
 namespace spall::render {
 namespace {
@@ -20,20 +17,29 @@ struct DrawnPuff {
 std::vector<DrawnPuff> furthest_first(const std::vector<Particles::Puff>& puffs, const Camera& camera) {
     const Vec3 eye = camera.eye();
     const Vec3f forward = camera.forward().as<float>();
-    std::vector<DrawnPuff> drawn;
-    for (const Particles::Puff& puff : puffs) {
-        drawn.push_back({(puff.position - eye).as<float>(), float(puff.radius()), puff.colour, float(puff.opacity()),
-                         float(puff.seed), float(puff.age)});
-    }
+    auto drawn = mapped(puffs, [&](const Particles::Puff& puff) -> DrawnPuff {
+        return {(puff.position - eye).as<float>(),
+                float(puff.radius()),
+                puff.colour,
+                float(puff.opacity()),
+                float(puff.seed),
+                float(puff.age)};
+    });
     std::ranges::stable_sort(drawn, std::greater(), [&](const DrawnPuff& puff) { return dot(puff.position, forward); });
     return drawn;
 }
 
-WGPURenderPassDepthStencilAttachment cleared_depth(const Texture& texture, float value) {
-    return {.view = texture.view.get(),
-            .depthLoadOp = WGPULoadOp_Clear,
-            .depthStoreOp = WGPUStoreOp_Store,
-            .depthClearValue = value};
+/// Without a value to clear it to, it keeps the depth that is there.
+Pass begin_depth_pass(const Encoder& encoder, const Texture& texture, std::optional<float> clear,
+                      const WGPURenderPassColorAttachment* colour = nullptr) {
+    const WGPURenderPassDepthStencilAttachment depth{.view = texture.view.get(),
+                                                     .depthLoadOp = clear ? WGPULoadOp_Clear : WGPULoadOp_Load,
+                                                     .depthStoreOp = WGPUStoreOp_Store,
+                                                     .depthClearValue = clear.value_or(0)};
+    const WGPURenderPassDescriptor descriptor{.colorAttachmentCount = colour != nullptr ? 1U : 0U,
+                                              .colorAttachments = colour,
+                                              .depthStencilAttachment = &depth};
+    return Pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
 }
 
 void draw_with(const Pass& pass, WGPURenderPipeline pipeline, std::uint32_t vertices, std::size_t instances = 1) {
@@ -86,11 +92,8 @@ void Renderer::draw_batch(const Pass& pass, const SceneryBuffers::Set& set, cons
 }
 
 void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery, std::size_t map) {
-    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort_for_shadows(), frame_groups_[map]);
-    WGPURenderPassDepthStencilAttachment depth = cleared_depth(shadow_atlas_, 1);
-    if (map > 0) depth.depthLoadOp = WGPULoadOp_Load;
-    const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
-    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort(false), frame_groups_[map]);
+    const Pass pass = begin_depth_pass(encoder, shadow_atlas_, map == 0 ? std::optional(1.0F) : std::nullopt);
     constexpr auto unit = float(shadow_unit);
     constexpr std::array<Vec3f, 3> squares{{{0, 0, 2 * unit}, {2 * unit, 0, unit}, {2 * unit, unit, unit}}};
     const auto [left, top, width] = squares[map];
@@ -111,9 +114,7 @@ void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery, std:
 
 /// A depth pre-pass, so that the many pieces hidden behind others are not shaded.
 void Renderer::draw_depth(const Encoder& encoder, const Scenery& scenery) {
-    const WGPURenderPassDepthStencilAttachment depth = cleared_depth(depth_, 0);
-    const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
-    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    const Pass pass = begin_depth_pass(encoder, depth_, 0.0F);
     set_group(pass, 0, frame_groups_.back());
     for (const Batch& batch : scenery.pieces().batches) {
         if (batch.key.coverage != Coverage::opaque) continue;
@@ -141,11 +142,7 @@ void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool s
                                                .resolveTarget = light_.view.get(),
                                                .loadOp = WGPULoadOp_Clear,
                                                .storeOp = WGPUStoreOp_Discard};
-    const WGPURenderPassDepthStencilAttachment depth{
-        .view = depth_.view.get(), .depthLoadOp = WGPULoadOp_Load, .depthStoreOp = WGPUStoreOp_Store};
-    const WGPURenderPassDescriptor descriptor{
-        .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
-    const Pass pass(wgpuCommandEncoderBeginRenderPass(encoder.get(), &descriptor));
+    const Pass pass = begin_depth_pass(encoder, depth_, std::nullopt, &colour);
     set_group(pass, 0, frame_groups_.back());
     if (!crowd_.empty()) crowd_.draw_outlines(pass, pipelines_.outlines());
     set_group(pass, 1, buffers_.pieces.group);
@@ -190,7 +187,7 @@ Status Renderer::draw(const Scenery& scenery, const View& view, const Target& ta
 
     Encoder encoder = graphics_.encoder();
     for (std::size_t map = 0; map + 1 < frames.size(); ++map) draw_shadows(encoder, scenery, map);
-    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort_for_camera(), frame_groups_.back(), &light_group_);
+    if (!crowd_.empty()) crowd_.sort(encoder, pipelines_.sort(true), frame_groups_.back(), &light_group_);
     draw_depth(encoder, scenery);
     draw_scene(encoder, scenery, ground && eye.y > *ground);
     finish(encoder, scenery, view.camera, target);

@@ -64,15 +64,7 @@ Result<Picture> Renderer::read(const Texture& canvas) const {
     wgpuCommandEncoderCopyTextureToBuffer(encoder.get(), &from, &to, &size);
     SPALL_TRY(graphics_.submit(std::move(encoder)));
 
-    wgpuBufferMapAsync(staging.get(), WGPUMapMode_Read, 0, bytes,
-                       {.mode = WGPUCallbackMode_AllowSpontaneous,
-                        .callback =
-                            [](WGPUMapAsyncStatus status, WGPUStringView message, void* context, void*) {
-                                if (status == WGPUMapAsyncStatus_Success) return;
-                                static_cast<NativeContext*>(context)->fail(
-                                    concat("the picture could not be read from the GPU: ", from_wgpu(message)));
-                            },
-                        .userdata1 = &graphics_.context()});
+    graphics_.context().map_for_reading(staging.get(), bytes);
     SPALL_TRY(graphics_.wait());
 
     const auto* rows = static_cast<const std::uint8_t*>(wgpuBufferGetConstMappedRange(staging.get(), 0, bytes));

@@ -1,6 +1,5 @@
 #include "render/scenery.h"
 
-#include "core/algebra.h"
 #include "geometry/shape_mesh.h"
 #include "render/facets.h"
 
@@ -19,10 +18,6 @@ Mesh unit_shard() {
         mesh.triangles.push_back({{(i + 1) % 4, i, 5}});
     }
     return mesh;
-}
-
-Vec3 longest_axis(Vec3 size) {
-    return Mat3::identity()[size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2)];
 }
 
 /// The segments of one timber lie on one line along their grain, and so get one seed and one tone.
@@ -67,7 +62,7 @@ void Scenery::put(std::uint32_t index, const BodyInfo& body, const Pose& pose) {
     const Vec3 pattern_origin = inverse(pose.rotation) * (pose.position - set_.origin);
     Vec3 grain = normalized(body.grain);
     if (const Box* box = std::get_if<Box>(body.shape); box != nullptr && !body.mesh) {
-        if (grain == Vec3{} && body.material->kind == MaterialKind::wood) grain = longest_axis(box->size);
+        if (grain == Vec3{} && body.material->kind == MaterialKind::wood) grain[largest_axis(box->size)] = 1;
         piece.form = 1;
         piece.size = (box->size * 0.5).as<float>();
         piece.edge_width = std::min(looks_[slot.look].edge_width, 0.4F * smallest(piece.size));
@@ -113,7 +108,7 @@ void Scenery::add_body(const World& world, BodyId body) {
     if (slots_.empty()) set_.origin = state->position;
     put(body.index, *info, {state->position, state->rotation});
     Slot& slot = slots_[body.index];
-    slot.generation = body.generation;
+    slot.body = body;
     if (slot.source && looks_[slot.look].coverage == Coverage::blended) {
         const std::vector<BondId> bonds = *world.bonds(body);
         slot.is_cracked =
@@ -125,7 +120,7 @@ void Scenery::drop_missing(const std::vector<BodyId>& bodies) {
     auto next = bodies.begin();
     for (std::uint32_t index = 0; index < body_slots(); ++index) {
         while (next != bodies.end() && next->index < index) ++next;
-        if (slots_[index].is_used && (next == bodies.end() || *next != BodyId{index, slots_[index].generation})) {
+        if (slots_[index].is_used && (next == bodies.end() || *next != slots_[index].body)) {
             slots_[index] = {};
             batches_are_stale_ = true;
         }
@@ -217,11 +212,9 @@ void Scenery::forget_poses() {
 void Scenery::remember_poses(const World& world) {
     remembers_poses_ = true;
     for (DrawnSkin& skin : skins_) skin.remembered = skin.pose;
-    for (std::uint32_t index = 0; index < body_slots(); ++index) {
-        if (!slots_[index].is_used) continue;
-        if (const auto state = world.state(BodyId{index, slots_[index].generation})) {
-            slots_[index].remembered = Pose{state->position, state->rotation};
-        }
+    for (Slot& slot : slots_) {
+        if (!slot.body) continue;
+        if (const auto state = world.state(slot.body)) slot.remembered = Pose{state->position, state->rotation};
     }
 }
 
@@ -230,7 +223,7 @@ void Scenery::read_poses(const World& world, double share) {
     for (std::uint32_t index = 0; index < body_slots(); ++index) {
         const Slot& slot = slots_[index];
         if (!slot.is_used) continue;
-        const auto state = world.state(BodyId{index, slot.generation});
+        const auto state = world.state(slot.body);
         if (!state) continue;
         Pose pose{state->position, state->rotation};
         if (share < 1 && slot.remembered && *slot.remembered != pose) pose = interpolate(*slot.remembered, pose, share);
@@ -305,7 +298,7 @@ Bounds Scenery::bounds() const {
         const Mat3 axes = to_matrix(Quat{turn[0], turn[1], turn[2], turn[3]});
         const Vec3 middle =
             set_.origin + Vec3{at[0], at[1], at[2]} + axes * (scaled(centre(own), size) - piece.centre.as<double>());
-        const Vec3 reach = Mat3{absolute(axes.x), absolute(axes.y), absolute(axes.z)} * scaled(extent(own), size * 0.5);
+        const Vec3 reach = turned_half_size(axes, scaled(extent(own), size * 0.5));
         all = merged(all, Bounds{middle - reach, middle + reach});
     }
     return all;

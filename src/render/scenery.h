@@ -50,7 +50,7 @@ public:
 private:
     struct Slot {
         bool is_used = false, is_cracked = false, is_plane = false;
-        std::uint32_t generation = 0;
+        BodyId body;
         std::uint32_t look = 0;                 ///< For a box or a sphere.
         std::shared_ptr<const StoredMesh> mesh; ///< Null for a box.
         std::shared_ptr<const Mesh> source;     ///< Kept alive, since its address is a cache key.

@@ -1,5 +1,4 @@
 // Vehicles' skins are drawn as pieces, in slots after those of the bodies.
-#include "core/algebra.h"
 #include "render/scenery.h"
 
 #include <spall/vehicle.h>

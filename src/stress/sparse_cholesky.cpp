@@ -1,8 +1,7 @@
 #include "stress/sparse_cholesky.h"
 
-#include "core/sort_unique.h"
+#include "core/lists.h"
 
-#include <algorithm>
 #include <functional>
 
 namespace spall {

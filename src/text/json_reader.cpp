@@ -4,8 +4,6 @@
 #include "text/limits.h"
 #include "text/words.h"
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 
@@ -53,10 +51,7 @@ std::size_t Json::size() const {
 }
 
 std::vector<Json> Json::children() const {
-    std::vector<Json> all;
-    all.reserve(size());
-    for (std::size_t i = 0; i < size(); ++i) all.push_back(child(i));
-    return all;
+    return tabulated(size(), [&](std::size_t i) { return child(i); });
 }
 
 Json Json::operator[](std::string_view key) const {
@@ -151,9 +146,7 @@ std::size_t Json::index(std::size_t count) const {
 std::vector<double> Json::numbers(std::size_t count) const {
     if (!is(JsonKind::array)) expect(JsonKind::array, concat("an array of ", count, " numbers"));
     if (size() != count) fail("expected ", count, " numbers, not ", size());
-    std::vector<double> values(count);
-    for (std::size_t i = 0; i < count; ++i) values[i] = child(i).number();
-    return values;
+    return tabulated(count, [&](std::size_t i) { return child(i).number(); });
 }
 
 Vec3 Json::vector() const {

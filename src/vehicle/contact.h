@@ -41,10 +41,6 @@ struct Surroundings {
     Pose pose_of(const Obstacle& obstacle) const { return solver_bodies[obstacle.solver_body].pose * obstacle.offset; }
 };
 
-inline bool collides(const CollisionFilter& a, const CollisionFilter& b) {
-    return (a.group & b.mask) != 0 && (b.group & a.mask) != 0;
-}
-
 /// One side of a contact: a blend of a vehicle's points, or a place on an obstacle.
 struct Side {
     Vehicle* vehicle = nullptr;

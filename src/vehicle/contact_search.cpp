@@ -17,9 +17,7 @@ constexpr std::array retreats{0.07, 0.18};
 /// The least cosine between a contact's normal and its face's, so that nothing hooks behind the face.
 constexpr double least_facing = 0.1;
 
-Vec3 normal_of(const Feature& face) {
-    return normalized(cross(face.corners[1] - face.corners[0], face.corners[2] - face.corners[0]));
-}
+Vec3 normal_of(const Feature& face) { return normalized(area_normal(face.corners)); }
 
 Feature feature_of(const Side& side, std::size_t count) {
     Feature feature{.count = count};
@@ -36,10 +34,8 @@ Bounds velocities_of(const Side& side, std::size_t count) {
 
 /// How far all of `other` lies in front of a face.
 double clearance(const Feature& face, Vec3 normal, const Feature& other) {
-    double least = unlimited;
-    for (std::size_t i = 0; i < other.count; ++i)
-        least = std::min(least, dot(other.corners[i] - face.corners[0], normal));
-    return least;
+    const auto height = [&](Vec3 corner) { return dot(corner - face.corners[0], normal); };
+    return range_of(std::span(other.corners).first(other.count), height).first;
 }
 
 /// With a negative distance for a solid that has passed the face.
@@ -64,9 +60,7 @@ double greatest_speed(const Bounds& a, const Bounds& b) {
 }
 
 Bounds moved_bounds(const Bounds& bounds, const Pose& pose) {
-    const Mat3 axes = to_matrix(pose.rotation);
-    const Vec3 middle = pose * centre(bounds);
-    const Vec3 reach = Mat3{absolute(axes.x), absolute(axes.y), absolute(axes.z)} * (extent(bounds) / 2.0);
+    const Vec3 middle = pose * centre(bounds), reach = turned_half_size(to_matrix(pose.rotation), extent(bounds) / 2.0);
     return {middle - reach, middle + reach};
 }
 
@@ -118,9 +112,9 @@ template <class Visit> void ContactSearch::for_each_face(Layout& layout, const B
         layout.run_bounds.assign((faces.size() + faces_per_run - 1) / faces_per_run, {});
         for (std::size_t i = 0; i < faces.size(); ++i) {
             if (vehicle.parts[faces[i].part].gone) continue;
-            Bounds& bounds = layout.face_bounds[i];
-            for (const Index corner : faces[i].corners) bounds = merged(bounds, vehicle.place(corner));
-            layout.run_bounds[i / faces_per_run] = merged(layout.run_bounds[i / faces_per_run], bounds);
+            layout.face_bounds[i] =
+                bounds_around(faces[i].corners, [&](Index corner) { return vehicle.place(corner); });
+            layout.run_bounds[i / faces_per_run] = merged(layout.run_bounds[i / faces_per_run], layout.face_bounds[i]);
         }
     }
     for (std::size_t run = 0; run < layout.run_bounds.size(); ++run) {
@@ -295,7 +289,7 @@ void ContactSearch::meet_face(Layout& layout, const Side& other, std::size_t cor
 void ContactSearch::meet_vehicle(Layout& layout, Layout& other) {
     margin_ = least_margin + greatest_speed(layout.velocities, other.velocities) * interval_;
     const Bounds reach = grown(layout.bounds, margin_ + 2 * skin_depth);
-    if (!collides(layout.vehicle->filter, other.vehicle->filter) || !overlaps(reach, other.bounds)) return;
+    if (!layout.vehicle->filter.collides_with(other.vehicle->filter) || !overlaps(reach, other.bounds)) return;
     for_each_face(other, reach, [&](const VehicleModel::Face& face) {
         meet_face(layout, {other.vehicle, face.corners}, 3, 2 * skin_depth, false);
     });
@@ -329,7 +323,7 @@ void ContactSearch::find(std::span<Vehicle* const> vehicles, Surroundings& aroun
     for (std::size_t i = 0; i < vehicles.size(); ++i) {
         lay_out(layouts_[i], *vehicles[i]);
         for (Obstacle& obstacle : around.obstacles) {
-            if (!obstacle.gave_way() && collides(obstacle.filter, vehicles[i]->filter))
+            if (!obstacle.gave_way() && obstacle.filter.collides_with(vehicles[i]->filter))
                 meet_obstacle(layouts_[i], obstacle);
         }
         for (std::size_t other = 0; other < i; ++other) meet_vehicle(layouts_[i], layouts_[other]);
@@ -352,7 +346,7 @@ void add_supports(Surroundings& around, double time, std::vector<Contact>& suppo
             for (std::size_t other = 0; other < bounds.size() && a.solver_body == solver_body; ++other) {
                 Obstacle& b = around.obstacles[other];
                 if (b.solver_body == solver_body || around.solver_bodies[b.solver_body].supported ||
-                    !collides(a.filter, b.filter))
+                    !a.filter.collides_with(b.filter))
                     continue;
                 const double margin =
                     2 * least_margin + length(moved.velocity - around.solver_bodies[b.solver_body].velocity) * time;

@@ -3,9 +3,9 @@
 #include "core/disjoint_sets.h"
 #include "core/parallel.h"
 #include "core/random.h"
-#include "core/sort_unique.h"
 #include "core/try.h"
 #include "dynamics/lump.h"
+#include "laws/scalar.h"
 #include "vehicle/substeps.h"
 
 #include <map>
@@ -13,7 +13,6 @@
 namespace spall::soft {
 namespace {
 
-constexpr double time_to_sleep = 0.5;
 /// The search for nearby bodies allows for this speed. A faster body is missed, unless it is a projectile.
 constexpr double fastest_approach = 150;
 /// A loose body whose speed changes by less than this gets a force over the step, and otherwise an impulse.
@@ -78,7 +77,7 @@ private:
         std::vector<Slot> near;
         const auto consider = [&](Slot slot, double speed_limit) {
             const BodyType& type = world_.type(slot);
-            if (!collides(type.filter, vehicle.filter)) return;
+            if (!type.filter.collides_with(vehicle.filter)) return;
             const BodyMotion motion = backend_.motion(slot);
             const Bounds bounds = world_bounds(type.collision(), motion.pose);
             const Vec3 travel = motion.velocity * dt_;
@@ -108,12 +107,8 @@ private:
     }
 
     void gather() {
-        std::vector<Slot> slots;
-        std::vector<Bounds> reaches;
-        vehicles_.for_each([&](Slot slot) {
-            slots.push_back(slot);
-            reaches.push_back(reach_of(vehicle(slot), dt_));
-        });
+        const std::vector<Slot> slots = mapped(vehicles_.ids(), &VehicleId::index);
+        const auto reaches = mapped(slots, [&](Slot slot) { return reach_of(vehicle(slot), dt_); });
         DisjointSets groups(slots.size());
         for (Slot a = 0; a < slots.size(); ++a) {
             for (Slot b = 0; b < a; ++b) {
@@ -149,8 +144,7 @@ private:
 
     void surround(ContactIsland& island) {
         sort_unique(island.bodies);
-        std::vector<Slot> dynamic = island.bodies;
-        std::erase_if(dynamic, [&](Slot body) { return !world_.type(body).dynamic(); });
+        const auto dynamic = filtered(island.bodies, [&](Slot body) { return world_.type(body).dynamic(); });
         std::vector<SolverBody>& solver_bodies = island.start.solver_bodies;
         std::map<Slot, std::pair<Index, Hold>> free;
         for (const PartSearch::Part& part : world_.free_islands(dynamic)) {
@@ -174,11 +168,9 @@ private:
 
     void move(ContactIsland& island) const {
         island.end = island.start;
-        island.vehicles.clear();
-        std::vector<Vehicle*> moving;
-        for (const Slot slot : island.slots)
-            moving.push_back(island.vehicles.emplace_back(std::make_shared<Vehicle>(vehicle(slot))).get());
-        island.events = advance(moving, island.end, {settings_.gravity, dt_});
+        island.vehicles = mapped(island.slots, [&](Slot slot) { return std::make_shared<Vehicle>(vehicle(slot)); });
+        const auto moving = mapped(island.vehicles, [](const auto& copy) { return copy.get(); });
+        island.events = advance(moving, island.end, settings_);
         if (std::ranges::all_of(moving, [](const Vehicle* moved) { return is_sound(*moved); })) return;
         // Like a body whose motion stops being finite, they are put back, at rest.
         island.end = island.start;
@@ -295,7 +287,7 @@ private:
         for (std::size_t i = 0; i < island.bodies.size(); ++i)
             may_sleep =
                 may_sleep && (island.holds[i] == Hold::immovable || island.end.obstacles[i].normal_impulse == 0);
-        for (const auto& moved : island.vehicles) may_sleep = may_sleep && moved->rest_time > time_to_sleep;
+        for (const auto& moved : island.vehicles) may_sleep = may_sleep && moved->rest_time > law::time_to_sleep;
         for (std::size_t i = 0; i < island.slots.size(); ++i) {
             island.vehicles[i]->asleep = may_sleep;
             if (may_sleep) stop(*island.vehicles[i]);

@@ -63,9 +63,7 @@ void tear_links(Vehicle& vehicle, std::span<const std::size_t> overstretched) {
     std::vector<int> held(model.rest.size());
     for (std::size_t i = 0; i < model.link_count; ++i) {
         const auto [a, b] = model.links.ends[i];
-        if (vehicle.links.intact[i] == 0 ||
-            model.parts[model.part_of[a]].in_body != model.parts[model.part_of[b]].in_body)
-            continue;
+        if (vehicle.links.intact[i] == 0 || model.in_body(a) != model.in_body(b)) continue;
         ++held[a];
         ++held[b];
     }
@@ -142,7 +140,7 @@ void note_dents(Vehicle& vehicle, std::span<const float> before, EventList& even
         VehicleEvent& dent = dents[std::max(model.part_of[a], model.part_of[b])];
         dent.energy += energy;
         dent.point += (vehicle.place(a) + vehicle.place(b)) * (energy / 2);
-        const bool in_body = model.parts[model.part_of[a]].in_body && model.parts[model.part_of[b]].in_body;
+        const bool in_body = model.in_body(a) && model.in_body(b);
         vehicle.dented = vehicle.dented || in_body;
         if (vehicle.links.rest[i] > model.tear_length[i] && (in_body || model.part_of[a] == model.part_of[b]))
             overstretched.push_back(i);

@@ -94,10 +94,7 @@ Status check_skin(const Mesh& mesh) {
     if (mesh.triangles.size() > most_skin_triangles)
         return Error{concat("the skin has more than the limit of ", most_skin_triangles, " triangles")};
     if (const Status status = check_vertices(mesh); !status) return in_place("the skin", status.error());
-    Bounds bounds;
-    for (const Triangle& triangle : mesh.triangles) {
-        for (const Index corner : triangle.corners) bounds = merged(bounds, mesh.positions[corner]);
-    }
+    const Bounds bounds = bounds_of_triangles(mesh);
     if (!(smallest(extent(bounds)) > 1e-9 && largest(extent(bounds)) < 1e9)) return Error{"the skin is empty or flat"};
     return {};
 }

@@ -25,7 +25,7 @@ bool reaches_into(const Facet& facet, const HalfSpace& side) {
 
 /// Leaves in `facet` what is within `side`, and adds the rest to `outside`.
 void trim(Facet& facet, const HalfSpace& side, Facets& outside) {
-    if (!reaches_into(facet, {-side.normal, -side.offset})) return;
+    if (!reaches_into(facet, side.flipped())) return;
     std::vector<Corner> in, out;
     for (std::size_t i = 0; i < facet.corners.size(); ++i) {
         const Corner &here = facet.corners[i], &next = facet.corners[(i + 1) % facet.corners.size()];

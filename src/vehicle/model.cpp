@@ -19,12 +19,8 @@ constexpr double stable_ratio = 2;
 
 Cluster cluster_of(const VehicleModel& model, std::vector<Index> points) {
     Cluster cluster{std::move(points)};
-    double mass = 0;
-    for (const Index point : cluster.points) {
-        mass += model.mass[point];
-        cluster.centre += model.rest[point] * double(model.mass[point]);
-    }
-    cluster.centre = cluster.centre / mass;
+    const double mass = model.mass_of(cluster.points);
+    cluster.centre = sum_of(cluster.points, [&](Index i) { return model.rest[i] * double(model.mass[i]); }) / mass;
     Mat3 inertia = Mat3::identity() * (1e-6 * mass);
     for (const Index point : cluster.points)
         inertia += point_inertia(model.rest[point] - cluster.centre) * double(model.mass[point]);
@@ -153,10 +149,8 @@ Status check_wheels(const VehicleModel& model) {
     for (std::size_t i = 0; i < model.design.wheels.size(); ++i) {
         const VehicleDesign::Wheel& wheel = model.design.wheels[i];
         const Cluster& seat = model.joints[model.wheel_joint(i)].seat;
-        double seat_mass = 0;
-        for (const Index point : seat.points) seat_mass += model.mass[point];
         const double mobility =
-            1 / wheel.mass + 1 / seat_mass +
+            1 / wheel.mass + 1 / model.mass_of(seat.points) +
             trace(seat.inverse_inertia) * (length_squared(wheel.position - seat.centre) + square(wheel.travel));
         const double stiffness = wheel.stiffness + carrier_stiffness * wheel.mass;
         const double damping = wheel.damping + carrier_damping * wheel.mass;
@@ -182,7 +176,7 @@ void pad_links(LinkTable& links) {
 
 soft::Index VehicleModel::part_named(std::string_view name) const {
     const auto found = std::ranges::find(parts, name, &Part::name);
-    return found == parts.end() ? soft::no_index : static_cast<Index>(found - parts.begin());
+    return found == parts.end() ? no_index : static_cast<Index>(found - parts.begin());
 }
 
 Bounds VehicleModel::bounds_of(std::span<const Index> points) const {

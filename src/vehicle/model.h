@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/algebra.h"
+#include "geometry/triangle_tree.h"
 #include "vehicle/link_kernels.h"
 
 #include <spall/vehicle.h>
@@ -12,7 +13,6 @@ namespace spall {
 namespace soft {
 
 using Index = std::uint32_t;
-inline constexpr Index no_index = ~Index{0};
 
 inline constexpr double longest_substep = 1.0 / 1920;
 /// Points and faces collide with this much thickness.
@@ -102,6 +102,10 @@ public:
     std::size_t wheel_joint(std::size_t wheel) const { return design.joints.size() + wheel; }
     bool is_wheel(Index part) const { return part >= wheel_part(0) && part < window_part(0); }
     bool is_window(Index part) const { return part >= window_part(0); }
+    bool in_body(Index point) const { return parts[part_of[point]].in_body; }
+    double mass_of(std::span<const Index> points) const {
+        return sum_of(points, [&](Index point) { return double(mass[point]); });
+    }
     /// No index for an unknown name.
     Index part_named(std::string_view name) const;
     Bounds bounds_of(std::span<const Index> points) const;

@@ -53,8 +53,7 @@ public:
         part.in_body = index == 0 || weld_ != nullptr;
         part.first = static_cast<Index>(model_.rest.size());
         for (const Design::Grid& grid : source.grids) add_grid(grid);
-        std::vector<Index> given;
-        for (const Vec3 point : source.points) given.push_back(add_point(point));
+        const auto given = mapped(source.points, [&](Vec3 point) { return add_point(point); });
         for (const auto [a, b] : source.links) add_own_link(given[a], given[b]);
         for (const auto [a, b, c] : source.faces) {
             model_.faces.push_back({{given[a], given[b], given[c]}, index});
@@ -117,7 +116,7 @@ private:
         VehicleModel::Part& part = model_.parts[part_];
         Index found = 0;
         for (; found < model_.rest.size(); ++found) {
-            const bool shared = found >= part.first || (part.in_body && model_.parts[model_.part_of[found]].in_body);
+            const bool shared = found >= part.first || (part.in_body && model_.in_body(found));
             if (shared && length_squared(model_.rest[found] - place) < square(same_place)) break;
         }
         if (found == model_.rest.size()) {
@@ -218,18 +217,14 @@ private:
 
 std::vector<Index> nearest_points(const VehicleModel& model, std::span<const Index> among, Vec3 place,
                                   std::size_t count) {
-    std::vector<std::pair<double, Index>> ranked;
-    ranked.reserve(among.size());
-    for (const Index point : among) ranked.emplace_back(length_squared(model.rest[point] - place), point);
+    auto ranked = mapped(among, [&](Index i) { return std::pair(length_squared(model.rest[i] - place), i); });
     if (count < ranked.size()) {
         std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count) - 1);
         std::erase_if(ranked,
                       [last = ranked[count - 1].first](const auto& entry) { return entry.first > last + 1e-9; });
     }
     std::ranges::sort(ranked);
-    std::vector<Index> points;
-    for (const auto& entry : ranked) points.push_back(entry.second);
-    return points;
+    return mapped(ranked, &std::pair<double, Index>::second);
 }
 
 Status build_network(VehicleModel& model) {

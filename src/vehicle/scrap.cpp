@@ -17,7 +17,7 @@ constexpr int shards_per_window = 14, tyre_sides = 16, most_segments = 8;
 Compound segments_of(const Vehicle& vehicle, std::vector<Index> points, const Pose& into) {
     const VehicleModel& model = *vehicle.model;
     const Vec3 size = extent(model.bounds_of(points));
-    const int axis = size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2);
+    const int axis = largest_axis(size);
     const double least_step = size[axis] / most_segments;
     std::ranges::stable_sort(points, {}, [&](Index point) { return model.rest[point][axis]; });
     std::vector<Hull> sections(1);

@@ -45,8 +45,7 @@ Vec3 folds_at(Vec3 place) {
 std::vector<Vec3> facing_of_vertices(const Mesh& mesh) {
     std::vector<Vec3> sums(mesh.positions.size());
     for (const Triangle& triangle : mesh.triangles) {
-        const auto [a, b, c] = triangle.corners;
-        const Vec3 area = cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]);
+        const Vec3 area = area_normal(points_at(mesh.positions, triangle.corners));
         for (const Index corner : triangle.corners) sums[corner] += area;
     }
     for (Vec3& sum : sums) sum = normalized(sum);
@@ -61,11 +60,8 @@ std::span<const Index> points_under(const VehicleModel& model, Index part) {
 constexpr float skin_tolerance = 0.004F;
 
 bool looks_different(const Skin& skin, const Deformation& a, const Deformation& b) {
-    if (skin.bindings.empty()) return false;
-    for (std::size_t i = 0; i < a.shifts.size(); ++i) {
-        if (length_squared(a.shifts[i] - b.shifts[i]) > square(skin_tolerance)) return true;
-    }
-    return false;
+    const auto is_near = [](Vec3f one, Vec3f other) { return length_squared(one - other) <= square(skin_tolerance); };
+    return !skin.bindings.empty() && !std::ranges::equal(a.shifts, b.shifts, is_near);
 }
 
 } // namespace

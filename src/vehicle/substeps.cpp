@@ -27,7 +27,7 @@ struct StepScratch {
     bool yielded = false;
 };
 
-StepScratch begin_run(Vehicle& vehicle, const StepRules& rules) {
+StepScratch begin_run(Vehicle& vehicle, const StepSettings& rules) {
     StepScratch run{vehicle, live_points(vehicle), vehicle.links.rest};
     const Lump lump = lump_of(vehicle, run.points);
     run.velocity = lump.velocity;
@@ -131,7 +131,7 @@ void damp_vibration(Vehicle& vehicle, std::span<const Index> points, double dt) 
     }
 }
 
-void end_run(StepScratch& run, const StepRules& rules, EventList& events) {
+void end_run(StepScratch& run, const StepSettings& rules, EventList& events) {
     Vehicle& vehicle = run.vehicle;
     const VehicleModel& model = *vehicle.model;
     if (!run.yielded) damp_vibration(vehicle, model.body, rules.dt);
@@ -163,11 +163,10 @@ void end_run(StepScratch& run, const StepRules& rules, EventList& events) {
 
 } // namespace
 
-std::vector<EventList> advance(std::span<Vehicle* const> vehicles, Surroundings& around, const StepRules& rules) {
+std::vector<EventList> advance(std::span<Vehicle* const> vehicles, Surroundings& around, const StepSettings& rules) {
     const int substeps = std::max(1, static_cast<int>(std::ceil(rules.dt / longest_substep - 1e-3)));
     const double dt = rules.dt / substeps;
-    std::vector<StepScratch> runs;
-    for (Vehicle* vehicle : vehicles) runs.push_back(begin_run(*vehicle, rules));
+    auto runs = mapped(vehicles, [&](Vehicle* vehicle) { return begin_run(*vehicle, rules); });
     const auto run_of = [&](const Contact& contact) -> StepScratch& {
         return runs[std::ranges::find(vehicles, contact.a.vehicle) - vehicles.begin()];
     };

@@ -15,9 +15,8 @@ double shortening(const Vehicle& vehicle, Gauge gauge) {
 }
 
 double greatest_shortening(const Vehicle& vehicle, std::span<const Gauge> gauges) {
-    double greatest = 0;
-    for (const Gauge gauge : gauges) greatest = std::max(greatest, shortening(vehicle, gauge));
-    return vehicle.dented ? greatest : 0;
+    const double greatest = range_of(gauges, [&](Gauge gauge) { return shortening(vehicle, gauge); }).second;
+    return vehicle.dented ? std::max(0.0, greatest) : 0;
 }
 
 std::vector<VehiclePartState> part_readings(const Vehicle& vehicle) {
@@ -68,9 +67,8 @@ void stop(Vehicle& vehicle) {
 }
 
 Bounds reach_of(const Vehicle& vehicle, double time) {
-    double margin = 0.1;
-    for (const VehicleDesign::Wheel& wheel : vehicle.model->design.wheels)
-        margin = std::max(margin, 1.1 * wheel.radius);
+    const double margin =
+        std::max(0.1, 1.1 * range_of(vehicle.model->design.wheels, &VehicleDesign::Wheel::radius).second);
     Bounds bounds;
     for (const Index point : live_points(vehicle)) {
         const Vec3 place = vehicle.place(point);
@@ -117,11 +115,10 @@ Quat refit(const Vehicle& vehicle, const Cluster& cluster, Vec3 centre, Quat rot
     constexpr double longest_turn = 0.5;
     const VehicleModel& model = *vehicle.model;
     const Mat3 axes = to_matrix(rotation);
-    Vec3 torque;
-    for (const Index point : cluster.points) {
-        torque += cross(model.rest[point] - cluster.centre, transposed_times(axes, vehicle.place(point) - centre)) *
-                  double(model.mass[point]);
-    }
+    const Vec3 torque = sum_of(cluster.points, [&](Index point) {
+        return cross(model.rest[point] - cluster.centre, transposed_times(axes, vehicle.place(point) - centre)) *
+               double(model.mass[point]);
+    });
     const Vec3 turn = cluster.inverse_inertia * torque;
     const Vec3 half = turn * (0.5 * longest_turn / std::max(longest_turn, length(turn)));
     return normalized(rotation * Quat{half.x, half.y, half.z, 1});
@@ -195,8 +192,7 @@ VehicleState reading_of(const Vehicle& vehicle) {
     }
     for (std::size_t i = 0; i < model.link_count; ++i) {
         const auto [a, b] = model.links.ends[i];
-        const bool in_body = model.parts[model.part_of[a]].in_body && model.parts[model.part_of[b]].in_body;
-        state.torn_links += in_body && vehicle.links.intact[i] == 0 ? 1 : 0;
+        state.torn_links += model.in_body(a) && model.in_body(b) && vehicle.links.intact[i] == 0 ? 1 : 0;
     }
     return state;
 }

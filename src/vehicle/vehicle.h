@@ -1,6 +1,7 @@
 // All that a vehicle remembers between steps, and the rigid motions that can be read from it.
 #pragma once
 
+#include "dynamics/lump.h"
 #include "vehicle/model.h"
 
 namespace spall {
@@ -59,12 +60,8 @@ namespace soft {
 inline constexpr double fastest_speed = 300, fastest_spin = 50;
 
 /// Some points, taken as one rigid body.
-struct Lump {
-    double mass = 0;
-    Vec3 centre, velocity, spin;
-    Mat3 inertia, inverse_inertia;
-
-    Vec3 velocity_at(Vec3 place) const { return velocity + cross(spin, place - centre); }
+struct Lump : spall::Lump {
+    Mat3 inverse_inertia;
     /// nᵀ I⁻¹ n: the spin about `axis` that a unit angular impulse about it gives.
     double turning(Vec3 axis) const { return dot(axis, inverse_inertia * axis); }
 };

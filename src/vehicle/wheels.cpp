@@ -28,8 +28,7 @@ double spring_force(const VehicleModel& model, std::size_t index, Vec3 offset) {
 double drive_torque(const Vehicle& vehicle, const Wheel& wheel, double spin) {
     const double throttle = vehicle.controls.throttle;
     if (throttle == 0 || wheel.drive == 0) return 0;
-    double all = 0;
-    for (const Wheel& other : vehicle.model->design.wheels) all += other.drive;
+    const double all = sum_of(vehicle.model->design.wheels, &Wheel::drive);
     const double power = vehicle.model->design.power * wheel.drive / all * (throttle < 0 ? reverse_power_share : 1);
     return throttle * std::min(wheel.drive, power / std::max(std::abs(spin), 1e-3));
 }

@@ -33,20 +33,15 @@ Status World::Impl::submit_bodies(std::span<const BodyPlan> plans) {
     return submit_in_batches(
         plans.size(), [&](std::size_t i) { return setup_of(plans[i], state.bodies.upcoming(i)); },
         [&](std::span<const BodySetup> batch) { return backend->add_bodies(batch); },
-        [&](std::size_t count) { withdraw_bodies(count); });
-}
-
-void World::Impl::withdraw_bodies(std::size_t count) {
-    std::vector<Slot> slots(count);
-    for (std::size_t i = 0; i < count; ++i) slots[i] = state.bodies.upcoming(i);
-    backend->remove_bodies(slots);
+        [&](std::size_t count) { backend->remove_bodies(state.bodies.upcoming_slots(count)); });
 }
 
 std::vector<BodyId> World::Impl::record_bodies(std::span<const BodyPlan> plans, InstanceId instance) {
     std::vector<BodyId> ids;
     ids.reserve(plans.size());
     for (const BodyPlan& plan : plans) {
-        const BodyId id = state.bodies.add({plan.type, nullptr, instance, static_cast<std::uint32_t>(ids.size())});
+        const BodyId id = state.bodies.add({plan.type, nullptr, instance, static_cast<std::uint32_t>(ids.size())},
+                                           hash_real(hash_real(0, plan.type->mass.mass), plan.motion.pose.position));
         ids.push_back(id);
         state.bond_graph.set_anchor(id.index, !plan.type->dynamic());
         note_placed(id.index);
@@ -199,12 +194,8 @@ bool World::contains(VehicleId vehicle) const { return impl_->state.vehicles.con
 bool World::contains(BodyId body) const { return impl_->state.bodies.contains(body); }
 
 std::vector<BodyId> World::bodies() const {
-    const WorldState& state = impl_->state;
-    std::vector<BodyId> ids;
-    ids.reserve(state.bodies.size());
-    state.bodies.for_each([&](Slot slot) {
-        if (state.bodies.id(slot) != state.ground) ids.push_back(state.bodies.id(slot));
-    });
+    std::vector<BodyId> ids = impl_->state.bodies.ids();
+    std::erase(ids, impl_->state.ground);
     return ids;
 }
 

@@ -43,11 +43,7 @@ Status World::Impl::submit_bonds(const std::shared_ptr<const std::vector<BondPla
         return BondSetup{state.bonds.upcoming(i), slot_of(plan.a, body_slots), slot_of(plan.b, body_slots),
                          geometry_of({plans, &plan}, breakable)};
     };
-    const auto withdraw = [&](std::size_t count) {
-        std::vector<Slot> slots(count);
-        for (std::size_t i = 0; i < count; ++i) slots[i] = state.bonds.upcoming(i);
-        backend->remove_bonds(slots);
-    };
+    const auto withdraw = [&](std::size_t count) { backend->remove_bonds(state.bonds.upcoming_slots(count)); };
     return submit_in_batches(
         plans->size(), setup_of, [&](std::span<const BondSetup> batch) { return backend->add_bonds(batch); }, withdraw);
 }
@@ -57,9 +53,11 @@ std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::v
     std::vector<BondId> ids;
     ids.reserve(plans->size());
     for (const BondPlan& plan : *plans) {
-        const BondId id = state.bonds.add({{plans, &plan}, instance, static_cast<std::uint32_t>(ids.size())});
+        const Slot a = slot_of(plan.a, body_slots), b = slot_of(plan.b, body_slots);
+        const BondId id = state.bonds.add({{plans, &plan}, instance, static_cast<std::uint32_t>(ids.size())},
+                                          hash_combine(state.bodies.id(a).stamp, state.bodies.id(b).stamp));
         ids.push_back(id);
-        state.bond_graph.add(id.index, slot_of(plan.a, body_slots), slot_of(plan.b, body_slots));
+        state.bond_graph.add(id.index, a, b);
     }
     return ids;
 }
@@ -120,11 +118,9 @@ Result<std::vector<BondId>> World::add_bonds(std::span<const BondDef> defs) {
 
 Result<std::vector<BondId>> World::auto_bond(std::span<const BodyId> bodies) {
     SPALL_TRY_ASSIGN(const auto slots, slots_of(impl_->state.bodies, bodies, "body"));
-    std::vector<PosedShape> shapes;
-    shapes.reserve(slots.size());
-    for (const Slot slot : slots) shapes.push_back({&impl_->type(slot).collision(), impl_->backend->motion(slot).pose});
+    const auto placed = [&](Slot slot) { return PosedShape{&impl_->type(slot).collision(), impl_->motion(slot).pose}; };
 
-    const std::vector<TouchingPair> pairs = touching_pairs(shapes);
+    const std::vector<TouchingPair> pairs = touching_pairs(mapped(slots, placed));
     std::vector<BondPlan> plans;
     plans.reserve(pairs.size());
     for (const TouchingPair& pair : pairs) {

@@ -67,15 +67,13 @@ Status World::Impl::carry_out(const damage::Shatter& command) {
     const std::vector<BodyId> pieces = crush.pieces = record_bodies(cut.pieces, {});
     remove_bodies({&body.index, 1});
 
-    BreakLog::Strike logged{parent.destructible->seed, blow};
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-        logged.pieces.push_back(cut.pieces[i].motion);
         BodyRecord& piece = state.bodies[pieces[i].index];
         piece.shard = true;
         piece.destructible = destructible_piece(*parent.destructible, *piece.type, i + 1);
         note_debris(pieces[i].index);
     }
-    state.gathering.log.strikes.push_back(std::move(logged));
+    state.gathering.log.strikes.push_back({parent.destructible->seed, blow, mapped(cut.pieces, &BodyPlan::motion)});
     state.gathering.events.fractures.push_back(
         {body, pieces, point, crush.material, crush.size, blow.energy, cut.crack_area});
     if (crushed) state.gathering.events.crushes.push_back(std::move(crush));

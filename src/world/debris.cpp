@@ -12,14 +12,11 @@ double time_left(const WorldState& state, const DebrisRecord& debris) {
 } // namespace
 
 void World::Impl::note_debris(Slot body) {
-    const DebrisDef& def = state.debris_def;
     BodyRecord& record = state.bodies[body];
     if (record.debris) return;
-    const bool too_small = record.type->size() < def.smallest;
-    if (!too_small && def.lifetime == unlimited && def.budget == SIZE_MAX) return;
     record.debris = true;
     ++state.debris_count;
-    if (too_small) {
+    if (record.type->size() < state.debris_def.smallest) {
         state.debris.push_front({.body = state.bodies.id(body), .too_small = true});
     } else {
         state.debris.push_back({.body = state.bodies.id(body), .since = state.steps});
@@ -46,6 +43,19 @@ void World::Impl::sweep_debris() {
     }
     std::sort(gone.begin(), gone.end());
     remove_bodies(gone);
+}
+
+Status World::mark_debris(BodyId body) {
+    SPALL_TRY(impl_->check(body));
+    if (!impl_->type(body.index).dynamic()) return Error{"only a dynamic body can be debris"};
+    impl_->note_debris(body.index);
+    return {};
+}
+
+std::vector<DebrisBody> World::debris() const {
+    const WorldState& state = impl_->state;
+    return mapped(filtered(state.debris, [&](const DebrisRecord& debris) { return contains(debris.body); }),
+                  [&](const DebrisRecord& debris) { return DebrisBody{debris.body, state.steps - debris.since}; });
 }
 
 std::vector<FadingBody> World::fading() const {

@@ -57,8 +57,8 @@ std::span<const HitEvent> World::Impl::note_hits(std::span<const HitRecord> hits
     return std::span(events).subspan(first);
 }
 
-void World::Impl::place(EventBatch& batch) const {
-    if (batch.placed_breaks == batch.events.breaks.size() && batch.unplaced_splits.empty()) return;
+void World::Impl::place_events() {
+    EventBatch& batch = state.gathering;
     for (; batch.placed_breaks < batch.events.breaks.size(); ++batch.placed_breaks) {
         BreakEvent& event = batch.events.breaks[batch.placed_breaks];
         const Pose frame = backend->motion(event.a.index).pose * state.bonds[event.bond.index].plan->geometry->frame_a;
@@ -78,20 +78,11 @@ void World::Impl::place(EventBatch& batch) const {
     batch.unplaced_splits.clear();
 }
 
-void World::Impl::place_events() {
-    place(state.published);
-    place(state.gathering);
-}
-
 void World::Impl::publish_events() {
+    place_events();
     std::swap(state.published, state.gathering);
-    if (backend->name() == "cpu") place(state.published);
 }
 
-const Events& World::events() const {
-    // Only a GPU world has any left to place. Like its poses, they are fetched when they are first read.
-    impl_->place(impl_->state.published);
-    return impl_->state.published.events;
-}
+const Events& World::events() const { return impl_->state.published.events; }
 
 } // namespace spall

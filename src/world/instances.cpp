@@ -4,11 +4,10 @@
 namespace spall {
 
 Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> blueprint, InstanceId id, bool breakable) {
-    std::vector<Slot> slots(blueprint->bodies.size());
-    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = state.bodies.upcoming(i);
+    const std::vector<Slot> slots = state.bodies.upcoming_slots(blueprint->bodies.size());
     SPALL_TRY(submit_bodies(blueprint->bodies));
     if (const Status status = submit_bonds({blueprint, &blueprint->bonds}, slots, breakable); !status) {
-        withdraw_bodies(slots.size());
+        backend->remove_bodies(slots);
         return status.error();
     }
     auto members = std::make_shared<InstanceMembers>();
@@ -28,8 +27,7 @@ Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId 
         clear(*record->members);
         return status.error();
     }
-    std::vector<BondVector> loads;
-    for (const BondId bond : record->members->bonds) loads.push_back(backend->bond_reading(bond.index).load);
+    const auto loads = mapped(record->members->bonds, [&](BondId id) { return backend->bond_reading(id.index).load; });
     for (std::size_t i = 0; i < loads.size(); ++i) {
         BondPlan& bond = kept->bonds[i];
         fit_to_load(bond, loads[i], *kept->bodies[bond.a].type, *kept->bodies[bond.b].type, *def.standing_strength);
@@ -53,10 +51,7 @@ damage::IntegrityNode World::Impl::integrity(Slot body) {
 }
 
 void World::Impl::clear(const InstanceMembers& members) {
-    std::vector<Slot> slots;
-    for (const BodyId body : members.bodies) {
-        if (state.bodies.contains(body)) slots.push_back(body.index);
-    }
+    auto slots = mapped(filtered(members.bodies, [&](BodyId body) { return contains(body); }), &BodyId::index);
     sort_unique(slots);
     remove_bodies(slots);
 }
@@ -84,7 +79,7 @@ Result<InstanceId> World::add(const Asset& asset, const InstanceDef& def) {
     SPALL_TRY_ASSIGN(auto blueprint, Blueprint::begin(asset, def));
     SPALL_TRY(blueprint.extend(asset, impl_->planner, SIZE_MAX));
     auto& instances = impl_->state.instances;
-    const InstanceId id = instances.add({});
+    const InstanceId id = instances.add({}, hash_real(asset.pieces.size(), def.position));
     auto record = impl_->build_first(std::move(blueprint), id);
     if (!record) {
         instances.remove(id.index);
@@ -99,7 +94,7 @@ Result<InstanceId> World::add_gradually(std::shared_ptr<const Asset> asset, cons
     if (!asset) return Error{"the asset is null"};
     SPALL_TRY(check_positive("pieces_per_step", pieces_per_step));
     SPALL_TRY_ASSIGN(auto blueprint, Blueprint::begin(*asset, def));
-    const InstanceId id = impl_->state.instances.add({});
+    const InstanceId id = impl_->state.instances.add({}, hash_real(asset->pieces.size(), def.position));
     impl_->state.arriving.push_back({id, std::move(asset), std::move(blueprint), std::size_t(pieces_per_step)});
     return id;
 }
@@ -146,9 +141,7 @@ Result<std::vector<BondId>> World::overstressed_bonds(InstanceId instance) {
         if (used > 1 - 1e-5) ranked.emplace_back(-used, bond);
     }
     std::sort(ranked.begin(), ranked.end());
-    std::vector<BondId> worst_first;
-    for (const auto& entry : ranked) worst_first.push_back(entry.second);
-    return worst_first;
+    return mapped(ranked, &std::pair<double, BondId>::second);
 }
 
 } // namespace spall

@@ -76,7 +76,7 @@ Result<JointId> World::add_joint(const JointDef& def) {
     if (state.follower) setup.law.break_force = setup.law.break_torque = unlimited;
     SPALL_TRY(impl_->backend->add_joints({&setup, 1}));
     state.joint_graph.add(setup.slot, def.a.index + 1, def.b ? def.b.index + 1 : 0);
-    return state.joints.add({setup});
+    return state.joints.add({setup}, hash_real(state.bodies.id(setup.a).stamp, def.anchor));
 }
 
 void World::Impl::remove_joints(std::span<const Slot> slots) {

@@ -1,7 +1,5 @@
 #include "world/pose_caches.h"
 
-#include <numeric>
-
 namespace spall {
 
 void StaleSlots::mark(Slot slot) {
@@ -20,10 +18,7 @@ void StaleSlots::mark(std::span<const Slot> slots, Slot slot_count) {
 std::vector<Slot> StaleSlots::take(Slot slot_count) {
     std::vector<Slot> slots = std::exchange(slots_, {});
     for (const Slot slot : slots) marked_[slot] = false;
-    if (std::exchange(all_, false)) {
-        slots.resize(slot_count);
-        std::iota(slots.begin(), slots.end(), Slot{0});
-    }
+    if (std::exchange(all_, false)) return tabulated(slot_count);
     return slots;
 }
 
@@ -46,9 +41,8 @@ void QueryIndex::refresh(const WorldState& state, const Backend& backend) {
         for (const Slot slot : changed) tree.set(slot, slack_bounds(slot));
         return;
     }
-    std::vector<BoundsTree::Leaf> leaves;
-    leaves.reserve(state.bodies.size());
-    state.bodies.for_each([&](Slot slot) { leaves.push_back({slot, compact(slack_bounds(slot))}); });
+    const auto leaf = [&](BodyId body) { return BoundsTree::Leaf{body.index, compact(slack_bounds(body.index))}; };
+    auto leaves = mapped(state.bodies.ids(), leaf);
     tree.assign(leaves);
 }
 

@@ -87,11 +87,9 @@ std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
 }
 
 std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) const {
-    std::vector<Probe> probes(rays.size());
     // An improper ray is given a mask that nothing passes.
-    std::ranges::transform(rays, probes.begin(), [](const Ray& ray) {
-        return probe_along(ray, 0).value_or(Probe{.direction = {1, 0, 0}, .mask = 0});
-    });
+    const std::vector<Probe> probes = mapped(
+        rays, [](const Ray& ray) { return probe_along(ray, 0).value_or(Probe{.direction = {1, 0, 0}, .mask = 0}); });
     std::vector<Candidate> found;
     const BoundsTree* tree = impl_->backend->search(probes, found) ? nullptr : &impl_->tree();
     // A back end may fetch its poses at the first read, which must not happen on a worker.

@@ -1,8 +1,6 @@
 // What a world takes for granted about its state, checked for one that was read from a save.
 #include "world/saved_types.h"
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 
@@ -40,9 +38,7 @@ bool is_sound(const WorldState& state, const JointSetup& joint) {
 }
 
 template <class Pool, class IsSound> bool all_sound(const Pool& pool, const IsSound& is_sound) {
-    bool sound = true;
-    pool.for_each([&](Slot slot) { sound = sound && is_sound(pool[slot], pool.id(slot)); });
-    return sound;
+    return std::ranges::all_of(pool.ids(), [&](auto id) { return is_sound(pool[id.index], id); });
 }
 
 Status check_records(const WorldState& state) {

@@ -28,11 +28,8 @@ struct SavedWorld {
 
 std::vector<SavedLink> links_of(const BondGraph& graph, Slot slot_count) {
     const auto at_node = [&](Slot node, const auto& visit) { graph.for_each_link(node, visit); };
-    std::vector<SavedLink> links;
-    for (const Slot slot : order_of_adding(graph.node_count(), slot_count, at_node)) {
-        links.push_back({slot, graph.ends(slot), graph.intact(slot)});
-    }
-    return links;
+    return mapped(order_of_adding(graph.node_count(), slot_count, at_node),
+                  [&](Slot slot) { return SavedLink{slot, graph.ends(slot), graph.intact(slot)}; });
 }
 
 /// Fails unless there is one link for each record, and `fits` it.

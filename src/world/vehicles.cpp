@@ -11,7 +11,7 @@ Result<VehicleId> World::add_vehicle(const VehicleDef& def) {
     SPALL_TRY(first_failure({check_pose({def.position, def.rotation}),
                              check_vector("velocity", def.velocity, soft::fastest_speed),
                              check_vector("angular_velocity", def.angular_velocity, soft::fastest_spin)}));
-    return impl_->state.vehicles.add({std::make_shared<Vehicle>(soft::spawn(def))});
+    return impl_->state.vehicles.add({std::make_shared<Vehicle>(soft::spawn(def))}, hash_real(0, def.position));
 }
 
 Status World::remove(VehicleId vehicle) {
@@ -30,11 +30,7 @@ Status World::drive(VehicleId id, const VehicleControls& controls) {
     return {};
 }
 
-std::vector<VehicleId> World::vehicles() const {
-    std::vector<VehicleId> ids;
-    impl_->state.vehicles.for_each([&](Slot slot) { ids.push_back(impl_->state.vehicles.id(slot)); });
-    return ids;
-}
+std::vector<VehicleId> World::vehicles() const { return impl_->state.vehicles.ids(); }
 
 Result<VehicleState> World::state(VehicleId vehicle) const {
     SPALL_TRY(impl_->check(vehicle));
@@ -44,9 +40,7 @@ Result<VehicleState> World::state(VehicleId vehicle) const {
 Result<std::vector<Vec3>> World::points(VehicleId id) const {
     SPALL_TRY(impl_->check(id));
     const Vehicle& vehicle = *impl_->state.vehicles[id.index].vehicle;
-    std::vector<Vec3> points;
-    for (const soft::Index point : soft::live_points(vehicle)) points.push_back(vehicle.place(point));
-    return points;
+    return mapped(soft::live_points(vehicle), [&](soft::Index point) { return vehicle.place(point); });
 }
 
 Result<std::vector<VehicleSkin>> World::skins(VehicleId id) const {

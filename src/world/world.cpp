@@ -15,15 +15,6 @@ namespace {
 constexpr double longest_update = 60;
 constexpr double default_update_cap = 1; // s
 
-void add_to(StepReport& sum, const StepReport& step) {
-    sum.load_solves += step.load_solves;
-    sum.unconverged_load_solves += step.unconverged_load_solves;
-    sum.slices += step.slices;
-    sum.substeps += step.substeps;
-    sum.out_of_substeps = sum.out_of_substeps || step.out_of_substeps;
-    sum.out_of_slices = sum.out_of_slices || step.out_of_slices;
-}
-
 } // namespace
 
 World::World() : World(*create({})) {}
@@ -85,7 +76,7 @@ void World::Impl::adopt(WorldState other) {
 }
 
 Status World::Impl::advance() {
-    place(state.gathering);
+    place_events();
     StepRecords records;
     const auto step_bodies = [&] {
         Status status = backend->step(state.settings, records);
@@ -101,17 +92,12 @@ Status World::Impl::advance() {
     add_to(state.gathering.report, records.report);
 
     // The back end has judged the true loads. The other rules follow.
-    std::vector<Slot> bonds;
-    std::vector<double> forces;
-    for (const BreakRecord& broken : records.broken_bonds) {
-        bonds.push_back(broken.slot);
-        forces.push_back(broken.force);
-    }
+    const std::vector<Slot> bonds = mapped(records.broken_bonds, &BreakRecord::slot);
+    const std::vector<double> forces = mapped(records.broken_bonds, &BreakRecord::force);
     for (const Slot joint : records.broken_joints) (void)emit(damage::BreakJoint{joint, true});
     (void)emit(damage::BreakBonds{bonds, forces});
     for (const Slot body : records.failed_bodies) state.gathering.events.failed.push_back(id(body));
-    std::vector<BodyId> crushed;
-    for (const Slot body : records.crushed_bodies) crushed.push_back(id(body));
+    auto crushed = mapped(records.crushed_bodies, [&](Slot body) { return id(body); });
     sort_unique(crushed);
     Status status = first_failure({judge_hits(note_hits(records.hits)), judge(*this, damage::CrushedBodies{crushed}),
                                    receive_cuts(), advance_arrivals(), shed_vehicle_parts()});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "asset/checks.h"
-#include "core/sort_unique.h"
+#include "core/random.h"
 #include "core/text.h"
 #include "vehicle/skin.h"
 #include "world/pose_caches.h"
@@ -16,7 +16,7 @@ Status check_id(const SlotPool<Handle, Record>& pool, Handle id, std::string_vie
     if (pool.contains(id)) return {};
     if (!id) return Error{concat("the ", kind, " id is null")};
     const char* cause =
-        pool.has_given_out(id) ? "it was removed" : "this world never gave it out, or was rewound since";
+        pool.has_given_out(id) ? "it was removed" : "it comes from another world, or from before a rewind";
     return Error{concat("the id of ", kind, " ", id.index, " is stale: ", cause)};
 }
 
@@ -107,7 +107,6 @@ struct World::Impl final : damage::Target {
 
     // bodies.cpp. Adding has two stages: the back end may refuse the first, and the second cannot fail.
     Status submit_bodies(std::span<const BodyPlan> plans);
-    void withdraw_bodies(std::size_t count);
     std::vector<BodyId> record_bodies(std::span<const BodyPlan> plans, InstanceId instance);
     Result<BodyId> add_body(const BodyDef& def);
     void remove_bodies(std::span<const Slot> slots);
@@ -138,7 +137,6 @@ struct World::Impl final : damage::Target {
     /// `leaving_bodies` is in rising order.
     void cut_bonds(std::span<const Slot> bonds, std::span<const Slot> leaving_bodies = {});
     std::span<const HitEvent> note_hits(std::span<const HitRecord> hits);
-    void place(EventBatch& batch) const;
     /// Call this before anything moves or goes.
     void place_events();
     void publish_events();

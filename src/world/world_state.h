@@ -116,7 +116,7 @@ struct Followed {
     friend SPALL_FIELDS(Followed, step, checksum, strikes);
 };
 
-/// To place a break or a split is to work out where it happened. That takes poses, so a GPU world puts it off.
+/// To place a break or a split is to work out where it happened. That takes poses, so it is done in batches.
 struct EventBatch {
     Events events;
     BreakLog log; ///< But for `joints` and `freed`, which follow from the events.

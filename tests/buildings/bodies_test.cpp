@@ -223,6 +223,26 @@ TEST(BuildingBodies, NoUpdateLeavesMoreLooseBodiesThanTheLimit) {
     }
 }
 
+TEST(BuildingBodies, LumpsAreTheWorldsDebris) {
+    World world = *World::create({.debris = {.lifetime = 0.25, .budget = 20}});
+    Town town;
+    TownBodies bodies;
+    ASSERT_TRUE(town.add(0, {cottage(), {}, {}}));
+    ASSERT_TRUE(bodies.show(world, 0, *town.find(0)));
+    const DamageEvent event{{0, 100, 250}, 400, 5000};
+    ASSERT_TRUE(bodies.follow(town, event, *town.apply_damage(event)));
+    std::size_t most = 0;
+    for (int quiet = 0; quiet < 20; quiet = bodies.behind() || !world.debris().empty() ? 0 : quiet + 1) {
+        ASSERT_LT(world.stats().steps, 600U);
+        ASSERT_TRUE(bodies.update(world, world.stats().steps));
+        ASSERT_TRUE(world.step());
+        most = std::max(most, world.debris().size());
+    }
+    EXPECT_EQ(most, 20U);
+    EXPECT_EQ(bodies.bodies(0), world.bodies());
+    for (const BodyId body : world.bodies()) EXPECT_EQ(world.info(body)->motion, Motion::fixed);
+}
+
 TEST(BuildingBodies, UnderTrueLoadsAReloadHasThePiecesThatTheServerHas) {
     const auto standing = [](const Stage& stage) {
         std::map<std::uint32_t, int> pieces;

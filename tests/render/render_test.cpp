@@ -1,5 +1,4 @@
 #include "core/algebra.h"
-#include "render/box_indices.h"
 #include "render/palettes.h"
 #include "render/renderer.h"
 #include "support/worlds.h"
@@ -30,13 +29,13 @@ double difference(const Picture& a, const Picture& b) {
 TEST(Palettes, EachKindHasItsOwnRowOfTheSharedFile) {
     for (int kind = 0; kind <= int(MaterialKind::ice); ++kind) {
         const Palette& palette = palette_of({.kind = MaterialKind(kind), .yield_strength = 1});
-        EXPECT_LE(palette.pattern, PatternLayer::steel) << "an unknown pattern, for kind " << kind;
-        EXPECT_LE(palette.style, Style::glass) << "an unknown style, for kind " << kind;
+        EXPECT_LE(palette.surface.pattern, PatternLayer::steel) << "an unknown pattern, for kind " << kind;
+        EXPECT_LE(palette.surface.style, Style::glass) << "an unknown style, for kind " << kind;
     }
-    EXPECT_EQ(palette_of(materials::brick).style, Style::brick);
-    EXPECT_EQ(palette_of(materials::wood).pattern, PatternLayer::wood);
-    EXPECT_EQ(palette_of(materials::steel).style, Style::plate);
-    EXPECT_EQ(palette_of({.kind = MaterialKind::metal}).style, Style::plain);
+    EXPECT_EQ(palette_of(materials::brick).surface.style, Style::brick);
+    EXPECT_EQ(palette_of(materials::wood).surface.pattern, PatternLayer::wood);
+    EXPECT_EQ(palette_of(materials::steel).surface.style, Style::plate);
+    EXPECT_EQ(palette_of({.kind = MaterialKind::metal}).surface.style, Style::plain);
 }
 
 TEST(Pictures, SurviveEncoding) {

@@ -112,9 +112,56 @@ TEST(WorldIds, HoldInACopyAndAreRefusedByAWorldThatNeverGaveThemOut) {
     must(copy.resume(must(world.save())));
     EXPECT_TRUE(copy.contains(box));
     EXPECT_TRUE(refused(copy.state(removed), "it was removed"));
-    EXPECT_TRUE(refused(other.state(box), "never gave it out"));
+    EXPECT_TRUE(refused(other.state(box), "another world"));
     ASSERT_EQ(add_box(other, {0, 0.5, 0}).index, box.index);
-    EXPECT_TRUE(refused(other.state(box), "never gave it out"));
+    EXPECT_TRUE(refused(other.state(box), "another world"));
+}
+
+TEST(WorldIds, AreRefusedByAWorldThatHasAnotherObjectInTheirSlot) {
+    struct Filled {
+        World world;
+        BodyId body;
+        BondId bond;
+        JointId joint;
+        InstanceId instance;
+
+        explicit Filled(double x)
+            : body(add_box(world, {x, 0.5, 0})), bond(must(world.add_bond({body, world.ground()}))),
+              joint(must(world.add_joint({.a = body}))),
+              instance(must(world.add({{materials::stone}, {{.shape = Box{}}}}, {.position = {x, 5, 0}}))) {}
+        int known_to(const World& other) const {
+            return int{other.contains(body)} + int{other.contains(bond)} + int{other.contains(joint)} +
+                   int{other.contains(instance)};
+        }
+    };
+    Filled first(0), twin(0), other(0.001);
+    ASSERT_EQ(other.body, first.body);
+    EXPECT_EQ(first.known_to(twin.world), 4);
+    EXPECT_EQ(first.known_to(other.world), 0);
+    EXPECT_TRUE(refused(other.world.remove(first.body), "another world"));
+    EXPECT_TRUE(other.world.contains(BodyId{first.body.index, first.body.generation}));
+
+    World resumed = must(World::create({.follower = true})), restored;
+    must(resumed.resume(must(first.world.save())));
+    must(restored.restore(must(first.world.snapshot())));
+    for (const World* copy : {&resumed, &restored}) {
+        EXPECT_EQ(first.known_to(*copy), 4);
+        EXPECT_EQ(other.known_to(*copy), 0);
+    }
+}
+
+TEST(WorldDebris, AMarkedBodyAgesAndGoes) {
+    World world = must(World::create({.debris = {.lifetime = 3.0 / 60}}));
+    const BodyId kept = add_box(world, {0, 0.5, 0}), marked = add_box(world, {5, 0.5, 0});
+    EXPECT_TRUE(refused(world.mark_debris(world.ground()), "dynamic"));
+    for (std::uint64_t age = 0; age < 3; ++age) {
+        must(world.mark_debris(marked));
+        ASSERT_EQ(world.debris().size(), 1U);
+        EXPECT_EQ(world.debris()[0].age, age);
+        must(world.step());
+    }
+    EXPECT_EQ(world.bodies(), std::vector{kept});
+    EXPECT_TRUE(world.debris().empty());
 }
 
 TEST(WorldBodies, EqualShapesAndMaterialsAreStoredOnce) {

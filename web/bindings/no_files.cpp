@@ -1,7 +1,7 @@
 // In place of the parts of the glTF reader that need a disk, Draco or meshoptimizer.
 #include "call.h"
 
-#include "io/gltf/meshopt_reader.h"
+#include "io/gltf/gltf_file.h"
 #include "io/gltf/primitive_reader.h"
 #include "text/words.h"
 

@@ -17,7 +17,7 @@ constexpr double crushing_speed = 25, heaviest_crushed = 150; ///< Impulse over 
 constexpr double breach_radius = 0.9;
 /// A bonded piece that has sagged or leant by less than about half its width still stands in its place.
 constexpr double standing_slack = 0.75;
-constexpr std::uint64_t settling_ticks = 300;
+constexpr std::uint64_t settling_steps = 300;
 
 Status check_change(const Shown& shown, const Town::Site* site, const Town::Change& change) {
     if (site == nullptr || site->building.fingerprint() != shown.modeller->building().fingerprint())
@@ -32,10 +32,21 @@ Status check_change(const Shown& shown, const Town::Site* site, const Town::Chan
 } // namespace
 
 struct TownBodies::Impl : TownState {
+    /// Of the world's debris, this town's lumps and sections, as an update finds them when it first needs to.
+    std::optional<std::vector<DebrisBody>> loose;
+
+    std::vector<DebrisBody>& loose_bodies(const World& world) {
+        const auto is_own = [&](DebrisBody entry) {
+            return owners.contains(entry.body) && !world.info(entry.body)->instance;
+        };
+        return loose ? *loose : loose.emplace(filtered(world.debris(), is_own));
+    }
     Result<BodyId> add(World& world, const BodyDef& body, Part owner) {
         SPALL_TRY_ASSIGN(BodyId id, world.add_body(body));
         owners[id] = owner;
-        if (body.motion == Motion::dynamic) debris.push_back({id, tick});
+        if (body.motion != Motion::dynamic) return id;
+        loose_bodies(world).push_back({id});
+        SPALL_TRY(world.mark_debris(id));
         return id;
     }
 
@@ -46,10 +57,10 @@ struct TownBodies::Impl : TownState {
     }
 
     /// Debris that has had time to settle does not count, since it can be removed to make room.
-    bool room_for_debris(std::size_t more = 1) const {
-        if (more > def.max_debris) return false;
-        const std::size_t kept = def.max_debris - more;
-        return debris.size() <= kept || debris[debris.size() - kept - 1].born + settling_ticks < tick;
+    bool room_for_debris(const World& world, std::size_t more = 1) {
+        const auto is_settled = [](DebrisBody entry) { return entry.age > settling_steps; };
+        const std::vector<DebrisBody>& all = loose_bodies(world);
+        return std::size_t(all.end() - std::ranges::partition_point(all, is_settled)) + more <= def.max_debris;
     }
 
     static BodyDef loosened(const Shown& shown, BodyDef body, double scale, const Job& job, Random& chance) {
@@ -68,7 +79,7 @@ struct TownBodies::Impl : TownState {
     Status scatter(World& world, const Job& job, const std::vector<Solids>& lumps, double share) {
         const Shown& shown = lots.at(job.lot);
         Random chance(hash_combine(shown.modeller->random(job.part, tick).bits(), job.lot));
-        for (std::size_t i = 0; i < lumps.size() && room_for_debris(); ++i) {
+        for (std::size_t i = 0; i < lumps.size() && room_for_debris(world); ++i) {
             if (chance.uniform() > share || !worth_a_body(lumps[i])) continue;
             const BodyDef body = loosened(shown, shown.modeller->body(job.part, lumps[i]), lump_scale, job, chance);
             SPALL_TRY(add(world, body, {job.lot, job.part}));
@@ -76,11 +87,7 @@ struct TownBodies::Impl : TownState {
         return {};
     }
 
-    static bool worth_a_body(const Solids& lump) {
-        double volume = 0;
-        for (const Solid& solid : lump) volume += solid.volume();
-        return volume > least_lump_volume;
-    }
+    static bool worth_a_body(const Solids& lump) { return sum_of(lump, &Solid::volume) > least_lump_volume; }
 
     void queue_remodel(const Job& job) {
         if (awaiting_remodel.emplace(job.lot, job.part).second || job.blast) remodels.push_back(job);
@@ -124,7 +131,7 @@ struct TownBodies::Impl : TownState {
         SPALL_TRY(remove(world, shown.bodies[job.part]));
 
         const std::shared_ptr<const PartModel> model = std::move(shown.models[job.part]);
-        if (job.blast && cuts_left > 0 && room_for_debris()) {
+        if (job.blast && cuts_left > 0 && room_for_debris(world)) {
             --cuts_left;
             return scatter(world, job, shown.modeller->lumps(job.part, model->solids, blast_lump_size), blast_share);
         }
@@ -161,13 +168,13 @@ struct TownBodies::Impl : TownState {
     Status shatter(World& world, BodyId section) {
         const auto found = sections.find(section);
         const Result<BodyState> state = world.state(section);
-        if (found == sections.end() || !state || !room_for_debris()) return {};
+        if (found == sections.end() || !state || !room_for_debris(world)) return {};
         const std::shared_ptr<const PartModel> model = found->second;
         sections.erase(found);
         const Part owner = owners.at(section);
         const Modeller& modeller = *lots.at(owner.lot).modeller;
         const std::vector<Solids> lumps = modeller.lumps(owner.part, model->solids, landing_lump_size);
-        if (lumps.size() < 2 || !room_for_debris(lumps.size())) return {};
+        if (lumps.size() < 2 || !room_for_debris(world, lumps.size())) return {};
 
         const Pose pose{state->position, state->rotation};
         const Vec3 middle = pose * world.info(section)->mass.centre;
@@ -194,7 +201,6 @@ struct TownBodies::Impl : TownState {
     }
 
     Status shatter_landed(World& world) {
-        if (debris.empty()) return {};
         std::vector<BodyId> crushed;
         for (const HitEvent& hit : world.events().hits) {
             for (const BodyId body : {hit.a, hit.b}) {
@@ -209,9 +215,9 @@ struct TownBodies::Impl : TownState {
     }
 
     Status retire_debris(World& world) {
-        std::erase_if(debris,
-                      [&](const Debris& entry) { return !owners.contains(entry.body) || !world.contains(entry.body); });
-        for (; debris.size() > def.max_debris; debris.pop_front()) SPALL_TRY(remove(world, debris.front().body));
+        if (!std::exchange(loose, {})) return {};
+        const std::vector<DebrisBody>& all = loose_bodies(world);
+        for (std::size_t i = 0; all.size() - i > def.max_debris; ++i) SPALL_TRY(remove(world, all[i].body));
         return {};
     }
 
@@ -260,17 +266,17 @@ TownBodies::~TownBodies() = default;
 
 Status TownBodies::show(World& world, Town::Lot lot, const Town::Site& site, BuildingRule rule) {
     if (shows(lot)) return Error{concat("lot ", lot, " is already shown")};
-    Status status = first_failure({check_range("cuts_per_update", impl_->def.cuts_per_update, 1, unlimited),
-                                   check_range("shatter_speed", impl_->def.shatter_speed, 0, unlimited),
-                                   check_damage(site.building, site.damage)});
-    if (!status) return status;
+    SPALL_TRY(first_failure({check_range("cuts_per_update", impl_->def.cuts_per_update, 1, unlimited),
+                             check_range("shatter_speed", impl_->def.shatter_speed, 0, unlimited),
+                             check_damage(site.building, site.damage)}));
     SPALL_TRY_ASSIGN(auto modeller, impl_->modeller_of(site.building));
     Shown& shown = impl_->lots[lot];
     shown.modeller = std::move(modeller);
     shown.pose = {site.placement.position.as<double>() / 100,
                   rotation_about({0, 1, 0}, site.placement.heading % 360 * pi / 180)};
     shown.damage = site.damage;
-    status = rule == BuildingRule::exact ? impl_->show_parts(world, lot, shown) : impl_->show_pieces(world, lot, shown);
+    Status status =
+        rule == BuildingRule::exact ? impl_->show_parts(world, lot, shown) : impl_->show_pieces(world, lot, shown);
     if (!status) static_cast<void>(hide(world, lot));
     return status;
 }
@@ -283,12 +289,9 @@ Status TownBodies::hide(World& world, Town::Lot lot) {
     std::erase_if(impl_->awaiting_remodel, [&](const auto& entry) { return entry.first == lot; });
     std::erase_if(impl_->sections, [&](const auto& entry) { return impl_->owners.at(entry.first).lot == lot; });
     if (world.contains(shown.mapped().instance)) SPALL_TRY(world.remove(shown.mapped().instance));
-    std::vector<BodyId> bodies;
-    for (const auto& [body, owner] : impl_->owners) {
-        if (owner.lot == lot && world.contains(body)) bodies.push_back(body);
-    }
+    const auto owned = filtered(bodies(lot), [&](BodyId body) { return world.contains(body); });
     std::erase_if(impl_->owners, [&](const auto& entry) { return entry.second.lot == lot; });
-    return world.remove(bodies);
+    return world.remove(owned);
 }
 
 bool TownBodies::shows(Town::Lot lot) const { return impl_->lots.contains(lot); }
@@ -329,6 +332,9 @@ Status TownBodies::follow(const Town& town, const DamageEvent& event, std::span<
 Status TownBodies::update(World& world, std::uint64_t tick) {
     Impl& self = *impl_;
     self.tick = tick;
+    self.loose.reset();
+    for (const Debris& old : std::exchange(self.debris, {})) (void)world.mark_debris(old.body);
+    for (const BodyId body : world.events().removed) SPALL_TRY(self.remove(world, body));
     SPALL_TRY(self.shatter_landed(world));
     for (int cuts_left = self.def.cuts_per_update; !self.releases.empty() && self.releases.begin()->first <= tick;)
         SPALL_TRY(self.release(world, self.releases.extract(self.releases.begin()).mapped(), cuts_left));
@@ -352,7 +358,6 @@ Status TownBodies::resume(std::span<const std::uint8_t> save, const Town& town) 
 
 std::vector<BodyId> TownBodies::bodies(Town::Lot lot) const {
     std::vector<BodyId> found;
-    if (!shows(lot)) return found;
     for (const auto& [body, owner] : impl_->owners) {
         if (owner.lot == lot) found.push_back(body);
     }

@@ -3,8 +3,6 @@
 #include "core/text.h"
 #include "world/saved_types.h"
 
-#include <algorithm>
-
 namespace spall {
 
 SPALL_ENUM(PartState, gone);

@@ -62,7 +62,7 @@ struct TownState {
     std::map<BodyId, TownBodies::Part> owners;
     std::map<BodyId, std::shared_ptr<const PartModel>> sections; ///< Falling whole.
     std::set<BodyId> landed;
-    std::deque<Debris> debris; ///< Oldest first.
+    std::vector<Debris> debris; ///< Only from an old save, whose world does not list them yet.
     std::uint64_t tick = 0;
 
     Result<std::shared_ptr<const Modeller>> modeller_of(const Building& building) const {

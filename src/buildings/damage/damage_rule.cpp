@@ -143,9 +143,8 @@ DamageOutcome apply_checked_damage(const Building& building, const Placement& pl
     if (outcome.timeline.empty()) return outcome;
 
     const std::vector<std::uint32_t> falling = index.graph.unsupported(outcome.damage);
-    std::vector<PartRecord> losses;
-    losses.reserve(falling.size());
-    for (const std::uint32_t part : falling) losses.emplace_back(record_of(outcome.damage, part)).unsupported = true;
+    auto losses = mapped(falling, [&](std::uint32_t part) { return record_of(outcome.damage, part); });
+    for (PartRecord& loss : losses) loss.unsupported = true;
     outcome.damage = with_changes(outcome.damage, losses);
     spread_collapse(index, falling, event, outcome.timeline);
     SPALL_ASSERT(bool(check_damage(building, outcome.damage)));

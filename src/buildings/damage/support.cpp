@@ -1,5 +1,7 @@
 #include "buildings/damage/support.h"
 
+#include "core/lists.h"
+
 #include <numeric>
 
 namespace spall {
@@ -41,11 +43,7 @@ std::vector<std::uint32_t> SupportGraph::unsupported(const BuildingDamage& damag
         reached.swap(across_ties);
     }
 
-    std::vector<std::uint32_t> parts;
-    for (std::uint32_t part = 0; part < settled.size(); ++part) {
-        if (!settled[part]) parts.push_back(part);
-    }
-    return parts;
+    return filtered(tabulated(std::uint32_t(settled.size())), [&](std::uint32_t part) { return !settled[part]; });
 }
 
 } // namespace spall

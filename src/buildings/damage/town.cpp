@@ -3,7 +3,6 @@
 
 #include "buildings/building_index.h"
 #include "core/algebra.h"
-#include "core/sort_unique.h"
 #include "core/text.h"
 #include "core/try.h"
 

@@ -82,7 +82,7 @@ void build_slab_sections(const Polygon& outline, const Polygon& bay, const Build
     const Span whole = frame.extent_along(outline);
     const bool intricate = outline.size() > most_outline_corners;
     if (whole.length() > widest_slab_section || intricate) {
-        const HalfPlane half = through(frame.at(whole.middle(), 0), frame.along);
+        const HalfSpace half = through(frame.at(whole.middle(), 0), frame.along);
         const Polygon first = clip(outline, half), second = clip(outline, half.flipped());
         if (intricate || std::min(shared_length(first, bay), shared_length(second, bay)) > 0.5) {
             build_slab_sections(first, bay, pattern, height, draft);

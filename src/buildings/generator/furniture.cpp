@@ -82,12 +82,10 @@ std::vector<Item> furnishings(bool ground_floor, std::size_t room) {
 /// Tries places along the room's walls, and adds the one that it takes to `taken`.
 void place(const Item& item, const PlannedRoom& room, const StoreySite& site, std::vector<Polygon>& taken,
            Random& random, Draft& draft) {
-    double half_width = 0, depth = 0, height = 0;
-    for (const Block& block : item.blocks) {
-        half_width = std::max(half_width, block.along.high);
-        depth = std::max(depth, block.out.high);
-        height = std::max(height, block.up.high);
-    }
+    const auto furthest = [&](Span Block::* span) {
+        return range_of(item.blocks, [&](const Block& block) { return (block.*span).high; }).second;
+    };
+    const double half_width = furthest(&Block::along), depth = furthest(&Block::out), height = furthest(&Block::up);
     for (int tries = 0; tries < 16; ++tries) {
         const std::size_t side = random.below(static_cast<std::uint32_t>(room.outline.size()));
         const Span run = Span{0, length(edge(room.outline, side))}.grown(-half_width - 0.05);

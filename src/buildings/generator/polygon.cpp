@@ -6,12 +6,8 @@ namespace spall::plan {
 namespace {
 
 Span extent(const Polygon& polygon, Vec3 origin, Vec3 direction) {
-    Span span{unlimited, -unlimited};
-    for (const Vec3 point : polygon) {
-        const double position = dot(point - origin, direction);
-        span = {std::min(span.low, position), std::max(span.high, position)};
-    }
-    return span;
+    const auto [low, high] = range_of(polygon, [&](Vec3 point) { return dot(point - origin, direction); });
+    return {low, high};
 }
 
 bool segments_meet(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
@@ -27,12 +23,8 @@ bool segments_meet(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
 
 std::vector<Span> divided(Span span, double count) {
     const int whole = std::max(1, static_cast<int>(count));
-    std::vector<Span> parts;
-    parts.reserve(static_cast<std::size_t>(whole));
-    for (int i = 0; i < whole; ++i) {
-        parts.push_back({span.low + span.length() * i / whole, span.low + span.length() * (i + 1) / whole});
-    }
-    return parts;
+    const auto mark = [&](int i) { return span.low + span.length() * i / whole; };
+    return tabulated(whole, [&](int i) { return Span{mark(i), mark(i + 1)}; });
 }
 
 Polygon Frame::rectangle(Span u, Span v) const {
@@ -49,13 +41,8 @@ Polygon Frame::slice(const Polygon& convex, Span u) const {
 }
 
 Span Frame::contact(const Polygon& convex, double v) const {
-    Span span{unlimited, -unlimited};
-    for (const Vec3 point : convex) {
-        if (std::abs(dot(point - origin, across) - v) > 10 * tolerance) continue;
-        const double u = dot(point - origin, along);
-        span = {std::min(span.low, u), std::max(span.high, u)};
-    }
-    return span;
+    const auto is_on_line = [&](Vec3 point) { return std::abs(dot(point - origin, across) - v) <= 10 * tolerance; };
+    return extent_along(filtered(convex, is_on_line));
 }
 
 Frame frame_between(Vec3 from, Vec3 to) {
@@ -141,23 +128,20 @@ Polygon outline_of(std::vector<Vec3> points) {
     return simplified(std::move(outline));
 }
 
-Polygon clip(const Polygon& convex, const HalfPlane& keep) {
+Polygon clip(const Polygon& convex, const HalfSpace& keep) {
     constexpr double on_the_line = 1e-9;
     Polygon kept;
-    clip_loop(convex, [&](Vec3 point) { return -keep.depth(point); }, on_the_line, kept);
+    clip_loop(convex, [&](Vec3 point) { return keep.height(point); }, on_the_line, kept);
     return area(kept) < tolerance ? Polygon{} : simplified(std::move(kept));
 }
 
-Polygon clip(Polygon convex, std::span<const HalfPlane> keep) {
+Polygon clip(Polygon convex, std::span<const HalfSpace> keep) {
     for (std::size_t i = 0; i < keep.size() && !convex.empty(); ++i) convex = clip(convex, keep[i]);
     return convex;
 }
 
-std::vector<HalfPlane> sides(const Polygon& convex) {
-    std::vector<HalfPlane> planes;
-    planes.reserve(convex.size());
-    for (std::size_t i = 0; i < convex.size(); ++i) planes.push_back(through(convex[i], edge_frame(convex, i).across));
-    return planes;
+std::vector<HalfSpace> sides(const Polygon& convex) {
+    return tabulated(convex.size(), [&](std::size_t i) { return through(convex[i], edge_frame(convex, i).across); });
 }
 
 bool overlaps_any(const Polygon& convex, std::span<const Polygon> others) {
@@ -172,10 +156,10 @@ bool overlaps_any(const Polygon& convex, std::span<const Polygon> others) {
     });
 }
 
-std::vector<Polygon> subtract(Polygon convex, std::span<const HalfPlane> region) {
+std::vector<Polygon> subtract(Polygon convex, std::span<const HalfSpace> region) {
     if (clip(convex, region).empty()) return {convex};
     std::vector<Polygon> parts;
-    for (const HalfPlane& side : region) {
+    for (const HalfSpace& side : region) {
         if (Polygon outside = clip(convex, side.flipped()); !outside.empty()) parts.push_back(std::move(outside));
         convex = clip(convex, side);
     }

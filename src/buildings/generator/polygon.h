@@ -1,12 +1,10 @@
 // Plane geometry for floor plans. Points are Vec3 with y = 0, and a polygon's inside is to the left of its edges.
 #pragma once
 
-#include <spall/math.h>
+#include "core/algebra.h"
+#include "geometry/polyhedron.h"
 
-#include <algorithm>
 #include <optional>
-#include <span>
-#include <vector>
 
 namespace spall::plan {
 
@@ -35,16 +33,8 @@ inline Vec3 edge(const Polygon& polygon, std::size_t index) {
     return corner(polygon, index + 1) - corner(polygon, index);
 }
 
-/// The points with `dot(normal, point) >= offset`.
-struct HalfPlane {
-    Vec3 normal;
-    double offset = 0;
-
-    double depth(Vec3 point) const { return dot(normal, point) - offset; }
-    HalfPlane flipped() const { return {-normal, -offset}; }
-};
-
-inline HalfPlane through(Vec3 point, Vec3 normal) { return {normal, dot(normal, point)}; }
+/// Keeps the side that `inward` points to.
+inline HalfSpace through(Vec3 point, Vec3 inward) { return {-inward, -dot(inward, point)}; }
 
 /// Coordinates u along a line and v across it.
 struct Frame {
@@ -79,13 +69,13 @@ Polygon inset(const Polygon& polygon, double distance);
 Polygon outline_of(std::vector<Vec3> points);
 
 // These take convex polygons, and return empty ones in place of those with no area.
-Polygon clip(const Polygon& convex, const HalfPlane& keep);
-Polygon clip(Polygon convex, std::span<const HalfPlane> keep);
-std::vector<HalfPlane> sides(const Polygon& convex);
+Polygon clip(const Polygon& convex, const HalfSpace& keep);
+Polygon clip(Polygon convex, std::span<const HalfSpace> keep);
+std::vector<HalfSpace> sides(const Polygon& convex);
 inline Polygon intersection(const Polygon& a, const Polygon& b) { return clip(a, sides(b)); }
 bool overlaps_any(const Polygon& convex, std::span<const Polygon> others);
 /// What lies outside the region that all the half-planes share, in convex parts.
-std::vector<Polygon> subtract(Polygon convex, std::span<const HalfPlane> region);
+std::vector<Polygon> subtract(Polygon convex, std::span<const HalfSpace> region);
 bool contains(const Polygon& convex, Vec3 point, double clearance);
 /// The length of outline that two polygons have in common.
 double shared_length(const Polygon& a, const Polygon& b);

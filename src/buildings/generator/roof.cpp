@@ -15,7 +15,7 @@ struct Slope {
 };
 
 /// Where an edge's slope can lie: straight in from the edge, and out to the valley at a reflex corner.
-std::vector<HalfPlane> reach_of_edge(const Polygon& outline, std::size_t index) {
+std::vector<HalfSpace> reach_of_edge(const Polygon& outline, std::size_t index) {
     const Frame frame = edge_frame(outline, index);
     const Vec3 before = edge_frame(outline, index + outline.size() - 1).along,
                after = edge_frame(outline, index + 1).along;
@@ -26,9 +26,9 @@ std::vector<HalfPlane> reach_of_edge(const Polygon& outline, std::size_t index) 
 }
 
 /// Where the slope of `low` is beneath that of `high`. The two must not be parallel.
-HalfPlane beneath(const Frame& low, const Frame& high) {
+HalfSpace beneath(const Frame& low, const Frame& high) {
     const Vec3 normal = high.across - low.across;
-    return {normalized(normal), (dot(high.across, high.origin) - dot(low.across, low.origin)) / length(normal)};
+    return {-normalized(normal), (dot(low.across, low.origin) - dot(high.across, high.origin)) / length(normal)};
 }
 
 /// A hipped roof is the lowest of its edges' slopes, each within its reach.
@@ -42,7 +42,7 @@ std::vector<Slope> hipped_slopes(const Polygon& outline, Random& random) {
         }
         for (std::size_t j = 0; j < outline.size(); ++j) {
             const Frame rival = edge_frame(outline, j);
-            std::vector<HalfPlane> lost = reach_of_edge(outline, j);
+            std::vector<HalfSpace> lost = reach_of_edge(outline, j);
             if (length(rival.across - slope.frame.across) > tolerance) {
                 lost.push_back(beneath(rival, slope.frame));
             } else if (const double lead = dot(rival.origin - slope.frame.origin, rival.across);
@@ -63,8 +63,7 @@ void open_gables(const Polygon& outline, std::vector<Slope>& slopes) {
     const std::size_t count = outline.size();
     for (std::size_t i = 0; i < count; ++i) {
         Slope &before = slopes[(i + count - 1) % count], &after = slopes[(i + 1) % count];
-        double covered = 0;
-        for (const Polygon& part : slopes[i].parts) covered += area(part);
+        const double covered = sum_of(slopes[i].parts, area);
         if (before.parts.empty() || after.parts.empty() || turn(before.frame.along, slopes[i].frame.along) < 0.9995 ||
             turn(slopes[i].frame.along, after.frame.along) < 0.9995 ||
             std::abs(4 * covered / length_squared(edge(outline, i)) - 1) > 0.04) {
@@ -72,7 +71,7 @@ void open_gables(const Polygon& outline, std::vector<Slope>& slopes) {
         }
         // In a nearly square roof all four sides pass that test, and the gables belong on the shorter two.
         if (count == 4 && length(edge(outline, i)) > length(edge(outline, i + 1)) + tolerance) continue;
-        const HalfPlane near = beneath(before.frame, after.frame);
+        const HalfSpace near = beneath(before.frame, after.frame);
         for (const Polygon& part : slopes[i].parts) {
             if (Polygon half = clip(part, near); !half.empty()) before.parts.push_back(half);
             if (Polygon half = clip(part, near.flipped()); !half.empty()) after.parts.push_back(half);

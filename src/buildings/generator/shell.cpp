@@ -93,7 +93,7 @@ void raise_wall_on_chord(Vec3 from, Vec3 to, Polygon& region, std::vector<Wall>&
     const Frame frame = frame_between(from, to);
     const Span run = frame.contact(region, 0);
     if (run.within({0, length(to - from)}).length() < 1.2 || frame.extent_across(region).high < 1.6) return;
-    const HalfPlane beyond = through(frame.at(0, bearing_thickness), frame.across);
+    const HalfSpace beyond = through(frame.at(0, bearing_thickness), frame.across);
     Polygon outline = clip(region, beyond.flipped());
     // Beside a nearly straight corner, the wall would be a long wedge.
     if (frame.extent_along(outline).length() > run.length() + 1) return;

@@ -64,8 +64,7 @@ public:
 
     /// On the wall that looks most nearly north, of those that have space.
     bool add_entrance() {
-        std::vector<std::size_t> order(shell_.outer_walls.size());
-        std::iota(order.begin(), order.end(), 0U);
+        auto order = tabulated(shell_.outer_walls.size());
         std::ranges::stable_sort(order, {}, [&](std::size_t wall) { return walls_[wall]->frame.across.z; });
         return std::ranges::any_of(order, [&](std::size_t wall) { return add_entrance_in(wall); }) ||
                std::ranges::any_of(order, [&](std::size_t wall) { return add_entrance_from(wall); });

@@ -26,8 +26,7 @@ std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part) {
         if (!solid.detail && modeller.is_glass(solid)) pieces.push_back({solid});
     }
     if (pieces.empty()) return {whole};
-    std::vector<Vec3> middles;
-    for (const Solids& piece : pieces) middles.push_back(centre(bounds_of(piece)));
+    const auto middles = mapped(pieces, [](const Solids& piece) { return centre(bounds_of(piece)); });
     for (const Solid& solid : whole) {
         if (!solid.detail) continue;
         const Vec3 middle = centre(bounds_of({solid}));

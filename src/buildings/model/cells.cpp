@@ -109,10 +109,9 @@ std::vector<Solids> broken_up(const Solids& solids, const Cells& cells) {
         }
         std::vector<Solids> by_root(fragments.size());
         for (std::uint32_t i = 0; i < fragments.size(); ++i) by_root[joined.root(i)].push_back(std::move(fragments[i]));
-        for (Solids& lump : by_root) {
-            if (!lump.empty()) lumps.push_back(std::move(lump));
-        }
+        std::ranges::move(by_root, std::back_inserter(lumps));
     }
+    std::erase_if(lumps, [](const Solids& lump) { return lump.empty(); });
     return lumps;
 }
 

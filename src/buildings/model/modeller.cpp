@@ -16,15 +16,9 @@ Vec3 in_metres(WidePoint point) { return point.as<double>() / 100; }
 
 double breadth(const PartFrame& frame) { return std::min(extent(frame.box).x, extent(frame.box).y); }
 
-Result<Solids> solids_of(const BuildingPart& part, const Solid& envelope) {
-    Solids solids;
-    for (const PartPiece& piece : part.pieces) {
-        const Result<ConvexHull> hull = convex_hull(piece.points);
-        if (!hull) return Error{concat("a piece of part \"", part.key, "\": ", hull.error().message)};
-        solids.push_back({to_polyhedron(*hull), piece.material, piece.detail});
-    }
-    if (solids.empty()) solids.push_back({Polyhedron(envelope), part.material});
-    return solids;
+Result<Solid> solid_around(std::span<const Vec3> points, std::uint32_t material, bool detail = false) {
+    SPALL_TRY_ASSIGN(const ConvexHull hull, convex_hull(points));
+    return Solid{to_polyhedron(hull), material, detail};
 }
 
 /// Replaces a solid that reaches into a lost cell with its fragments in the others.
@@ -54,16 +48,19 @@ Result<std::shared_ptr<const Modeller>> Modeller::create(const Building& buildin
     modeller.ground_level_ = unlimited;
     for (std::uint32_t index = 0; index < building.def().parts.size(); ++index) {
         const BuildingPart& part = building.def().parts[index];
-        std::vector<Vec3> points;
-        for (const Centimetres point : part.envelope) points.push_back(in_metres(point.as<std::int64_t>()));
-        const Result<ConvexHull> hull = convex_hull(points);
-        if (!hull) return Error{concat("part \"", part.key, "\": ", hull.error().message)};
-        Solid envelope{to_polyhedron(*hull)};
-        SPALL_TRY_ASSIGN(Solids solids, solids_of(part, envelope));
+        const auto points = mapped(part.envelope, [](Centimetres at) { return in_metres(at.as<std::int64_t>()); });
+        Result<Solid> envelope = solid_around(points, part.material);
+        if (!envelope) return Error{concat("part \"", part.key, "\": ", envelope.error().message)};
+        Solids solids = part.pieces.empty() ? Solids{*envelope} : Solids{};
+        for (const PartPiece& piece : part.pieces) {
+            Result<Solid> solid = solid_around(piece.points, piece.material, piece.detail);
+            if (!solid) return Error{concat("a piece of part \"", part.key, "\": ", solid.error().message)};
+            solids.push_back(*std::move(solid));
+        }
 
         BodyDef body = modeller.body(index, solids);
-        const PartFrame frame = frame_of(envelope);
-        modeller.parts_.push_back({std::move(envelope), frame,
+        const PartFrame frame = frame_of(*envelope);
+        modeller.parts_.push_back({*std::move(envelope), frame,
                                    std::make_shared<PartModel>(PartModel{std::move(solids), std::move(body), {}})});
         if (part.anchor) {
             modeller.ground_level_ =
@@ -202,8 +199,7 @@ std::vector<Solids> Modeller::chips(std::uint32_t part, const PartModel& before,
 }
 
 std::vector<Solids> Modeller::lumps(std::uint32_t part, const Solids& solids, double size) const {
-    Solids opaque = solids;
-    std::erase_if(opaque, [&](const Solid& solid) { return is_glass(solid); });
+    const Solids opaque = filtered(solids, [&](const Solid& solid) { return !is_glass(solid); });
     const bool all_glass = std::ranges::all_of(opaque, &Solid::detail);
     Random jitter = random(part, for_lumps);
     return broken_up(all_glass ? solids : opaque, Cells(parts_[part].frame, size, jitter));
@@ -220,10 +216,9 @@ Solids Modeller::rubble(std::uint32_t part) const {
         middle.y = ground_level_ + 0.1 * size;
         std::array<Vec3, 10> points;
         for (Vec3& point : points) point = middle + scaled(chance.direction(), Vec3{size, 0.7 * size, size});
-        const Result<ConvexHull> hull = convex_hull(points);
-        if (!hull) continue;
-        Solid& solid = lumps.emplace_back(Solid{to_polyhedron(*hull), building_.def().parts[part].material});
-        for (Solid::Face& face : solid.faces) face.label = broken_face;
+        Result<Solid> solid = solid_around(points, building_.def().parts[part].material);
+        if (!solid) continue;
+        for (Solid::Face& face : lumps.emplace_back(*std::move(solid)).faces) face.label = broken_face;
     }
     return lumps;
 }
@@ -234,9 +229,7 @@ BodyDef Modeller::body(std::uint32_t part, const Solids& solids, std::span<const
     Compound compound;
     for (const Solid& solid : solids) {
         if (solid.detail) continue;
-        Hull hull{solid.corners()};
-        for (Vec3& point : hull.points) point -= origin;
-        compound.parts.push_back({std::move(hull), {}});
+        compound.parts.push_back({Hull{mapped(solid.corners(), [&](Vec3 corner) { return corner - origin; })}, {}});
     }
     return {.shape = std::move(compound),
             .position = origin,
@@ -249,8 +242,7 @@ BodyDef shrunk(BodyDef body, double scale) {
     for (Compound::Part& part : std::get<Compound>(body.shape).parts) {
         // Each hull shrinks into itself; scaling them together would push a concave body into its neighbours.
         std::vector<Vec3>& points = std::get<Hull>(part.shape).points;
-        Vec3 middle;
-        for (const Vec3 point : points) middle += point / static_cast<double>(points.size());
+        const Vec3 middle = mean_of(points);
         for (Vec3& point : points) point = middle + (point - middle) * scale;
     }
     auto mesh = std::make_shared<Mesh>(*body.mesh);

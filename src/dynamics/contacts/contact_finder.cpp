@@ -2,7 +2,6 @@
 
 #include "core/algebra.h"
 #include "core/prefetch.h"
-#include "core/sort_unique.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/contacts/pair_order.h"
 #include "dynamics/islands/sleep.h"

@@ -1,6 +1,5 @@
 #include "dynamics/islands/islands.h"
 
-#include "core/sort_unique.h"
 #include "dynamics/islands/sleep.h"
 
 namespace spall::cpu {

@@ -1,6 +1,5 @@
 #include "dynamics/motion/motion_step.h"
 
-#include "core/sort_unique.h"
 #include "dynamics/contacts/cracks.h"
 #include "dynamics/contacts/pair_lists.h"
 #include "dynamics/islands/liveness.h"

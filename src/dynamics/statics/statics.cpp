@@ -1,7 +1,6 @@
 #include "dynamics/statics/statics.h"
 
 #include "core/assert.h"
-#include "core/sort_unique.h"
 #include "dynamics/contacts/cracks.h"
 #include "dynamics/islands/islands.h"
 #include "dynamics/islands/liveness.h"

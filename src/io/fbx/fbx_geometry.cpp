@@ -5,8 +5,6 @@
 #include "text/bad_input.h"
 #include "text/limits.h"
 
-#include <algorithm>
-
 namespace spall::fbx {
 namespace {
 
@@ -14,10 +12,8 @@ bool is_index(double index, std::size_t count) { return index >= 0 && index < st
 
 std::vector<Vec3> vectors_of(const Record& record) {
     const std::vector<double> numbers = record.value().array();
-    std::vector<Vec3> vectors;
-    for (std::size_t i = 0; i + 2 < numbers.size(); i += 3)
-        vectors.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
-    return vectors;
+    const auto vector_at = [&](std::size_t i) { return Vec3{numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]}; };
+    return tabulated(numbers.size() / 3, vector_at);
 }
 
 const Record& layer_record(const Object& geometry, std::string_view name, int skipped = 0) {

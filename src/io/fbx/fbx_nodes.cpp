@@ -4,7 +4,6 @@
 #include "text/bad_input.h"
 #include "text/limits.h"
 
-#include <algorithm>
 #include <set>
 
 namespace spall::fbx {

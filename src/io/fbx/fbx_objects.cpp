@@ -3,7 +3,6 @@
 #include "core/algebra.h"
 #include "text/words.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace spall::fbx {

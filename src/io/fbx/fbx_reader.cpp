@@ -1,9 +1,8 @@
 // assimp does not tell which models are hidden or how far a shape is blended, and its releases differ on axes, units
 // and skins. No other reader of FBX is packaged.
-#include "io/fbx/fbx_reader.h"
-
 #include "io/fbx/fbx_geometry.h"
 #include "io/fbx/fbx_materials.h"
+#include "io/models/model_readers.h"
 #include "text/bad_input.h"
 #include "text/words.h"
 

@@ -1,7 +1,5 @@
 // Models and assets, by path.
-#include "io/fbx/fbx_reader.h"
 #include "io/files/files.h"
-#include "io/gltf/gltf_reader.h"
 #include "io/models/model_readers.h"
 #include "text/bad_input.h"
 #include "text/words.h"

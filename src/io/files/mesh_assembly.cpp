@@ -5,7 +5,6 @@
 #include "text/limits.h"
 #include "text/words.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace spall {

@@ -5,8 +5,6 @@
 
 #include <spall/vehicle.h>
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 

@@ -1,14 +1,12 @@
 #include "io/gltf/glb_builder.h"
 
 #include "core/algebra.h"
-#include "core/sort_unique.h"
 #include "geometry/shape_checks.h"
 #include "geometry/shape_mesh.h"
 #include "io/gltf/asset_json.h"
 #include "player/physics_json.h"
 #include "text/words.h"
 
-#include <algorithm>
 #include <tuple>
 
 namespace spall {

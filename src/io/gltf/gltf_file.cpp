@@ -1,6 +1,5 @@
 #include "io/gltf/gltf_file.h"
 
-#include "io/gltf/meshopt_reader.h"
 #include "text/base64.h"
 #include "text/words.h"
 

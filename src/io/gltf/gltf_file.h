@@ -54,4 +54,7 @@ private:
     std::size_t decompressed_bytes_ = 0;
 };
 
+/// What a buffer view's meshopt compression holds. The caller has checked that its size is within the limits.
+std::vector<std::uint8_t> decode_meshopt(const Json& compression, std::span<const std::uint8_t> packed);
+
 } // namespace spall

@@ -1,4 +1,4 @@
-#include "io/gltf/gltf_reader.h"
+#include "io/models/model_readers.h"
 
 #include "core/algebra.h"
 #include "core/elementary.h"

@@ -1,4 +1,4 @@
-#include "io/gltf/meshopt_reader.h"
+#include "io/gltf/gltf_file.h"
 
 #include "text/words.h"
 

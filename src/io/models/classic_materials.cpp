@@ -5,8 +5,6 @@
 #include "text/bad_input.h"
 #include "text/words.h"
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 

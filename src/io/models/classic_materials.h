@@ -50,6 +50,9 @@ private:
     std::map<std::string, int> images_;
 };
 
+/// The materials of the MTL file that an OBJ calls `name`, or why there is no such file. Its own faults are thrown.
+Result<std::vector<ClassicMaterial>> read_mtl(const std::string& name, const ModelFolder& folder);
+
 /// Blender's rule, which spreads the Phong exponents from 0 to `highest` over all roughnesses.
 double roughness_of_shininess(double exponent, double highest);
 

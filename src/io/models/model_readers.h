@@ -1,10 +1,14 @@
-// The readers of OBJ, PLY and STL. Each checks as it reads, keeps positions in doubles, and throws its faults.
+// The reader of each format. Each checks as it reads, keeps positions in doubles, and throws its faults.
 #pragma once
 
 #include "io/files/files.h"
 
 namespace spall {
 
+/// The default scene of a glTF or GLB file, and the asset that rides in it if there is one.
+Model read_gltf(std::span<const std::uint8_t> bytes, const std::string& source, const ModelFolder& folder);
+/// What an FBX file of version 7 shows, in metres and with y up.
+Mesh read_fbx(std::string_view bytes, const std::string& source, const ModelFolder& folder);
 Mesh read_obj(std::string_view bytes, const std::string& source, const ModelFolder& folder);
 Mesh read_ply(std::string_view bytes, const std::string& source, const ModelFolder& folder);
 Mesh read_stl(std::string_view bytes, const std::string& source, const ModelFolder& folder);

@@ -1,5 +1,6 @@
 // Wavefront's MTL, with the physically based statements that Blender writes.
-#include "io/models/mtl_reader.h"
+#include "core/try.h"
+#include "io/models/classic_materials.h"
 
 #include "io/files/line_reader.h"
 #include "text/words.h"
@@ -120,9 +121,8 @@ private:
 } // namespace
 
 Result<std::vector<ClassicMaterial>> read_mtl(const std::string& name, const ModelFolder& folder) {
-    const Result<Bytes> bytes = folder.read(name);
-    if (!bytes) return bytes.error();
-    const std::string text = to_plain_lines(as_text(*bytes));
+    SPALL_TRY_ASSIGN(const Bytes bytes, folder.read(name));
+    const std::string text = to_plain_lines(as_text(bytes));
     return MtlReader(text, name, folder).read();
 }
 

@@ -1,8 +1,8 @@
 // Wavefront's OBJ. assimp reads it in floats, and tinyobjloader reads any word that is not a number as 0, in silence.
 #include "io/files/line_reader.h"
 #include "io/files/mesh_assembly.h"
+#include "io/models/classic_materials.h"
 #include "io/models/model_readers.h"
-#include "io/models/mtl_reader.h"
 #include "io/models/polygons.h"
 #include "text/words.h"
 

@@ -5,16 +5,11 @@
 #include "text/words.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace spall {
 namespace {
 
-template <class T> double load_as(const char* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return static_cast<double>(value);
-}
+template <class T> double load_as(const char* bytes) { return static_cast<double>(read_unaligned<T>(bytes)); }
 
 constexpr auto ply_types = std::to_array<PlyFile::Type>({{"char", "int8", 1, load_as<std::int8_t>, 255},
                                                          {"uchar", "uint8", 1, load_as<std::uint8_t>, 255},

@@ -6,8 +6,6 @@
 #include "io/models/ply_file.h"
 #include "io/models/polygons.h"
 
-#include <algorithm>
-
 namespace spall {
 namespace {
 

@@ -2,7 +2,6 @@
 
 #include "core/algebra.h"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

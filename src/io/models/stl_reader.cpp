@@ -6,18 +6,12 @@
 #include "io/models/polygons.h"
 #include "text/words.h"
 
-#include <cstring>
-
 namespace spall {
 namespace {
 
 constexpr std::size_t title_size = 80, header_size = 84, facet_size = 50;
 
-std::uint32_t facet_count(std::string_view bytes) {
-    std::uint32_t count = 0;
-    std::memcpy(&count, bytes.data() + title_size, sizeof count);
-    return count;
-}
+std::uint32_t facet_count(std::string_view bytes) { return read_unaligned<std::uint32_t>(&bytes[title_size]); }
 
 /// The title cannot tell: many binary files start with "solid" too.
 bool is_text(std::string_view bytes) {
@@ -46,9 +40,7 @@ Mesh read_binary(std::string_view bytes, const std::string& source) {
     Mesh mesh;
     for (std::uint32_t facet = 0; facet < count; ++facet) {
         const std::size_t at = header_size + facet * facet_size;
-        std::array<Vec3f, 3> corners;
-        std::memcpy(corners.data(), &bytes[at + sizeof(Vec3f)], sizeof corners);
-        for (const Vec3f corner : corners) {
+        for (const Vec3f corner : read_unaligned<std::array<Vec3f, 3>>(&bytes[at + sizeof(Vec3f)])) {
             if (!is_finite(corner))
                 refuse(source, ": byte ", at, ": triangle ", facet, " has a corner that is not a finite number");
             mesh.positions.push_back(corner.as<double>());

@@ -1,6 +1,5 @@
 // Shades pieces, from generated patterns or imported images. Needs light.wgsl and pieces.wgsl.
 
-const plain_style = 0u;
 const brick_style = 1u;
 const timber_style = 2u;
 const plate_style = 3u;
