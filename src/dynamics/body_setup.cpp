@@ -20,10 +20,11 @@ Crushability crushability_of(const BodyType& type) {
     }
     if (volume == 0) return crushing;
     crushing.radius = static_cast<float>(portable::cbrt(volume * 3 / (4 * pi)));
-    if (type.dynamic() && material.yield_strength == unlimited) {
-        crushing.section = static_cast<float>(volume / thickness);
+    if (!type.dynamic()) return crushing;
+    const bool brittle = material.yield_strength == unlimited;
+    if (brittle) crushing.section = static_cast<float>(volume / thickness);
+    if (brittle || material.compressive_strength < material.yield_strength)
         crushing.depth = static_cast<float>(thickness) * law::crushed_share * law::nearly_crushed;
-    }
     return crushing;
 }
 

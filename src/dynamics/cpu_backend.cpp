@@ -157,7 +157,7 @@ public:
     BondReading bond_reading(Slot slot) const override {
         const Bond& bond = state_.bonds[slot];
         return {bond.intact ? bond.load : BondVector{},
-                bond.geometry->law.ductile ? length(angular_part(bond.history().plastic)) : 0};
+                bond.geometry->law.ductile ? length(angular_part(bond.history().plastic)) : 0, bond.history().work};
     }
     Load joint_load(Slot slot) const override {
         return state_.joints[slot].intact ? state_.joints[slot].reading : Load{};

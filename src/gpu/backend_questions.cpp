@@ -87,17 +87,16 @@ const Reading& GpuBackend::reading(Word index) const {
 
 BondReading GpuBackend::bond_reading(Slot bond) const {
     const Reading& found = reading(host_.catalogue.index_of(bond, false));
-    const Vec3f torque = found.torque.value;
-    return {{found.force.x, found.force.y, found.force.z, torque.x, torque.y, torque.z}, found.bend};
+    const auto [force, torque] = std::pair(found.force, found.torque);
+    return {{force.x, force.y, force.z, torque.x, torque.y, torque.z}, found.bend, found.work};
 }
 
 Load GpuBackend::joint_load(Slot joint) const {
     const Word index = host_.catalogue.index_of(joint, true);
     const Catalogue::TieEntry& tie = host_.catalogue.tie(index);
     const Reading found = reading(index);
-    return {found.force.as<double>(), found.torque.value.as<double>(),
-            motion(tie.a).pose * found.point.value.as<double>(),
-            std::max(length(found.force) / tie.break_force, length(found.torque.value) / tie.break_torque)};
+    return {found.force.as<double>(), found.torque.as<double>(), motion(tie.a).pose * found.point.value.as<double>(),
+            std::max(length(found.force) / tie.break_force, length(found.torque) / tie.break_torque)};
 }
 
 std::span<const Slot> GpuBackend::moved_bodies() const {

@@ -219,7 +219,9 @@ struct alignas(16) Hit {
 struct Reading {
     Vec3f force;
     float bend;
-    Padded torque, point;
+    Vec3f torque;
+    float work;
+    Padded point;
 };
 
 struct Edit {
@@ -253,7 +255,7 @@ inline constexpr Word level_rows = 65;
 inline constexpr Word places_per_sheet = 32, sheet_fields = 54, fields_per_end = 4, contact_fields = 15,
                       tie_fields = 20;
 /// In `atoms`.
-inline constexpr Word words_per_body = 43, bins_per_group = 35;
+inline constexpr Word words_per_body = 44, bins_per_group = 35;
 /// As in contact_islands.wgsl.
 inline constexpr Word schedule_classes = 300, team_work = 256;
 

@@ -178,8 +178,8 @@ law::BondStrength strength_of(const BondLaw& law) {
             inverse(law.break_bend)};
 }
 
-double utilisation(const BondLaw& law, const BondVector& load) {
-    return law::bond_utilisation(strength_of(law), law::spatial_of(load), 0);
+double utilisation(const BondLaw& law, const BondVector& load, float work) {
+    return law::bond_utilisation(strength_of(law), law::spatial_of(load), work);
 }
 
 double break_energy(const BondLaw& law) {

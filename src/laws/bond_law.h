@@ -59,8 +59,8 @@ inline double elastic_energy(const BondLaw& law, const BondVector& load) {
     return energy / 2;
 }
 
-/// Load over capacity: a brittle bond breaks, and a ductile one yields, at 1.
-double utilisation(const BondLaw& law, const BondVector& load);
+/// Load over capacity: a brittle bond breaks, and a ductile one yields, at 1. `work` has been spent on cracking it.
+double utilisation(const BondLaw& law, const BondVector& load, float work = 0);
 
 /// The least energy that breaks or bends it.
 double break_energy(const BondLaw& law);

@@ -26,7 +26,7 @@ struct ContactShape {
 /// (corner_spread d)² under a corner, which both confine what they crush, and by that width along each edge. No more
 /// than the weaker piece's `section` can bear. `size` is the smaller body's. All in impulses for each point.
 SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real section, Real size, Real spring_back,
-                               Real thickness, Real substep) {
+                               Real bottom, Real substep) {
     const Real pressure = strength * substep;
     const Real slope =
         pressure * (shape.radius * (6.2831853F * confinement) + shape.girth * corner_spread / shape.points);
@@ -37,7 +37,7 @@ SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real se
                     curve,
                     pressure * section / shape.points,
                     spring_back,
-                    thickness * crushed_share};
+                    bottom};
 }
 
 /// What a point can give of the `wanted` impulse. `speed` is what its last `impulse` would leave it with.

@@ -36,6 +36,12 @@ SPALL_LAW Crushing no_crushing() {
     return Crushing{far_limit * far_limit, 0.0F, 0.0F, far_limit * far_limit, far_limit, 0.0F};
 }
 
+/// A solid is compacted once it is crushed through. What is crushed through at some `depth` but has no limiting
+/// `section` is thin-walled, and folds flat.
+SPALL_LAW Real crushing_bottom(Real thickness, Real section, Real depth) {
+    return thickness * select(crushed_share, 1.0F, section >= far_limit && depth < far_limit);
+}
+
 /// Of the ball that dents a contact, given the radii of its bodies; those that are not round have none.
 SPALL_LAW Real ball_radius(Real a, Real b) { return select(a + b, min(a, b), a > 0.0F && b > 0.0F); }
 
@@ -57,6 +63,8 @@ struct Demand {
     Real contact_rates;
     Real bonds;
     Real bond_rates;
+    /// Those that bonds need to break truly, whatever their loads.
+    Real breaking_rates;
     Real needed;
     Real wanted;
     Real weight;
@@ -114,8 +122,11 @@ SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real t
     const Real spare = min(spare_work / (max(work, least_work) * longest_tick), common_spare);
     // A joint that opens is seen, so a small linkage may take all that the others leave.
     const Real granted = max(min(wanted, spare), min(for_linkage, select(spare, common_spare, work < linkage_work)));
-    const Real briefly = select(0.0F, live_substeps / time, time < longest_tick / 4.0F);
-    const Real affordable = max(max(needed_work / (work * longest_tick), least_live_rate), briefly);
+    // Bonds that are much softer than this crack all over, so no budget cuts it. What needs more than `live_substeps`
+    // in a tick is live only for slices that short.
+    const Real for_breaking =
+        min(live_rate(demand.breaking_rates, max(demand.bonds, 1.0F), demand.loaded_contacts), live_substeps / time);
+    const Real affordable = max(needed_work / (work * longest_tick), for_breaking);
     const Real for_stack = stack_rate(demand.head * reciprocal(gravity * demand.thickest), gravity);
     const Real for_contacts = max(max(least_rate, for_stack), demand.contact_rates / max(demand.loaded_contacts, 1.0F));
     const Real rate = max(for_contacts, max(min(needed, affordable), granted));

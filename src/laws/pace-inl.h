@@ -26,7 +26,7 @@ constexpr float live_substeps = 256.0F;
 /// Its pieces must move within it no faster than this for all that time, as a root mean square, so that it is not
 /// made rigid at the end of a swing.
 constexpr float calm_speed = 0.03F;
-/// While no bond gives, ringing dies away at this rate, in 1/s (Rayleigh damping in proportion to mass, of deformation
+/// Ringing dies away at this rate, in 1/s (Rayleigh damping in proportion to mass, of deformation
 /// alone). It is 14% of critical at 1 Hz, as for riveted steel or nailed timber that has yielded (Newmark and Hall),
 /// and less above that.
 constexpr float ringing_decay = 1.8F;
@@ -125,8 +125,8 @@ SPALL_LAW Real joint_rate(Real acceleration, Real spin) {
 }
 
 /// A linkage may snap taut within a slice, with no warning in its loads. Its heaviest body then pulls on its lightest,
-/// which is `ratio` times lighter. So it wants twice what it needs.
-SPALL_LAW Real linkage_rate(Real spin, Real ratio) { return 2.0F * joint_rate(0.0F, spin * sqrt(ratio)); }
+/// which is `ratio` times lighter, and perhaps off its centre. So it wants four times what it needs.
+SPALL_LAW Real linkage_rate(Real spin, Real ratio) { return 4.0F * joint_rate(0.0F, spin * sqrt(ratio)); }
 
 /// Substeps come in few numbers, so that islands can share vector lanes: 1, 2, 3, 4, 6, 8, 12...
 SPALL_LAW int substeps_for(Real rate, Real time) {

@@ -34,6 +34,13 @@ Material thinned(Material material, double share) {
 PieceDef steel(double share, std::string name) {
     return {.material = thinned(materials::steel, share), .name = std::move(name)};
 }
+/// A light angle folds flat long before its metal yields, as a cellular solid does: at 0.3 √share of that stress
+/// (Gibson and Ashby). Solid, it would be a lever that no pinch could kink.
+PieceDef angle(double share, std::string name) {
+    PieceDef def = steel(share, std::move(name));
+    def.material.compressive_strength = 0.3 * std::sqrt(share) * def.material.yield_strength;
+    return def;
+}
 PieceBondDef rivets(double share) { return {.material = thinned(materials::rivets, share)}; }
 
 class WaterTower {
@@ -151,7 +158,7 @@ private:
         const auto add_part = [&](double from, double to, double share) {
             return add_leaning(index,
                                prism({at(from, 0), at(to, 0), at(to, depth), at(from, depth)}, layer[0], layer[1]),
-                               steel(share, name));
+                               angle(share, name));
         };
         constexpr double middle = (1 + gusset_length) / 2;
         const Pieces bar{add_part(0, gusset_length, gusset_share), add_part(gusset_length, middle, bracing_share),

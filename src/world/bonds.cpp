@@ -84,7 +84,8 @@ double World::Impl::bond_utilisation(Slot bond) const {
     if (record.instance && state.instances[record.instance.index].integrity) {
         return state.instances[record.instance.index].integrity->wear()[record.index];
     }
-    return utilisation(record.plan->geometry->law, backend->bond_reading(bond).load);
+    const BondReading reading = backend->bond_reading(bond);
+    return utilisation(record.plan->geometry->law, reading.load, reading.work);
 }
 
 Load World::Impl::bond_load(Slot bond) const {

@@ -1,9 +1,12 @@
 // What every collapse obeys, and what crushing leaves, on each back end.
 #include "collision/contact_points.h"
+#include "core/random.h"
+#include "geometry/shape_mesh.h"
 #include "support/worlds.h"
 
 #include <spall/builder.h>
 #include <spall/destructible.h>
+#include <spall/fracture.h>
 #include <spall/structures.h>
 
 #include <map>
@@ -110,6 +113,10 @@ Audit fell_chimney(World& world, int courses) {
                 [](const Piece& piece) { return piece.pose.position.y < 0.9 && piece.pose.position.x > -0.2; });
 }
 
+bool is_under_east_side(const Piece& piece) {
+    return piece.name.ends_with("east/0") && !piece.name.starts_with("strut");
+}
+
 class SlowCollapse : public OnEachBackend {};
 SPALL_ON_EACH_BACKEND(SlowCollapse);
 
@@ -128,10 +135,37 @@ TEST_P(SlowCollapse, OfAChimneyIsTheSameAtAnyStep) {
 
 TEST_P(SlowCollapse, OfAWaterTowerThrowsNothingAndSleeps) {
     World world = make_world();
-    const Audit audit = fell(world, must(water_tower()), [](const Piece& piece) {
-        return piece.name.ends_with("east/0") && !piece.name.starts_with("strut");
-    });
+    const Audit audit = fell(world, must(water_tower()), is_under_east_side);
     EXPECT_LE(audit.share_deeper_than(0.026), 0.01);
+}
+
+/// A wide tank on short legs pinches its long braces against the ground.
+TEST(SlowCollapseOnTheCpu, OfASquatWaterTowerLeversNoBraceAway) {
+    Random random(3);
+    for (int i = 0; i < 8; ++i) {
+        SCOPED_TRACE(i);
+        World world = cpu_world();
+        const WaterTowerDef def{random.uniform(3, 8), random.uniform(3.5, 5), random.uniform(2, 4), 0.7};
+        fell(world, must(water_tower(def)), is_under_east_side);
+    }
+}
+
+/// Drops a stone beam across a rail, and returns the share of its bonds that break.
+double snap_stone_beam(World world, int pieces) {
+    const Asset beam =
+        must(fracture(shape_mesh(Box{{1.2, 0.3, 0.3}}), {.pieces = pieces, .material = materials::stone}));
+    must(world.add_body({.shape = Box{{0.1, 0.4, 1}}, .position = {0, 0.2, 0}, .motion = Motion::fixed}));
+    must(world.add(beam, {.position = {0, 0.6, 0}, .velocity = {0, -3, 0}}));
+    run(world, 8);
+    return double(world.stats().broken_bonds) / double(beam.bonds.size());
+}
+
+TEST_P(SlowCollapse, AFinelyCutStoneCracksThroughAndDoesNotCrumble) {
+    const double coarse = snap_stone_beam(cpu_world(), 150);
+    EXPECT_GT(coarse, 0.03);
+    const double fine = snap_stone_beam(make_world(), GetParam() == "cpu" ? 1500 : 400);
+    EXPECT_GT(fine, 0.02);
+    EXPECT_LT(fine, coarse);
 }
 
 TEST_P(SlowCollapse, OfABarnThrowsNothingAndSleeps) {

@@ -33,12 +33,11 @@ void make_live(State& state, Slot id, float time, std::vector<Slot>& changed) {
     island.live_time = std::max(island.live_time, time);
 }
 
-void calm_islands(State& state, double time, std::size_t contacts, std::span<const Slot> damaged) {
-    for_each_awake_island(state, [&](Slot id, Island& island) {
+void calm_islands(State& state, double time, std::size_t contacts) {
+    for_each_awake_island(state, [&](Slot, Island& island) {
         if (island.live_time == 0) return;
         island.live_time -= static_cast<float>(time);
         if (island.live_time <= 0.01F * live_spell(island)) island.live_time = 0;
-        if (std::ranges::binary_search(damaged, id)) return;
         if (!is_brief(island, contacts)) {
             if (damp_vibration(state, island, law::vibration_kept(static_cast<float>(time))))
                 island.live_time = std::max(island.live_time, live_spell(island));

@@ -14,9 +14,8 @@ bool is_brief(const Island& island, std::size_t contacts);
 /// Keeps it live for at least `time`. If it was not, its bodies are added to `changed`.
 void make_live(State& state, Slot island, float time, std::vector<Slot>& changed);
 
-/// Counts `time` off each awake live island, and lets those whose spell is over be lumps or stand. All but the
-/// `damaged` islands, which are in order, only ring, and are damped.
-void calm_islands(State& state, double time, std::size_t contacts, std::span<const Slot> damaged);
+/// Counts `time` off each awake live island, damps its ringing, and lets those whose spell is over be lumps or stand.
+void calm_islands(State& state, double time, std::size_t contacts);
 
 /// Calls `visit(id, island)` for each island that is awake.
 template <class Visit> void for_each_awake_island(State& state, const Visit& visit) {

@@ -135,6 +135,7 @@ void ContactIslands::add_live_island(const Input& input, const Island& island) {
                                              static_cast<float>(inverse_mass) * links));
     }
     demand.bonds += static_cast<float>(island.bonds.size());
+    demand.breaking_rates += static_cast<float>(island.bonds.size()) * island.rate;
     demand.bond_rates += static_cast<float>(island.bonds.size()) * std::max(island.rate, sum / count);
     demand.wanted = std::max(demand.wanted, island.rate);
 }

@@ -65,9 +65,7 @@ void MotionStep::apply_outcomes(State& state, const StepSettings& slice, std::si
     }
     all_.breaks.clear();
     regroup(state);
-    for (Slot& slot : all_.damaged) slot = state.bodies[slot].island;
-    sort_unique(all_.damaged);
-    calm_islands(state, slice.dt, contacts, all_.damaged);
+    calm_islands(state, slice.dt, contacts);
     all_.damaged.clear();
 }
 

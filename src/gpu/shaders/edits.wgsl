@@ -135,5 +135,6 @@ fn read_ties(@builtin(global_invocation_id) id: vec3u) {
                             other.position + turn(other.rotation, tie.position_b) - poses[tie.a].position);
         point = select(0.5 * (point + second), second, tie.law.rule.kind == joint_slider);
     }
-    readings[id.x] = Reading(load.linear, length(tie.plastic.angular) * tie.law.strength.ductile, load.angular, point);
+    readings[id.x] =
+        Reading(load.linear, length(tie.plastic.angular) * tie.law.strength.ductile, load.angular, tie.work, point);
 }

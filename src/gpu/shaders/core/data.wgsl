@@ -288,7 +288,7 @@ struct Group {
 
 struct Hit { point: vec3f, speed: f32, normal: vec3f, impulse: f32, a: u32, b: u32 }
 
-struct Reading { force: vec3f, bend: f32, torque: vec3f, point: vec3f }
+struct Reading { force: vec3f, bend: f32, torque: vec3f, work: f32, point: vec3f }
 
 // A box that is swept along a ray, and that lies within `radius` of it.
 struct Probe { start: vec3f, reach: f32, direction: vec3f, mask: u32, half_size: vec3f, radius: f32 }

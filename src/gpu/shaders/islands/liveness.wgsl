@@ -104,7 +104,7 @@ fn calm_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if thread == 0u && !has_flag(root, ASLEEP) {
         let time = renewed_live_time(root);
         let left = time - float_at(SLICE_TIME);
-        rings = time > 0.0 && island.damaged == 0u;
+        rings = time > 0.0;
         island.damaged = 0u;
         island.live_time = select(0.0, left, left > 0.01 * live_spell(root));
     }

@@ -24,9 +24,10 @@ const THICKEST = DEMANDS + 17u;
 // Potentials of gravity, from the root's.
 const ABOVE = DEMANDS + 18u;
 const BELOW = DEMANDS + 19u;
+const BREAKING_RATES = DEMANDS + 20u;
 // What it is given:
-const SUBSTEPS = DEMANDS + 20u;
-const CLASS = DEMANDS + 21u;
+const SUBSTEPS = DEMANDS + 21u;
+const CLASS = DEMANDS + 22u;
 
 // The units of the sums of rates.
 const CONTACT_RATE_UNIT = 4.0;
@@ -212,6 +213,7 @@ fn add_island_demands(@builtin(workgroup_id) group: vec3u, @builtin(local_invoca
     let rate = min(max(islands[first].rate, sums.y / bond_count), greatest_rate);
     atomicAdd(&atoms[word_of(BONDS, root)], islands[first].bond_count);
     atomicAdd(&atoms[word_of(BOND_RATES, root)], u32(round(bond_count * rate / BOND_RATE_UNIT)));
+    atomicAdd(&atoms[word_of(BREAKING_RATES, root)], u32(round(bond_count * islands[first].rate / BOND_RATE_UNIT)));
     raise_float(word_of(SPIN, root), sqrt(sums.x / f32(team.count)));
     raise_float(word_of(WANTED, root), max(most.x, islands[first].rate));
     raise_float(word_of(TRUE_RATE, root), most.y);
@@ -230,7 +232,8 @@ fn work_of(root: u32) -> f32 {
 fn demand_of(root: u32) -> Demand {
     let links = sum_at(CONTACTS, root) + sum_at(BONDS, root) + sum_at(JOINTS, root);
     return Demand(work_of(root), sum_at(LOADED_CONTACTS, root), sum_at(CONTACT_RATES, root) * CONTACT_RATE_UNIT,
-                  sum_at(BONDS, root), sum_at(BOND_RATES, root) * BOND_RATE_UNIT, most_at(NEEDED, root),
+                  sum_at(BONDS, root), sum_at(BOND_RATES, root) * BOND_RATE_UNIT,
+                  sum_at(BREAKING_RATES, root) * BOND_RATE_UNIT, most_at(NEEDED, root),
                   most_at(WANTED, root), most_at(HEAVIEST, root) * length(params.gravity) * links,
                   most_at(SOFTNESS, root), most_at(INVERSE_THINNEST, root), most_at(THICKEST, root),
                   most_at(ABOVE, root) + most_at(BELOW, root), most_at(TRUE_RATE, root), most_at(SPIN, root),

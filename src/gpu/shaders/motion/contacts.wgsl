@@ -31,7 +31,8 @@ fn crushing_at(m: Manifold, substep: f32) -> Crushing {
                            flat_share(largest4(gaps_of(m)) - least_gap(m), -least_gap(m), size));
     }
     return crushing_of(max(weaker.strength, 1.0), shape, min(weaker.section, far_limit), size,
-                       max(min(a.spring_back, b.spring_back), m.speed), m.thickness, substep);
+                       max(min(a.spring_back, b.spring_back), m.speed),
+                       crushing_bottom(m.thickness, weaker.section, weaker.crushed_depth), substep);
 }
 
 @compute @workgroup_size(GROUP)
