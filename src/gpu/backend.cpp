@@ -60,7 +60,7 @@ Status GpuBackend::settle(const StepSettings& settings) {
     SPALL_TRY_ASSIGN(const auto loads, newcomers_.standing_loads(settings));
     for (const auto& [slot, found] : loads) {
         const Spatial load = spatial_record(found.load);
-        readings_.amend(host_.catalogue.index_of(slot, false), {load.linear.value, 0, load.angular});
+        readings_.amend(host_.catalogue.index_of(slot, false), {load.linear.value, 0, load.angular.value});
     }
     newcomers_.forget();
     return {};

@@ -28,7 +28,7 @@ constexpr float confinement = 3.0F;
 constexpr float corner_spread = 1.6F;
 /// No corner is sharp: it bears as though this share of its body's radius were gone already.
 constexpr float elastic_dent = 0.02F;
-/// An edge that bears along less than this share of its body's length, as where bars cross, counts as a corner.
+/// An edge that bears along less than this share of the longer body, as where bars cross, counts as a corner.
 constexpr float point_like_share = 0.1F;
 /// A ball or an edge is blunter, and starts to crush at a twentieth of that depth (Johnson, Contact Mechanics, 6.1).
 constexpr float blunt_dent_share = 0.05F;

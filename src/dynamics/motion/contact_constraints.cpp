@@ -104,8 +104,8 @@ void fill_lane(const Group& group, const SolverContact& solved, ContactBatch& ba
     // What rests on a face cannot roll.
     if (loaded > 2) return;
     const double resistance = may_roll(a) || may_roll(b) ? std::max(a.rolling_resistance, b.rolling_resistance) : 0;
-    const bool corner =
-        loaded > 0 && !a.round && !b.round && radius < law::point_like_share * std::min(a.shape->reach, b.shape->reach);
+    const double longer = std::max(a.dynamic() ? a.shape->reach : 0, b.dynamic() ? b.shape->reach : 0);
+    const bool corner = loaded > 0 && !a.round && !b.round && radius < law::point_like_share * longer;
     batch.rolling_radius[lane] = law::seat_radius(static_cast<float>(resistance), thickness, contact.dent,
                                                   std::min(a.crushing.radius, b.crushing.radius), corner);
     batch.twist_radius[lane] = std::max(radius, batch.rolling_radius[lane]);

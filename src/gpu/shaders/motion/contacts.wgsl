@@ -78,7 +78,9 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     let rolls = f32(sum4(vec4f(m.forces > vec4f())) <= 2.0);
     let resistance = select(0.0, max(bodies[m.a].rolling_resistance, bodies[m.b].rolling_resistance),
                             has_flag(m.a, MAY_ROLL) || has_flag(m.b, MAY_ROLL));
-    let corner = force > 0.0 && faceted && centre.w < point_like_share * min(bodies[m.a].reach, bodies[m.b].reach);
+    let longer = max(select(0.0, bodies[m.a].reach, is_dynamic(m.a)),
+                     select(0.0, bodies[m.b].reach, is_dynamic(m.b)));
+    let corner = force > 0.0 && faceted && centre.w < point_like_share * longer;
     let rolling_radius = rolls
         * seat_radius(resistance, m.thickness, m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
     let rubbing = to_axes(axes, Spatial(m.friction_force * h, m.friction_torque * h));
