@@ -37,6 +37,12 @@ SPALL_LAW Real wedged_dent(Real dent, Real push, Real opened, Real time) {
     return select(dent, max(dent, min(dent + push * time, deepest_dent)), opened < 0.25F * push * time);
 }
 
+/// Whether a body that leaves no grit, and so has no limiting `section`, has slowly yielded deeper against its `push`.
+/// Its lasting load then needs all of the overlap as a dent. Lifted out of that, it would sink in again, for ever.
+SPALL_LAW Flag is_bedded(Flag crushed, Real section, Real push, Real parting_speed) {
+    return crushed && section >= far_limit && push > 0.0F && parting_speed < 0.0F && parting_speed > -push_out_speed;
+}
+
 /// Whether a contact that is as deep as `overlap` has done the work of crushing so far, and has not merely been found
 /// late. Its recent impulse, which the Kelvin element holds as the force `crept`, did work at the `speed` of its
 /// approach, and a lasting force does so over the dent. A point's area grows from nothing, so its mean force is a

@@ -3,6 +3,9 @@
 
 namespace spall::law::inline constants {
 
+/// Stands for a limit that is never reached.
+constexpr float far_limit = 1e18F;
+
 // Numerical tolerances of contacts.
 
 /// A sweep of Gauss-Seidel leaves each contact a spring that no load can damp. A Kelvin element in series makes it a

@@ -9,9 +9,6 @@ constexpr int joint_slider = 3;
 constexpr int joint_distance = 4;
 constexpr int joint_spring = 5;
 
-/// Stands for a limit that is never reached.
-constexpr float far_limit = 1e18F;
-
 struct JointRule {
     int kind;
     /// Of a hinge's angle, a ball joint's twist, a slider's travel or a distance.

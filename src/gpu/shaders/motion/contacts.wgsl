@@ -267,7 +267,9 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
         && is_flattened(overlap, bodies[thinner].thickness, sum4(m.crept) / bodies[thinner].mass, opened / time) {
         signal(thinner, CRUSHED);
     }
-    let dent = wedged_dent(m.dent, largest4(row_at(row, PUSHES)), opened, time);
+    let push = largest4(row_at(row, PUSHES));
+    if is_bedded(crushed, bodies[weaker_of(m)].section, push, opened / time) { return overlap; }
+    let dent = wedged_dent(m.dent, push, opened, time);
     return dent_after(dent, overlap, length(cross(m.normal, p.b.travel.linear - p.a.travel.linear)), crushed,
                       m.thickness);
 }
