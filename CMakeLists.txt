@@ -28,11 +28,12 @@ spall_module(damage spall_fracture spall_laws)
 spall_module(dynamics spall_stress)
 spall_module(vehicle spall_dynamics spall_damage)
 spall_module(world spall_vehicle)
+spall_module(loads spall_world)
 spall_module(structures spall_asset)
 spall_module(buildings spall_world)
 get_directory_property(simulation_modules BUILDSYSTEM_TARGETS)
 add_library(spall_simulation INTERFACE)
-target_link_libraries(spall_simulation INTERFACE spall_world spall_structures spall_buildings)
+target_link_libraries(spall_simulation INTERFACE spall_world spall_loads spall_structures spall_buildings)
 add_library(spall::spall ALIAS spall_simulation)
 
 # Optional parts, each with dependencies of its own.

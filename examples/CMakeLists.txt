@@ -32,6 +32,6 @@ add_example(server_led_breaks)
 
 find_package(Bullet QUIET)
 if(Bullet_FOUND)
-  add_example(fracture_with_bullet ${BULLET_LIBRARIES})
-  target_include_directories(fracture_with_bullet SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+  add_example(true_loads_with_bullet ${BULLET_LIBRARIES})
+  target_include_directories(true_loads_with_bullet SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 endif()

@@ -5,6 +5,7 @@
 #include <spall/building_recipe.h>
 #include <spall/destructible.h>
 #include <spall/fracture.h>
+#include <spall/stress.h>
 #include <spall/structures.h>
 #include <spall/town_bodies.h>
 #include <spall/vehicle.h>

@@ -7,6 +7,8 @@
 namespace spall {
 
 inline constexpr std::size_t links_per_task = 8 * batch_width;
+/// A step so long that inertia plays no part.
+inline constexpr double anchored_solve_time = 300;
 
 class LoadSolver {
 public:

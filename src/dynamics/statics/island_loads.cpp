@@ -5,8 +5,6 @@
 namespace spall::cpu {
 namespace {
 
-/// A step so long that inertia plays no part.
-constexpr double anchored_solve_time = 300;
 constexpr int settling_rounds = 16, standing_rounds = 4;
 
 const BondLaw& law_of(const State& state, Slot bond) { return state.bonds[bond].geometry->law; }

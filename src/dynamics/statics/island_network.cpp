@@ -3,6 +3,7 @@
 #include "core/prefetch.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "laws/joint_rule.h"
+#include "stress/bond_link.h"
 
 namespace spall::cpu {
 namespace {
@@ -11,24 +12,9 @@ std::uint32_t node_of(const IslandNetwork::Input& input, Slot body) {
     return body != no_slot && input.state.bodies[body].island == input.island ? input.node_of[body] : no_node;
 }
 
-Link bond_link(const IslandNetwork::Input& input, const Bond& bond) {
+Link link_of(const IslandNetwork::Input& input, const Bond& bond) {
     const BodyMotion &a = input.state.bodies[bond.a].motion, &b = input.state.bodies[bond.b].motion;
-    const BondGeometry& geometry = *bond.geometry;
-    const Vec3 anchor_a = a.pose.rotation * geometry.frame_a.position,
-               anchor_b = b.pose.rotation * geometry.frame_b.position;
-    const Vec3 half_parted = (b.pose.position - a.pose.position + anchor_b - anchor_a) * 0.5;
-    const Quat first = a.pose.rotation * geometry.frame_a.rotation,
-               second = b.pose.rotation * geometry.frame_b.rotation;
-    const double side = first.x * second.x + first.y * second.y + first.z * second.z + first.w * second.w < 0 ? -1 : 1;
-    const Quat midway{first.x + side * second.x, first.y + side * second.y, first.z + side * second.z,
-                      first.w + side * second.w};
-    Link link{node_of(input, bond.a),
-              node_of(input, bond.b),
-              to_matrix(normalized(midway)),
-              anchor_a + half_parted,
-              anchor_b - half_parted,
-              geometry.law.stiffness,
-              bond.load};
+    Link link = bond_link({node_of(input, bond.a), node_of(input, bond.b)}, *bond.geometry, a.pose, b.pose, bond.load);
     // A linear step moves pieces along tangents, which would stretch a swaying island for good.
     const Vec3 swing = cross(b.angular_velocity, cross(b.angular_velocity, link.arm_b)) -
                        cross(a.angular_velocity, cross(a.angular_velocity, link.arm_a));
@@ -58,7 +44,7 @@ void IslandNetwork::add_bonds(const Input& input) {
             prefetch(input.state.bonds[bonds[i + 2 * prefetch_distance]]);
             prefetch(*input.state.bonds[bonds[i + prefetch_distance]].geometry);
         }
-        network.links[i] = bond_link(input, input.state.bonds[bonds[i]]);
+        network.links[i] = link_of(input, input.state.bonds[bonds[i]]);
     });
 }
 
