@@ -9,6 +9,7 @@ include(${root}/cmake/unity.cmake)
 set(features -msimd128 -fwasm-exceptions -sWASM_WORKERS)
 # cmake/modules.cmake gives the reasons for these.
 add_compile_options(-std=c++20 ${features} -ffp-contract=off -fno-math-errno -fno-slp-vectorize)
+add_compile_options(-include${root}/web/bindings/small_sort.h)
 add_compile_definitions(NDEBUG HWY_COMPILE_ONLY_STATIC)
 include_directories(${root}/include ${root}/src)
 # Highway and nlohmann_json are used as headers alone, so the native toolchain's copies serve.
@@ -23,7 +24,10 @@ set_target_properties(spall_web PROPERTIES OUTPUT_NAME spall SUFFIX .wasm)
 
 # These lie among code that is built for speed, but run only as something is set up or saved, or take little of a step.
 set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/shape_checks.cpp src/fracture/hierarchy.cpp
-               src/geometry/polyhedron.cpp src/dynamics/body_setup.cpp)
+               src/geometry/polyhedron.cpp src/geometry/carve.cpp src/geometry/shape_mesh.cpp
+               src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/laws/bond_law.cpp
+               src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
+               src/dynamics/warm_state.cpp)
 foreach(name coachwork coupling design_checks facets fitted_skin model network rounding saved_types scrap state_checks)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()

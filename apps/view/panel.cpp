@@ -66,6 +66,14 @@ void show_tools(Tools& tools, bool has_buildings) {
         slider("Energy", tools.damage_energy, 100, 20000, "%.0f", true);
     } else if (tools.tool == Tool::explode) {
         slider("Impulse", tools.blast_impulse, 1, 1e6, "%.0f N s", true);
+    } else if (tools.tool == Tool::rifle) {
+        slider("Round speed", tools.round_speed, 100, 1500, "%.0f m/s");
+        slider("Round mass", tools.round.mass, 0.001, 10, "%.3f kg", true);
+        slider("Calibre", tools.round.calibre, 0.004, 0.12, "%.4f m", true);
+    } else if (tools.tool == Tool::charge) {
+        slider("TNT", tools.tnt, 0.01, 1000, "%.2f kg", true);
+    } else if (tools.tool == Tool::quake) {
+        slider("Peak", tools.quake_g, 0.02, 2, "%.2f g", true);
     }
     if (tools.tool != Tool::shoot) return;
     slider("Ball speed", tools.ball_speed, 1, 400, "%.1f m/s", true);

@@ -127,7 +127,10 @@ void Session::announce(const Events& events) {
 
 bool Session::step() {
     const double start = seconds_now();
+    const Vec3 ground = world().ground_offset();
     if (!report(player_->step())) return false;
+    // The camera stays where it is while the ground shakes.
+    view.camera.target -= world().ground_offset() - ground;
     const double taken = seconds_now() - start;
     seconds_stepping_ += taken;
     step_milliseconds_ += (taken * 1000 - step_milliseconds_) * 0.1;

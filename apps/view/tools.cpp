@@ -89,7 +89,7 @@ void Tools::point(std::optional<Ray> ray) {
 
     BodyId marked = hold_ ? hold_->body : (tool == Tool::inspect ? inspected : BodyId{});
     bond_under_pointer_.reset();
-    const bool acts_on_one_piece = tool != Tool::shoot && tool != Tool::explode;
+    const bool acts_on_one_piece = tool >= Tool::grab && tool <= Tool::inspect;
     if (const auto hit = ray && acts_on_one_piece && !marked ? pick(*ray) : std::nullopt) {
         marked = hit->body;
         const auto bond = tool == Tool::cut ? nearest_bond(*hit) : std::nullopt;
@@ -161,10 +161,33 @@ void Tools::explode(const RayHit& hit) {
     const Status blown = session_.player().has_buildings()
                              ? damage_buildings(hit.point)
                              : session_.world().explode({position, blast_impulse, 0.6 * size});
-    if (!session_.report(blown)) return;
-    const HitEvent blast{.point = position, .size = 0.3 * size, .speed = 40, .impulse = blast_impulse};
+    if (session_.report(blown)) announce_blast(position, size, blast_impulse);
+}
+
+void Tools::announce_blast(Vec3 position, double size, double impulse) {
+    const HitEvent blast{.point = position, .size = 0.3 * size, .speed = 40, .impulse = impulse};
     session_.announce(
-        {.splits = {{.point = position, .size = 0.2 * size, .mass = blast_impulse}}, .hits = {blast, blast, blast}});
+        {.splits = {{.point = position, .size = 0.2 * size, .mass = impulse}}, .hits = {blast, blast, blast}});
+}
+
+void Tools::fire_rifle(const Ray& ray) {
+    ShotDef shot = round;
+    shot.from = render::unexploded(ray.from, session_.scenery().home(), session_.view.explode);
+    shot.velocity = ray.direction * round_speed;
+    if (const auto fired = session_.player().shoot(shot); !fired) session_.report(fired.error());
+}
+
+void Tools::set_off_charge(const RayHit& hit) {
+    // Its fireball is about 3 m across for a kilogram, and its gases carry a few thousand N·s.
+    if (session_.report(session_.player().explode({.position = hit.point, .tnt = tnt})))
+        announce_blast(hit.point, 6 * std::cbrt(tnt), 3000 * tnt);
+}
+
+void Tools::start_quake() {
+    const auto motion = make_quake({.peak = standard_gravity * quake_g, .seed = ++blasts_});
+    if (!session_.report(motion ? session_.world().shake(*motion) : motion.error())) return;
+    if (session_.player().has_buildings() && session_.world().stats().bonds == 0)
+        session_.message = "Buildings under the exact rule ignore quakes. Give them \"true_loads\".";
 }
 
 void Tools::click(const Ray& ray) {
@@ -175,6 +198,12 @@ void Tools::click(const Ray& ray) {
         shoot(ray, hit);
     } else if (tool == Tool::explode && hit) {
         explode(*hit);
+    } else if (tool == Tool::rifle) {
+        fire_rifle(ray);
+    } else if (tool == Tool::charge && hit) {
+        set_off_charge(*hit);
+    } else if (tool == Tool::quake) {
+        start_quake();
     } else if (tool == Tool::cut && is_on_piece) {
         if (const auto bond = nearest_bond(*hit)) session_.report(world.break_bond(*bond));
     } else if (tool == Tool::remove && is_on_piece) {

@@ -5,8 +5,9 @@
 
 namespace spall::app {
 
-enum class Tool : std::uint8_t { shoot, explode, grab, cut, remove, inspect };
-inline constexpr std::array<const char*, 6> tool_names{"Shoot", "Explode", "Grab", "Cut bond", "Remove", "Inspect"};
+enum class Tool : std::uint8_t { shoot, explode, grab, cut, remove, inspect, rifle, charge, quake };
+inline constexpr std::array<const char*, 9> tool_names{"Shoot",   "Explode", "Grab",   "Cut bond", "Remove",
+                                                       "Inspect", "Rifle",   "Charge", "Quake"};
 
 /// The velocity that carries a ball through `offset` at `speed`, by the flatter arc.
 /// It throws harder at a point that is out of reach.
@@ -36,6 +37,10 @@ public:
     double blast_impulse = 0;
     /// In a scene with buildings, a blast is an event of their own damage rule: metres, and its units of energy.
     double damage_radius = 3, damage_energy = 1500;
+    ShotDef round; ///< Its mass and calibre.
+    double round_speed = length(round.velocity);
+    double tnt = 1;
+    double quake_g = 0.6;
     BodyId inspected;
 
 private:
@@ -53,6 +58,10 @@ private:
     void shoot(const Ray& ray, const std::optional<RayHit>& hit);
     Status damage_buildings(Vec3 point);
     void explode(const RayHit& hit);
+    void announce_blast(Vec3 position, double size, double impulse);
+    void fire_rifle(const Ray& ray);
+    void set_off_charge(const RayHit& hit);
+    void start_quake();
 
     Session& session_;
     std::optional<Hold> hold_;

@@ -68,6 +68,14 @@ struct CrushEvent {
     double mass = 0;
 };
 
+/// A round cut a hole or a crater in a body. Its mesh has changed, and its shape has not.
+struct HoleEvent {
+    BodyId body;
+    Vec3 point;
+    MaterialKind material = MaterialKind::stone;
+    double size = 0; ///< The width of the hole or its crater, m.
+};
+
 enum class VehicleEventKind : std::uint8_t { dent, unlatch, detach, shatter };
 
 struct VehicleEvent {
@@ -94,6 +102,7 @@ struct Events {
     /// Their motion stopped being finite or, on the CPU, passed 1e9 m/s. They were put back, at rest.
     std::vector<BodyId> failed;
     std::vector<CrushEvent> crushes;
+    std::vector<HoleEvent> holes;
 };
 
 } // namespace spall

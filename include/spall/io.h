@@ -34,6 +34,10 @@ Status save_asset(const Asset& asset, const std::filesystem::path& path);
 /// Reads a fractured GLB, with no cutting.
 Result<Asset> load_asset(const std::filesystem::path& path);
 
+/// Reads a record of the ground's acceleration: a PEER AT2 file, or rows of a time and one or three components.
+Result<GroundMotion> load_ground_motion(const std::filesystem::path& path, const RecordOptions& record = {},
+                                        const LoadOptions& options = {});
+
 /// Reads a scene file, or else takes `path` as the name of a built-in scene.
 Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
 

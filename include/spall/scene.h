@@ -2,6 +2,8 @@
 #pragma once
 
 #include <spall/destructible.h>
+#include <spall/quake.h>
+#include <spall/shot.h>
 #include <spall/world.h>
 
 #include <cstdint>
@@ -56,6 +58,12 @@ struct Model {
     std::shared_ptr<const Asset> asset; ///< Null unless the file is a fractured GLB.
 };
 
+/// How to take a file's record of the ground's acceleration.
+struct RecordOptions {
+    Vec3 direction;             ///< Of a record with one component. By default, x.
+    std::optional<double> unit; ///< In m/s². By default, the one that the file names.
+};
+
 struct SceneOptions {
     /// Reads the file that a `models` entry names. Without it, a scene cannot have models.
     std::function<Result<Model>(const std::string& file)> read_model;
@@ -63,6 +71,8 @@ struct SceneOptions {
     std::function<void(double)> progress; ///< Of the cutting, from 0 to 1.
     /// Reads the vehicle file that a `vehicles` entry names. Without it, a scene has only the built-in vehicles.
     std::function<Result<std::string>(const std::string& file)> read_text;
+    /// Reads the record that a `quake` event names. Without it, a scene has only made-up quakes and its own samples.
+    std::function<Result<GroundMotion>(const std::string& file, const RecordOptions&)> read_record;
 };
 
 /// Reads the text of a scene file (docs/scene-files.md). `source` names it in messages.
@@ -121,6 +131,9 @@ public:
     Status step();
     /// Fires a ball that the report does not count as a piece.
     Result<BodyId> fire(const ProjectileDef& def);
+    /// As in World, but rounds and charges also harm buildings under the exact rule, and the report lists shots.
+    Result<ShotResult> shoot(const ShotDef& def);
+    Status explode(const ExplosionDef& def);
     /// Applies an event of <spall/building_damage.h> to the scene's buildings, with the next step as its tick.
     Status apply_damage(const DamageEvent& event);
 

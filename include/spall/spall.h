@@ -5,6 +5,8 @@
 #include <spall/building_recipe.h>
 #include <spall/destructible.h>
 #include <spall/fracture.h>
+#include <spall/quake.h>
+#include <spall/shot.h>
 #include <spall/stress.h>
 #include <spall/structures.h>
 #include <spall/town_bodies.h>

@@ -32,6 +32,8 @@ public:
     std::vector<Lot> lots_near(Centimetres position, std::int32_t radius) const;
     /// Returns the buildings that changed, in rising order of lot.
     Result<std::vector<Change>> apply_damage(const DamageEvent& event);
+    /// The same for some lots alone, in their order. It passes over those that are empty.
+    Result<std::vector<Change>> apply_damage(const DamageEvent& event, std::span<const Lot> lots);
 
 private:
     std::unordered_map<Lot, Site> sites_;

@@ -22,6 +22,9 @@ namespace spall {
 
 class Backend;
 struct DestructibleDef;
+struct GroundMotion;
+struct ShotResult;
+struct ShotDef;
 struct VehicleControls;
 struct VehicleDef;
 struct VehicleSkin;
@@ -108,13 +111,15 @@ struct ProjectileDef {
     Material material = materials::iron;
 };
 
-/// A push outwards from a point. A body gets the share of it that it blocks, so it falls off as 1 / distance².
+/// A charge of `tnt`, or else a plain push outwards from a point. A body gets the share of that `impulse` that it
+/// blocks, so it falls off as 1 / distance².
 struct ExplosionDef {
     Vec3 position;
     double impulse = 20000; ///< N·s, summed over all directions.
     double radius = 10;     ///< On top of that, it fades by 1 - (distance / radius)².
     bool shielding = true;  ///< Whether a body shelters what lies behind it.
     std::uint32_t mask = ~0U;
+    double tnt = 0; ///< kg. Above 0, it takes the place of `impulse` and `radius`.
 };
 
 struct BodyState {
@@ -125,7 +130,7 @@ struct BodyState {
     bool asleep = false;
 };
 
-/// What never changes about a body, but for dents in its mesh. The pointers last as long as the body.
+/// What never changes about a body, but for dents and holes in its mesh. The pointers last as long as the body.
 struct BodyInfo {
     const Shape* shape = nullptr;
     const Material* material = nullptr;
@@ -134,6 +139,8 @@ struct BodyInfo {
     Motion motion = Motion::dynamic;
     Vec3 grain;
     InstanceId instance;
+    bool has_holes = false; ///< Then it has a `mesh`, even if it was given none.
+    bool destructible = false;
 };
 
 struct BondState {
@@ -217,6 +224,8 @@ public:
     /// One ordinary body, until a hit exceeds its strength; see <spall/destructible.h>. If it has a mesh and no mass,
     /// it takes both its shape and its mass from the mesh.
     Result<BodyId> add_destructible(const BodyDef& body, const DestructibleDef& def);
+    /// Lets a body that is there already, such as a pane among an instance's pieces, shatter as those do.
+    Status make_destructible(BodyId body, const DestructibleDef& def);
     /// Places an asset's pieces and bonds, as one instance.
     Result<InstanceId> add(const Asset& asset, const InstanceDef& def = {});
     /// Prepares `pieces_per_step` pieces or bonds in each step, and adds them together once all are ready. Until it is
@@ -253,7 +262,13 @@ public:
     Status apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point = {});
     /// An impulse that also damages a destructible body, or an instance with an integrity graph, even a fixed one.
     Status apply_impact(BodyId body, Vec3 impulse, Vec3 point);
+    /// An `impulse` acts at once. The wave of a charge reaches each body in the step in which it would.
     Status explode(const ExplosionDef& def);
+    /// Sends a round through all that lies on its line, at once; see <spall/shot.h>.
+    Result<ShotResult> shoot(const ShotDef& def);
+    /// Shakes the ground and every fixed body from the next step on, beside any motion that is under way; see
+    /// <spall/quake.h>. Positions and velocities stay relative to the ground.
+    Status shake(GroundMotion motion);
 
     /// Advances by `dt`.
     Status step();
@@ -327,6 +342,8 @@ public:
     Status apply_break_log(std::span<const std::uint8_t> log);
 
     Vec3 gravity() const;
+    /// How far shaking has moved the ground. Add it to positions to see the world from a place that stood still.
+    Vec3 ground_offset() const;
     double dt() const;
     std::string_view backend_name() const;
     WorldStats stats() const;

@@ -1,5 +1,5 @@
 add_library(spall_validation STATIC cases.cpp rig.cpp block_cases.cpp beam_cases.cpp collapse_cases.cpp
-                                    crack_cases.cpp granular_cases.cpp)
+                                    crack_cases.cpp granular_cases.cpp measured_cases.cpp)
 spall_compile_options(spall_validation)
 target_include_directories(spall_validation PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(spall_validation PUBLIC spall_simulation)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
@@ -41,5 +42,19 @@ struct Case {
 
 /// Running a case throws std::runtime_error if the world refuses a call.
 std::vector<Case> all_cases();
+
+/// A figure from an experiment.
+struct Measurement {
+    std::string name, title;
+    double measured = 0;
+    double tolerance = 0; ///< As a share. Unlimited for one that is only reported.
+    std::function<double()> simulate;
+
+    bool accepts(double figure) const {
+        return std::isinf(tolerance) || std::abs(figure - measured) <= tolerance * measured;
+    }
+};
+
+std::vector<Measurement> all_measurements();
 
 } // namespace spall::validation

@@ -1,4 +1,4 @@
-// Prints theory beside Spall, as the Markdown table of docs/validation.md.
+// Prints theory and measurements beside Spall, as the Markdown tables of docs/validation.md.
 #include "validation/cases.h"
 
 #include <cmath>
@@ -36,22 +36,43 @@ bool print_row(const Case& row) {
     return holds;
 }
 
+bool print_row(const Measurement& row) {
+    const double figure = row.simulate();
+    std::printf("| %s | %.4g | %.3g | ", row.title.c_str(), row.measured, figure);
+    if (row.measured != 0) std::printf("%+.0f%% ", 100 * (figure / row.measured - 1));
+    if (std::isinf(row.tolerance)) {
+        std::printf("| as found |\n");
+    } else {
+        std::printf(row.accepts(figure) ? "| %.0f%% |\n" : "| **%.0f%% (out)** |\n", 100 * row.tolerance);
+    }
+    std::fflush(stdout);
+    return row.accepts(figure);
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
     const std::string_view filter = argc > 1 ? argv[1] : "";
     std::vector<Case> cases = all_cases();
-    std::erase_if(cases, [&](const Case& row) { return row.name.find(filter) == std::string::npos; });
-    if (argc > 2 || cases.empty()) {
+    std::vector<Measurement> measurements = all_measurements();
+    const auto is_unwanted = [&](const auto& row) { return row.name.find(filter) == std::string::npos; };
+    std::erase_if(cases, is_unwanted);
+    std::erase_if(measurements, is_unwanted);
+    if (argc > 2 || (cases.empty() && measurements.empty())) {
         std::fputs("Usage: spall-validate [PART_OF_A_NAME]\nExits with 1 if a figure is out of range. Names:\n",
                    stderr);
         for (const Case& row : all_cases()) std::fprintf(stderr, "  %s\n", row.name.c_str());
+        for (const Measurement& row : all_measurements()) std::fprintf(stderr, "  %s\n", row.name.c_str());
         return filter == "--help" ? 0 : 2;
     }
-    std::printf("| Case | Theory | Accepted | Large pieces | Small pieces | Large, at 120 Hz |\n"
-                "|---|---|---|---|---|---|\n");
+    if (!cases.empty())
+        std::printf("| Case | Theory | Accepted | Large pieces | Small pieces | Large, at 120 Hz |\n"
+                    "|---|---|---|---|---|---|\n");
     bool all_hold = true;
     for (const Case& row : cases) all_hold = print_row(row) && all_hold;
+    if (!measurements.empty())
+        std::printf("\n| Experiment | Measured | Spall | Off by | Accepted |\n|---|---|---|---|---|\n");
+    for (const Measurement& row : measurements) all_hold = print_row(row) && all_hold;
     return all_hold ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "\n%s\n", error.what());

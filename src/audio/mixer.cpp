@@ -44,6 +44,7 @@ void Mixer::hear(const Events& events, const Listener& listener, double duration
         add(Layer::crack, event.material, event.size, event.point, loudness);
         add(Layer::rubble, event.material, 0.1 * event.size, event.point, loudness);
     }
+    for (const HoleEvent& event : events.holes) add(Layer::crack, event.material, event.size, event.point, 0.4);
     for (const VehicleEvent& event : events.vehicles) {
         if (event.kind == VehicleEventKind::shatter) {
             add(Layer::crack, MaterialKind::glass, 0.5, event.point, 0.3);

@@ -1,82 +1,192 @@
 #include "damage/blast.h"
 
-#include "collision/queries.h"
-#include "core/algebra.h"
-#include "core/elementary.h"
+#include "asset/checks.h"
+#include "core/disjoint_sets.h"
+#include "damage/gas_pressure.h"
 
 namespace spall::damage {
 namespace {
 
-/// Of the triangle with corners in these directions, by Van Oosterom and Strackee's formula.
-double solid_angle(Vec3 a, Vec3 b, Vec3 c) {
-    a = normalized(a);
-    b = normalized(b);
-    c = normalized(c);
-    return 2 * portable::atan2(std::abs(dot(a, cross(b, c))), 1 + dot(a, b) + dot(b, c) + dot(c, a));
-}
+constexpr double most_tnt = 1e9;
+constexpr double air_impedance = 415;     // Pa·s/m
+constexpr double detonation_speed = 6900; // m/s
 
-/// Calls `visit(direction, solid_angle)` for tiles that cover a rectangle as it is seen from the origin. Each side is
-/// halved `least_halvings` times, and further while a tile is wider than a fifth of its distance.
-template <class Visit>
-void tile(Vec3 first, Vec3 along, Vec3 across, int least_halvings, int depth, const Visit& visit) {
-    const Vec3 last = first + along + across;
-    if (length_squared(along) < length_squared(across)) std::swap(along, across);
-    const bool wide = 25 * length_squared(along) > length_squared((first + last) / 2.0);
-    if (least_halvings > 0) {
-        for (const Vec3& offset : {Vec3{}, along, across, along + across}) {
-            tile(first + offset / 2.0, along / 2.0, across / 2.0, least_halvings - 1, depth, visit);
+/// Sums the pushes on one body's facets.
+struct Tally {
+    Vec3 impulse, angular_impulse, moment;
+    double pressing = 0; ///< The sum of their sizes.
+    double energy = 0;
+    double arrival = unlimited, duration = 0;
+
+    void add(Vec3 arm, Vec3 push, double lasting) {
+        const double size = length(push);
+        impulse += push;
+        angular_impulse += cross(arm, push);
+        moment += arm * size;
+        pressing += size;
+        duration += lasting * size;
+    }
+
+    Pulse pulse(BodyId body) const {
+        return {.body = body,
+                .impulse = impulse,
+                .angular_impulse = angular_impulse,
+                .point = moment / pressing,
+                .duration = duration / pressing};
+    }
+};
+
+class Loader {
+public:
+    Loader(const Target& target, const Surroundings& around, const ExplosionDef& def)
+        : target_(target), around_(around), def_(def) {}
+
+    /// A facet of solid angle Ω at the distance d takes J Ω / 4π × (1 - d² / R²), away from the blast.
+    Tally share_of_impulse(std::uint32_t index) {
+        const Surroundings::Body& body = around_.bodies[index];
+        Tally tally;
+        for (const Facet& facet : exposed(index, def_.position, def_.radius, 0, {})) {
+            const Vec3 offset = facet.point - def_.position;
+            const double share = facet.solid_angle / (4 * pi) * (1 - length_squared(offset) / square(def_.radius));
+            tally.add(facet.point - body.pose.position, normalized(offset) * (def_.impulse * share), 0);
         }
-    } else if (wide && depth < 30) {
-        for (const Vec3& offset : {Vec3{}, along}) tile(first + offset / 2.0, along / 2.0, across, 0, depth + 1, visit);
-    } else {
-        visit(normalized(first + last),
-              solid_angle(first, first + along, last) + solid_angle(first, first + across, last));
+        return tally;
     }
-}
 
-/// Tiles the faces of `box` that are seen from the origin.
-template <class Visit> void tile_view(const Bounds& box, int least_halvings, const Visit& visit) {
-    const bool inside = highest(box.low, lowest(box.high, Vec3{})) == Vec3{};
-    for (int face = 0; face < 6; ++face) {
-        const int axis = face / 2;
-        const bool facing = face % 2 == 0 ? box.low[axis] > 0 : box.high[axis] < 0;
-        Vec3 corner = box.low;
-        corner[axis] = face % 2 == 0 ? box.low[axis] : box.high[axis];
-        if (!(facing || inside) || corner[axis] == 0) continue;
-        Vec3 along, across;
-        along[(axis + 1) % 3] = extent(box)[(axis + 1) % 3];
-        across[(axis + 2) % 3] = extent(box)[(axis + 2) % 3];
-        tile(corner, along, across, least_halvings, 0, visit);
+    Tally shock(std::uint32_t index, const Charge& charge) {
+        const Surroundings::Body& body = around_.bodies[index];
+        // The wave engulfs a loose body, so the side-on pressure cancels.
+        const bool is_held = !body.type->dynamic() || target_.bond_graph().holds(body.slot);
+        Tally tally;
+        for (const Facet& facet : exposed(index, def_.position, charge.reach(), charge.radius() / 2, {})) {
+            const Vec3 offset = def_.position - facet.point;
+            Airblast wave = charge.at(length(offset));
+            if (!is_held) wave.incident_impulse = 0;
+            // A light sheet gives way with the air, and so reflects less (Taylor).
+            const double fastest = std::min(wave.reflected_pressure / air_impedance, detonation_speed);
+            const double impulse = std::min(impulse_on_face(wave, dot(facet.normal, normalized(offset))),
+                                            fastest * body.type->mass.mass / body.outline(facet.normal));
+            press(tally, body, facet, impulse, 2 * wave.reflected_impulse / wave.reflected_pressure);
+            tally.arrival = std::min(tally.arrival, wave.arrival);
+        }
+        return tally;
     }
-}
 
-bool is_plain_box(const CollisionShape& shape) {
-    return shape.parts.size() == 1 && shape.parts[0].kind == ConvexKind::box && shape.parts[0].rotation == Quatf{};
+    Tally gas(std::uint32_t index, const GasPressure& gas) {
+        const Surroundings::Body& body = around_.bodies[index];
+        Tally tally;
+        if (gas.contents[index] != 0) return tally;
+        for (const Facet& facet : exposed(index, gas.centre, gas.reach, 0, gas.contents)) {
+            const double impulse = gas.impulse_on(body, facet.normal);
+            press(tally, body, facet, impulse, 2 * impulse / gas.peak);
+        }
+        return tally;
+    }
+
+private:
+    std::span<const Facet> exposed(std::uint32_t index, Vec3 eye, double reach, double finest,
+                                   std::span<const std::uint8_t> ignored) {
+        const Surroundings::Body& body = around_.bodies[index];
+        find_facets(body, eye, reach, finest, facets_);
+        std::erase_if(facets_, [&](const Facet& facet) {
+            const Vec3 point = just_outside(facet, body);
+            if (def_.shielding) return !around_.is_clear(eye, point, ignored);
+            return ray_cast(body.type->collision(), body.pose, eye, normalized(point - eye), length(point - eye))
+                .has_value();
+        });
+        return facets_;
+    }
+
+    void press(Tally& tally, const Surroundings::Body& body, const Facet& facet, double impulse, double lasting) const {
+        if (impulse <= 0) return;
+        tally.add(facet.point - body.pose.position, facet.normal * (-impulse * facet.area), lasting);
+        const auto destructible = target_.destructible(body.slot);
+        if (!destructible) return;
+        // A sudden impulse i gives a wall of mass μ the energy i² / 2μ. A pressure p that outlasts the wall's period T
+        // strains it only as much as i = p T / π does. For a plate, T is about 0.6 L² / (c t).
+        const Specimen& specimen = destructible->specimen;
+        const double sound_speed = std::sqrt(specimen.material.youngs_modulus / specimen.material.density);
+        const double period = 0.6 * square(specimen.size) / (sound_speed * specimen.thickness);
+        const double straining = impulse * std::min(1.0, 2 * period / (pi * lasting));
+        tally.energy += square(straining) * facet.area * body.outline(facet.normal) / (2 * body.type->mass.mass);
+    }
+
+    const Target& target_;
+    const Surroundings& around_;
+    const ExplosionDef& def_;
+    std::vector<Facet> facets_;
+};
+
+/// Counts the steps within a bonded structure from the wave's first touch. Otherwise the end of a step could fall
+/// between two neighbours, and shear them apart.
+void set_delays(const Target& target, std::span<Pulse> pulses, std::span<const double> arrivals) {
+    Slot slots = 0;
+    for (const Pulse& pulse : pulses) slots = std::max(slots, pulse.body.index + 1);
+    DisjointSets structures(slots);
+    const BondGraph& graph = target.bond_graph();
+    for (const Pulse& pulse : pulses) {
+        graph.for_each_link(pulse.body.index, [&](Slot link, Slot other) {
+            if (graph.intact(link) && other < slots && !graph.anchor(other)) structures.join(pulse.body.index, other);
+        });
+    }
+    std::vector<double> touched(slots, unlimited);
+    for (std::size_t i = 0; i < pulses.size(); ++i) {
+        double& first = touched[structures.root(pulses[i].body.index)];
+        first = std::min(first, arrivals[i]);
+    }
+    const double dt = target.settings().dt;
+    for (std::size_t i = 0; i < pulses.size(); ++i) {
+        const double first = touched[structures.root(pulses[i].body.index)];
+        pulses[i].delay = std::uint64_t(first / dt) + std::uint64_t((arrivals[i] - first) / dt);
+    }
 }
 
 } // namespace
 
-BlastLoad blast_load(const ExplosionDef& def, const CollisionShape& shape, const Pose& pose,
-                     const IsSheltered& is_sheltered) {
-    const Vec3 source = inverse(pose) * def.position;
-    BlastLoad load;
-    double pressure = 0;
-    const auto blow = [&](Vec3 local_direction, double angle) {
-        const Vec3 direction = pose.rotation * local_direction;
-        const auto hit = ray_cast(shape, pose, def.position, direction, def.radius);
-        if (!hit || angle == 0) return;
-        // The ray runs towards the charge, since one from a charge that lies on the ground would hit that at once.
-        const Ray back{hit->point - direction * (1e-4 * hit->distance), -direction, 0.999 * hit->distance, def.mask};
-        if (is_sheltered(back)) return;
-        const Vec3 impulse = direction * (def.impulse * angle / (4 * pi) * (1 - square(hit->distance / def.radius)));
-        load.centre_of_pressure += hit->point * length(impulse);
-        pressure += length(impulse);
-        load.impulse += impulse;
-        load.angular_impulse += cross(hit->point - pose.position, impulse);
-    };
-    tile_view({shape.bounds.low - source, shape.bounds.high - source}, is_plain_box(shape) ? 0 : 3, blow);
-    if (pressure > 0) load.centre_of_pressure = load.centre_of_pressure / pressure;
-    return load;
+Status check_explosion(const ExplosionDef& def) {
+    return first_failure({check_vector("position", def.position, limits::coordinate),
+                          check_range("impulse", def.impulse, 0, limits::load),
+                          check_positive("radius", def.radius, limits::coordinate),
+                          def.tnt == 0 ? Status{} : check_range("tnt", def.tnt, 1e-9, most_tnt)});
+}
+
+double reach_of(const ExplosionDef& def) { return def.tnt > 0 ? Charge(def.tnt).reach() : def.radius; }
+
+double impulse_on_face(const Airblast& wave, double cosine) {
+    return wave.reflected_impulse * square(cosine) + wave.incident_impulse * square(1 - cosine);
+}
+
+std::vector<Pulse> blast_pulses(const Target& target, const Surroundings& around, const ExplosionDef& def) {
+    Loader loader(target, around, def);
+    const Charge charge(def.tnt);
+    const auto gas = def.tnt > 0 && def.shielding ? gas_pressure(target, around, def.position, def.tnt, charge.reach())
+                                                  : std::nullopt;
+    std::vector<Pulse> pulses;
+    std::vector<double> arrivals;
+    for (std::uint32_t index = 0; index < around.bodies.size(); ++index) {
+        const Surroundings::Body& body = around.bodies[index];
+        const bool is_destructible = target.destructible(body.slot) != nullptr;
+        if (!body.type->dynamic() && !is_destructible) continue;
+        std::array tallies{def.tnt > 0 ? loader.shock(index, charge) : loader.share_of_impulse(index),
+                           gas ? loader.gas(index, *gas) : Tally{}};
+        auto& [first, second] = tallies;
+        if (first.pressing + second.pressing == 0) continue;
+        // Its pieces would miss a second pulse.
+        if (is_destructible && second.pressing > 0) {
+            first.add(second.moment / second.pressing, second.impulse, 0);
+            first.energy += std::exchange(second, {}).energy;
+        }
+        if (first.arrival == unlimited)
+            first.arrival = def.tnt > 0 ? charge.at(length(body.pose.position - def.position)).arrival : 0;
+        for (const Tally& tally : tallies) {
+            if (tally.impulse == Vec3{}) continue;
+            pulses.push_back(tally.pulse(target.id(body.slot)));
+            if (def.tnt > 0) pulses.back().energy = tally.energy;
+            arrivals.push_back(first.arrival);
+        }
+    }
+    set_delays(target, pulses, arrivals);
+    return pulses;
 }
 
 } // namespace spall::damage

@@ -2,8 +2,10 @@
 #include "damage/blow_rule.h"
 
 #include "asset/checks.h"
+#include "core/elementary.h"
 #include "core/text.h"
 #include "damage/collision_response.h"
+#include "laws/constants.h"
 
 namespace spall::damage {
 namespace {
@@ -37,7 +39,8 @@ Mesh dented(Mesh mesh, Vec3 point, Vec3 direction, double depth, double radius) 
 /// Whether the body stays whole. A ductile one that yields is dented.
 bool absorbs(Target& target, BodyId body, const Destructible& record, const Blow& blow) {
     const Specimen& specimen = record.specimen;
-    if (!specimen.ductile()) return blow.energy <= specimen.energy_at(record.strength);
+    if (!specimen.ductile())
+        return blow.energy <= specimen.energy_at(record.strength) && blow.force <= specimen.splitting_force();
     const double work = blow.energy - specimen.energy_at(specimen.material.yield_strength);
     if (work <= 0) return true;
     if (record.absorbed + work > specimen.tearing_work()) return false;
@@ -113,6 +116,16 @@ Blow blow_at(const Pose& pose, Vec3 point, Vec3 impulse, double energy, bool fro
     return {inverse(pose) * point, inverse(pose.rotation) * impulse, energy, from_collision};
 }
 
+/// Hertz's, as though the smaller body were a ball, or what the softer one bears as it crushes, if that is less.
+double peak_force(const BodyType& a, const BodyType& b, double energy) {
+    const double radius = std::min(a.size(), b.size()) / 2;
+    const double stiffness = 4 * std::sqrt(radius) / (3 / a.material.youngs_modulus + 3 / b.material.youngs_modulus);
+    const double hardness = law::confinement * std::min({a.material.compressive_strength, a.material.yield_strength,
+                                                         b.material.compressive_strength, b.material.yield_strength});
+    return std::min(stiffness * portable::pow(2.5 * energy / stiffness, 0.6),
+                    std::sqrt(4 * pi * radius * hardness * energy));
+}
+
 Status judge_collision(Target& target, const HitEvent& hit) {
     const std::array bodies{hit.a, hit.b};
     const std::array directions{-hit.normal, hit.normal};
@@ -133,6 +146,7 @@ Status judge_collision(Target& target, const HitEvent& hit) {
         const Material& material = target.type(bodies[side].index).material;
         blows[side] = blow_at(target.motion(bodies[side].index).pose, hit.point, directions[side] * stopping,
                               energy / (material.youngs_modulus * compliance), true);
+        blows[side].force = peak_force(target.type(hit.a.index), target.type(hit.b.index), energy);
         Result<BodyCut> cut = strike(target, bodies[side], blows[side], &hit);
         if (!cut) return shatter(target, bodies[side], std::move(cut), blows[side]);
         cuts[side] = std::move(*cut);
@@ -154,15 +168,27 @@ Status judge_collision(Target& target, const HitEvent& hit) {
 }
 
 Status judge_impact(Target& target, const Impact& impact) {
-    const auto& [body, point, impulse, contact_energy] = impact;
+    const auto& [body, point, impulse, contact_energy, given_energy] = impact;
     const Pose pose = target.motion(body.index).pose;
     const double inverse_mass = inverse_effective_mass(target.type(body.index).mass, pose, point, normalized(impulse));
-    const double energy = contact_energy.value_or(length_squared(impulse) * inverse_mass / 2);
+    const double energy = contact_energy.value_or(given_energy.value_or(length_squared(impulse) * inverse_mass / 2));
     const Blow blow = blow_at(pose, point, impulse, energy, contact_energy.has_value());
     Result<BodyCut> cut = strike(target, body, blow, nullptr);
     // The pieces inherit the impulse from the body.
     if (!contact_energy && cut && !cut->pieces.empty()) target.push(body.index, point, impulse);
     return shatter(target, body, std::move(cut), blow);
+}
+
+/// A pane does not come out of its frame whole: what wrenches the frame cracks it all over.
+Status judge_tear(Target& target, const TornPiece& torn) {
+    const auto record = target.destructible(torn.body.index);
+    if (!record || record->specimen.ductile()) return {};
+    const Specimen& specimen = record->specimen;
+    const Vec3 sides = extent(target.type(torn.body.index).collision().bounds);
+    Blow blow{.point = torn.point, .from_collision = true, .cells = record->def.max_pieces};
+    blow.impulse[largest_axis(-sides)] = 1e-6 * target.type(torn.body.index).mass.mass;
+    blow.energy = blow.cells * specimen.material.fracture_energy * specimen.volume / specimen.size;
+    return shatter(target, torn.body, strike(target, torn.body, blow, nullptr), blow);
 }
 
 } // namespace
@@ -201,6 +227,8 @@ Status shatter(Target& target, BodyId body, Result<BodyCut> cut, const Blow& blo
 Status blow_rule(Target& target, const Cause& cause) {
     if (const auto* impact = std::get_if<Impact>(&cause)) {
         if (target.destructible(impact->body.index) && impact->impulse != Vec3{}) return judge_impact(target, *impact);
+    } else if (const auto* torn = std::get_if<TornPiece>(&cause)) {
+        if (target.contains(torn->body)) return judge_tear(target, *torn);
     } else if (const auto* collision = std::get_if<Collision>(&cause)) {
         const HitEvent& hit = collision->hits.front();
         if (target.destructible(hit.a.index) || target.destructible(hit.b.index))

@@ -4,6 +4,7 @@
 
 #include "damage/bond_plan.h"
 #include "damage/destructible.h"
+#include "damage/holes.h"
 
 namespace spall::damage {
 
@@ -49,6 +50,11 @@ struct TurnToDust {
     std::span<const Slot> bodies; ///< In rising order.
 };
 
-using Command = std::variant<BreakBonds, BreakJoint, WeakenBond, Dent, Shatter, StartCut, TurnToDust>;
+struct CutHoles {
+    Slot body = 0;
+    std::span<const Cavity> cavities; ///< In the frame of its shape.
+};
+
+using Command = std::variant<BreakBonds, BreakJoint, WeakenBond, Dent, Shatter, StartCut, TurnToDust, CutHoles>;
 
 } // namespace spall::damage

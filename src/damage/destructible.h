@@ -26,9 +26,10 @@ struct Blow {
     Vec3 point, impulse;
     double energy = 0;
     bool from_collision = false;
-    int cells = 0; ///< Into how many it cuts the body, once that is settled.
+    int cells = 0;    ///< Into how many it cuts the body, once that is settled.
+    double force = 0; ///< At its peak, if a collision's.
 
-    friend SPALL_FIELDS(Blow, point, impulse, energy, from_collision, cells);
+    friend SPALL_FIELDS(Blow, point, impulse, energy, from_collision, cells, force);
 };
 
 Status check_destructible(const BodyDef& body, const DestructibleDef& def);

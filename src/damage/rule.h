@@ -30,12 +30,16 @@ public:
     virtual BodyMotion motion(Slot body) const = 0;
     /// Null for any other kind of body.
     virtual std::shared_ptr<const Destructible> destructible(Slot body) const = 0;
+    /// Null for a body that no round has cut.
+    virtual std::shared_ptr<const Holes> holes(Slot body) const = 0;
     virtual IntegrityNode integrity(Slot body) = 0;
     /// Whether it is a shard, or a piece of an instance that breaks under load.
     virtual bool may_turn_to_dust(Slot body) const = 0;
     virtual bool is_jointed(Slot body) const = 0;
     /// In rising order, each body that may reach into `bounds`.
     virtual std::vector<Slot> bodies_near(const Bounds& bounds) const = 0;
+    /// A ray, or the sweep of a ball.
+    virtual std::optional<RayHit> cast(const Ray& ray, double radius) const = 0;
 
     virtual const BondGraph& bond_graph() const = 0;
     virtual const BondPlan& bond(Slot bond) const = 0;
@@ -59,12 +63,14 @@ struct Collision {
     std::span<const HitEvent> hits;
 };
 
-/// An impulse on one body, from the user, a blast or a vehicle.
+/// An impulse on one body, from the user, a blast, a round or a vehicle.
 struct Impact {
     BodyId body;
     Vec3 point, impulse;
     /// Given if a contact delivers the impulse. Otherwise the caller does, after the rules, if the body is still there.
     std::optional<double> contact_energy;
+    /// What strains the body, if that is not the kinetic energy that the impulse gives it.
+    std::optional<double> energy;
 };
 
 /// The back end has squeezed these to half their thickness. In rising order; some may be gone.
@@ -77,7 +83,13 @@ struct CutBond {
     Slot bond = 0;
 };
 
-using Cause = std::variant<Collision, Impact, CrushedBodies, CutBond>;
+/// A load has broken one of the bonds of an instance's piece, in the last step.
+struct TornPiece {
+    BodyId body;
+    Vec3 point; ///< In the frame of its centre of mass.
+};
+
+using Cause = std::variant<Collision, Impact, CrushedBodies, CutBond, TornPiece>;
 
 /// Each has a file of its name, and ignores the causes and the bodies that are not its own.
 Status integrity_rule(Target& target, const Cause& cause);
@@ -93,6 +105,13 @@ inline Status judge(Target& target, const Cause& cause) {
         if (Status status = rule(target, cause); !status) outcome = std::move(status);
     }
     return outcome;
+}
+
+/// Judges an impact that no contact delivers, and then pushes the body, if it is still there.
+inline Status apply_impact(Target& target, const Impact& impact) {
+    Status status = judge(target, impact);
+    if (status && target.contains(impact.body)) target.push(impact.body.index, impact.point, impact.impulse);
+    return status;
 }
 
 } // namespace spall::damage

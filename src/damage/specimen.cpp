@@ -14,6 +14,12 @@ double Specimen::energy_at(double stress) const {
     return square(stress / concentration) * volume / (2 * material.youngs_modulus);
 }
 
+double Specimen::splitting_force() const {
+    if (material.fracture_energy == 0 || material.tensile_strength == unlimited) return unlimited;
+    // Under an indenter, a median crack grows until K = χ P / c^1.5 (Lawn and Fuller), with χ about 0.07.
+    return std::sqrt(material.youngs_modulus * material.fracture_energy * size / 2) * size / 2 / 0.07;
+}
+
 double Specimen::tearing_work() const {
     const double section = volume / size;
     // A plastic hinge across the section, Mp = σy A t / 4, turns through the breaking bend, and then cracks.

@@ -18,6 +18,8 @@ struct Specimen {
     bool ductile() const { return material.yield_strength < unlimited; }
     /// The energy that the body can store before its worst stress reaches `stress`.
     double energy_at(double stress) const;
+    /// The force on one spot that drives a crack halfway along a brittle body.
+    double splitting_force() const;
     /// The plastic work that a ductile body absorbs before it tears.
     double tearing_work() const;
     /// The force at which a ductile body gives way.

@@ -36,6 +36,7 @@ void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, 
 /// Empty if the option is switched off.
 std::optional<IntegrityDef> read_integrity(const Json& option);
 ProjectileDef read_projectile(const Json& given, const SceneReader& reader);
+ShotDef read_shot(const Json& given);
 
 /// A building's recipe or its parts; then where it stands, and its damage.
 BuildingDef read_design(const Json& item, const SceneReader& reader);

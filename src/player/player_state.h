@@ -5,6 +5,7 @@
 #include "player/scene_town.h"
 #include "player/scene_traits.h"
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -27,7 +28,8 @@ struct RunRecord {
     std::uint64_t steps_out_of_substeps = 0, steps_out_of_slices = 0;
     std::uint64_t crushed_count = 0;
     double crushed_mass = 0;
-    double dust_mass = 0; ///< The part of `crushed_mass` that left the world.
+    double dust_mass = 0;          ///< The part of `crushed_mass` that left the world.
+    std::deque<std::string> shots; ///< The report's entries for the latest, as JSON text.
 };
 
 struct PlayerState {

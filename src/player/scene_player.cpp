@@ -107,6 +107,19 @@ Result<BodyId> ScenePlayer::fire(const ProjectileDef& def) {
     return ball;
 }
 
+Result<ShotResult> ScenePlayer::shoot(const ShotDef& def) {
+    SPALL_TRY(state_->town.show_along(world(), def));
+    SPALL_TRY_ASSIGN(ShotResult shot, world().shoot(def));
+    record_shot(*state_, shot);
+    SPALL_TRY(state_->town.wear(world(), def, shot));
+    return shot;
+}
+
+Status ScenePlayer::explode(const ExplosionDef& def) {
+    SPALL_TRY(world().explode(def));
+    return def.tnt > 0 ? state_->town.blast(world(), def) : Status{};
+}
+
 Status ScenePlayer::apply_damage(const DamageEvent& event) {
     const Result<bool> harmed = state_->town.damage(world(), event);
     return harmed ? Status{} : harmed.error();

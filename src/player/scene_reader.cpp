@@ -21,6 +21,8 @@ struct EventKind {
 constexpr auto event_kinds = std::to_array<EventKind>({
     {"fire", read_fire},
     {"explode", read_explosion},
+    {"shoot", read_shoot},
+    {"quake", read_quake},
     {"damage", read_damage},
     {"remove", read_remove},
     {"gravity", read_gravity},
@@ -32,17 +34,30 @@ constexpr auto event_kinds = std::to_array<EventKind>({
     {"drive", read_drive},
 });
 
+/// The first that begins at or after its "time", if it has one.
+std::uint64_t step_of(const Json& event, double dt) {
+    if (const Json time = event["time"]) {
+        if (event["step"]) time.fail("give either a \"step\" or a \"time\"");
+        // The allowance keeps a time of a whole number of steps from rounding up.
+        const double steps = time.number(0, double(input_limits::steps - 1) * dt) / dt;
+        return 1 + static_cast<std::uint64_t>(std::max(0.0, std::ceil(steps - 1e-6)));
+    }
+    if (!event["step"]) event.fail("an event needs a \"step\", or a \"time\" in seconds");
+    if (event["step"].whole() == 0) event["step"].fail("the first step is 1");
+    return event["step"].whole(1, input_limits::steps);
+}
+
 void read_events(const Json& section, SceneReader& reader) {
-    std::vector<std::string_view> keys{"step"};
+    std::vector<std::string_view> keys{"step", "time"};
+    const double dt = reader.scene.world.dt;
     for (const EventKind& kind : event_kinds) keys.push_back(kind.key);
     std::set<std::uint64_t> damage_steps;
     for (const Json& event : section.elements()) {
         event.allow_keys(keys);
-        if (event["damage"]) damage_steps.insert(event["step"].whole());
+        if (event["damage"]) damage_steps.insert(step_of(event, dt));
     }
     for (const Json& event : section.elements()) {
-        if (event["step"].whole() == 0) event["step"].fail("the first step is 1");
-        const std::uint64_t step = event["step"].whole(1, input_limits::steps);
+        const std::uint64_t step = step_of(event, dt);
         if (event.size() == 1) event.fail("the event does nothing; give it an action, such as \"fire\" or \"remove\"");
         reader.step_has_damage = damage_steps.contains(step);
         for (const Json& member : event.members()) {
@@ -75,7 +90,6 @@ constexpr auto sections = std::to_array<Section>({
 void read_settings(const Json& root, SceneReader& reader) {
     WorldDef& world = reader.scene.world;
     world.gravity = root["gravity"].vector_or(world.gravity);
-    world.dt = root["dt"].positive_or(world.dt, 1);
     world.sleep = root["sleep"].boolean_or(world.sleep);
     world.ground = root["ground"].boolean_or(world.ground);
     world.ground_material = reader.material(root["ground_material"]);
@@ -235,6 +249,7 @@ Result<Scene> parse_scene(std::string_view text, const std::string& source, cons
         root.allow_keys(keys);
 
         SceneReader reader(options);
+        reader.scene.world.dt = root["dt"].positive_or(reader.scene.world.dt, 1);
         for (const Section& section : sections) {
             if (root[section.key]) section.read(root[section.key], reader);
         }

@@ -65,6 +65,8 @@ void read_joints(const Json& section, SceneReader& reader);
 // Each reads the value of one kind of event.
 SceneAction read_fire(const Json& given, SceneReader& reader);
 SceneAction read_explosion(const Json& given, SceneReader& reader);
+SceneAction read_shoot(const Json& given, SceneReader& reader);
+SceneAction read_quake(const Json& given, SceneReader& reader);
 SceneAction read_damage(const Json& given, SceneReader& reader);
 SceneAction read_remove(const Json& given, SceneReader& reader);
 SceneAction read_gravity(const Json& given, SceneReader& reader);

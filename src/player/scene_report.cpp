@@ -85,6 +85,20 @@ void record_step(PlayerState& state) {
     }
 }
 
+void record_shot(PlayerState& state, const ShotResult& shot) {
+    constexpr std::size_t most_listed = 100;
+    JsonArray passages;
+    for (const Passage& passage : shot.passages) {
+        JsonObject entry;
+        entry.add("entry", passage.entry).add("exit", passage.exit);
+        passages.add(entry.add("entry_speed", passage.entry_speed).add("exit_speed", passage.exit_speed));
+    }
+    JsonObject report;
+    report.add("step", state.world.stats().steps + 1).add("passages", passages).add("velocity", shot.velocity);
+    state.record.shots.push_back(to_json(report));
+    if (state.record.shots.size() > most_listed) state.record.shots.pop_front();
+}
+
 void MassTally::add(const World& world, BodyId body) {
     const auto state = world.state(body);
     if (!state) return;
@@ -151,6 +165,7 @@ std::string ScenePlayer::report() const {
     report.add("crushed_count", run.crushed_count).add("crushed_mass", run.crushed_mass);
     report.add("dust_mass", run.dust_mass).add("solver", solver_report(run));
     report.add("last_step", step_report(world.report()));
+    report.add_any("shots", JsonArray(mapped(run.shots, [](const std::string& shot) { return RawJson{shot}; })));
 
     std::map<std::string, JsonObject> sections{{"bodies", {}}, {"buildings", {}}, {"vehicles", {}}};
     for (const auto& [name, named] : state_->names) {

@@ -3,6 +3,7 @@
 
 #include "text/json_writer.h"
 
+#include <spall/shot.h>
 #include <spall/world.h>
 
 #include <string>
@@ -15,6 +16,7 @@ std::string instance_report(const World& world, InstanceId instance);
 struct PlayerState;
 /// Takes the last step into the run's record.
 void record_step(PlayerState& state);
+void record_shot(PlayerState& state, const ShotResult& shot);
 
 /// Sums bodies up as a mass and its centre.
 struct MassTally {

@@ -10,7 +10,7 @@ namespace spall {
 
 SPALL_FIELDS(FailedBodies, count, first, step);
 SPALL_FIELDS(RunRecord, peak_speed, failures, load_solves, unconverged_load_solves, steps_out_of_substeps,
-             steps_out_of_slices, crushed_count, crushed_mass, dust_mass);
+             steps_out_of_slices, crushed_count, crushed_mass, dust_mass, shots);
 
 namespace {
 

@@ -1,6 +1,8 @@
 #include "player/scene_town.h"
 
+#include "buildings/damage/envelope.h"
 #include "core/algebra.h"
+#include "damage/airblast.h"
 #include "player/item_readers.h"
 #include "player/player_state.h"
 #include "text/bad_input.h"
@@ -70,9 +72,11 @@ Status SceneTown::remove(World& world, Town::Lot lot) {
     return {};
 }
 
-Result<bool> SceneTown::damage(const World& world, DamageEvent event) {
+Result<bool> SceneTown::damage(const World& world, DamageEvent event, bool exact_only) {
     event.tick = world.stats().steps + 1;
-    SPALL_TRY_ASSIGN(const auto changes, town_.apply_damage(event));
+    std::vector<Town::Lot> lots = town_.lots_near(event.position, std::max(event.radius, 0));
+    std::erase_if(lots, [&](Town::Lot lot) { return exact_only && rules_[lot] != BuildingRule::exact; });
+    SPALL_TRY_ASSIGN(const auto changes, town_.apply_damage(event, lots));
     SPALL_TRY(bodies_.follow(town_, event, changes));
     return !changes.empty();
 }
@@ -82,6 +86,69 @@ bool SceneTown::has_exact_building_near(Vec3 position, double radius) const {
     if (!centre) return false;
     return std::ranges::any_of(town_.lots_near(*centre, static_cast<std::int32_t>(100 * std::min(radius, 500.0))),
                                [&](Town::Lot lot) { return rules_[lot] == BuildingRule::exact; });
+}
+
+Status SceneTown::show_near(World& world, Centimetres position, double reach) {
+    for (const Town::Lot lot : town_.lots_near(position, static_cast<std::int32_t>(100 * reach))) {
+        if (bodies_.shows(lot)) continue;
+        SPALL_TRY(bodies_.show(world, lot, *town_.find(lot)));
+        --lots_waiting_;
+    }
+    return {};
+}
+
+Status SceneTown::show_along(World& world, const ShotDef& def) {
+    constexpr double furthest = 3000;
+    for (double along = 0; lots_waiting_ > 0 && along < std::min(def.range, furthest); along += notice_distance) {
+        const auto position = to_centimetres(def.from + normalized(def.velocity) * along);
+        if (position) SPALL_TRY(show_near(world, *position, notice_distance));
+    }
+    return {};
+}
+
+Status SceneTown::wear(const World& world, const ShotDef& def, const ShotResult& shot) {
+    // So about 170 rifle rounds breach a brick wall.
+    constexpr double joules_to_a_unit = 500;
+    for (const Passage& passage : shot.passages) {
+        const auto part = bodies_.part_of(passage.body);
+        const auto position = to_centimetres((passage.entry + passage.exit) / 2.0);
+        if (!part || rules_[part->lot] != BuildingRule::exact || !position) continue;
+        const double work = def.mass * (square(passage.entry_speed) - square(passage.exit_speed)) / 2;
+        const std::int64_t energy = std::llround(std::min(work / joules_to_a_unit, double(max_event_energy)));
+        if (energy > 0) SPALL_TRY(damage(world, {.position = *position, .radius = 2, .energy = energy}, true));
+    }
+    return {};
+}
+
+Status SceneTown::blast(const World& world, const ExplosionDef& def) {
+    // So a brick wall is breached by the impulse that throws it at 3 m/s, and a pane cracks at 60 Pa·s.
+    constexpr double impulse_to_a_unit = 3, least_damage = 20;
+    const auto position = to_centimetres(def.position);
+    if (!position) return {};
+    const damage::Charge charge(def.tnt);
+    // A part takes the mean over its face, which is nowhere as near as its nearest point.
+    const auto damage_at = [&](double distance) {
+        return charge.at(std::sqrt(1 + square(distance))).reflected_impulse / impulse_to_a_unit;
+    };
+    // An event falls off along a straight line, and hits add up, so a few of them follow the curve by its chords.
+    // Near the charge, where the curve is still getting steeper, the steepest chord serves.
+    double slope = std::max(damage_at(0) - damage_at(1), damage_at(1) - damage_at(2));
+    for (double radius = 1; slope > 0; radius *= 2) {
+        const double here = damage_at(radius);
+        const bool is_last = here < least_damage || 200 * radius > max_event_radius;
+        const double next_slope = is_last ? 0 : std::min(slope, (here - damage_at(2 * radius)) / radius);
+        const auto energy = std::llround((slope - next_slope) * radius);
+        SPALL_TRY(damage(world, {.position = *position, .radius = std::int32_t(100 * radius), .energy = energy}, true));
+        slope = next_slope;
+    }
+    return {};
+}
+
+bool SceneTown::has_exact_building() const {
+    for (Town::Lot lot = 0; lot < rules_.size(); ++lot) {
+        if (rules_[lot] == BuildingRule::exact && town_.find(lot) != nullptr) return true;
+    }
+    return false;
 }
 
 Status SceneTown::show_near_moving_bodies(World& world) {
@@ -99,11 +166,7 @@ Status SceneTown::show_near_moving_bodies(World& world) {
         // No point of a plausible body is further from its centre than twice its radius of gyration.
         const double size = info.mass.mass > 0 ? 2 * std::sqrt(trace(info.mass.inertia) / info.mass.mass) : 0;
         const double reach = std::min(500.0, notice_distance + size + length(state.velocity) * world.dt());
-        for (const Town::Lot lot : town_.lots_near(*position, static_cast<std::int32_t>(100 * reach))) {
-            if (bodies_.shows(lot)) continue;
-            SPALL_TRY(bodies_.show(world, lot, *town_.find(lot)));
-            --lots_waiting_;
-        }
+        SPALL_TRY(show_near(world, *position, reach));
     }
     return {};
 }

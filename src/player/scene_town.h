@@ -23,7 +23,14 @@ public:
 
     Status add(PlayerState& player, const std::string& name, Town::Site site, BuildingRule rule);
     /// Returns whether any building took harm.
-    Result<bool> damage(const World& world, DamageEvent event);
+    Result<bool> damage(const World& world, DamageEvent event, bool exact_only = false);
+    /// Gives bodies to the buildings that a round may hit.
+    Status show_along(World& world, const ShotDef& def);
+    /// Counts a round's work as damage under the exact rule.
+    Status wear(const World& world, const ShotDef& def, const ShotResult& shot);
+    /// Likewise for the impulse of a charge.
+    Status blast(const World& world, const ExplosionDef& def);
+    bool has_exact_building() const;
     bool has_exact_building_near(Vec3 position, double radius) const;
     Status before_step(World& world);
     bool empty() const { return sites_.empty(); }
@@ -33,6 +40,7 @@ public:
     void resume(const Saved& saved);
 
 private:
+    Status show_near(World& world, Centimetres position, double reach);
     Status show_near_moving_bodies(World& world);
     Status remove(World& world, Town::Lot lot);
     std::string report(const World& world, Town::Lot lot) const;

@@ -71,6 +71,10 @@ void Particles::emit(const Events& events, double scale, Looks& looks) {
         const double size = std::clamp(0.5 * event.size, 0.01 * scale, 0.06 * scale);
         for (int k = 0; k < 4; ++k) burst({event.point, event.material, size, pace(size), 4, 1.5}, looks);
     }
+    for (std::size_t i = 0; i < events.holes.size(); i += events.holes.size() / most_bursts + 1) {
+        const HoleEvent& event = events.holes[i];
+        burst({event.point, event.material, event.size, 2 * pace(event.size), 6, 1.5}, looks);
+    }
     limit(puffs_, most_puffs);
     limit(chips_, most_chips);
 }

@@ -61,9 +61,11 @@ void Scenery::put(std::uint32_t index, const BodyInfo& body, const Pose& pose) {
     DrawnPiece& piece = set_.pieces[index] = {.centre = body.mass.centre.as<float>()};
     const Vec3 pattern_origin = inverse(pose.rotation) * (pose.position - set_.origin);
     Vec3 grain = normalized(body.grain);
-    if (const Box* box = std::get_if<Box>(body.shape); box != nullptr && !body.mesh) {
+    if (const Box* box = std::get_if<Box>(body.shape);
+        box != nullptr && (!body.mesh || (body.has_holes && !body.mesh->appearance))) {
         if (grain == Vec3{} && body.material->kind == MaterialKind::wood) grain[largest_axis(box->size)] = 1;
-        piece.form = 1;
+        piece.form = body.mesh ? 2 : 1;
+        if (body.mesh) slot.mesh = stored_mesh(body, {}, slot.look);
         piece.size = (box->size * 0.5).as<float>();
         piece.edge_width = std::min(looks_[slot.look].edge_width, 0.4F * smallest(piece.size));
     } else if (const Sphere* sphere = std::get_if<Sphere>(body.shape); sphere != nullptr && !body.mesh) {
@@ -111,8 +113,8 @@ void Scenery::add_body(const World& world, BodyId body) {
     slot.body = body;
     if (slot.source && looks_[slot.look].coverage == Coverage::blended) {
         const std::vector<BondId> bonds = *world.bonds(body);
-        slot.is_cracked =
-            bonds.empty() || std::ranges::any_of(bonds, [&](BondId bond) { return world.state(bond)->broken; });
+        slot.is_cracked = info->has_holes || bonds.empty() ||
+                          std::ranges::any_of(bonds, [&](BondId bond) { return world.state(bond)->broken; });
     }
 }
 
@@ -181,13 +183,15 @@ void Scenery::fade(const World& world) {
 }
 
 void Scenery::after_step(const World& world, double dt) {
-    // A dented body has a new mesh, so it is taken in afresh.
-    for (const DentEvent& dent : world.events().dents) {
-        if (dent.body.index < slots_.size()) slots_[dent.body.index] = {};
-    }
     const Events& events = world.events();
+    // A body with a new dent or hole has a new mesh, so it is taken in afresh.
+    std::vector<BodyId> reshaped = mapped(events.dents, &DentEvent::body);
+    for (const HoleEvent& hole : events.holes) reshaped.push_back(hole.body);
+    for (const BodyId body : reshaped) {
+        if (body.index < slots_.size()) slots_[body.index] = {};
+    }
     if (followed_) ++followed_->steps;
-    if (is_behind(world) || !events.added.empty() || !events.removed.empty() || !events.dents.empty()) follow(world);
+    if (is_behind(world) || !events.added.empty() || !events.removed.empty() || !reshaped.empty()) follow(world);
     follow_vehicles(world);
     fade(world);
     for (const BreakEvent& event : world.events().breaks) {
@@ -292,7 +296,7 @@ Bounds Scenery::bounds() const {
         const Slot& slot = slots_[index];
         if (!slot.is_used || slot.is_plane || (slot.mesh && slot.mesh->parts.empty())) continue;
         const DrawnPiece& piece = set_.pieces[index];
-        const Bounds own = slot.mesh ? slot.mesh->bounds : Bounds{{-1, -1, -1}, {1, 1, 1}};
+        const Bounds own = slot.mesh && piece.form < 1 ? slot.mesh->bounds : Bounds{{-1, -1, -1}, {1, 1, 1}};
         const Vec3 size = piece.size.as<double>();
         const auto& [at, present, turn] = set_.poses[index];
         const Mat3 axes = to_matrix(Quat{turn[0], turn[1], turn[2], turn[3]});

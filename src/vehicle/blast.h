@@ -6,21 +6,31 @@
 
 namespace spall::soft {
 
-/// Each face of area A that is turned to the blast takes the share A / (4π d² + 2A), which tends to a half near it.
-inline void blast(Vehicle& vehicle, const ExplosionDef& def, const damage::IsSheltered& is_sheltered) {
+/// Loads each face that is turned to the blast. Of an `impulse`, one of area A takes the share A / (4π d² + 2A), which
+/// tends to a half near it. The wave of a charge engulfs the vehicle, so its side-on pressure cancels.
+inline void blast(Vehicle& vehicle, const ExplosionDef& def, const damage::Surroundings& around) {
     const VehicleModel& model = *vehicle.model;
+    const damage::Charge charge(def.tnt);
+    const double reach = damage::reach_of(def);
     for (const auto& [corners, part] : model.faces) {
         // Doors and lids lie over the body, which must not take the same share twice.
         if (!model.parts[part].in_body) continue;
         const Vec3 a = vehicle.place(corners[0]), b = vehicle.place(corners[1]), c = vehicle.place(corners[2]);
         const Vec3 middle = (a + b + c) / 3.0, direction = normalized(middle - def.position);
-        const double distance = length(middle - def.position), facing = -dot(cross(b - a, c - a), direction) / 2;
-        if (facing <= 0 || distance >= def.radius) continue;
-        if (is_sheltered({middle, -direction, 0.999 * distance, def.mask})) continue;
-        const double impulse =
-            def.impulse * facing / (4 * pi * square(distance) + 2 * facing) * (1 - square(distance / def.radius));
-        for (const Index corner : corners)
-            add_to(vehicle.velocities[corner], direction * std::min(impulse / 3 / model.mass[corner], fastest_speed));
+        const Vec3 inwards = cross(c - a, b - a) / 2.0;
+        const double distance = length(middle - def.position), facing = dot(inwards, direction);
+        if (facing <= 0 || distance >= reach || (def.shielding && !around.is_clear(def.position, middle))) continue;
+        // Near a charge, the pressure on a face is that at its mean distance.
+        const double mean_distance = std::sqrt(square(distance) + facing / (2 * pi));
+        const Vec3 impulse =
+            def.tnt > 0
+                ? inwards * (charge.at(mean_distance).reflected_impulse * square(facing) / length_squared(inwards))
+                : direction *
+                      (def.impulse * facing / (4 * pi * square(mean_distance)) * (1 - square(distance / reach)));
+        for (const Index corner : corners) {
+            const double speed = std::min(length(impulse) / 3 / model.mass[corner], fastest_speed);
+            add_to(vehicle.velocities[corner], normalized(impulse) * speed);
+        }
         vehicle.wake();
     }
 }

@@ -45,6 +45,7 @@ std::vector<BodyId> World::Impl::record_bodies(std::span<const BodyPlan> plans, 
         ids.push_back(id);
         state.bond_graph.set_anchor(id.index, !plan.type->dynamic());
         note_placed(id.index);
+        if (!instance) note_velocity(id, plan.motion.velocity);
     }
     std::vector<BodyId>& added = state.gathering.events.added;
     added.insert(added.end(), ids.begin(), ids.end());
@@ -145,6 +146,7 @@ Status World::set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity) {
         return Error{"a fixed body cannot have a velocity; make it kinematic"};
     }
     impl_->backend->set_motion(body.index, {impl_->backend->motion(body.index).pose, velocity, angular_velocity});
+    impl_->note_velocity(body, velocity);
     return {};
 }
 
@@ -185,7 +187,15 @@ Result<BodyInfo> World::info(BodyId body) const {
     const BodyRecord& record = impl_->state.bodies[body.index];
     const BodyType& type = *record.type;
     const auto& mesh = record.destructible && record.destructible->absorbed > 0 ? record.destructible->mesh : type.mesh;
-    return BodyInfo{&type.shape->shape, &type.material, mesh, type.mass, type.motion, type.grain, record.instance};
+    return BodyInfo{.shape = &type.shape->shape,
+                    .material = &type.material,
+                    .mesh = record.holes ? record.holes->mesh : mesh,
+                    .mass = type.mass,
+                    .motion = type.motion,
+                    .grain = type.grain,
+                    .instance = record.instance,
+                    .has_holes = record.holes != nullptr,
+                    .destructible = record.destructible != nullptr};
 }
 
 bool World::contains(BondId bond) const { return impl_->state.bonds.contains(bond); }

@@ -29,7 +29,7 @@ std::vector<std::uint8_t> World::break_log() const {
     BreakLog log = state.published.log;
     log.joints = state.published.events.broken_joints;
     if (log.bonds.empty() && log.loose_bonds.empty() && log.joints.empty() && log.strikes.empty() &&
-        log.crushed.empty())
+        log.crushed.empty() && log.cuts.empty())
         return {};
     log.step = state.steps;
     for (const SplitEvent& split : state.published.events.splits) {
@@ -40,12 +40,30 @@ std::vector<std::uint8_t> World::break_log() const {
     return encode(format, log);
 }
 
-Status World::Impl::follow(const BreakLog::Strike& logged) {
+BodyId World::Impl::destructible_with(std::uint64_t seed) const {
     BodyId body;
     state.bodies.for_each([&](Slot slot) {
         const auto& destructible = state.bodies[slot].destructible;
-        if (destructible && destructible->seed == logged.seed) body = state.bodies.id(slot);
+        if (destructible && destructible->seed == seed) body = state.bodies.id(slot);
     });
+    return body;
+}
+
+Status World::Impl::follow(const BreakLog::Cut& logged) {
+    BodyId body{logged.body.index, logged.body.generation};
+    if (logged.piece.instance) {
+        SPALL_TRY_ASSIGN(const BodyId piece, find(state, logged.piece, &InstanceMembers::bodies));
+        body = piece;
+    } else if (logged.seed) {
+        body = destructible_with(*logged.seed);
+    }
+    if (!contains(body) || type(body.index).mass.mass != logged.mass || type(body.index).collision().parts.empty())
+        return {};
+    return emit(damage::CutHoles{body.index, logged.cavities});
+}
+
+Status World::Impl::follow(const BreakLog::Strike& logged) {
+    const BodyId body = destructible_with(logged.seed);
     if (!body) return {};
     // The server has waited for the cut already.
     return damage::shatter(*this, body, damage::strike_at_once(*this, body, logged.blow), logged.blow, logged.pieces);
@@ -100,6 +118,8 @@ Status World::apply_break_log(std::span<const std::uint8_t> bytes) {
         if (contains(joint) && state.joint_graph.intact(joint.index))
             status = first_failure({status, impl_->emit(damage::BreakJoint{joint.index})});
     }
+    for (std::size_t i = before.cuts; i < log.cuts.size(); ++i)
+        status = first_failure({status, impl_->follow(log.cuts[i])});
     for (std::size_t i = before.strikes; i < log.strikes.size(); ++i)
         status = first_failure({status, impl_->follow(log.strikes[i])});
     return status;

@@ -1,5 +1,7 @@
 // Carries out break commands, whoever emitted them, and writes each into the events and the break log.
 #include "core/block.h"
+#include "geometry/shape_checks.h"
+#include "geometry/shape_mesh.h"
 #include "world/world_impl.h"
 
 namespace spall {
@@ -51,7 +53,9 @@ Status World::Impl::carry_out(const damage::WeakenBond& command) {
 }
 
 Status World::Impl::carry_out(const damage::Dent& command) {
-    state.bodies[command.event.body.index].destructible = command.dented;
+    BodyRecord& record = state.bodies[command.event.body.index];
+    record.destructible = command.dented;
+    if (record.holes) record.holes = with_cavities(no_holes(command.dented->mesh), record.holes->cavities);
     state.gathering.log.strikes.push_back({command.dented->seed, command.blow});
     state.gathering.events.dents.push_back(command.event);
     return {};
@@ -97,6 +101,29 @@ Status World::Impl::carry_out(const damage::TurnToDust& command) {
             state.gathering.log.crushed.push_back({record.instance, record.piece});
     }
     remove_bodies(command.bodies);
+    return {};
+}
+
+Status World::Impl::carry_out(const damage::CutHoles& command) {
+    BodyRecord& record = state.bodies[command.body];
+    const BodyType& cut = *record.type;
+    const auto whole = [&] {
+        if (record.destructible) return record.destructible->mesh;
+        return cut.mesh ? cut.mesh : std::make_shared<const Mesh>(shape_mesh(cut.shape->shape));
+    };
+    // The mesh of a plain body is only for show, so nothing has checked it yet.
+    if (!record.holes && cut.mesh && !check_vertices(*cut.mesh)) return {};
+    auto holes = with_cavities(record.holes ? *record.holes : no_holes(whole()), command.cavities);
+    if (!holes) return {};
+    const std::vector<Cavity> made(holes->cavities.begin() + (record.holes ? std::ssize(record.holes->cavities) : 0),
+                                   holes->cavities.end());
+    record.holes = std::move(holes);
+
+    const Cavity& widest = *std::ranges::max_element(made, {}, &Cavity::last_radius);
+    const Vec3 point = cut.frame_pose(motion(command.body).pose) * (widest.pose * Vec3{0, 0, widest.length / 2});
+    state.gathering.events.holes.push_back({id(command.body), point, cut.material.kind, 2 * widest.last_radius});
+    const auto seed = record.destructible ? std::optional(record.destructible->seed) : std::nullopt;
+    state.gathering.log.cuts.push_back({{record.instance, record.piece}, seed, id(command.body), cut.mass.mass, made});
     return {};
 }
 

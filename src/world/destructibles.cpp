@@ -13,12 +13,26 @@ Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDe
         SPALL_TRY(fit_to_mesh(fitted, options));
     }
     SPALL_TRY_ASSIGN(const auto plan, impl_->planner.plan(fitted));
-    SPALL_TRY_ASSIGN(auto destructible, make_destructible(*plan.type, def, impl_->state.destructibles_added));
+    SPALL_TRY_ASSIGN(auto destructible, spall::make_destructible(*plan.type, def, impl_->state.destructibles_added));
     SPALL_TRY(impl_->submit_bodies({&plan, 1}));
     const BodyId id = impl_->record_bodies({&plan, 1}, {}).front();
     ++impl_->state.destructibles_added;
     impl_->state.bodies[id.index].destructible = std::make_shared<const Destructible>(std::move(destructible));
     return id;
+}
+
+Status World::make_destructible(BodyId body, const DestructibleDef& def) {
+    SPALL_TRY(impl_->check(body));
+    BodyRecord& record = impl_->state.bodies[body.index];
+    if (record.destructible) return Error{"the body is destructible already"};
+    const BodyType& type = *record.type;
+    SPALL_TRY(check_destructible({.shape = type.shape->shape, .material = type.material}, def));
+    if (at_temperature(type.material, def.temperature) != type.material)
+        return Error{"at that temperature it is of another material; add it with add_destructible"};
+    SPALL_TRY_ASSIGN(auto made, spall::make_destructible(type, def, impl_->state.destructibles_added));
+    ++impl_->state.destructibles_added;
+    record.destructible = std::make_shared<const Destructible>(std::move(made));
+    return {};
 }
 
 void World::Impl::set_cutting(BodyId body, bool cutting) {

@@ -49,7 +49,7 @@ Status check_records(const WorldState& state) {
     const auto instance = [&](const InstanceRecord& record, InstanceId) { return is_sound(state, record); };
     const auto body = [&](const BodyRecord& record, BodyId id) {
         return record.type && is_member(state, record.instance, &InstanceMembers::bodies, record.piece, id) &&
-               (!record.destructible || record.type->collision().kind == ShapeKind::convex_parts);
+               ((!record.destructible && !record.holes) || record.type->collision().kind == ShapeKind::convex_parts);
     };
     const auto bond = [&](const BondRecord& record, BondId id) {
         return (record.plan || record.instance) &&
@@ -82,6 +82,17 @@ Status check_queues(const WorldState& state) {
             return Error{"a pending cut does not fit its body"};
         }
     }
+    for (const damage::Pulse& pulse : state.pulses) {
+        SPALL_TRY(first_failure({check_vector("a blast's impulse", pulse.impulse, 1e30),
+                                 check_vector("a blast's angular impulse", pulse.angular_impulse, 1e40),
+                                 check_vector("a blast's centre of pressure", pulse.point, furthest),
+                                 check_range("a blast's energy", pulse.energy.value_or(0), 0, 1e300),
+                                 check_range("a blast's duration", pulse.duration, 0, 1e9),
+                                 check_range("a blast's elapsed time", pulse.elapsed, 0, pulse.duration)}));
+    }
+    for (const VehicleBlast& blast : state.vehicle_blasts) SPALL_TRY(damage::check_explosion(blast.def));
+    for (const Quake& quake : state.quakes)
+        SPALL_TRY(quake.motion ? check_ground_motion(*quake.motion) : Error{"a quake has no record"});
     std::set<BodyId> queued;
     for (const DebrisRecord& debris : state.debris) {
         if (!state.bodies.contains(debris.body)) continue;

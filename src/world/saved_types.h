@@ -13,6 +13,9 @@ SPALL_FIELDS(IntegrityDef, propagation, decay, threshold, least);
 SPALL_FIELDS(Flaws, size, scatter, seed);
 SPALL_FIELDS(InstanceDef, position, rotation, velocity, angular_velocity, standing_strength, breaks_under_load,
              integrity, flaws);
+SPALL_FIELDS(ExplosionDef, position, impulse, radius, shielding, mask, tnt);
+SPALL_FIELDS(GroundMotion::Sample, time, acceleration);
+SPALL_FIELDS(GroundMotion, samples);
 
 SPALL_ENUM(Pattern, splinter);
 SPALL_ENUM(Fill, shell);
@@ -28,10 +31,11 @@ SPALL_FIELDS(HitEvent, a, b, point, normal, material, size, speed, impulse);
 SPALL_FIELDS(FractureEvent, body, pieces, point, material, size, energy, crack_area);
 SPALL_FIELDS(CrushEvent, body, pieces, point, material, size, mass);
 SPALL_FIELDS(DentEvent, body, point, direction, material, depth, energy);
+SPALL_FIELDS(HoleEvent, body, point, material, size);
 SPALL_ENUM(VehicleEventKind, shatter);
 SPALL_FIELDS(VehicleEvent, kind, vehicle, part, point, energy);
 SPALL_FIELDS(Events, breaks, splits, hits, fractures, dents, vehicles, broken_joints, added, removed, arrived, fading,
-             failed, crushes);
+             failed, crushes, holes);
 
 /// By value: which bonds share one is no part of a world's state.
 void transfer(Archive& archive, std::shared_ptr<const BondGeometry>& geometry);

@@ -89,7 +89,8 @@ Status fill_in(SavedWorld& saved) {
 void make_follower(SavedWorld& saved) {
     WorldState& state = saved.state;
     state.follower = true;
-    state.followed = {.step = state.steps, .strikes = state.gathering.log.strikes.size()};
+    state.followed = {
+        .step = state.steps, .strikes = state.gathering.log.strikes.size(), .cuts = state.gathering.log.cuts.size()};
     state.joints.for_each([&](Slot slot) {
         JointLaw& law = state.joints[slot].setup.law;
         law.break_force = law.break_torque = unlimited;

@@ -77,13 +77,16 @@ void World::Impl::adopt(WorldState other) {
 
 Status World::Impl::advance() {
     place_events();
+    const Status struck = first_failure({advance_blasts(), advance_bullets()});
+    StepSettings settings = state.settings;
+    if (!state.quakes.empty()) settings.gravity -= advance_quakes();
     StepRecords records;
     const auto step_bodies = [&] {
-        Status status = backend->step(state.settings, records);
+        Status status = backend->step(settings, records);
         if (status) note_moved();
         return status;
     };
-    const soft::Coupling coupling{*this,          *backend,          state.settings,
+    const soft::Coupling coupling{*this,          *backend,          settings,
                                   state.vehicles, state.projectiles, state.gathering.events.vehicles};
     SPALL_TRY(state.vehicles.size() == 0 ? step_bodies() : soft::step(coupling, step_bodies));
     ++state.steps;
@@ -99,8 +102,11 @@ Status World::Impl::advance() {
     for (const Slot body : records.failed_bodies) state.gathering.events.failed.push_back(id(body));
     auto crushed = mapped(records.crushed_bodies, [&](Slot body) { return id(body); });
     sort_unique(crushed);
-    Status status = first_failure({judge_hits(note_hits(records.hits)), judge(*this, damage::CrushedBodies{crushed}),
-                                   receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
+    const std::vector<damage::TornPiece> torn = pieces_torn_by(bonds);
+    Status status =
+        first_failure({struck, judge_hits(note_hits(records.hits)), judge(*this, damage::CrushedBodies{crushed}),
+                       receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
+    for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     sweep_debris();
     return status;
 }

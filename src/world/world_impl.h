@@ -81,6 +81,7 @@ struct World::Impl final : damage::Target {
     std::shared_ptr<const Destructible> destructible(Slot body) const override {
         return state.bodies[body].destructible;
     }
+    std::shared_ptr<const Holes> holes(Slot body) const override { return state.bodies[body].holes; }
     damage::IntegrityNode integrity(Slot body) override;
     bool may_turn_to_dust(Slot body) const override {
         const BodyRecord& record = state.bodies[body];
@@ -88,6 +89,7 @@ struct World::Impl final : damage::Target {
     }
     bool is_jointed(Slot body) const override { return state.joint_graph.holds(body + 1); }
     std::vector<Slot> bodies_near(const Bounds& bounds) const override;
+    std::optional<RayHit> cast(const Ray& ray, double radius) const override;
     const BondGraph& bond_graph() const override { return state.bond_graph; }
     const BondPlan& bond(Slot bond) const override { return *state.bonds[bond].plan; }
     std::vector<PartSearch::Part> free_islands(std::span<const Slot> bodies) override {
@@ -149,17 +151,35 @@ struct World::Impl final : damage::Target {
     Status carry_out(const damage::Shatter& command);
     Status carry_out(const damage::StartCut& command);
     Status carry_out(const damage::TurnToDust& command);
+    Status carry_out(const damage::CutHoles& command);
     CrushEvent crush_event(Slot body) const;
 
     // impacts.cpp
     Status judge_hits(std::span<const HitEvent> hits);
+    /// The destructible pieces at the ends of `bonds`.
+    std::vector<damage::TornPiece> pieces_torn_by(std::span<const Slot> bonds) const;
+
+    // blasts.cpp
+    /// Applies what is due in the next step, and leaves the rest in `pulses`.
+    Status deliver(std::vector<damage::Pulse>& pulses);
+    Status advance_blasts();
+
+    // shots.cpp
+    void note_velocity(BodyId body, Vec3 velocity);
+    Status advance_bullets();
+
+    // ground_motion.cpp
+    /// Returns the ground's mean acceleration in the next step.
+    Vec3 advance_quakes();
 
     // destructibles.cpp
     void set_cutting(BodyId body, bool cutting);
     Status receive_cuts();
 
     // break_log.cpp
+    BodyId destructible_with(std::uint64_t seed) const;
     Status follow(const BreakLog::Strike& logged);
+    Status follow(const BreakLog::Cut& logged);
 
     // debris.cpp
     void note_debris(Slot body);
@@ -170,7 +190,6 @@ struct World::Impl final : damage::Target {
 
     // queries.cpp
     const BoundsTree& tree() const;
-    std::optional<RayHit> cast(const Ray& ray, double radius) const;
 };
 
 } // namespace spall

@@ -3,11 +3,15 @@
 #pragma once
 
 #include "asset/bond_graph.h"
+#include "damage/blast.h"
 #include "damage/destructible.h"
 #include "vehicle/coupling.h"
 #include "world/blueprint.h"
 
+#include <spall/quake.h>
+
 #include <deque>
+#include <set>
 
 namespace spall {
 
@@ -18,8 +22,9 @@ struct BodyRecord {
     std::uint32_t piece = 0; ///< Its index in the instance's asset.
     bool debris = false;
     bool shard = false; ///< Of a destructible body.
+    std::shared_ptr<const Holes> holes;
 
-    friend SPALL_FIELDS(BodyRecord, type, destructible, instance, piece, debris, shard);
+    friend SPALL_FIELDS(BodyRecord, type, destructible, instance, piece, debris, shard, holes);
 };
 
 /// Its ends, and whether it is broken, are in the bond graph.
@@ -70,6 +75,22 @@ struct PendingCut {
     friend SPALL_FIELDS(PendingCut, body, blow, arrival, job);
 };
 
+struct VehicleBlast {
+    VehicleId vehicle;
+    ExplosionDef def;
+    std::uint64_t delay = 0; ///< The steps until its wave arrives.
+
+    friend SPALL_FIELDS(VehicleBlast, vehicle, def, delay);
+};
+
+struct Quake {
+    std::shared_ptr<const GroundMotion> motion;
+    std::uint64_t steps = 0; ///< Since it began.
+    Vec3 velocity;           ///< That it has given the ground.
+
+    friend SPALL_FIELDS(Quake, motion, steps, velocity);
+};
+
 struct DebrisRecord {
     BodyId body;
     std::uint64_t since = 0; ///< The step count when it came away.
@@ -97,6 +118,17 @@ struct BreakLog {
         friend SPALL_FIELDS(Strike, seed, blow, pieces);
     };
 
+    /// Holes in a piece, or else in a destructible body, or else in a body that was added singly.
+    struct Cut {
+        Member piece;
+        std::optional<std::uint64_t> seed;
+        BodyId body;
+        double mass = 0; ///< Tells a body from another that has its id.
+        std::vector<Cavity> cavities;
+
+        friend SPALL_FIELDS(Cut, piece, seed, body, mass, cavities);
+    };
+
     std::vector<Member> bonds;
     std::vector<BondId> loose_bonds;
     std::vector<JointId> joints;
@@ -104,16 +136,18 @@ struct BreakLog {
     std::vector<std::pair<Member, BodyMotion>> freed; ///< One piece of each part that came away.
     std::uint64_t step = 0;                           ///< The server's count of steps; 0 in the first logs.
     std::vector<Member> crushed;                      ///< Pieces that went to dust.
+    std::vector<Cut> cuts;
 
-    friend SPALL_FIELDS(BreakLog, bonds, loose_bonds, joints, strikes, freed, step, crushed);
+    friend SPALL_FIELDS(BreakLog, bonds, loose_bonds, joints, strikes, freed, step, crushed, cuts);
 };
 
 /// How far a world has followed a server.
 struct Followed {
     std::uint64_t step = 0, checksum = 0; ///< Of the last log, or the step of the server's save.
     std::size_t strikes = 0;              ///< The first so many of the next log were in that save already.
+    std::size_t cuts = 0;                 ///< Likewise.
 
-    friend SPALL_FIELDS(Followed, step, checksum, strikes);
+    friend SPALL_FIELDS(Followed, step, checksum, strikes, cuts);
 };
 
 /// To place a break or a split is to work out where it happened. That takes poses, so it is done in batches.
@@ -152,16 +186,24 @@ struct WorldState {
     std::deque<DebrisRecord> debris; ///< Oldest first. Some may have been removed.
     std::size_t debris_count = 0;
 
+    std::vector<damage::Pulse> pulses; ///< Of blasts: on their way, or still pushing.
+    std::vector<VehicleBlast> vehicle_blasts;
+    std::set<BodyId> bullets; ///< See `damage::is_bullet`. Some may have been removed.
+    std::vector<Quake> quakes;
+    Vec3 ground_offset;
+
     EventBatch gathering; ///< For the next step to publish.
     EventBatch published;
 
     friend SPALL_FIELDS_EXCEPT(WorldState, (bond_graph, joint_graph, debris_count), settings, max_projectiles,
                                cutting_per_step, debris_def, follower, followed, steps, destructibles_added,
                                unspent_time, awake_bodies, contacts, bodies, bonds, joints, instances, vehicles, ground,
-                               arriving, cuts, projectiles, debris, gathering, published);
+                               arriving, cuts, projectiles, debris, gathering, published, pulses, vehicle_blasts,
+                               bullets, quakes, ground_offset);
 };
 
 Status check_settings(const WorldState& state);
+Status check_ground_motion(const GroundMotion& motion);
 
 /// Whether the back end may break an instance's bonds and crush its pieces. If not, a rule or a server decides.
 inline bool breaks_under_load(const WorldState& state, const InstanceDef& def) {

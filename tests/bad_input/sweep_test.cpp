@@ -92,7 +92,11 @@ TEST(BadNumbers, InWorldsAndBodies) {
     sweep(ProjectileDef{.from = {0, 1, 2}}, [](Yard& yard, const auto& def) { return yard.world.fire(def); },
           {NUMBER(from.x), NUMBER(velocity.z), NUMBER(radius), MATERIAL(material)});
     sweep(ExplosionDef{.position = {0, 1, 2}}, [](Yard& yard, const auto& def) { return yard.world.explode(def); },
-          {NUMBER(position.x), NUMBER(impulse), NUMBER(radius)});
+          {NUMBER(position.x), NUMBER(impulse), NUMBER(radius), NUMBER(tnt)});
+    sweep(ShotDef{.from = {0, 0.5, 2}}, [](Yard& yard, const auto& def) { return yard.world.shoot(def); },
+          {NUMBER(from.x), NUMBER(velocity.z), NUMBER(mass), NUMBER(calibre), NUMBER(nose), NUMBER(range)});
+    sweep(GroundMotion{{{0, {1, 0, 0}}, {1, {}}}}, [](Yard& yard, const auto& def) { return yard.world.shake(def); },
+          {NUMBER(samples[1].time), NUMBER(samples[0].acceleration.x)});
 }
 
 TEST(BadNumbers, InShapes) {

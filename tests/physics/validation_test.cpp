@@ -31,5 +31,12 @@ TEST_P(Theory, Holds) {
 INSTANTIATE_TEST_SUITE_P(SlowValidation, Theory, testing::ValuesIn(all_cases()),
                          [](const auto& test) { return test.param.name; });
 
+TEST(Measurements, AreMetWhereTheyAreAccepted) {
+    for (const Measurement& row : all_measurements()) {
+        if (std::isinf(row.tolerance)) continue;
+        EXPECT_NEAR(row.simulate(), row.measured, row.tolerance * row.measured) << row.name;
+    }
+}
+
 } // namespace
 } // namespace spall::validation

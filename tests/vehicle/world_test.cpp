@@ -3,6 +3,7 @@
 
 #include <spall/builder.h>
 #include <spall/destructible.h>
+#include <spall/shot.h>
 #include <spall/structures.h>
 
 #include <hwy/targets.h>
@@ -158,6 +159,27 @@ TEST(Contact, ItBreaksAPaneOfGlassAndABlastThrowsIt) {
     EXPECT_FALSE(world.contains(pane));
     EXPECT_GT(must(world.state(car)).velocity.z, 8);
     must(world.explode({.position = must(world.state(car)).position + Vec3{2, 0.6, 0}, .impulse = 30000}));
+    EXPECT_LT(must(world.state(car)).velocity.x, -1);
+}
+
+TEST(Contact, RoundsGoThroughItAndShatterItsWindowsAndAChargeRocksIt) {
+    World world;
+    const VehicleId car = add_sedan(world, {}, {});
+    const ShotResult low = must(world.shoot({.from = {5, 0.6, 0.1}, .velocity = {-900, 0, 0}}));
+    ASSERT_GE(low.passages.size(), 2U);
+    EXPECT_EQ(low.passages[0].vehicle, car);
+    EXPECT_GT(low.velocity.x, -890);
+    run(world, 1);
+    EXPECT_EQ(world.stats().bodies, 0U);
+    must(world.shoot({.from = {5, 1.15, 0.1}, .velocity = {-900, 0, 0}}));
+    run(world, 1);
+    EXPECT_EQ(world.events().vehicles.size(), 2U);
+    EXPECT_GT(world.stats().bodies, 0U);
+
+    must(world.explode({.position = {20, 0, 0}, .tnt = 200}));
+    run(world, 1);
+    EXPECT_NEAR(must(world.state(car)).velocity.x, 0, 0.05);
+    run(world, 1);
     EXPECT_LT(must(world.state(car)).velocity.x, -1);
 }
 

@@ -138,6 +138,25 @@ TEST_F(SlowViewer, EachToolActsOnWhatIsUnderThePointer) {
     EXPECT_EQ(session().message, "");
 }
 
+TEST_F(SlowViewer, HasARifleAChargeAndAQuake) {
+    const Vec3 on_top{0, 1.7, 0.25}, on_loose{1.2, 0.3, 0.25};
+    type(SDLK_7);
+    click(on_top);
+    EXPECT_TRUE(must(world().info(named("top"))).has_holes);
+
+    type(SDLK_9);
+    click(on_top);
+    play(90);
+    EXPECT_NE(world().ground_offset(), Vec3{});
+
+    type(SDLK_R);
+    type(SDLK_8);
+    click(on_loose);
+    play(10);
+    EXPECT_LT(position_of(world(), named("loose")).z, -0.1);
+    EXPECT_EQ(session().message, "");
+}
+
 TEST_F(SlowViewer, DragsMoveTheCameraAndKeysControlTime) {
     const render::Camera before = session().view.camera;
     button(true, {0, 1, 0});

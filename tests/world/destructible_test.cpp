@@ -35,6 +35,17 @@ std::shared_ptr<const Mesh> goblet() {
     return std::make_shared<const Mesh>(std::move(mesh));
 }
 
+TEST(Destructibles, ALargeBlockOfGlassSplitsUnderACannonballButNotAPebble) {
+    for (const double radius : {0.12, 0.01}) {
+        World world;
+        const BodyId block =
+            must(world.add_destructible({.position = {0, 0.5, 0}, .material = materials::glass}, {.max_pieces = 6}));
+        must(world.fire({.from = {0, 0.5, 1}, .radius = radius}));
+        run(world, 3);
+        EXPECT_EQ(world.contains(block), radius < 0.1);
+    }
+}
+
 std::size_t bodies_after_drop(const Material& material, double height, double dt) {
     World world = cpu_world({.dt = dt});
     must(world.add_destructible({.position = {0, height, 0}, .material = material, .mesh = goblet()}, {}));

@@ -40,7 +40,7 @@ void put_breaks(Call& call, const Events& events) {
 
 void put_events(Call& call, Stage& stage, std::uint32_t wanted) {
     const Events& events = stage.world().events();
-    call.put(!(events.added.empty() && events.removed.empty() && events.dents.empty()));
+    call.put(!(events.added.empty() && events.removed.empty() && events.dents.empty() && events.holes.empty()));
     EventWriter writer(call, wanted);
     if (writer.wants_next()) call.put_list(events.added);
     if (writer.wants_next()) put_breaks(call, events);
@@ -61,11 +61,13 @@ void put_events(Call& call, Stage& stage, std::uint32_t wanted) {
     });
     writer.list(events.dents,
                 [&](const DentEvent& e) { call.put(e.body, e.direction, e.energy, e.point, e.material, e.depth); });
+    writer.list(events.holes, [&](const HoleEvent& e) { call.put(e.body, e.point, e.material, e.size); });
     writer.list(events.vehicles,
                 [&](const VehicleEvent& e) { call.put(e.kind, e.vehicle, e.part, e.point, e.energy); });
     if (writer.wants_next()) call.put_list(events.failed);
     if (writer.wants_next()) call.put_list(events.removed);
     if (writer.wants_next()) call.put(1, stage.world().stats().steps);
+    call.put_list(mapped(events.holes, &HoleEvent::body));
     call.put_list(events.removed);
 }
 

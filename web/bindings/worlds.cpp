@@ -62,6 +62,7 @@ std::vector<std::string> act(Call& call, Stage& stage, const char* name,
     SceneReader reader = plain_reader();
     PlayerState::of(stage.player).acting = name;
     require(read(call.options(), reader)(stage.player));
+    warn(reader.scene.warnings);
     return stage.take_warnings();
 }
 
@@ -71,6 +72,17 @@ void define_actions() {
         auto& stage = call.object<Stage>();
         for (const std::string& warning : act(call, stage, "explode", read_explosion))
             stage.blast_warnings.insert(warning);
+    });
+    define("world.shoot", [](Call& call) {
+        auto& stage = call.object<Stage>();
+        const ShotResult shot = value_of(stage.player.shoot(read_shot(call.options())));
+        call.put(shot.velocity, shot.passages.size());
+        for (const Passage& each : shot.passages)
+            call.put(each.body, each.vehicle, each.entry, each.exit, each.entry_speed, each.exit_speed);
+    });
+    define("world.shake", [](Call& call) {
+        auto& stage = call.object<Stage>();
+        warn(act(call, stage, "shake", read_quake));
     });
     define("world.damage", [](Call& call) {
         auto& stage = call.object<Stage>();
@@ -99,6 +111,7 @@ void cast_ray(Call& call) {
 void define_questions() {
     define("world.dt", [](Call& call) { call.put(world_of(call).dt()); });
     define("world.gravity", [](Call& call) { call.put(world_of(call).gravity()); });
+    define("world.ground_offset", [](Call& call) { call.put(world_of(call).ground_offset()); });
     define("world.ground", [](Call& call) { call.put(world_of(call).ground()); });
     define("world.bodies", [](Call& call) { call.put_list(world_of(call).bodies()); });
     define("world.peak_utilisations", [](Call& call) { call.put_array(world_of(call).peak_utilisations()); });

@@ -34,6 +34,8 @@ export class Dresser {
   readonly #keepsOwn: boolean;
   /** Bonded glass that has not cracked yet, and so hides its fresh faces. */
   readonly #flawless = new WeakSet<Body>();
+  /** What had no mesh until a round cut it, and so keeps the look of its shape. */
+  readonly #plain = new WeakSet<Body>();
 
   /** With `keepsOwn`, meshes are drawn in the colours that they come with. */
   constructor(world: World, looks: Looks, keepsOwn: boolean) {
@@ -44,13 +46,15 @@ export class Dresser {
     world.onBreak(({ a, b }) => {
       for (const body of [a, b]) if (body && this.#flawless.delete(body)) this.view.redraw(body);
     });
+    world.on('hole', ({ body }) => this.#flawless.delete(body));
     const sample: Piece = { form: 'box', origin: new Vector3(), up: new Vector3(0, 1, 0), grain: new Vector3() };
     for (const look of ['iron', 'broken'] as const) this.view.prepare(this.#coated(new BoxGeometry(), sample, [coatOf(look, false)]));
   }
 
   #modelOf(body: Body): Model | undefined {
     const look = lookOf(body);
-    const shape = body.hasMesh ? undefined : body.shape();
+    if (!body.hasMesh) this.#plain.add(body);
+    const shape = this.#plain.has(body) ? body.shape() : undefined;
     const { position, rotation } = body.state;
     const inwards = new Quaternion(rotation.x, rotation.y, rotation.z, rotation.w).invert();
     const piece: Piece = {
@@ -59,7 +63,7 @@ export class Dresser {
       up: new Vector3(0, 1, 0).applyQuaternion(inwards),
       grain: new Vector3().copy(body.grain).normalize(),
     };
-    if (shape && 'sphere' in shape) {
+    if (shape && 'sphere' in shape && !body.hasMesh) {
       const ball = new IcosahedronGeometry(shape.sphere, 5);
       ball.addGroup(0, ball.getAttribute('position').count);
       return this.#coated(ball, piece, [coatOf(look, false)]);

@@ -57,18 +57,22 @@ function say(id: string, text: string): void {
 
 const fingers = matchMedia('(pointer: coarse)');
 
+const actions: Record<string, string> = { rifle: 'shoot', charge: 'set off a charge', quake: 'start a quake' };
+
 function hint(hasCar: boolean, tool: string): string {
   if (hasCar) return fingers.matches ? `Hold ▲ to drive at the wall. Tap to ${tool}.` : 'The arrow keys drive, Space brakes and R rebuilds.';
   return fingers.matches ? `Tap to ${tool}, drag to orbit, pinch to zoom.` : `Click to ${tool}, drag to orbit, scroll to zoom.`;
 }
 
-export function showState(state: DemoState | undefined, { panel, loads, tool }: Values): void {
+export function showState(state: DemoState | undefined, { panel, loads, tool, scene }: Values): void {
   if (!state) return;
   const { steps, bodies, bonds, brokenBonds, physics, graphics, carSpeed } = state;
   const hasCar = carSpeed !== undefined;
   const figures = [hasCar && `${Math.round(3.6 * carSpeed)} km/h`, `${bodies} bodies`, bonds > 0 && `${brokenBonds} of ${bonds} bonds broken`];
   say('status', panel ? [...figures, `${physics.toUpperCase()} physics`, graphics].filter(Boolean).join(' · ') : '');
-  say('hint', panel || hasCar ? hint(hasCar, tool) : '');
+  const isIdle = tool === 'quake' && bonds === 0 && scene === 'building';
+  const advice = isIdle ? 'This building follows the exact damage rule, which ignores quakes.' : hint(hasCar, actions[tool] ?? tool);
+  say('hint', panel || hasCar ? advice : '');
   element('status').dataset.steps = String(steps);
   element('pedals').hidden = !hasCar;
   element('legend').hidden = !loads;

@@ -68,6 +68,20 @@ export class Show {
       if (hit) this.#blast(target.addScaledVector(new Vector3().copy(hit.normal), 0.025 * this.#size));
       return;
     }
+    if (values.tool === 'rifle') {
+      this.world.shoot({ from: ray.origin, velocity: ray.direction.clone().multiplyScalar(900) });
+      return;
+    }
+    if (values.tool === 'charge') {
+      if (!hit) return;
+      this.world.explode({ position: target, tnt: values.tnt });
+      this.#announceBlast(target, 6 * Math.cbrt(values.tnt));
+      return;
+    }
+    if (values.tool === 'quake') {
+      this.world.shake({ peakG: values.quake, seed: ++this.#blasts });
+      return;
+    }
     const { ball, isBuilding } = this.#subject;
     const radius = ball.radius * values.ballSize;
     // Clear of the lens, so that it does not fill the view, and clear of the ground.
@@ -84,13 +98,18 @@ export class Show {
   }
 
   #blast(position: Vector3): void {
-    const { values, dust, speaker } = this.#theatre;
+    const { values } = this.#theatre;
     const { ball, isBuilding, blastImpulse } = this.#subject;
     const momentum = ball.speed * 7200 * (4 / 3) * Math.PI * ball.radius ** 3;
     if (isBuilding) this.world.applyDamage({ position, radius: 1.5 + 1.5 * values.ballSize, energy: Math.round(1500 * values.power), seed: ++this.#blasts });
     else this.world.explode({ position, impulse: (blastImpulse ?? 7 * momentum) * values.power, radius: 0.6 * this.#size });
-    for (let i = 0; i < 3 && values.dust; i++) dust.raise({ point: position, material: 'stone', size: 0.06 * this.#size, violence: 4, puffs: 1.5 });
-    for (const layer of values.sound ? (['knock', 'rubble'] as const) : []) speaker.mixer.play({ layer, size: 0.25 * this.#size, loudness: 1 });
+    this.#announceBlast(position, this.#size);
+  }
+
+  #announceBlast(position: Vector3, size: number): void {
+    const { values, dust, speaker } = this.#theatre;
+    for (let i = 0; i < 3 && values.dust; i++) dust.raise({ point: position, material: 'stone', size: 0.06 * size, violence: 4, puffs: 1.5 });
+    for (const layer of values.sound ? (['knock', 'rubble'] as const) : []) speaker.mixer.play({ layer, size: 0.25 * size, loudness: 1 });
   }
 
   #listen(): void {
@@ -116,7 +135,15 @@ export class Show {
       if (pieces.length > 0 || !values.dust) return;
       for (let i = 0; i < 4; i++) dust.raise({ point, material, size: MathUtils.clamp(size / 2, most / 6, most), violence: 1.34, puffs: 1.5 });
     });
+    world.on('hole', ({ point, material, size }) => {
+      if (values.dust) dust.raise({ point, material, size, violence: 2, puffs: 1.5 });
+    });
+    const ground = new Vector3();
     world.on('step', () => {
+      // The camera stays where it is while the ground shakes.
+      const offset = world.groundOffset;
+      for (const place of [stage.camera.position, stage.orbit.target]) place.add(ground).sub(offset);
+      ground.copy(offset);
       const right = new Vector3().setFromMatrixColumn(stage.camera.matrixWorld, 0);
       if (values.sound) speaker.mixer.hear(world, { position: stage.camera.position, right, focusDistance: stage.distance });
     });

@@ -144,7 +144,7 @@ export class Body {
     return this.#known.hasMesh;
   }
 
-  /** Equal for bodies whose `mesh()` is the same, so that they can be instanced. A dent changes it. */
+  /** Equal for bodies whose `mesh()` is the same, so that they can be instanced. A dent or a hole changes it. */
   get meshId(): number {
     return this.#call('body.mesh_id').number();
   }
@@ -195,7 +195,7 @@ export class Body {
     this.world.edit('body.remove', this.id);
   }
 
-  /** @internal After a rewind, its id may belong to another body. */
+  /** @internal After a rewind, its id may belong to another body. A hole may give it a mesh. */
   forget(): void {
     this.#info = undefined;
   }

@@ -66,6 +66,11 @@ export interface DentEvent extends EventPlace {
   energy: number;
 }
 
+/** A round cut a hole or a crater, and the body's mesh has changed. `size` is its width. */
+export interface HoleEvent extends EventPlace {
+  body: Body;
+}
+
 /** A part of a vehicle was dented, lost its latch, came off or shattered. */
 export interface VehicleEvent {
   kind: 'dent' | 'unlatch' | 'detach' | 'shatter';
@@ -85,6 +90,7 @@ export interface WorldEvents {
   fracture: FractureEvent;
   crush: CrushEvent;
   dent: DentEvent;
+  hole: HoleEvent;
   vehicle: VehicleEvent;
   /** Its motion went wrong, and it was put back at rest. */
   fail: Body;
@@ -127,6 +133,7 @@ const readers: Readers = {
   }),
   crush: (reply, handles) => ({ body: body(reply, handles), pieces: handles.bodies(reply), mass: reply.number(), ...place(reply) }),
   dent: (reply, handles) => ({ body: body(reply, handles), direction: reply.vec3(), energy: reply.number(), ...place(reply) }),
+  hole: (reply, handles) => ({ body: body(reply, handles), ...place(reply) }),
   vehicle: (reply, handles) => ({
     kind: vehicleEventKinds[reply.number()],
     vehicle: handles.vehicle(reply.number()),
@@ -164,6 +171,8 @@ export class Listeners {
   /** Reads the whole reply before it calls anyone, since a listener may call the engine. */
   dispatch(reply: Reply, handles: Handles): void {
     const events = names.map((name) => reply.list(() => readers[name](reply, handles)));
+    // A body that had no mesh gets one with its first hole.
+    for (const id of reply.numbers()) handles.body(id).forget();
     handles.dropBodies(reply.numbers());
     for (const event of events[names.indexOf('break')] as (BreakEvent | undefined)[]) {
       if (event?.joint && event.joint.id < 0 && event.a.exists) event.point = event.a.position;

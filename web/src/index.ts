@@ -13,7 +13,7 @@ export type {
 } from './building.js';
 export { SpallError } from './error.js';
 export type { ErrorKind } from './error.js';
-export type { BreakEvent, ContactEvent, CrushEvent, DentEvent, EventPlace, FractureEvent, SplitEvent, VehicleEvent, WorldEvents } from './events.js';
+export type { BreakEvent, ContactEvent, CrushEvent, DentEvent, EventPlace, FractureEvent, HoleEvent, SplitEvent, VehicleEvent, WorldEvents } from './events.js';
 export { fractureAsync } from './fracture-async.js';
 export { init } from './init.js';
 export type { InitOptions } from './init.js';
@@ -34,4 +34,4 @@ export type { SoundListener, Strike } from './sound.js';
 export { Vehicle } from './vehicle.js';
 export type { VehicleControls, VehicleOptions, VehiclePartState, VehicleSkin, VehicleState } from './vehicle.js';
 export { Snapshot, World } from './world.js';
-export type { ExplosionOptions, ProjectileOptions, RayHit, RayOptions, StepReport, WorldOptions, WorldSettings, WorldStats } from './world-types.js';
+export type { ExplosionOptions, Passage, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult, StepReport, WorldOptions, WorldSettings, WorldStats } from './world-types.js';

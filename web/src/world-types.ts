@@ -3,6 +3,7 @@ import type { BackendOptions } from './backend.js';
 import type { Body } from './body.js';
 import type { MaterialLike } from './material.js';
 import type { Vec3, Vec3Like } from './math.js';
+import type { Vehicle } from './vehicle.js';
 
 export interface WorldSettings {
   gravity?: Vec3Like;
@@ -31,12 +32,56 @@ export interface ProjectileOptions {
 
 export interface ExplosionOptions {
   position: Vec3Like;
+  /** Kilograms of TNT, in place of `impulse` and `radius`. Its wave arrives in the steps that follow. */
+  tnt?: number;
   /** N·s, summed over all directions. */
   impulse?: number;
   radius?: number;
   /** Whether a body shelters what lies behind it. */
   shielding?: boolean;
   mask?: number;
+}
+
+/** By default, a rifle round: 4 g and 5.6 mm, at 900 m/s. */
+export interface ShotOptions {
+  from: Vec3Like;
+  velocity?: Vec3Like;
+  mass?: number;
+  calibre?: number;
+  /** The radius of its ogive, in calibres: 3 by default, and 0.5 for a ball. */
+  nose?: number;
+  range?: number;
+  mask?: number;
+}
+
+/** A round's way through one body, or through a window or a panel of a vehicle. If `exitSpeed` is 0, `exit` is where it came to rest. */
+export interface Passage {
+  body?: Body;
+  vehicle?: Vehicle;
+  entry: Vec3;
+  exit: Vec3;
+  entrySpeed: number;
+  exitSpeed: number;
+}
+
+export interface ShotResult {
+  passages: Passage[];
+  /** What is left after the last. Zero if it was stopped. */
+  velocity: Vec3;
+}
+
+/** A made-up quake of `peakG`, or a record, which `peakG` then scales. */
+export interface QuakeOptions {
+  /** The greatest acceleration, in g. */
+  peakG?: number;
+  duration?: number;
+  seed?: number;
+  /** The line along which a made-up quake shakes; by default, every level direction. */
+  direction?: Vec3Like;
+  /** Rows of a time in seconds, and the acceleration along x, y and z. */
+  samples?: readonly (readonly [number, number, number, number])[];
+  /** Of the samples; m/s² by default. */
+  unit?: 'g' | 'm/s2' | 'cm/s2';
 }
 
 export interface RayOptions {

@@ -22,7 +22,7 @@ import { type Report, type Scene, type SceneOptions, fileInputs, sceneText } fro
 import { type Points, type Shape, pointList } from './shape.js';
 import type { Vehicle, VehicleOptions } from './vehicle.js';
 import { Warnings } from './warnings.js';
-import type { ExplosionOptions, ProjectileOptions, RayHit, RayOptions, StepReport, WorldOptions, WorldStats } from './world-types.js';
+import type { ExplosionOptions, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult, StepReport, WorldOptions, WorldStats } from './world-types.js';
 
 declare module './owner.js' {
   // eslint-disable-next-line @typescript-eslint/no-empty-object-type
@@ -196,6 +196,24 @@ export class World extends Resource {
   }
   explode(options: ExplosionOptions): void {
     this.#define('world.explode', options);
+  }
+  /** Sends a round through all that lies on its line, at once. Its holes show after the next step. */
+  shoot(options: ShotOptions): ShotResult {
+    const reply = this.#define('world.shoot', options);
+    const velocity = reply.vec3();
+    const passages = reply.list(() => {
+      const [body, vehicle] = [reply.number(), reply.number()];
+      const struck = body === 0 ? { vehicle: this.#handles.vehicle(vehicle) } : { body: this.#handles.body(body) };
+      return { ...struck, entry: reply.vec3(), exit: reply.vec3(), entrySpeed: reply.number(), exitSpeed: reply.number() };
+    });
+    return { passages, velocity };
+  }
+  /** Shakes the ground and all fixed bodies. Positions stay relative to the ground, which has moved by `groundOffset`. */
+  shake(options: QuakeOptions): void {
+    this.#define('world.shake', options);
+  }
+  get groundOffset(): Vec3 {
+    return this.call('world.ground_offset').vec3();
   }
   /** Applies the exact damage rule to the world's buildings. */
   applyDamage(options: DamageOptions): void {

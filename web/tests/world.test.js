@@ -305,3 +305,29 @@ test('any odd value of an option either works or is refused', async () => {
   }
   assert.ok(added > 10 && world.stats().bodies === 0);
 });
+
+test('a round holes a plank, a charge throws it when its wave arrives, and a quake moves the ground', async () => {
+  const world = await World.create({ gravity: [0, 0, 0], ground: false });
+  const plank = world.addBox({ size: [1, 1, 0.05], material: 'wood' });
+  /** @type {unknown[]} */
+  const holed = [];
+  world.on('hole', ({ body }) => holed.push(body));
+  assert.equal(plank.hasMesh, false);
+  const { passages, velocity } = world.shoot({ from: [0, 0, 5] });
+  assert.deepEqual(passages.map(({ body, entrySpeed, exitSpeed }) => [body, entrySpeed, exitSpeed]), [[plank, 900, -velocity.z]]);
+  assert.ok(Math.abs(plank.mass * plank.velocity.z - 0.004 * (-900 - velocity.z)) < 1e-9);
+  world.step();
+  assert.deepEqual(holed, [plank]);
+  assert.equal(plank.hasMesh, true);
+
+  world.explode({ position: [0, 0, -20], tnt: 1 });
+  run(world, 2);
+  assert.ok(plank.velocity.z < 0);
+  run(world, 4);
+  assert.ok(Math.abs(plank.mass * plank.velocity.z - 28.7) < 1);
+
+  world.shake({ samples: [[0, 2, 0, 0], [0.5, 2, 0, 0]] });
+  run(world, 30);
+  assert.ok(Math.abs(world.groundOffset.x - 0.25) < 1e-9);
+  assertRefuses(() => world.shake({}), /peakG/);
+});

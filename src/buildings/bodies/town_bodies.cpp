@@ -4,6 +4,8 @@
 #include "core/algebra.h"
 #include "core/text.h"
 
+#include <spall/destructible.h>
+
 namespace spall {
 namespace {
 
@@ -18,6 +20,9 @@ constexpr double breach_radius = 0.9;
 /// A bonded piece that has sagged or leant by less than about half its width still stands in its place.
 constexpr double standing_slack = 0.75;
 constexpr std::uint64_t settling_steps = 300;
+
+/// A pane is modelled 2 cm thick. With flaws of this size, the same blast breaks it as breaks 4 mm of glass.
+constexpr DestructibleDef pane{.pattern = Pattern::shatter, .max_pieces = 16, .flaws = {.size = 0.002}};
 
 Status check_change(const Shown& shown, const Town::Site* site, const Town::Change& change) {
     if (site == nullptr || site->building.fingerprint() != shown.modeller->building().fingerprint())
@@ -249,8 +254,11 @@ struct TownBodies::Impl : TownState {
         shown.bonded = std::make_shared<const BondedBuilding>(std::move(bonded));
         SPALL_TRY_ASSIGN(shown.instance, world.add(shown.bonded->asset, {shown.pose.position, shown.pose.rotation}));
         shown.bodies = *world.bodies(shown.instance);
-        for (std::size_t i = 0; i < shown.bodies.size(); ++i)
+        for (std::size_t i = 0; i < shown.bodies.size(); ++i) {
             owners[shown.bodies[i]] = {lot, shown.bonded->part_of_piece[i]};
+            if (!shown.bonded->asset.pieces[i].fixed && shown.modeller->is_glass(shown.bonded->solids_of_piece[i][0]))
+                SPALL_TRY(world.make_destructible(shown.bodies[i], pane));
+        }
         for (const PartDamage& entry : shown.damage.parts) SPALL_TRY(take_out_hit(world, {lot, entry.part, {}}));
         return {};
     }
@@ -334,6 +342,10 @@ Status TownBodies::update(World& world, std::uint64_t tick) {
     self.tick = tick;
     self.loose.reset();
     for (const Debris& old : std::exchange(self.debris, {})) (void)world.mark_debris(old.body);
+    for (const FractureEvent& fracture : world.events().fractures) {
+        const std::optional<Part> owner = part_of(fracture.body);
+        for (std::size_t i = 0; owner && i < fracture.pieces.size(); ++i) self.owners[fracture.pieces[i]] = *owner;
+    }
     for (const BodyId body : world.events().removed) SPALL_TRY(self.remove(world, body));
     SPALL_TRY(self.shatter_landed(world));
     for (int cuts_left = self.def.cuts_per_update; !self.releases.empty() && self.releases.begin()->first <= tick;)

@@ -85,8 +85,14 @@ std::vector<Town::Lot> Town::lots_near(Centimetres position, std::int32_t radius
 
 Result<std::vector<Town::Change>> Town::apply_damage(const DamageEvent& event) {
     SPALL_TRY(check_event(event));
+    return apply_damage(event, lots_near(event.position, event.radius));
+}
+
+Result<std::vector<Town::Change>> Town::apply_damage(const DamageEvent& event, std::span<const Lot> lots) {
+    SPALL_TRY(check_event(event));
     std::vector<Change> changes;
-    for (const Lot lot : lots_near(event.position, event.radius)) {
+    for (const Lot lot : lots) {
+        if (!sites_.contains(lot)) continue;
         Site& site = sites_.find(lot)->second;
         DamageOutcome outcome = apply_checked_damage(site.building, site.placement, site.damage, event);
         if (outcome.damage == site.damage) continue;

@@ -25,9 +25,12 @@ Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& o
             return guarded<Result<std::string>>(
                 [&] { return std::string(as_text(read_input(beside(file), options, input_limits::scene_bytes))); });
         };
+        const auto read_record = [&](const std::string& file, const RecordOptions& record) {
+            return load_ground_motion(beside(file), record, options);
+        };
         const Bytes bytes = read_input(path, options, input_limits::scene_bytes);
-        auto scene =
-            parse_scene(as_text(bytes), to_text(path), {read_model, options.tasks, options.progress, read_text});
+        auto scene = parse_scene(as_text(bytes), to_text(path),
+                                 {read_model, options.tasks, options.progress, read_text, read_record});
         if (scene && options.warn) std::ranges::for_each(scene->warnings, options.warn);
         return scene;
     });

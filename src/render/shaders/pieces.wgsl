@@ -7,7 +7,7 @@ struct Piece {
     size: vec3f, // A box's half widths, or a mesh's scale.
     seed: f32,
     centre: vec3f, // Of mass, in the piece's frame.
-    form: f32, // 1 for a box, -1 for a faceted hull, and 0 for any other mesh.
+    form: f32, // 1 for a box, 2 for the mesh of a box with holes, -1 for a faceted hull, and 0 for any other mesh.
     pattern_origin: vec3f, // Where it was first seen, so that patterns run on from piece to piece.
     grain: vec3f,
     edge_width: f32,
@@ -77,7 +77,7 @@ fn box_point(corner: u32, instance: u32) -> PiecePoint {
 fn mesh_point(corner: u32, instance: u32) -> PiecePoint {
     let run = instances[instance];
     let vertex = vertices[indices[run.y + corner]];
-    let scale = pieces[run.x].size;
+    let scale = select(pieces[run.x].size, vec3f(1.0), pieces[run.x].form > 1.0);
     var out = place(run.x, vec3f(vertex.x, vertex.y, vertex.z) * scale);
     out.normal = vec3f(unpack2x16snorm(vertex.normal_xy), unpack2x16snorm(vertex.normal_z).x) / scale;
     out.uv = vertex.uv;

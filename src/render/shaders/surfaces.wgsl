@@ -55,8 +55,9 @@ fn face_at(in: PiecePoint, is_front: bool, slopes: Slopes) -> Face {
     // An edge narrower than a pixel would sparkle.
     let sharpness = 0.999 * saturate(1.5 * in.grain.w / face.footprint);
     var axis: vec3f;
-    if in.size.w > 0.0 {
-        let outside = abs(in.local) - in.size.xyz;
+    let outside = abs(in.local) - in.size.xyz;
+    let is_in_hole = in.size.w > 1.0 && largest(outside) < -1e-4;
+    if in.size.w > 0.0 && !is_in_hole {
         axis = greatest_axis(outside);
         face.flat = axis * sign(in.local);
         let rounded = rounded_axes(in.grain.xyz);

@@ -13,7 +13,7 @@ export interface WorldViewOptions {
   material?: Material | Partial<Record<MaterialKind, Material>>;
   /** For faces made by a cut. */
   interiorMaterial?: Material;
-  /** Asked once for each body, and again if it is dented. `null` hides it, and `undefined` leaves it to the view. */
+  /** Asked once for each body, and again if it is dented or holed. `null` hides it, and `undefined` leaves it to the view. */
   model?: (body: Body) => Model | null | undefined;
 }
 

@@ -101,6 +101,22 @@ test.describe.serial('with a mouse and keys', () => {
       expect(changedShare(whole, await bare('hit'))).toBeGreaterThan(0.01);
     });
   }
+
+  test('the rifle holes the pane, and a charge and a quake each break the wall', async () => {
+    await visit.set({ scene: 'glass-pane', tool: 'rifle', dust: false });
+    await visit.ask({ type: 'spall:rebuild' });
+    const [{ bodies }, whole] = [await visit.state(), await bare('pane')];
+    await visit.ask({ type: 'spall:click', x: 0.5, y: 0.4 });
+    expect((await visit.run(2)).bodies).toBe(bodies);
+    expect(changedShare(whole, await bare('holed'))).toBeGreaterThan(0);
+    for (const tool of ['charge', 'quake']) {
+      await visit.set({ scene: 'brick-wall', tool, quake: 2 });
+      await visit.ask({ type: 'spall:rebuild' });
+      await visit.ask({ type: 'spall:click', x: 0.5, y: 0.5 });
+      await visit.runUntil(({ brokenBonds }) => brokenBonds > 5);
+      await bare(tool);
+    }
+  });
 });
 
 test.describe.serial('on a phone', () => {

@@ -51,7 +51,7 @@ test.describe.serial('one visit', () => {
 
   test('it opens behind a cover, as its address says', async () => {
     await expect(frame.locator('#cover')).toBeVisible();
-    await expect(frame.locator('#notice')).toContainText('"tool" must be one of fire, blast.');
+    await expect(frame.locator('#notice')).toContainText('"tool" must be one of fire, blast, rifle, charge, quake.');
     expect(await visit.state()).toMatchObject({ graphics: test.info().project.name, physics: 'cpu', brokenBonds: 0, values: { scene: 'chimney' } });
     await expect(frame.locator('#cover')).toBeHidden();
     await frame.addStyleTag({ content: '#notice, #legend { opacity: 0 }' });

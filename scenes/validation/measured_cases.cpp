@@ -1,0 +1,94 @@
+// Published experiments, rebuilt from presets and the values that their authors give.
+#include "validation/rig.h"
+
+#include "core/text.h"
+
+#include <spall/shot.h>
+
+namespace spall::validation {
+namespace {
+
+ShotResult shoot_concrete(double strength, double density, double thickness, ShotDef round) {
+    Material concrete = materials::concrete;
+    concrete.compressive_strength = strength;
+    concrete.density = density;
+    Rig rig({});
+    rig.box({0, 0, -thickness / 2}, {0.61, 0.61, thickness}, concrete, Motion::fixed);
+    round.from = {0, 0, 1};
+    return value_of(rig.world.shoot(round));
+}
+
+/// Hanchak et al. (1992), table 2.
+void add_perforations(std::vector<Measurement>& rows) {
+    for (const auto& [in, out] :
+         {std::pair(301, 0), {360, 67}, {381, 136}, {434, 214}, {606, 449}, {746, 605}, {749, 615}, {1058, 947}}) {
+        const ShotDef round{.velocity = {0, 0, -1.0 * in}, .mass = 0.5, .calibre = 0.0254};
+        rows.push_back({concat("hanchak_", in),
+                        concat("Hanchak: exit speed through 178 mm of concrete, from ", in, " m/s (m/s)"), 1.0 * out,
+                        in >= 434 ? 0.15 : unlimited,
+                        [round] { return length(shoot_concrete(48e6, 2440, 0.178, round).velocity); }});
+    }
+}
+
+/// Forrestal et al. (1996), table 6.
+void add_depths(std::vector<Measurement>& rows) {
+    for (const auto& [in, depth] : {std::pair(405, 0.37), {651, 0.78}, {900, 1.41}, {1201, 2.03}}) {
+        const ShotDef round{.velocity = {0, 0, -1.0 * in}, .mass = 1.6, .calibre = 0.0305};
+        rows.push_back({concat("forrestal_", in), concat("Forrestal: depth in concrete, from ", in, " m/s (m)"), depth,
+                        unlimited, [round] { return -shoot_concrete(51e6, 2300, 4, round).passages.back().exit.z; }});
+    }
+}
+
+/// The mean distance of the bricks from the struck face, away from the charge.
+double throw_of_wall(double distance) {
+    constexpr Vec3 brick{0.225, 0.075, 0.1};
+    Material clay = materials::brick;
+    clay.compressive_strength = 5e6;
+    clay.density = 1600; // 2.1 kg, and its share of the joints.
+    World world;
+    std::vector<BodyId> bricks;
+    for (int course = 0; course < 26; ++course) {
+        for (int place = 0; place < 5; ++place) {
+            const double from = std::max(0.0, place - 0.5 * (course % 2)),
+                         to = std::min(4.5, place + 1 - 0.5 * (course % 2));
+            const Vec3 middle{((from + to) / 2 - 2.25) * brick.x, (course + 0.5) * brick.y, brick.z / 2};
+            bricks.push_back(value_of(world.add_body(
+                {.shape = Box{{(to - from) * brick.x, brick.y, brick.z}}, .position = middle, .material = clay})));
+        }
+    }
+    // Only some of the pairs share a face.
+    for (std::size_t a = 0; a < bricks.size(); ++a) {
+        for (std::size_t b = a + 1; b < std::min(bricks.size(), a + 7); ++b)
+            static_cast<void>(world.add_bond({.a = bricks[a], .b = bricks[b], .material = materials::mortar}));
+        if (a < 5) require(world.add_bond({.a = bricks[a], .b = world.ground(), .material = materials::mortar}));
+    }
+    require(world.explode({.position = {0, 0, -distance}, .tnt = 41}));
+    for (int step = 0; step < 240; ++step) require(world.step());
+    double mass = 0, moment = 0;
+    for (const BodyId body : bricks) {
+        mass += world.info(body)->mass.mass;
+        moment += world.info(body)->mass.mass * world.state(body)->position.z;
+    }
+    return moment / mass;
+}
+
+/// Keys (2016), walls WR1A, WR1B and WR2C.
+void add_debris(std::vector<Measurement>& rows) {
+    for (const auto& [distance, mean] : {std::pair(10.6, 0.23), {13.0, 0.65}, {15.0, 0.42}}) {
+        rows.push_back({concat("keys_", int(distance)),
+                        concat("Keys: mean throw of a brick wall, ", distance, " m from 41 kg of TNT (m)"), mean,
+                        unlimited, [from = distance] { return throw_of_wall(from); }});
+    }
+}
+
+} // namespace
+
+std::vector<Measurement> all_measurements() {
+    std::vector<Measurement> rows;
+    add_perforations(rows);
+    add_depths(rows);
+    add_debris(rows);
+    return rows;
+}
+
+} // namespace spall::validation

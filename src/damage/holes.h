@@ -1,0 +1,46 @@
+// What rounds have cut out of a body. It changes the mesh, and what later rounds meet, but not the collision shape.
+#pragma once
+
+#include "core/fields.h"
+#include "geometry/polyhedron.h"
+
+#include <spall/mesh.h>
+
+#include <memory>
+
+namespace spall {
+
+/// A tunnel or a crater: a cut-off cone with ragged sides.
+struct Cavity {
+    Pose pose; ///< It lies along z, from the origin.
+    double length = 0;
+    double first_radius = 0, last_radius = 0;
+    double crack_length = 0; ///< Of the cracks that run out from it through a plate, if any do.
+    std::uint64_t seed = 0;
+
+    bool is_tunnel() const { return first_radius == last_radius; }
+    std::vector<HalfSpace> planes() const;
+    Bounds bounds() const; ///< Its cracks too.
+
+    friend SPALL_FIELDS(Cavity, pose, length, first_radius, last_radius, crack_length, seed);
+};
+
+/// Immutable, so that snapshots can share it. In the frame of the body's shape.
+struct Holes {
+    std::vector<Cavity> cavities;
+    std::shared_ptr<const Mesh> mesh;
+    double volume = 0, lost_volume = 0;
+
+    bool holds(Vec3 point) const;
+
+    friend SPALL_FIELDS(Holes, cavities, mesh, volume, lost_volume);
+};
+
+Status check_loaded(Cavity& cavity);
+Status check_loaded(Holes& holes);
+
+Holes no_holes(std::shared_ptr<const Mesh> whole);
+/// Null if the cavities miss the solid, or if it has as many as a body can.
+std::shared_ptr<const Holes> with_cavities(const Holes& before, std::span<const Cavity> cavities);
+
+} // namespace spall
