@@ -38,6 +38,11 @@ struct Material {
     double cold_fracture_energy = 0;
     /// A rolling body meets a torque of this times its load and its radius. A pair uses the larger of its two values.
     double rolling_resistance = 0.005;
+    /// The share of every section of a brittle material that is bars, half of them inside each of two opposite faces.
+    /// A bond that cracks then holds by them: they yield at `bar_strength`, and tear at `break_bend`.
+    double reinforcement = 0;
+    double bar_strength = 500e6;
+    double bar_cover = 0.04; ///< From a face to the middle of its bars, in metres.
 
     friend constexpr bool operator==(const Material&, const Material&) = default;
 };
@@ -65,6 +70,12 @@ inline constexpr Material concrete{.kind = MaterialKind::concrete,
                                    .fracture_energy = 140,
                                    .brittleness = 0.55,
                                    .rolling_resistance = 0.02};
+inline constexpr Material reinforced_concrete = [] {
+    Material material = concrete;
+    material.reinforcement = 0.01;
+    material.break_bend = 0.4;
+    return material;
+}();
 inline constexpr Material brick{.kind = MaterialKind::brick,
                                 .density = 1900,
                                 .friction = 0.7,

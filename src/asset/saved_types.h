@@ -19,7 +19,7 @@ SPALL_ENUM(MaterialKind, ice);
 SPALL_FIELDS(Material, kind, density, friction, restitution, damping, youngs_modulus, poisson_ratio, tensile_strength,
              compressive_strength, shear_strength, yield_strength, break_bend, fracture_energy, cross_grain_stiffness,
              cross_grain_strength, brittleness, standing_margin, transition_temperature, cold_fracture_energy,
-             rolling_resistance);
+             rolling_resistance, reinforcement, bar_strength, bar_cover);
 inline Status check_loaded(Material& material) { return check_material(material); }
 
 SPALL_FIELDS(Box, size);

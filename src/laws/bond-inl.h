@@ -41,10 +41,14 @@ SPALL_LAW Real remaining_cohesion(const BondStrength& strength, Real work) {
     return sqrt(max(1.0F - work * reciprocal(strength.crack_energy), real(1e-4F)));
 }
 
-/// The yield surface is an ellipsoid through the six capacities.
+/// The yield surface is an ellipsoid through the six capacities and that in compression (Tsai and Wu). Where that is
+/// the greater, as in reinforced concrete, pressure strengthens a hinge, and turning opens it.
 SPALL_LAW Real ductile_utilisation(const BondStrength& strength, const Spatial& load) {
-    const Spatial share = spatial_product(load, strength.inverse_capacity);
-    return sqrt(spatial_dot(share, share));
+    Spatial share = spatial_product(load, strength.inverse_capacity);
+    const Real pressed = load.linear.x * strength.inverse_compression;
+    const Real lean = (share.linear.x - pressed) * 0.5F;
+    share.linear.x = (share.linear.x + pressed) * 0.5F;
+    return lean + sqrt(spatial_dot(share, share));
 }
 
 SPALL_LAW Real weld_utilisation(const BondStrength& strength, const Spatial& load) {
@@ -75,9 +79,17 @@ SPALL_LAW Spatial yield_softening(const Spatial& weight, Real flow) {
 /// Return mapping: the point of the yield surface that is nearest to `trial` in energy, by Newton's method on the
 /// plastic multiplier. It comes from outside, and the next substep finishes what three iterations leave.
 SPALL_LAW Spatial yielded_load(const BondStrength& strength, const Spatial& stiffness, const Spatial& trial) {
-    const Spatial weight =
-        spatial_product(spatial_product(stiffness, strength.inverse_capacity), strength.inverse_capacity);
-    const Spatial share = spatial_product(trial, strength.inverse_capacity);
+    // The ellipsoid's centre, and the inverses of its half axes.
+    const Real pulled = strength.inverse_capacity.linear.x;
+    const Real balance = 2.0F * strength.inverse_compression * reciprocal(pulled + strength.inverse_compression);
+    const Real centre = (balance - 1.0F) * reciprocal(pulled * balance);
+    Spatial inverse =
+        spatial_scaled(strength.inverse_capacity, select(real(1.0F), sqrt(balance * (2.0F - balance)), balance > 0.0F));
+    inverse.linear.x = pulled * balance;
+    Spatial centred = trial;
+    centred.linear.x = trial.linear.x - centre;
+    const Spatial weight = spatial_product(spatial_product(stiffness, inverse), inverse);
+    const Spatial share = spatial_product(centred, inverse);
     Real flow = real(0.0F);
     for (int i = 0; i < 3; ++i) {
         const Spatial softening = yield_softening(weight, flow);
@@ -87,7 +99,9 @@ SPALL_LAW Spatial yielded_load(const BondStrength& strength, const Spatial& stif
         flow = flow + max(sqrt(size) - 1.0F, real(0.0F)) * size *
                           reciprocal(spatial_dot(squares, spatial_product(weight, softening)));
     }
-    return spatial_product(trial, yield_softening(weight, flow));
+    Spatial load = spatial_product(centred, yield_softening(weight, flow));
+    load.linear.x = load.linear.x + centre;
+    return load;
 }
 
 struct BondResponse {

@@ -15,6 +15,8 @@ double grain_share(const BondSide& side, Vec3 normal, double across) {
 struct Strengths {
     double tension = unlimited, compression = unlimited, shear = unlimited, yield = unlimited;
     double break_bend = unlimited, fracture_energy = 0;
+    double bars = unlimited; ///< The pull at which they yield, over the whole area.
+    double cover = 0;
 
     double first_limit() const { return std::min(tension, yield); }
 };
@@ -25,7 +27,9 @@ Strengths strengths_of(const Material& m, double share) {
             m.shear_strength * std::sqrt(share),
             m.yield_strength * share,
             m.break_bend,
-            m.fracture_energy * share};
+            m.fracture_energy * share,
+            m.reinforcement * m.bar_strength,
+            m.bar_cover};
 }
 
 Strengths weaker_of(const BondSide& a, const BondSide& b, Vec3 normal) {
@@ -38,6 +42,7 @@ Strengths weaker_of(const BondSide& a, const BondSide& b, Vec3 normal) {
     Strengths weaker = !a.rigid && first.first_limit() <= second.first_limit() ? first : second;
     weaker.compression = std::min(first.compression, second.compression);
     weaker.shear = std::min(first.shear, second.shear);
+    weaker.bars = std::min(first.bars, second.bars);
     return weaker;
 }
 
@@ -96,12 +101,39 @@ BondVector stiffness_of(const Section& section, Vec3 centroid, const BondSide& a
             section.torsion / shear, section.moment_y / stretch, section.moment_z / stretch};
 }
 
+/// With less steel than bears the moment that cracks it, the bars snap as the crack opens.
+bool is_reinforced(const Strengths& strengths) {
+    return strengths.yield == unlimited && strengths.bars < unlimited && strengths.bars > 0.4 * strengths.tension;
+}
+
+/// A cracked section that holds by its bars, as in ACI 318: Whitney's stress block in bending, and shear friction.
+void reinforce(BondLaw& law, double area, const Strengths& strengths) {
+    const double pull = strengths.bars * area;
+    const auto moment = [&](double half_depth) {
+        const double to_bars = std::max(2 * half_depth - strengths.cover, half_depth);
+        const double block = half_depth * strengths.bars / (0.85 * strengths.compression);
+        return pull / 2 * (to_bars - std::min(block, to_bars) / 2);
+    };
+    const auto [shorter, longer] = std::minmax({2 * law.half_y, 2 * law.half_z});
+    const double shear = std::min(pull, 0.2 * strengths.compression * area);
+    const BondVector cracked{
+        pull, shear, shear, shear * shorter / (3 + 1.8 * shorter / longer), moment(law.half_z), moment(law.half_y)};
+    for (std::size_t i = 0; i < cracked.size(); ++i) law.capacity[i] = std::max(law.capacity[i], cracked[i]);
+    // The yield surface must be closed, even for concrete that gives no strength in compression.
+    law.compression_capacity = std::min(law.compression_capacity, 100 * pull) + pull;
+    law.ductile = true;
+}
+
 void set_capacity(BondLaw& law, const Section& section, const Strengths& strengths) {
     const double longer = 2 * std::max(section.half_y, section.half_z);
     const double shorter = 2 * std::min(section.half_y, section.half_z);
     const double area = section.area;
     law.ductile = strengths.yield < unlimited;
     law.crack_energy = strengths.fracture_energy * area;
+    if (law.ductile || is_reinforced(strengths)) {
+        law.break_bend = strengths.break_bend;
+        law.break_slip = strengths.break_bend * shorter / 2;
+    }
     if (law.ductile) {
         const double yield = strengths.yield;
         const double shear = std::min(strengths.shear, yield / std::sqrt(3.0));
@@ -113,8 +145,6 @@ void set_capacity(BondLaw& law, const Section& section, const Strengths& strengt
                         yield * area * section.half_z / 2,
                         yield * area * section.half_y / 2};
         law.compression_capacity = yield * area;
-        law.break_bend = strengths.break_bend;
-        law.break_slip = strengths.break_bend * shorter / 2;
         return;
     }
     const double tension = strengths.tension;
@@ -126,6 +156,7 @@ void set_capacity(BondLaw& law, const Section& section, const Strengths& strengt
                     tension * section.moment_y / section.half_z,
                     tension * section.moment_z / section.half_y};
     law.compression_capacity = strengths.compression * area;
+    if (is_reinforced(strengths)) reinforce(law, area, strengths);
 }
 
 void set_capacity(BondLaw& law, const Weld& weld) {

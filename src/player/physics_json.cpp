@@ -14,6 +14,7 @@ struct Preset {
 constexpr auto presets = std::to_array<Preset>({
     {"stone", materials::stone},
     {"concrete", materials::concrete},
+    {"reinforced_concrete", materials::reinforced_concrete},
     {"brick", materials::brick},
     {"mortar", materials::mortar},
     {"wood", materials::wood},
@@ -42,6 +43,9 @@ constexpr auto material_properties = std::to_array<Property<Material>>({
     {"friction", &Material::friction, true},
     {"restitution", &Material::restitution, true, 1},
     {"rolling_resistance", &Material::rolling_resistance, true, 10},
+    {"reinforcement", &Material::reinforcement, true, 0.2},
+    {"bar_strength", &Material::bar_strength},
+    {"bar_cover", &Material::bar_cover, true, 10},
     {"damping", &Material::damping, true},
     {"youngs_modulus", &Material::youngs_modulus},
     {"poisson_ratio", &Material::poisson_ratio, true, 0.5},

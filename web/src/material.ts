@@ -3,7 +3,7 @@ export const materialKinds = ['stone', 'concrete', 'brick', 'mortar', 'wood', 'm
 
 /** How a material looks and sounds. */
 export type MaterialKind = 'stone' | 'concrete' | 'brick' | 'mortar' | 'wood' | 'metal' | 'glass' | 'ceramic' | 'tile' | 'ice';
-export type MaterialName = MaterialKind | 'steel' | 'iron' | 'nogging' | 'putty' | 'nails' | 'joinery' | 'rivets';
+export type MaterialName = MaterialKind | 'reinforced_concrete' | 'steel' | 'iron' | 'nogging' | 'putty' | 'nails' | 'joinery' | 'rivets';
 
 /** Strengths and moduli are in pascals. A material cannot break in any way for which it gives no strength. */
 export interface Material {
@@ -29,6 +29,11 @@ export interface Material {
   standingMargin: number;
   transitionTemperature: number;
   coldFractureEnergy: number;
+  /** The share of every section that is bars. A bond that cracks holds by them, until they tear at `breakBend`. */
+  reinforcement: number;
+  barStrength: number;
+  /** From a face to the middle of its bars, in metres. */
+  barCover: number;
 }
 
 /** A preset's name, or values of your own, on top of `base` if it is given. */
