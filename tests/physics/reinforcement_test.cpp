@@ -1,4 +1,5 @@
 // Reinforced concrete against closed forms and two experiments, on each back end.
+#include "core/algebra.h"
 #include "support/worlds.h"
 
 namespace spall::test {
@@ -81,7 +82,6 @@ TEST_P(Reinforcement, SaatcisBeamsDeflectWithinThreeTenthsOfWhatWasMeasured) {
     const WorldDef def{.dt = 0.001, .ground = false};
     EXPECT_NEAR(saatci_deflection(make_world(def), 211), 0.0105, 0.3 * 0.0105);
     EXPECT_NEAR(saatci_deflection(make_world(def), 600), 0.0376, 0.3 * 0.0376);
-    std::printf("%g %g\n", saatci_deflection(make_world(def), 211), saatci_deflection(make_world(def), 600)); // TMP
 }
 
 /// Drops a slab across a rail, and returns how many of its bonds break and how far the most bent one is bent.
