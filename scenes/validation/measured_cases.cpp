@@ -81,12 +81,78 @@ void add_debris(std::vector<Measurement>& rows) {
     }
 }
 
+/// Thirteen pieces along x, about the origin, with the same `bars`, in m², inside its top and its bottom.
+std::vector<BodyId> reinforced_beam(Rig& rig, Vec3 size, Material material, double bars) {
+    constexpr int half = 6;
+    material.reinforcement = 2 * bars / (size.y * size.z);
+    size.x /= 2 * half + 1;
+    std::vector<BodyId> pieces;
+    for (int i = -half; i <= half; ++i) {
+        pieces.push_back(rig.box({i * size.x, 0, 0}, size, material));
+        if (i > -half) require(rig.world.add_bond({pieces.end()[-2], pieces.back()}));
+    }
+    return pieces;
+}
+
+/// Janney, Hognestad and McHenry (1956). Its middle third was in pure bending.
+double janney_moment() {
+    Material material = materials::reinforced_concrete;
+    material.compressive_strength = 36.2e6;
+    material.bar_strength = 333e6;
+    material.bar_cover = 0.305 - 0.211;
+    double low = 0, high = 100e3;
+    for (int trial = 0; trial < 10; ++trial) {
+        Rig rig({}, {});
+        const std::vector<BodyId> beam = reinforced_beam(rig, {3.048, 0.305, 0.152}, material, 596e-6);
+        const double moment = (low + high) / 2;
+        const auto bend = [&](double share) {
+            require(rig.world.apply_torque(beam.front(), {0, 0, -share * moment}));
+            require(rig.world.apply_torque(beam.back(), {0, 0, share * moment}));
+        };
+        (rig.gives_way(0.5, 0.5, bend, {rig.mark(beam[6], {})}, 0.042) ? high : low) = moment;
+    }
+    return (low + high) / 2e3;
+}
+
+/// Saatci and Vecchio (2009): a span of 3 m under a weight that lands at 8 m/s.
+double saatci_deflection(double weight) {
+    Material material = materials::reinforced_concrete;
+    material.density = 2437;
+    material.compressive_strength = 47e6;
+    material.bar_strength = 464e6;
+    material.bar_cover = 0.053;
+    Rig rig({.dt = 0.001});
+    const std::vector<BodyId> beam = reinforced_beam(rig, {4.88, 0.41, 0.25}, material, 1400e-6);
+    rig.pin(beam[2], {-1.5, 0, 0});
+    rig.prop(beam[10], {1.5, 0, 0});
+    const double height = weight / (materials::steel.density * 0.3 * 0.3);
+    const BodyId hammer = rig.box({0, 0.21 + height / 2, 0}, {0.3, height, 0.3}, materials::steel);
+    require(rig.world.set_velocity(hammer, {0, -8, 0}));
+    const Mark middle = rig.mark(beam[6], {});
+    double deflection = 0;
+    for (int step = 0; step < 30; ++step) {
+        require(rig.world.step());
+        deflection = std::max(deflection, -rig.travel(middle).y);
+    }
+    return 1000 * deflection;
+}
+
+void add_beams(std::vector<Measurement>& rows) {
+    rows.push_back({"janney", "Janney: moment at which a reinforced beam fails (kN·m)", 41.5, 0.1, janney_moment});
+    for (const auto& [weight, peak] : {std::pair(211, 10.5), {600, 37.6}}) {
+        rows.push_back({concat("saatci_", weight),
+                        concat("Saatci: peak deflection of a reinforced beam under ", weight, " kg (mm)"), peak, 0.3,
+                        [mass = weight] { return saatci_deflection(mass); }});
+    }
+}
+
 } // namespace
 
 std::vector<Measurement> all_measurements() {
     std::vector<Measurement> rows;
     add_perforations(rows);
     add_depths(rows);
+    add_beams(rows);
     add_debris(rows);
     return rows;
 }
