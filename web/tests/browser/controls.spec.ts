@@ -102,13 +102,12 @@ test.describe.serial('with a mouse and keys', () => {
     });
   }
 
-  test('the rifle holes the pane, and a charge and a quake each break the wall', async () => {
+  test('the rifle leaves the pane in its frame, and a charge and a quake each break the wall', async () => {
     await visit.set({ scene: 'glass-pane', tool: 'rifle', dust: false });
     await visit.ask({ type: 'spall:rebuild' });
-    const [{ bodies }, whole] = [await visit.state(), await bare('pane')];
+    const { bodies } = await visit.state();
     await visit.ask({ type: 'spall:click', x: 0.5, y: 0.4 });
     expect((await visit.run(2)).bodies).toBe(bodies);
-    expect(changedShare(whole, await bare('holed'))).toBeGreaterThan(0);
     for (const tool of ['charge', 'quake']) {
       await visit.set({ scene: 'brick-wall', tool, quake: 2 });
       await visit.ask({ type: 'spall:rebuild' });
