@@ -155,14 +155,14 @@ private:
                 to{spread(right + above) - leg_half_, right + above};
             return from + (to - from) * along;
         };
-        const auto add_part = [&](double from, double to, double share) {
-            return add_leaning(index,
-                               prism({at(from, 0), at(to, 0), at(to, depth), at(from, depth)}, layer[0], layer[1]),
-                               angle(share, name));
+        const auto add_part = [&](double from, double to, const PieceDef& def) {
+            return add_leaning(
+                index, prism({at(from, 0), at(to, 0), at(to, depth), at(from, depth)}, layer[0], layer[1]), def);
         };
         constexpr double middle = (1 + gusset_length) / 2;
-        const Pieces bar{add_part(0, gusset_length, gusset_share), add_part(gusset_length, middle, bracing_share),
-                         add_part(middle, 1, bracing_share)};
+        const Pieces bar{add_part(0, gusset_length, steel(gusset_share, name)),
+                         add_part(gusset_length, middle, angle(bracing_share, name)),
+                         add_part(middle, 1, angle(bracing_share, name))};
         builder_.auto_bond(Pieces{bar[0], bar[1]}, rivets(bracing_share));
         builder_.auto_bond(Pieces{bar[1], bar[2]});
         gussets_.push_back(bar[0]);
