@@ -37,6 +37,9 @@ target_link_libraries(spall_simulation INTERFACE spall_world spall_loads spall_s
 add_library(spall::spall ALIAS spall_simulation)
 
 # Optional parts, each with dependencies of its own.
+if(SPALL_BUILD_GPU OR SPALL_BUILD_IO)
+  add_subdirectory(src/looks)
+endif()
 if(SPALL_BUILD_GPU)
   add_subdirectory(src/gpu)
   add_subdirectory(src/render)

@@ -6,8 +6,8 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/view/CMakeLists.txt)
   add_subdirectory(view)
 endif()
 
-add_executable(spall command_line.cpp console.cpp fracture_command.cpp idle_options.cpp main.cpp outputs.cpp run_command.cpp
-                     signals.cpp smash_command.cpp)
+add_executable(spall animation_output.cpp command_line.cpp console.cpp fracture_command.cpp idle_options.cpp main.cpp
+                     outputs.cpp run_command.cpp signals.cpp smash_command.cpp)
 spall_compile_options(spall)
 set_target_properties(spall PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(spall PRIVATE SPALL_VERSION="${PROJECT_VERSION}")

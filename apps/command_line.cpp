@@ -193,20 +193,51 @@ void add_recording_options(CLI::App& command, MediaOptions& media) {
                       media.moments.push_back(step.whole(0, UINT64_MAX));
               });
     group.add_file("--video", "Film the run with ffmpeg, as .mp4, .mov, .mkv, .webm, .gif or .webp", media.video);
-    group.add("--frame-rate", "N", "Frames for each simulated second of video (default 30)",
-              [&](const Value& v) { media.frame_rate = v.number(1, 240); });
     group.add_file("--wav", "Record the run's sound", media.wav);
+}
+
+std::vector<SpeedKey> speed_ramp(const Value& value) {
+    const auto speed = [](const Value& v) { return v.number(1 / input_limits::retiming, input_limits::retiming); };
+    if (value.text.find_first_of(":,") == std::string::npos) return {{0, speed(value)}};
+    constexpr std::string_view form = "a speed, or TIME:SPEED pairs such as 1:1,1.2:0.1";
+    std::vector<SpeedKey> keys;
+    for (const Value& key : value.split(',', std::size_t(std::ranges::count(value.text, ',')) + 1, form)) {
+        const auto parts = key.split(':', 2, form);
+        keys.push_back({parts[0].number(keys.empty() ? 0 : keys.back().time, 1e9), speed(parts[1])});
+    }
+    return keys;
+}
+
+void add_delivery_options(CLI::App& command, Options& options) {
+    DeliveryDef& def = options.delivery;
+    const Group group{command, "Animation"};
+    group.add_file("-o,--output", "Write the animation, as .glb, .usda or .usdz", options.output);
+    command.add_flag("--skinned", options.skinned, "Make the GLB one skinned mesh, with a joint for each piece")
+        ->group(group.heading);
+    group.add("--vat", "FOLDER", "Write a mesh and vertex animation textures",
+              [&](const Value& v) { options.vat = v.path(); });
+    group.add_file("--points", "Write breaks, hits and dust as timed points, in CSV", options.points);
+    group.add("--frame-rate", "N", "Frames a second (default: a frame for each step, and 30 in a video)",
+              [&](const Value& v) { def.frame_rate = v.number(1, input_limits::frame_rate); });
+    group.add("--speed", "SPEED|TIME:SPEED,...", "Retime: 0.25 is slow motion, and 1:1,1.2:0.1 ramps down to a tenth",
+              [&](const Value& v) { def.speed = speed_ramp(v); });
+    group.add("--tolerance", "METRES", "How far leaving out keys may move a vertex (default 0.001)",
+              [&](const Value& v) { def.tolerance = v.number(0, longest); });
+    command.add_flag("--whole", def.whole, "Show every cut object as one mesh until it cracks, and not only glass")
+        ->group(group.heading);
+    command.add_flag("--compact", def.compact, "Leave out hulls, bonds, fresh faces' texture and unused vertex data")
+        ->group(group.heading);
 }
 
 void add_run_options(CLI::App& command, Options& options, const std::string& steps_default) {
     const Group group{command, "Run"};
-    group.add_file("-o,--output", "Write the animation, as a GLB", options.output);
     group.add("--steps", "N", "How many steps to take; " + steps_default,
               [&](const Value& v) { options.steps = v.whole(0, input_limits::steps); });
     add_backend_option(group, options);
     group.add_file("--report", "Write the final state as JSON; - is standard output", options.report);
     group.add_file("--save", "Save the whole state after the last step", options.save);
     group.add_file("--resume", "Go on from a save of the same scene", options.resume);
+    add_delivery_options(command, options);
     add_picture_options(command, options.media, "the last step");
     add_load_view_option(command, options.media);
     add_recording_options(command, options.media);

@@ -14,7 +14,9 @@ enum class Command : std::uint8_t { none, smash, fracture, run, view };
 struct Options {
     Command command = Command::none;
     std::vector<std::filesystem::path> inputs;
-    std::filesystem::path output, report, save, resume, seeds;
+    std::filesystem::path output, report, save, resume, seeds, vat, points;
+    DeliveryDef delivery;
+    bool skinned = false;
     ModelSetup model;
     std::set<std::string, std::less<>> given; ///< The options that were typed, such as "--pieces".
     bool allow_outside_files = false;

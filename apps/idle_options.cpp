@@ -20,7 +20,13 @@ void warn_of_idle_options(Job& job) {
            "without a picture; add --png");
     unless(!is_given("--camera"), {"--orbit", "--zoom"}, "beside --camera, which places the camera itself");
     unless(is_given("--png"), {"--sheet", "--moments"}, "without --png");
-    unless(is_given("--video"), {"--frame-rate"}, "without --video");
+    const bool animates = is_given("--output") || is_given("--vat");
+    unless(animates || is_given("--video"), {"--frame-rate"}, "without --video, -o or --vat");
+    unless(animates || is_given("--video") || is_given("--wav") || is_given("--points"), {"--speed"},
+           "without -o, --vat, --points, --video or --wav");
+    unless(animates, {"--whole", "--compact"}, "without -o or --vat");
+    unless(is_given("--output"), {"--skinned"}, "without -o");
+    unless(is_given("--output"), {"--tolerance"}, "without -o; vertex animation textures hold every frame");
 }
 
 void warn_of_idle_cutting(Job& job, const std::string& source, const Model* model) {

@@ -1,3 +1,4 @@
+#include "animation_output.h"
 #include "commands.h"
 #include "io/files/seeds_file.h"
 #include "signals.h"
@@ -11,7 +12,7 @@ namespace {
 
 std::vector<std::filesystem::path> named_outputs(const Options& options) {
     const MediaOptions& media = options.media;
-    return {options.output, options.report, options.save, media.png, media.video, media.wav};
+    return {options.output, options.points, options.report, options.save, media.png, media.video, media.wav};
 }
 
 Status run_program(int argc, const char* const* argv) {
@@ -59,7 +60,11 @@ ModelSetup Job::model_setup() {
 
 void Job::plan_outputs() {
     outputs.plan(named_outputs(options));
-    check_extension(options.output, "a GLB", {".glb"});
+    if (options.command == Command::fracture) {
+        check_extension(options.output, "a GLB", {".glb"});
+    } else {
+        plan_animation(*this);
+    }
     check_extension(options.media.png, "a PNG or a JPEG", {".png", ".jpg", ".jpeg"});
     check_extension(options.media.wav, "a WAV file", {".wav"});
     check_data_name(options.report, "JSON", ".json");

@@ -27,6 +27,7 @@ struct MediaOptions {
     double explode = 0;
     bool supersample = false;
     double frame_rate = 30;
+    std::vector<SpeedKey> speed; ///< Of the video and the sound.
     /// Makes `png` a contact sheet: of this many evenly spaced moments, and of these steps of the run.
     int sheet = 0;
     std::vector<std::uint64_t> moments;

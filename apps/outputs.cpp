@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace spall::app {
 
@@ -18,7 +17,9 @@ void check_extension(const fs::path& path, std::string_view format,
                      std::initializer_list<std::string_view> extensions) {
     const std::string extension = lower_case(to_text(path.extension()));
     if (extension.empty() || std::ranges::count(extensions, extension) > 0 || StagedFile::is_stream(path)) return;
-    refuse(to_text(path), ": the output is ", format, ", so its name should end in ", *extensions.begin());
+    std::string endings;
+    for (const std::string_view known : extensions) endings += concat(endings.empty() ? "" : " or ", known);
+    refuse(to_text(path), ": the output is ", format, ", so its name should end in ", endings);
 }
 
 void check_data_name(const fs::path& path, std::string_view format, std::string_view usual) {
@@ -36,8 +37,39 @@ void Outputs::note_read(const fs::path& input) {
     inputs_.push_back(input);
 }
 
+Outputs::~Outputs() {
+    files_.clear();
+    std::error_code fault;
+    // Only an empty folder goes, so one that holds its outputs stays.
+    for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder) fs::remove(*folder, fault);
+}
+
+void Outputs::plan_folder(const fs::path& folder, std::vector<fs::path> names) {
+    std::error_code fault;
+    fs::path nearest = folder.has_filename() ? folder : folder.parent_path();
+    for (; !nearest.empty() && !fs::exists(fs::symlink_status(nearest, fault)); nearest = nearest.parent_path()) {
+        // Once `new` is made, `new/..` would lead to files that are there already, and that nothing has checked.
+        if (nearest.filename() == "..")
+            refuse(to_text(folder), ": there is no folder ", to_text(nearest.parent_path()));
+        if (places_.contains(fs::weakly_canonical(fs::absolute(nearest), fault)))
+            refuse(to_text(nearest), ": two outputs would go to this one place");
+    }
+    if (!nearest.empty() && !fs::is_directory(nearest, fault))
+        refuse(to_text(folder), ": cannot be a folder, since ", to_text(nearest), " is a file");
+    for (fs::path& name : names) name = folder / name;
+    if (fs::is_directory(folder, fault)) plan(names);
+}
+
+void Outputs::make_folder(const fs::path& folder) {
+    std::error_code fault;
+    if (folder.empty() || fs::is_directory(folder, fault)) return;
+    make_folder(folder.parent_path());
+    if (fs::create_directory(folder, fault)) new_folders_.push_back(folder);
+    if (fault)
+        throw Error{concat(to_text(folder), ": the folder cannot be made: ", fault.message()), ErrorKind::failed};
+}
+
 void Outputs::plan(std::span<const fs::path> paths) {
-    std::set<fs::path> places;
     for (const fs::path& path : paths) {
         if (path.empty() || path == "/dev/null") continue;
         fs::path place = "-";
@@ -47,7 +79,7 @@ void Outputs::plan(std::span<const fs::path> paths) {
             place = fs::weakly_canonical(fs::absolute(path), fault);
             if (fault) place = path;
         }
-        if (!places.insert(place).second) refuse(to_text(path), ": two outputs would go to this one file");
+        if (!places_.insert(place).second) refuse(to_text(path), ": two outputs would go to this one file");
         if (path != "-") planned_.push_back(path);
     }
     check_against_inputs();

@@ -1,3 +1,4 @@
+#include "animation_output.h"
 #include "commands.h"
 #include "io/files/files.h"
 #include "player/scene_reader.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr std::uint64_t usual_steps = 600;
 /// A run that ends when all is at rest still lasts long enough to watch.
 constexpr std::uint64_t fewest_steps = 120;
+constexpr double fastest_video = 240;
 
 std::string summary(const Job& job, const ScenePlayer& player, std::uint64_t steps, std::size_t crushed,
                     double seconds) {
@@ -53,14 +55,22 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
     job.outputs.check_against_inputs();
     scene.world.tasks = job.tasks;
     scene.measure_peak_speed = !options.report.empty() || !options.save.empty();
+    const DeliveryDef delivery = scene.delivery = chosen_delivery(options, scene.delivery);
     ScenePlayer player = value_of(ScenePlayer::create(std::move(scene)));
     if (!options.resume.empty()) resume(job, player);
     std::optional<AnimationRecorder> animation;
-    if (!options.output.empty()) animation.emplace(player);
+    if (!options.output.empty() || !options.vat.empty() || !options.points.empty()) {
+        check_animation_size(options, player, until_rest ? fewest_steps : steps);
+        animation.emplace(player);
+    }
     std::unique_ptr<MediaRecorder> media;
     if (!options.media.png.empty() || !options.media.video.empty() || !options.media.wav.empty()) {
         MediaOptions wanted = options.media;
         wanted.steps = steps;
+        wanted.frame_rate = delivery.frame_rate.value_or(wanted.frame_rate);
+        wanted.speed = delivery.speed;
+        if (!wanted.video.empty() && wanted.frame_rate > fastest_video)
+            refuse("--frame-rate: a video has at most ", fastest_video, " frames a second, not ", wanted.frame_rate);
         media = value_of(make_media_recorder(wanted, player));
     }
 
@@ -78,7 +88,7 @@ void play(Job& job, Scene scene, std::uint64_t steps, bool until_rest) {
 
     for (Output& output : media ? value_of(media->finish(player)) : std::vector<Output>{})
         job.outputs.stage(std::move(output));
-    if (animation) job.outputs.stage({options.output, value_of(animation->encode())});
+    if (animation) stage_animation(job, *animation, delivery);
     if (!options.report.empty()) {
         const std::string report = player.report();
         job.outputs.stage({options.report, {report.begin(), report.end()}});

@@ -15,9 +15,10 @@ function(spall_install_component component)
 endfunction()
 
 spall_install_component(simulation spall_simulation ${simulation_modules})
+set(parts_of_io spall_looks)
 foreach(component player io gpu)
   if(TARGET spall_${component})
-    spall_install_component(${component} spall_${component})
+    spall_install_component(${component} spall_${component} ${parts_of_${component}})
   endif()
 endforeach()
 

@@ -2,13 +2,14 @@
 cmake_minimum_required(VERSION 3.25)
 set(root ${CMAKE_CURRENT_LIST_DIR}/..)
 set(order core geometry collision asset fracture laws stress damage dynamics vehicle world loads gpu structures buildings text player
-          io render audio)
-set(not_simulation gpu text player io render audio)
+          looks io render audio)
+set(not_simulation gpu text player looks io render audio)
 set(outside_world "^(filesystem|fstream|iostream|unistd\\.h|fcntl\\.h|windows\\.h|sys/.*|SDL.*|imgui.*|zlib\\.h|iconv\\.h|draco/.*"
                   "|meshoptimizer\\.h|nlohmann/.*|CLI/.*|webgpu.*|wgpu\\.h|png\\.h|jpeglib\\.h)$")
 string(JOIN "" outside_world ${outside_world})
 
 # The public headers that are not part of the simulation, and the folders that implement them.
+set(owner_delivery.h player)
 set(owner_gpu.h gpu)
 set(owner_io.h io)
 set(owner_scene.h player)

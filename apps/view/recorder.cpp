@@ -1,6 +1,7 @@
 // --png, --video and --wav.
 #include "core/algebra.h"
 #include "core/text.h"
+#include "io/take/frame_clock.h"
 #include "view/photographer.h"
 #include "view/speaker.h"
 #include "view/video_writer.h"
@@ -44,7 +45,9 @@ Bounds bulk_of(const World& world) {
 
 class Recorder final : public MediaRecorder {
 public:
-    explicit Recorder(const MediaOptions& options) : options_(options), moments_(sheet_moments(options)) {}
+    Recorder(const MediaOptions& options, const World& world)
+        : options_(options), moments_(sheet_moments(options)),
+          clock_({options.frame_rate, options.speed}, world.dt(), double(world.stats().steps) * world.dt()) {}
 
     Status start(const World& world) {
         if (!moments_.empty() && moments_.back() > options_.steps) {
@@ -99,9 +102,10 @@ public:
 
 private:
     void listen(const World& world) {
-        mixer_.hear(world.events(), listener_at(view_.camera), world.dt());
+        const double now = clock_.time_of(double(step_));
+        mixer_.hear(world.events(), listener_at(view_.camera), now - clock_.time_of(double(step_ - 1)));
         const std::size_t heard = sound_.size();
-        sound_.resize(2 * std::size_t(std::llround(double(step_) * world.dt() * audio::sample_rate)));
+        sound_.resize(2 * std::size_t(std::llround(now * audio::sample_rate)));
         mixer_.render(std::span(sound_).subspan(heard));
     }
 
@@ -142,7 +146,7 @@ private:
 
     /// A frame that falls within the last step shows the poses of that moment, blended from those at its two ends.
     Status film(const World& world) {
-        const auto next_frame = [&] { return double(frames_) / (options_.frame_rate * world.dt()); };
+        const auto next_frame = [&] { return clock_.step_at(frames_); };
         constexpr double rounding = 1e-6;
         for (; next_frame() <= double(step_) + rounding; ++frames_) {
             const double share = std::min(next_frame() + 1 - double(step_), 1.0);
@@ -163,6 +167,7 @@ private:
 
     MediaOptions options_;
     std::vector<std::uint64_t> moments_;
+    FrameClock clock_;
     std::uint64_t step_ = 0, frames_ = 0;
     double dust_steps_ = 0; ///< How far the dust has been moved on.
     render::Scenery scenery_;
@@ -178,7 +183,7 @@ private:
 } // namespace
 
 Result<std::unique_ptr<MediaRecorder>> make_media_recorder(const MediaOptions& options, const ScenePlayer& player) {
-    auto recorder = std::make_unique<Recorder>(options);
+    auto recorder = std::make_unique<Recorder>(options, player.world());
     if (const Status started = recorder->start(player.world()); !started) return started.error();
     return std::unique_ptr<MediaRecorder>(std::move(recorder));
 }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace spall {
 
@@ -44,9 +45,18 @@ Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& o
 /// Replaces the file atomically: after a failure, the old one is as it was.
 Status save_file(const std::filesystem::path& path, std::span<const std::uint8_t> bytes);
 
-/// Bakes a run into a GLB with one clip.
+/// One file of an output that has several.
+struct OutputFile {
+    std::filesystem::path path; ///< Relative to the output's folder.
+    Bytes bytes;
+};
+
+/// Records a take, and encodes it any number of times, in any of the forms of docs/delivery.md.
 class AnimationRecorder {
 public:
+    /// Hears of what a format has no place for.
+    using Warn = std::function<void(const std::string&)>;
+
     /// Takes the first frame. `player` must outlive the recorder.
     explicit AnimationRecorder(const ScenePlayer& player);
     AnimationRecorder(AnimationRecorder&&) noexcept;
@@ -55,7 +65,20 @@ public:
 
     /// Call it after each step.
     void record();
+
+    /// A GLB with a node for each piece, as the scene's own `delivery` says.
     Result<Bytes> encode() const;
+    Result<Bytes> encode(const DeliveryDef& def) const;
+    /// A GLB with one skinned mesh, and a joint for each piece.
+    Result<Bytes> encode_skinned(const DeliveryDef& def) const;
+    /// Vertex animation textures: the files of a folder.
+    Result<std::vector<OutputFile>> encode_vat(const DeliveryDef& def) const;
+    Result<Bytes> encode_usdz(const DeliveryDef& def, const Warn& warn = {}) const;
+    /// A USD text file of this name, and after it its textures.
+    Result<std::vector<OutputFile>> encode_usda(const std::filesystem::path& name, const DeliveryDef& def,
+                                                const Warn& warn = {}) const;
+    /// Breaks, hits and dust, as CSV.
+    Result<Bytes> encode_points(const DeliveryDef& def) const;
 
 private:
     struct Impl;

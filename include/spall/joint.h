@@ -53,7 +53,9 @@ struct Load {
 struct JointState {
     BodyId a, b; ///< A null `b` is the world.
     bool broken = false;
-    Load load; ///< Zero once it is broken.
+    Load load;               ///< Zero once it is broken.
+    Vec3 anchor_a, anchor_b; ///< Each in its own body's frame.
+    JointLaw law;            ///< With the lengths that it was made with filled in.
 };
 
 } // namespace spall

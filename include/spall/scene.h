@@ -1,6 +1,7 @@
 // Scenes: what is in a world, and what happens to it when. Nothing here touches a file.
 #pragma once
 
+#include <spall/delivery.h>
 #include <spall/destructible.h>
 #include <spall/quake.h>
 #include <spall/shot.h>
@@ -50,6 +51,7 @@ struct Scene {
     std::vector<std::string> warnings; ///< What the file asked for that can have no effect, and why.
     /// For the report. It reads every body's velocity at each step, for which a GPU has to wait.
     bool measure_peak_speed = true;
+    DeliveryDef delivery;
 };
 
 /// A model as it was read: a whole mesh, or pieces that were cut earlier.

@@ -306,6 +306,8 @@ public:
     Result<std::vector<BodyId>> bodies(InstanceId instance) const;
     Result<std::vector<BondId>> bonds(InstanceId instance) const;
     Result<std::vector<BondId>> bonds(BodyId body) const;
+    /// Broken ones too, by rising index.
+    std::vector<JointId> joints() const;
     /// Null in a world without one.
     BodyId ground() const;
 

@@ -51,6 +51,7 @@ struct PlayerState {
     std::string acting; ///< The origin of the event that is being applied.
 
     static PlayerState& of(ScenePlayer& player) { return *player.state_; }
+    static const PlayerState& of(const ScenePlayer& player) { return *player.state_; }
 
     /// Once, however often a rewind brings it about again.
     void warn(const std::string& message) {

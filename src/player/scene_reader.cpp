@@ -85,6 +85,7 @@ constexpr auto sections = std::to_array<Section>({
     {"bonds", read_bonds},
     {"joints", read_joints},
     {"events", read_events},
+    {"delivery", read_delivery},
 });
 
 void read_settings(const Json& root, SceneReader& reader) {

@@ -61,6 +61,7 @@ void read_structures(const Json& section, SceneReader& reader);
 void read_vehicles(const Json& section, SceneReader& reader);
 void read_bonds(const Json& section, SceneReader& reader);
 void read_joints(const Json& section, SceneReader& reader);
+void read_delivery(const Json& section, SceneReader& reader);
 
 // Each reads the value of one kind of event.
 SceneAction read_fire(const Json& given, SceneReader& reader);

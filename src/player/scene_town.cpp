@@ -43,6 +43,7 @@ Status SceneTown::add(PlayerState& player, const std::string& name, Town::Site s
     const Town::Lot lot = sites_.size();
     sites_.push_back(site);
     rules_.push_back(rule);
+    labels_.push_back(name);
     player.describers.emplace_back([name, site, rule](SceneTraits& traits) {
         traits.begin("building", name);
         JsonObject placed;
@@ -175,6 +176,13 @@ Status SceneTown::before_step(World& world) {
     if (empty()) return {};
     SPALL_TRY(bodies_.update(world, world.stats().steps + 1));
     return lots_waiting_ > 0 ? show_near_moving_bodies(world) : Status{};
+}
+
+std::optional<SceneTown::Label> SceneTown::label_of(BodyId body) const {
+    const auto found = bodies_.part_of(body);
+    if (!found) return {};
+    const auto lot = static_cast<std::size_t>(found->lot);
+    return Label{found->lot, labels_[lot], sites_[lot].building.def().parts[found->part].key};
 }
 
 SceneTown::Saved SceneTown::save() const {

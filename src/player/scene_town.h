@@ -35,6 +35,13 @@ public:
     Status before_step(World& world);
     bool empty() const { return sites_.empty(); }
 
+    struct Label {
+        Town::Lot lot = 0;
+        std::string building, key;
+    };
+    /// Of the part that a body is, or broke from.
+    std::optional<Label> label_of(BodyId body) const;
+
     Saved save() const;
     /// Throws if the buildings are others.
     void resume(const Saved& saved);
@@ -51,6 +58,7 @@ private:
     std::vector<BodyId> known_fixed_; ///< By index. Nearly all bodies are fixed, and asking about each is slow.
     std::vector<Town::Site> sites_;   ///< By lot, as they were added.
     std::vector<BuildingRule> rules_; ///< By lot.
+    std::vector<std::string> labels_; ///< By lot.
     /// Where buildings without bodies are weighed. It keeps one of each design, since modelling that is the slow part.
     mutable std::shared_ptr<struct Weighbridge> weighbridge_;
     std::size_t parts_shown_ = 0, lots_waiting_ = 0;

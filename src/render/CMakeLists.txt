@@ -6,10 +6,8 @@ if(NOT TARGET spall_gpu OR NOT PNG_FOUND OR NOT JPEG_FOUND OR NOT nlohmann_json_
   return()
 endif()
 
-spall_module(render spall_world spall_gpu)
+spall_module(render spall_world spall_gpu spall_looks)
 target_link_libraries(spall_render PRIVATE PNG::PNG JPEG::JPEG nlohmann_json::nlohmann_json)
-
-spall_embed(spall_render palettes_text palettes.json)
 
 set(lighting shaders/frame.wgsl shaders/screen.wgsl shaders/light.wgsl)
 spall_embed(spall_render scene_shader ${lighting} shaders/landscape.wgsl shaders/pieces.wgsl shaders/surfaces.wgsl

@@ -1,38 +1,16 @@
 #include "render/looks.h"
 
-#include "render/palettes.h"
-
 namespace spall::render {
 namespace {
 
-Look outside_look(const Material& material) {
-    Look look{.uniform = palette_of(material).surface};
+Look generated_look(const Material& material, bool is_fresh) {
+    const SurfaceUniform& outside = palette_of(material).surface;
+    Look look{.uniform = is_fresh ? freshly_broken(outside) : outside};
     if (look.uniform.style == Style::glass) {
         look.coverage = Coverage::blended;
         look.uniform.is_blended = 1;
         look.edge_width = 0.001F;
     }
-    return look;
-}
-
-/// Rougher and cleaner than the weathered outside.
-Look fresh_look(const Material& material) {
-    Look look = outside_look(material);
-    SurfaceUniform& surface = look.uniform;
-    surface.stain_amount = 0;
-    if (surface.style == Style::glass) {
-        surface.opacity = std::max(surface.opacity, 0.55F);
-        return look;
-    }
-    if (surface.style != Style::timber) {
-        surface.style = Style::plain;
-        surface.pattern = PatternLayer::stone;
-        surface.tile_width = 0.45F;
-    }
-    surface.dark = (surface.dark + surface.light) * 0.5F;
-    surface.light *= 1.15F;
-    surface.roughness = 0.9F;
-    surface.relief = 1.4F;
     return look;
 }
 
@@ -61,22 +39,17 @@ Look imported_look(const Appearance& appearance, const Surface& surface, FaceRol
     return look;
 }
 
-/// Keeps the pattern's contrast, about another mean colour.
-Look tinted(Look look, Vec3f colour) {
-    SurfaceUniform& surface = look.uniform;
-    const float darkness = 2 * surface.dark.y / (surface.dark.y + surface.light.y);
-    surface.dark = colour * darkness;
-    surface.light = colour * (2 - darkness);
-    surface.stain = (surface.stain + colour) * 0.4F;
+Look tinted_look(Look look, const Surface& surface) {
+    look.uniform = tinted(look.uniform, base_colour(surface));
     return look;
 }
 
 Look patterned_look(const Surface& surface, bool is_fresh) {
     Material material = materials::steel;
     material.kind = *surface.pattern;
-    Look look = is_fresh ? fresh_look(material) : outside_look(material);
+    Look look = generated_look(material, is_fresh);
     look.uniform.maps_by_uvs = is_fresh ? 0 : 1;
-    return look.uniform.style == Style::glass ? look : tinted(look, base_colour(surface));
+    return look.uniform.style == Style::glass ? look : tinted_look(look, surface);
 }
 
 /// Whether it is the default grey of a file without materials.
@@ -95,7 +68,7 @@ std::uint32_t Looks::add(const Key& key, Look look) {
 std::uint32_t Looks::generated(const Material& material, bool is_fresh) {
     const Key key{nullptr, palette_number(material), is_fresh ? FaceRole::interior : FaceRole::exterior, 0};
     if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
-    return add(key, is_fresh ? fresh_look(material) : outside_look(material));
+    return add(key, generated_look(material, is_fresh));
 }
 
 std::uint32_t Looks::of(const Mesh& mesh, const Triangle& triangle, const Material& material) {
@@ -113,7 +86,7 @@ std::uint32_t Looks::of(const Mesh& mesh, const Triangle& triangle, const Materi
     if (surface.pattern && !mesh.uvs.empty()) return add(key, patterned_look(surface, is_fresh));
     if (surface.base_colour_image < 0 && !is_painted) {
         if (looks_[fallback].uniform.style == Style::glass || (!is_fresh && is_default_grey(surface))) return fallback;
-        if (is_fresh) return add(key, tinted(looks_[fallback], base_colour(surface)));
+        if (is_fresh) return add(key, tinted_look(looks_[fallback], surface));
     }
     return add(key, imported_look(*mesh.appearance, surface, triangle.role));
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/algebra.h"
+#include "looks/palettes.h"
 
-#include <spall/material.h>
 #include <spall/mesh.h>
 
 #include <array>
@@ -15,34 +15,8 @@
 
 namespace spall::render {
 
-/// The layers of the pattern texture, as in screen.wgsl.
-enum class PatternLayer : std::int32_t { stone, concrete, clay, wood, steel, soil, grass, cloud, count };
-/// As in surfaces.wgsl.
-enum class Style : std::uint32_t { plain, brick, timber, plate, tile, glass, imported };
 /// `cutout` also shows both sides.
 enum class Coverage : std::uint8_t { opaque, cutout, blended };
-
-/// `Surface` in surfaces.wgsl. Colours are linear.
-struct SurfaceUniform {
-    Vec3f dark;
-    float roughness = 0.9F;
-    Vec3f light;
-    float metallic = 0;
-    Vec3f stain;
-    float stain_amount = 0;
-    Vec3f emission;
-    float opacity = 1;
-    PatternLayer pattern = PatternLayer::stone;
-    float tile_width = 1; ///< Metres across one repeat of the pattern.
-    float relief = 1;
-    float variation = 0; ///< Of tone, from one box or brick to the next.
-    Style style = Style::plain;
-    float cutoff = 0;
-    std::uint32_t has_normal_image = 0;
-    std::uint32_t is_blended = 0;
-    std::uint32_t maps_by_uvs = 0; ///< Lays a pattern by the mesh's own UVs, which are in metres.
-    std::array<std::uint32_t, 3> padding{};
-};
 
 struct Look {
     SurfaceUniform uniform;

@@ -1,6 +1,6 @@
 #include "render/particles.h"
 
-#include "render/palettes.h"
+#include "looks/palettes.h"
 
 namespace spall::render {
 namespace {

@@ -18,5 +18,8 @@ inline constexpr std::size_t fbx_model_depth = 256;
 inline constexpr std::size_t pieces = 100'000;
 inline constexpr std::uint64_t steps = 1'000'000'000;
 inline constexpr double coordinate = 1e9;
+inline constexpr double frame_rate = 10'000;
+inline constexpr double retiming = 10'000;       ///< The factor by which time is slowed or hurried.
+inline constexpr std::size_t frames = 4'000'000; ///< Past twice this, the times of two frames can be one float.
 
 } // namespace spall::input_limits

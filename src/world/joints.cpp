@@ -111,7 +111,16 @@ Result<JointState> World::state(JointId joint) const {
     return JointState{.a = world.bodies.id(setup.a),
                       .b = setup.b == no_slot ? BodyId{} : world.bodies.id(setup.b),
                       .broken = !intact,
-                      .load = intact ? impl_->backend->joint_load(joint.index) : Load{}};
+                      .load = intact ? impl_->backend->joint_load(joint.index) : Load{},
+                      .anchor_a = setup.frame_a.position,
+                      .anchor_b = setup.frame_b.position,
+                      .law = setup.law};
+}
+
+std::vector<JointId> World::joints() const {
+    std::vector<JointId> ids;
+    impl_->state.joints.for_each([&](Slot slot) { ids.push_back(impl_->state.joints.id(slot)); });
+    return ids;
 }
 
 bool World::contains(JointId joint) const { return impl_->state.joints.contains(joint); }

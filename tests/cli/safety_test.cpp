@@ -69,7 +69,7 @@ TEST_F(Command, NoOutputReplacesAnythingThatTheRunRead) {
 
 TEST_F(Command, AnOutputsNameCannotPromiseAnotherFormat) {
     scratch.write("s.json", "{}");
-    for (const char* name : {"x.usd", "x.abc", "x.USDZ", "x.gltf", "x.blend"}) {
+    for (const char* name : {"x.usd", "x.abc", "x.USDC", "x.gltf", "x.blend"}) {
         expect_bad_input(concat("run s.json -o ", name), {name, ".glb"});
         expect_bad_input(concat("fracture box.obj -o ", name), {name, ".glb"});
     }

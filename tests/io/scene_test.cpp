@@ -236,7 +236,7 @@ TEST(Animation, MatchesTheRunAtEveryStepAndShowsBodiesOnlyWhileTheyExist) {
         recorder.record();
         arm.push_back(must(player.world().state(player.find("arm")->body)));
     }
-    const Bytes glb = must(recorder.encode());
+    const Bytes glb = must(recorder.encode({.tolerance = 0}));
     const ModelFolder nowhere({}, {});
     GltfFile file(glb, "animation", nowhere);
     EXPECT_EQ(file.root()["animations"].size(), 1U);

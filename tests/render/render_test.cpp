@@ -1,5 +1,5 @@
 #include "core/algebra.h"
-#include "render/palettes.h"
+#include "looks/palettes.h"
 #include "render/renderer.h"
 #include "support/worlds.h"
 

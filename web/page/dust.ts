@@ -5,7 +5,7 @@ import {
   Color, Euler, Group, InstancedBufferAttribute, InstancedBufferGeometry, InstancedMesh, MathUtils, Matrix4, Mesh,
   OctahedronGeometry, PlaneGeometry, Quaternion, SpriteNodeMaterial, type Texture, Vector3, type Vector3Like,
 } from 'three/webgpu';
-import palettes from '../../src/render/palettes.json' with { type: 'json' };
+import palettes from '../../src/looks/palettes.json' with { type: 'json' };
 import { meanColour } from './looks.js';
 import { MattMaterial } from './matt.js';
 

@@ -4,13 +4,13 @@ import {
   normalWorld, normalize, positionGeometry, positionView, positionWorld, saturate, select, sign, smoothstep, step, texture, uv, vec2, vec3,
 } from 'three/tsl';
 import { Color, MeshStandardNodeMaterial, type Node } from 'three/webgpu';
-import shared from '../../src/render/palettes.json' with { type: 'json' };
+import shared from '../../src/looks/palettes.json' with { type: 'json' };
 import type { PatternName } from './bake-patterns.js';
 import type { Patterns } from './patterns.js';
 
 type Float = Node<'float'>;
 
-// src/render/palettes.h describes the members.
+// src/looks/palettes.h describes the members.
 const palettes = {
   ...shared,
   /** A fresh face of anything but wood, glass and ice. */

@@ -1,16 +1,25 @@
 // Runs each JavaScript snippet of the manual against the package.
-import { readFileSync, readdirSync } from 'node:fs';
-import { test } from 'node:test';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
 import { World, init } from 'spall';
-import { DestructibleBody, WorldView, specularGlossiness } from 'spall/three';
+import { DestructibleBody, VertexAnimation, WorldView, specularGlossiness } from 'spall/three';
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { cube, toGlb } from './gltf-files.js';
+import { runProgram } from './takes.js';
 
 await init();
+
+// Glass has no texture, which Node could not decode.
+const shotFolder = mkdtempSync(join(tmpdir(), 'spall-manual-'));
+after(() => rmSync(shotFolder, { recursive: true }));
+writeFileSync(join(shotFolder, 'scene.json'), '{"bodies": [{"sphere": 1, "material": "glass"}]}');
+runProgram(shotFolder, 'run', 'scene.json', '--steps', '2', '--vat', '.');
 
 const root = new URL('../../', import.meta.url);
 // The demo page's snippet posts a message to a frame, which the browser tests do.
@@ -26,7 +35,7 @@ async function givens() {
     world: await World.create(),
     scene: new THREE.Scene().add(mesh),
     renderer: { extensions: { has: () => false } },
-    glbFile: toGlb(cube()),
+    ...{ VertexAnimation, shotFolder, glbFile: toGlb(cube()) },
     importModule: (/** @type {string} */ name) => import(name),
   };
 }
@@ -37,7 +46,8 @@ for (const page of ['README.md', 'web/README.md', ...guides.map((name) => `docs/
     test(`snippet ${number + 1} of ${page} runs`, async () => {
       const body = code
         .replace(/^import (?:\* as )?(.*) from (.*);/gm, 'const $1 = await importModule($2);')
-        .replace(/'\w+\.glb'/g, 'glbFile');
+        .replace(/'\w+\.glb'/g, 'glbFile')
+        .replace("'/shot'", 'shotFolder');
       const given = await givens();
       await new Function(...Object.keys(given), `return (async () => {\n${body}})();`)(...Object.values(given));
     });

@@ -3,6 +3,7 @@
 #include "core/algebra.h"
 #include "geometry/shape_checks.h"
 #include "geometry/shape_mesh.h"
+#include "io/files/packing.h"
 #include "io/gltf/asset_json.h"
 #include "player/physics_json.h"
 #include "text/words.h"
@@ -11,23 +12,6 @@
 
 namespace spall {
 namespace {
-
-constexpr int vertex_target = 34962, index_target = 34963;
-
-Surface plain_surface(MaterialKind kind) {
-    switch (kind) {
-    case MaterialKind::concrete: return {"concrete", {0.42F, 0.41F, 0.39F, 1}};
-    case MaterialKind::brick: return {"brick", {0.36F, 0.11F, 0.06F, 1}};
-    case MaterialKind::mortar: return {"mortar", {0.55F, 0.52F, 0.46F, 1}};
-    case MaterialKind::wood: return {"wood", {0.33F, 0.18F, 0.08F, 1}, 0, 0.7F};
-    case MaterialKind::metal: return {"metal", {0.32F, 0.33F, 0.35F, 1}, 1, 0.45F};
-    case MaterialKind::glass: return {"glass", {0.6F, 0.8F, 0.85F, 0.35F}, 0, 0.05F};
-    case MaterialKind::ceramic: return {"ceramic", {0.85F, 0.83F, 0.78F, 1}, 0, 0.3F};
-    case MaterialKind::tile: return {"tile", {0.42F, 0.14F, 0.07F, 1}, 0, 0.6F};
-    case MaterialKind::ice: return {"ice", {0.7F, 0.85F, 0.95F, 0.7F}, 0, 0.15F};
-    default: return {"stone", {0.46F, 0.44F, 0.41F, 1}};
-    }
-}
 
 /// The chosen vertices' values, in one row of floats.
 template <class Value, class Convert>
@@ -60,13 +44,6 @@ std::array<float, 4> clamped_colour(std::array<float, 4> colour) {
     return colour;
 }
 
-JsonObject mesh_node(std::optional<std::size_t> mesh, const Pose& pose, const std::string& name) {
-    if (!mesh) refuse(in_quotes(name), " has no triangles to draw");
-    JsonObject node;
-    node.add("name", name).add("mesh", *mesh).add("translation", pose.position);
-    return node.add_unless("rotation", pose.rotation, {});
-}
-
 } // namespace
 
 std::size_t GlbBuilder::share(const std::string& table, const JsonObject& entry) {
@@ -75,49 +52,59 @@ std::size_t GlbBuilder::share(const std::string& table, const JsonObject& entry)
     return found->second;
 }
 
-std::size_t GlbBuilder::add_view(const void* data, std::size_t size, int target) {
-    JsonObject view;
-    view.add("buffer", 0).add("byteOffset", binary_.size()).add("byteLength", size).add_unless("target", target, 0);
-    const auto* bytes = static_cast<const std::uint8_t*>(data);
-    binary_.insert(binary_.end(), bytes, bytes + size);
-    binary_.resize((binary_.size() + 3) / 4 * 4);
-    return tables_["bufferViews"].add(view);
+std::size_t GlbBuilder::add_bytes(JsonObject accessor, const void* data, std::size_t rows, std::size_t row_bytes,
+                                  gltf::Target target) {
+    const bool shares = packing_ >= Packing::shared_views;
+    const std::size_t stride = shares && target == gltf::vertices ? row_bytes : 0;
+    const std::size_t index =
+        shares ? shared_.try_emplace(concat("view ", int{target}, " ", row_bytes), views_.size()).first->second
+               : views_.size();
+    if (index == views_.size()) views_.push_back({{}, target, stride});
+    Bytes& bytes = views_[index].bytes;
+    bytes.resize((bytes.size() + 3) / 4 * 4);
+    accessor.add("bufferView", index).add_unless("byteOffset", bytes.size(), std::size_t{0});
+    const auto* first = static_cast<const std::uint8_t*>(data);
+    bytes.insert(bytes.end(), first, first + rows * row_bytes);
+    return add("accessors", accessor.add("count", rows));
 }
 
-std::size_t GlbBuilder::add_floats(std::span<const float> values, std::size_t width, bool with_bounds, int target) {
-    JsonObject accessor;
-    accessor.add("bufferView", add_view(values.data(), values.size_bytes(), target));
-    accessor.add("componentType", int{gltf::float32}).add("count", values.size() / width);
-    accessor.add("type", width == 1 ? "SCALAR" : concat("VEC", width));
+JsonObject GlbBuilder::accessor_type(gltf::ComponentType type, std::size_t width) {
+    return JsonObject()
+        .add("componentType", int{type})
+        .add("type", width == 1 ? "SCALAR" : (width == 16 ? "MAT4" : concat("VEC", width)));
+}
+
+std::size_t GlbBuilder::add_floats(std::span<const float> values, std::size_t width, gltf::Target target,
+                                   bool with_bounds) {
+    JsonObject accessor = accessor_type(gltf::float32, width);
     if (with_bounds) {
-        std::vector<double> low(width, unlimited), high(width, -unlimited);
+        std::vector<float> low(values.begin(), values.begin() + std::ptrdiff_t(width)), high = low;
         for (std::size_t i = 0; i < values.size(); ++i) {
-            low[i % width] = std::min<double>(low[i % width], values[i]);
-            high[i % width] = std::max<double>(high[i % width], values[i]);
+            low[i % width] = std::min(low[i % width], values[i]);
+            high[i % width] = std::max(high[i % width], values[i]);
         }
         accessor.add("min", JsonArray(low)).add("max", JsonArray(high));
     }
-    return tables_["accessors"].add(accessor);
+    return add_bytes(accessor, values.data(), values.size() / width, width * sizeof(float), target);
 }
 
 std::size_t GlbBuilder::add_indices(std::span<const std::uint32_t> indices, std::size_t vertex_count) {
-    JsonObject accessor;
-    if (vertex_count < UINT16_MAX) {
-        const std::vector<std::uint16_t> narrow(indices.begin(), indices.end());
-        accessor.add("bufferView", add_view(narrow.data(), 2 * narrow.size(), index_target));
-        accessor.add("componentType", int{gltf::uint16});
-    } else {
-        accessor.add("bufferView", add_view(indices.data(), indices.size_bytes(), index_target));
-        accessor.add("componentType", int{gltf::uint32});
+    if (vertex_count >= UINT16_MAX)
+        return add_bytes(accessor_type(gltf::uint32, 1), indices.data(), indices.size(), 4, gltf::indices);
+    if (packing_ == Packing::byte_indices && vertex_count < UINT8_MAX) {
+        const Bytes bytes(indices.begin(), indices.end());
+        return add_bytes(accessor_type(gltf::uint8, 1), bytes.data(), bytes.size(), 1, gltf::indices);
     }
-    return tables_["accessors"].add(accessor.add("count", indices.size()).add("type", "SCALAR"));
+    const std::vector<std::uint16_t> narrow(indices.begin(), indices.end());
+    return add_bytes(accessor_type(gltf::uint16, 1), narrow.data(), narrow.size(), 2, gltf::indices);
 }
 
 GlbBuilder::Paint GlbBuilder::paint(const Surface& surface, std::span<const Image> images) {
     const auto add_image = [&](const Image& image) {
         const auto [found, added] = images_.try_emplace(image.bytes.get(), tables_["images"].size());
         if (added) {
-            const std::size_t view = add_view(image.bytes->data(), image.bytes->size(), 0);
+            const std::size_t view = views_.size();
+            views_.push_back({*image.bytes});
             tables_["images"].add(
                 JsonObject().add_any("name", image.name).add("mimeType", image.mime_type).add("bufferView", view));
         }
@@ -142,13 +129,14 @@ JsonArray GlbBuilder::morph_targets(const Mesh& mesh, Morphs morphs, std::span<c
             }
         }
         JsonObject target;
-        target.add("POSITION", add_floats(shifts, 3, true, vertex_target));
-        targets.add(target.add("NORMAL", add_floats(turns, 3, false, vertex_target)));
+        target.add("POSITION", add_floats(shifts, 3, gltf::vertices, true));
+        targets.add(target.add("NORMAL", add_floats(turns, 3, gltf::vertices)));
     }
     return targets;
 }
 
-JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint) {
+JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint,
+                                 const MoreAttributes& more) {
     std::vector<std::uint32_t> indices;
     for (const Triangle& triangle : triangles)
         indices.insert(indices.end(), triangle.corners.begin(), triangle.corners.end());
@@ -159,7 +147,7 @@ JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<cons
 
     JsonObject attributes;
     const auto add = [&](std::string_view name, const std::vector<float>& values) {
-        attributes.add(name, add_floats(values, values.size() / vertices.size(), name == "POSITION", vertex_target));
+        attributes.add(name, add_floats(values, values.size() / vertices.size(), gltf::vertices, name == "POSITION"));
     };
     const auto none_is = [&](const auto& values, const auto& filler) {
         return !values.empty() && std::ranges::none_of(vertices, [&](auto v) { return values[v] == filler; });
@@ -174,6 +162,7 @@ JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<cons
         add("TEXCOORD_0", gather(mesh.uvs, vertices, std::identity{}));
     if (second_uvs) add("TEXCOORD_1", gather(mesh.second_uvs, vertices, std::identity{}));
     if (!mesh.colours.empty()) add("COLOR_0", gather(mesh.colours, vertices, clamped_colour));
+    if (more) more(attributes, vertices);
 
     JsonObject written;
     written.add("attributes", attributes)
@@ -186,8 +175,8 @@ JsonObject GlbBuilder::primitive(const Mesh& mesh, Morphs morphs, std::span<cons
     return written;
 }
 
-std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind kind, Morphs morphs) {
-    if (mesh.triangles.empty()) return {};
+void GlbBuilder::add_primitives(JsonArray& primitives, const Mesh& mesh, MaterialKind kind, Morphs morphs,
+                                const MoreAttributes& more) {
     require(check_vertices(mesh));
     if (mesh.appearance && !mesh.appearance->copyright.empty()) copyrights_.insert(mesh.appearance->copyright);
     const auto before = [](const Triangle& a, const Triangle& b) {
@@ -205,13 +194,18 @@ std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind k
         if (added) entry->second = paint(is_clear ? as_transparent(*surface, kind) : *surface, mesh.appearance->images);
         return entry->second;
     };
-    JsonArray primitives;
     for (auto first = triangles.begin(); first != triangles.end();) {
         const auto last = std::upper_bound(first, triangles.end(), *first, before);
-        primitives.add(primitive(mesh, morphs, {first, last}, paint_of(first->surface)));
+        primitives.add(primitive(mesh, morphs, {first, last}, paint_of(first->surface), more));
         first = last;
     }
-    return tables_["meshes"].add(JsonObject().add("primitives", primitives));
+}
+
+std::optional<std::size_t> GlbBuilder::add_mesh(const Mesh& mesh, MaterialKind kind) {
+    if (mesh.triangles.empty()) return {};
+    JsonArray primitives;
+    add_primitives(primitives, mesh, kind);
+    return add("meshes", JsonObject().add("primitives", primitives));
 }
 
 JsonObject GlbBuilder::piece_node(const Piece& piece, MaterialKind kind, const std::string& name) {
@@ -227,60 +221,60 @@ JsonObject GlbBuilder::piece_node(const Piece& piece, MaterialKind kind, const s
         if (added) found->second = add_mesh(shape_mesh(piece.shape), kind);
         mesh = found->second;
     }
-    return mesh_node(mesh, piece.pose, name);
-}
-
-JsonObject GlbBuilder::morphing_node(Morphs shapes, const Pose& pose, const std::string& name) {
-    return mesh_node(add_mesh(*shapes.front(), MaterialKind::metal, shapes.subspan(1)), pose, name);
+    if (!mesh) refuse(in_quotes(name), " has no triangles to draw");
+    JsonObject node;
+    node.add("name", name).add("mesh", *mesh).add("translation", piece.pose.position);
+    return node.add_unless("rotation", piece.pose.rotation, {});
 }
 
 Bytes GlbBuilder::finish(const JsonObject& extras) {
-    JsonArray roots;
-    while (roots.size() < tables_["nodes"].size()) roots.add(roots.size());
+    std::uint64_t size = 0;
+    for (const auto& [bytes, target, stride] : views_) {
+        JsonObject view;
+        view.add("buffer", 0).add("byteOffset", size).add("byteLength", bytes.size());
+        add("bufferViews", view.add_unless("byteStride", stride, std::size_t{0}).add_unless("target", int{target}, 0));
+        size += (bytes.size() + 3) / 4 * 4;
+    }
     std::string copyright;
     for (const std::string& notice : copyrights_) copyright += concat(copyright.empty() ? "" : "\n", notice);
     JsonObject root;
     root.add("asset", JsonObject().add("version", "2.0").add("generator", "Spall").add_any("copyright", copyright));
     root.add_any("extensionsUsed", JsonArray(extensions_used_))
         .add_any("extensionsRequired", JsonArray(extensions_required_));
-    tables_["scenes"].add(JsonObject().add_any("nodes", roots));
-    if (!binary_.empty()) tables_["buffers"].add(JsonObject().add("byteLength", binary_.size()));
+    if (size > 0) add("buffers", JsonObject().add("byteLength", size));
     root.add("scene", 0);
     for (const auto& [name, table] : tables_) root.add_any(name, table);
     std::string json = to_json(root.add_any("extras", extras));
     json.resize((json.size() + 3) / 4 * 4, ' ');
 
-    const std::uint64_t total = std::uint64_t{20} + json.size() + (binary_.empty() ? 0 : 8 + binary_.size());
+    const std::uint64_t total = std::uint64_t{20} + json.size() + (size == 0 ? 0 : 8 + size);
     if (total > UINT32_MAX) throw Error{"the GLB would be larger than the format's limit of 4 GiB", ErrorKind::failed};
     Bytes file;
     file.reserve(total);
-    const auto add_words = [&](std::initializer_list<std::uint64_t> words) {
-        for (const std::uint64_t word : words) {
-            for (unsigned shift = 0; shift < 32; shift += 8) file.push_back(static_cast<std::uint8_t>(word >> shift));
-        }
-    };
-    add_words({gltf::magic, 2, total, json.size(), gltf::json_chunk});
+    append_words(file, 4, {gltf::magic, 2, total, json.size(), gltf::json_chunk});
     file.insert(file.end(), json.begin(), json.end());
-    if (!binary_.empty()) add_words({binary_.size(), gltf::binary_chunk});
-    file.insert(file.end(), binary_.begin(), binary_.end());
-    return file;
-}
-
-void add_piece_nodes(GlbBuilder& builder, const Asset& asset) {
-    for (std::size_t index = 0; index < asset.pieces.size(); ++index) {
-        const Piece& piece = asset.pieces[index];
-        if (piece.material >= asset.materials.size()) refuse("piece ", index, " has a material that the asset lacks");
-        const std::string name = piece.name.empty() ? concat("piece_", index) : piece.name;
-        JsonObject node = builder.piece_node(piece, asset.materials[piece.material].kind, name);
-        builder.add_node(node.add("extras", JsonObject().add("piece", index)));
+    if (size > 0) append_words(file, 4, {size, gltf::binary_chunk});
+    for (const View& view : views_) {
+        append_bytes(file, view.bytes);
+        file.resize((file.size() + 3) / 4 * 4);
     }
+    return file;
 }
 
 Result<Bytes> encode_asset(const Asset& asset) {
     return guarded<Result<Bytes>>([&] {
         if (asset.pieces.empty()) refuse("the asset has no pieces");
         GlbBuilder builder;
-        add_piece_nodes(builder, asset);
+        JsonArray roots;
+        for (const Piece& piece : asset.pieces) {
+            const std::size_t index = roots.size();
+            if (piece.material >= asset.materials.size())
+                refuse("piece ", index, " has a material that the asset lacks");
+            const std::string name = piece.name.empty() ? concat("piece_", index) : piece.name;
+            JsonObject node = builder.piece_node(piece, asset.materials[piece.material].kind, name);
+            roots.add(builder.add("nodes", node.add("extras", JsonObject().add("piece", index))));
+        }
+        builder.add("scenes", JsonObject().add("nodes", roots));
         return builder.finish(write_asset_json(asset));
     });
 }

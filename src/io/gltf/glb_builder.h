@@ -13,18 +13,32 @@ namespace spall {
 
 class GlbBuilder {
 public:
+    using Morphs = std::span<const std::shared_ptr<const Mesh>>;
+    /// Adds to the attributes of a primitive that has these of a mesh's vertices.
+    using MoreAttributes = std::function<void(JsonObject& attributes, std::span<const std::uint32_t> vertices)>;
+
+    /// Each is smaller than the last.
+    enum class Packing : std::uint8_t {
+        view_for_each_accessor,
+        shared_views,
+        byte_indices, ///< Where they suffice. A GPU may need them widened.
+    };
+    explicit GlbBuilder(Packing packing = {}) : packing_(packing) {}
+
     /// A node that shows `piece` where it lies: its mesh, or else its shape in the colour of `kind`.
     JsonObject piece_node(const Piece& piece, MaterialKind kind, const std::string& name);
-    /// A node that shows the first of `shapes`, with the others as its morph targets. They share their triangles.
-    JsonObject morphing_node(std::span<const std::shared_ptr<const Mesh>> shapes, const Pose& pose,
-                             const std::string& name);
-    /// Adds a node to the scene, and returns its index.
-    std::size_t add_node(const JsonObject& node) { return tables_["nodes"].add(node); }
-    /// An accessor for an animation, with `width` numbers a row.
-    std::size_t add_track(std::span<const float> values, std::size_t width) {
-        return add_floats(values, width, width == 1, 0);
-    }
-    void add_animation(const JsonObject& animation) { tables_["animations"].add(animation); }
+    /// One for each surface and role. `morphs` share the mesh's triangles. The appearance must outlive the builder.
+    void add_primitives(JsonArray& primitives, const Mesh& mesh, MaterialKind kind = {}, Morphs morphs = {},
+                        const MoreAttributes& more = {});
+
+    /// Adds to a table such as "nodes", and returns the entry's index.
+    std::size_t add(const std::string& table, const JsonObject& entry) { return tables_[table].add(entry); }
+    static JsonObject accessor_type(gltf::ComponentType type, std::size_t width);
+    /// These two add an accessor, and return its index.
+    std::size_t add_bytes(JsonObject accessor, const void* data, std::size_t rows, std::size_t row_bytes,
+                          gltf::Target target);
+    std::size_t add_floats(std::span<const float> values, std::size_t width, gltf::Target target,
+                           bool with_bounds = false);
 
     Bytes finish(const JsonObject& extras);
 
@@ -33,18 +47,22 @@ private:
         std::size_t material;
         std::size_t uv_sets;
     };
+    struct View {
+        Bytes bytes;
+        gltf::Target target = gltf::other;
+        std::size_t stride = 0;
+    };
 
     std::size_t share(const std::string& table, const JsonObject& entry);
-    std::size_t add_view(const void* data, std::size_t size, int target);
-    std::size_t add_floats(std::span<const float> values, std::size_t width, bool with_bounds, int target);
     std::size_t add_indices(std::span<const std::uint32_t> indices, std::size_t vertex_count);
     Paint paint(const Surface& surface, std::span<const Image> images);
-    using Morphs = std::span<const std::shared_ptr<const Mesh>>;
     JsonArray morph_targets(const Mesh& mesh, Morphs morphs, std::span<const std::uint32_t> vertices);
-    JsonObject primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint);
-    std::optional<std::size_t> add_mesh(const Mesh& mesh, MaterialKind kind, Morphs morphs = {});
+    JsonObject primitive(const Mesh& mesh, Morphs morphs, std::span<const Triangle> triangles, Paint paint,
+                         const MoreAttributes& more);
+    std::optional<std::size_t> add_mesh(const Mesh& mesh, MaterialKind kind);
 
-    Bytes binary_;
+    Packing packing_;
+    std::vector<View> views_;
     std::map<std::string, JsonArray> tables_;
     std::map<std::string, std::size_t> shared_;
     std::map<const Bytes*, std::size_t> images_;
@@ -53,8 +71,5 @@ private:
     std::map<std::string, std::optional<std::size_t>> shape_meshes_;
     std::set<std::string> extensions_used_, extensions_required_, copyrights_;
 };
-
-/// Adds each piece as a node, in order. Throws if the asset is not sound.
-void add_piece_nodes(GlbBuilder& builder, const Asset& asset);
 
 } // namespace spall

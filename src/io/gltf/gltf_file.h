@@ -12,6 +12,7 @@ namespace spall {
 namespace gltf {
 inline constexpr std::uint32_t magic = 0x46546C67, json_chunk = 0x4E4F534A, binary_chunk = 0x004E4942;
 enum ComponentType : std::uint16_t { int8 = 5120, uint8, int16, uint16, uint32 = 5125, float32 };
+enum Target : std::uint16_t { other = 0, vertices = 34962, indices };
 } // namespace gltf
 
 /// An accessor's contents, row after row.

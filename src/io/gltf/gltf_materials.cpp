@@ -123,7 +123,6 @@ private:
     std::map<std::size_t, int> images_;
 };
 
-/// What Surface::gltf would hold for a surface that did not come from glTF.
 std::string describe(const Surface& surface) {
     const auto add_texture = [](JsonObject& object, std::string_view key, int image) {
         if (image >= 0) object.add(key, JsonObject().add("index", JsonObject().add("source", image)));
@@ -150,9 +149,39 @@ std::string describe(const Surface& surface) {
 
 Appearance read_appearance(GltfFile& file) { return AppearanceReader(file).read(); }
 
+Surface plain_surface(MaterialKind kind) {
+    switch (kind) {
+    case MaterialKind::concrete: return {"concrete", {0.42F, 0.41F, 0.39F, 1}};
+    case MaterialKind::brick: return {"brick", {0.36F, 0.11F, 0.06F, 1}};
+    case MaterialKind::mortar: return {"mortar", {0.55F, 0.52F, 0.46F, 1}};
+    case MaterialKind::wood: return {"wood", {0.33F, 0.18F, 0.08F, 1}, 0, 0.7F};
+    case MaterialKind::metal: return {"metal", {0.32F, 0.33F, 0.35F, 1}, 1, 0.45F};
+    case MaterialKind::glass: return {"glass", {0.6F, 0.8F, 0.85F, 0.35F}, 0, 0.05F};
+    case MaterialKind::ceramic: return {"ceramic", {0.85F, 0.83F, 0.78F, 1}, 0, 0.3F};
+    case MaterialKind::tile: return {"tile", {0.42F, 0.14F, 0.07F, 1}, 0, 0.6F};
+    case MaterialKind::ice: return {"ice", {0.7F, 0.85F, 0.95F, 0.7F}, 0, 0.15F};
+    default: return {"stone", {0.46F, 0.44F, 0.41F, 1}};
+    }
+}
+
+std::string material_text(const Surface& surface) { return surface.gltf.empty() ? describe(surface) : surface.gltf; }
+
+Surface with_images_moved(Surface surface, const std::function<int(int)>& new_index) {
+    const auto move = [&](const Json& embedded, const Json& /*reference*/) {
+        const int image = new_index(static_cast<int>(embedded["source"].whole(0, INT32_MAX)));
+        return std::optional(RawJson{to_json(with_member(embedded, "source", to_json(image)))});
+    };
+    const JsonDocument material(material_text(surface), concat("surface ", in_quotes(surface.name)));
+    std::set<std::string> extensions;
+    surface.gltf = to_json(rewrite_textures(material.root(), move, extensions));
+    for (int* image : {&surface.base_colour_image, &surface.normal_image, &surface.metallic_roughness_image}) {
+        if (*image >= 0) *image = new_index(*image);
+    }
+    return surface;
+}
+
 Surface as_transparent(Surface surface, MaterialKind kind) {
-    const JsonDocument document(surface.gltf.empty() ? describe(surface) : surface.gltf,
-                                concat("surface ", in_quotes(surface.name)));
+    const JsonDocument document(material_text(surface), concat("surface ", in_quotes(surface.name)));
     const Json material = document.root(), metal = material["pbrMetallicRoughness"];
     if (material["extensions"]["KHR_materials_transmission"]["transmissionFactor"].number_or(0) > 0 ||
         (surface.base_colour[3] < 1 && material["alphaMode"].text_or("") == "BLEND"))
@@ -205,8 +234,7 @@ WrittenMaterial write_surface(const Surface& surface, std::span<const Image> ima
         if (!sampler.empty()) texture.add("sampler", tables.share("samplers", sampler));
         return RawJson{to_json(tables.share("textures", texture))};
     };
-    const JsonDocument material(surface.gltf.empty() ? describe(surface) : surface.gltf,
-                                concat("surface ", in_quotes(surface.name)));
+    const JsonDocument material(material_text(surface), concat("surface ", in_quotes(surface.name)));
     written.json.text = to_json(rewrite_textures(material.root(), link, tables.extensions_used));
     return written;
 }

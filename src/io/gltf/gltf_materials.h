@@ -15,6 +15,13 @@ namespace spall {
 /// One surface for each material, then one for primitives that have none. A texture that cannot be had is a warning.
 Appearance read_appearance(GltfFile& file);
 
+/// In the colour of a material.
+Surface plain_surface(MaterialKind kind);
+/// `Surface::gltf`, or what that would hold for a surface that did not come from glTF.
+std::string material_text(const Surface& surface);
+/// For another appearance, in which its images lie elsewhere.
+Surface with_images_moved(Surface surface, const std::function<int(int)>& new_index);
+
 /// As glass or ice, by KHR_materials_transmission, unless light passes through it already.
 Surface as_transparent(Surface surface, MaterialKind kind);
 

@@ -1,8 +1,9 @@
 // Places bodies in the vertex shader, straight from the GPU solver's pose buffer. Only WebGPURenderer loads this file.
 import type { BufferGeometry, Material } from 'three';
-import { Fn, attribute, cross, normalLocal, positionLocal, storage, tangentLocal, uint } from 'three/tsl';
+import { Fn, attribute, normalLocal, positionLocal, storage, tangentLocal, uint } from 'three/tsl';
 import { Mesh, type Node, type NodeBuilder, StorageBufferAttribute } from 'three/webgpu';
 import { type Placer, fitLength, poseLength } from './placer.js';
+import { turned } from './turn-node.js';
 
 /** The one part of three.js's internals that Spall leans on: where a back end keeps an attribute's buffer. */
 export interface BufferOwner {
@@ -10,11 +11,6 @@ export interface BufferOwner {
 }
 
 type PlacedMaterial = Material & { positionNode?: Node<'vec3'> | null };
-
-function turned(vector: Node<'vec3'>, rotation: Node<'vec4'>): Node<'vec3'> {
-  const twice = cross(rotation.xyz, vector).mul(2);
-  return vector.add(twice.mul(rotation.w)).add(cross(rotation.xyz, twice));
-}
 
 const nothing = (): undefined => undefined;
 

@@ -8,7 +8,8 @@ import { components } from '../math.js';
 import { warn } from '../warnings.js';
 import type { Model } from './bodies-group.js';
 import { type ReadMesh, readObject, rigidFrame, toGeometry } from './geometry.js';
-import { type GltfLoader, type GltfSource, loadGltf } from './load-gltf.js';
+import type { GltfLoader } from './gltf-loader.js';
+import { type GltfSource, loadGltf } from './load-gltf.js';
 import { StockMaterials } from './materials.js';
 import { type WorldView, drawnElsewhere } from './world-view.js';
 

@@ -1,19 +1,13 @@
 // Reads a glTF file with three.js, and the pieces in it with the engine.
 import type { Object3D } from 'three';
-import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { messageOf } from '../error.js';
 import { readBytes } from '../host.js';
 import { Asset, SpallError, init } from '../index.js';
+import { type GltfLoader, plainLoader } from './gltf-loader.js';
 import { hideInvisibleNodes } from './node-visibility.js';
 import { isCompressed, plainGlb } from './plain-glb.js';
-import { specularGlossiness } from './specular-glossiness.js';
 
 export type GltfSource = string | URL | ArrayBuffer | Uint8Array;
-
-/** A `GLTFLoader`. */
-export interface GltfLoader {
-  parseAsync(data: ArrayBuffer, path: string): Promise<GLTF>;
-}
 
 /** What three.js says of a decoder that it lacks, and the call that gives it one. */
 const decoders = [
@@ -21,11 +15,6 @@ const decoders = [
   [/setMeshoptDecoder/, 'meshopt', 'setMeshoptDecoder'],
   [/setKTX2Loader/, 'KTX2', 'setKTX2Loader'],
 ] as const;
-
-async function plainLoader(): Promise<GltfLoader> {
-  const { GLTFLoader } = await import('three/addons/loaders/GLTFLoader.js');
-  return new GLTFLoader().register(specularGlossiness);
-}
 
 /** `asset` is there if the file is fractured. */
 export async function loadGltf(source: GltfSource, given?: GltfLoader): Promise<{ scene: Object3D; asset?: Asset }> {

@@ -3,7 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
+import { Matrix4 } from 'three';
 import { cube, fromGlb, toGlb, withDraco, withKtx2, withMeshopt } from '../gltf-files.js';
+import { deliver } from '../takes.js';
 import { root } from './servers.js';
 import { changedShare, complaintsOf, isBlue, isGreen, isRed, picture, shareOf } from './watching.js';
 
@@ -52,6 +54,29 @@ test("bodies are drawn in the user's materials, from the solver's buffer where t
     expect(shareOf(after, colour)).toBeGreaterThan(0.01);
   }
   expect([shareOf(before, isBlue) > 0, shareOf(after, isBlue) > 0]).toEqual([false, true]);
+  expect(complaints).toEqual([]);
+});
+
+test('vertex animation textures play within a millimetre of the simulation', async ({ page }, { project }) => {
+  deliver(process.env.PROJECT!, '--vat', 'vat');
+  // In a process of its own, since the test runner would take "spall" to mean the sources.
+  const script = "import { World } from 'spall'; import { simulate } from './takes.js'; console.log(JSON.stringify(await simulate(World)))";
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd: join(root, 'web/tests'), encoding: 'utf8' });
+  const truth = (JSON.parse(printed) as (Matrix4 | null)[][]).map((step) => step.map((each) => each && new Matrix4().fromArray(each.elements)));
+  const complaints = await complaintsOf(page);
+  await page.goto(`${process.env.DEV_URL}baked.html?${project.name}`);
+  await expect.poll(async () => complaints[0] ?? page.evaluate('typeof measure')).not.toBe('undefined');
+  await page.evaluate('show(0)');
+  const before = await picture(page, 'before');
+  await page.evaluate('show(0.5)');
+  expect(shareOf(before, isRed)).toBeGreaterThan(0.01);
+  expect(changedShare(before, await picture(page, 'after'))).toBeGreaterThan(0.02);
+  for (const step of [0, 7, 20, 48]) {
+    const moves = truth[step].map((matrix, piece) => matrix?.clone().multiply(truth[0][piece]!.clone().invert()).toArray() ?? null);
+    const { worst, pieces } = await page.evaluate<{ worst: number; pieces: number }>(`measure(${step / 60}, ${JSON.stringify(moves)})`);
+    expect(pieces).toBeGreaterThan(10);
+    expect(worst).toBeLessThan(0.001);
+  }
   expect(complaints).toEqual([]);
 });
 

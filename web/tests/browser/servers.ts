@@ -14,7 +14,7 @@ function makeProject(): string {
   writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
   execFileSync('npm', ['install', '--offline', '--no-audit', '--no-fund', join(root, `build/spall-${version}.tgz`)], { cwd: project });
   symlinkSync(join(root, 'node_modules/three'), join(project, 'node_modules/three'));
-  for (const name of ['wall', 'props', 'card', 'cutting', 'compressed']) {
+  for (const name of ['wall', 'props', 'card', 'cutting', 'compressed', 'baked']) {
     cpSync(join(root, name === 'wall' ? 'examples/web' : 'web/tests/browser', `${name}.js`), join(project, `${name}.js`));
     const head = '<link rel="icon" href="data:,"><style>body { margin: 0 }</style>';
     writeFileSync(join(project, `${name}.html`), `<!doctype html>${head}<script type="module" src="./${name}.js"></script>`);

@@ -1,5 +1,6 @@
-#include "render/palettes.h"
+#include "looks/palettes.h"
 
+#include "core/algebra.h"
 #include "player/physics_json.h"
 
 #include <nlohmann/json.hpp>
@@ -9,7 +10,6 @@
 namespace spall {
 extern const char* const palettes_text;
 
-namespace render {
 namespace {
 
 constexpr auto pattern_layer_names = std::to_array<std::string_view>({"stone", "concrete", "clay", "wood", "steel"});
@@ -60,5 +60,30 @@ const Palette& palette_of(const Material& material) {
     return palettes[palette_number(material)];
 }
 
-} // namespace render
+SurfaceUniform freshly_broken(SurfaceUniform surface) {
+    surface.stain_amount = 0;
+    if (surface.style == Style::glass) {
+        surface.opacity = std::max(surface.opacity, 0.55F);
+        return surface;
+    }
+    if (surface.style != Style::timber) {
+        surface.style = Style::plain;
+        surface.pattern = PatternLayer::stone;
+        surface.tile_width = 0.45F;
+    }
+    surface.dark = (surface.dark + surface.light) * 0.5F;
+    surface.light *= 1.15F;
+    surface.roughness = 0.9F;
+    surface.relief = 1.4F;
+    return surface;
+}
+
+SurfaceUniform tinted(SurfaceUniform surface, Vec3f colour) {
+    const float darkness = 2 * surface.dark.y / (surface.dark.y + surface.light.y);
+    surface.dark = colour * darkness;
+    surface.light = colour * (2 - darkness);
+    surface.stain = (surface.stain + colour) * 0.4F;
+    return surface;
+}
+
 } // namespace spall

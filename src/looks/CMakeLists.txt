@@ -1,0 +1,8 @@
+find_package(nlohmann_json 3.11 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND)
+  return()
+endif()
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+spall_module(looks spall_core)
+target_link_libraries(spall_looks PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+spall_embed(spall_looks palettes_text palettes.json)
