@@ -12,13 +12,15 @@ namespace spall::app {
 namespace {
 
 constexpr std::uint64_t firing_step = 21, flight_steps = 3, most_steps = 600;
+constexpr int stand_in_pieces = 700;
 constexpr Vec3 usual_direction{0, 0, -1};
 
 struct StoodModel {
     Scene scene;
     Vec3 direction = usual_direction; ///< Of the shot, in world coordinates.
     std::optional<Vec3> target;
-    bool material_is_open = false; ///< Neither the user nor the file chose it.
+    std::shared_ptr<const Asset> stand_in; ///< See `Aim`.
+    bool material_is_open = false;         ///< Neither the user nor the file chose it.
 };
 
 /// From the frame of `asset`, which standing may have moved to the origin, into the world's.
@@ -81,6 +83,16 @@ StoodModel stand_model(Job& job, const std::filesystem::path& path) {
     if (def.impact) stood.target = pose * (*def.impact * scale);
 
     const Scene::Instance& instance = stood.scene.instances[0];
+    if (!model.asset && instance.asset->pieces.size() > 2 * stand_in_pieces) {
+        ModelSetup rough = setup;
+        rough.fracture.pieces = stand_in_pieces;
+        rough.fracture.repairs = nullptr;
+        Asset coarse = *value_of(make_asset(model, rough), source);
+        const Vec3 moved = inverse(pose.rotation) * (pose.position - instance.def.position);
+        for (Piece& piece : coarse.pieces) piece.pose.position += moved;
+        for (Bond& bond : coarse.bonds) bond.patch.centroid += moved;
+        stood.stand_in = std::make_shared<const Asset>(std::move(coarse));
+    }
     if (const std::string repaired = describe(repairs); !repaired.empty()) job.console.note("Repairs: ", repaired, ".");
     job.console.note(model.asset ? "Loaded " : "Cut ", counted(instance.asset->pieces.size(), "piece"), " with ",
                      counted(instance.asset->bonds.size(), "bond"), ".");
@@ -100,7 +112,7 @@ bool rests_whole(const Job& job, Scene scene) {
 }
 
 /// A solid lump of stone only chips, so a model with no material of its own may become a weaker one.
-RangedShot choose_shot_and_material(Job& job, StoodModel& stood, const Aim& aim) {
+RangedShot choose_shot_and_material(Job& job, StoodModel& stood, Aim aim) {
     job.console.progress("Aiming", 0);
     const RangedShot first = range_shot(stood.scene, aim);
     if (!stood.material_is_open) return first;
@@ -109,6 +121,7 @@ RangedShot choose_shot_and_material(Job& job, StoodModel& stood, const Aim& aim)
     asset = value_of(make_asset({{}, asset}, {.material = materials::mortar}));
     if (!first.will_do() && bears_weight(weaker, 1.5) && rests_whole(job, weaker)) {
         job.console.progress("Aiming", 0.5);
+        if (aim.stand_in) aim.stand_in = value_of(make_asset({{}, aim.stand_in}, {.material = materials::mortar}));
         if (const RangedShot second = range_shot(weaker, aim); second.will_do() && second.miss() < first.miss()) {
             job.console.note(
                 "Material: mortar, since a shot would only chip this shape in stone (--material sets another).");
@@ -134,7 +147,7 @@ Scene::Event breaking(std::uint64_t step, std::vector<std::uint32_t> indices) {
 
 void add_shot(Job& job, StoodModel& stood) {
     Scene& scene = stood.scene;
-    const Aim aim{flight_steps * scene.world.dt, stood.direction, stood.target, firing_step - 1};
+    const Aim aim{flight_steps * scene.world.dt, stood.direction, stood.target, firing_step - 1, stood.stand_in};
     RangedShot shot = choose_shot_and_material(job, stood, aim);
     std::optional<CrackingShot> cracking;
     if ((!shot.will_do() || shot.shatters()) && !scene.instances[0].asset->bonds.empty())

@@ -17,19 +17,22 @@ struct Strengths {
     double break_bend = unlimited, fracture_energy = 0;
     double bars = unlimited; ///< The pull at which they yield, over the whole area.
     double cover = 0;
+    double pressed_yield = unlimited;
 
     double first_limit() const { return std::min(tension, yield); }
 };
 
+/// Across the grain, wood keeps about the root of its `share` in shear and in compression (EN 338).
 Strengths strengths_of(const Material& m, double share) {
     return {m.tensile_strength * share,
-            m.compressive_strength * share,
+            m.compressive_strength * std::sqrt(share),
             m.shear_strength * std::sqrt(share),
             m.yield_strength * share,
             m.break_bend,
             m.fracture_energy * share,
             m.reinforcement * m.bar_strength,
-            m.bar_cover};
+            m.bar_cover,
+            m.yield_strength * std::sqrt(share)};
 }
 
 Strengths weaker_of(const BondSide& a, const BondSide& b, Vec3 normal) {
@@ -144,7 +147,7 @@ void set_capacity(BondLaw& law, const Section& section, const Strengths& strengt
                         twist,
                         yield * area * section.half_z / 2,
                         yield * area * section.half_y / 2};
-        law.compression_capacity = yield * area;
+        law.compression_capacity = strengths.pressed_yield * area;
         return;
     }
     const double tension = strengths.tension;

@@ -248,7 +248,17 @@ double RangedShot::miss() const { return std::abs(share_broken_off - 0.5) + 0.1 
 RangedShot range_shot(const Scene& standing, const Aim& aim) {
     if (!(aim.flight > 0 && aim.flight <= 10)) refuse("a shot's flight must last between 0 and 10 s");
     if (!is_finite(aim.direction) || length(aim.direction) == 0) refuse("a shot needs a direction");
-    return Gunner(standing, aim).best_shot();
+    if (!aim.stand_in) return Gunner(standing, aim).best_shot();
+    Scene coarse = standing;
+    const auto fine = std::exchange(coarse.instances.at(0).asset, aim.stand_in);
+    Gunner gunner(coarse, aim);
+    RangedShot tried = gunner.best_shot();
+    // The energy follows the area of the cracks (Rittinger's law), and so the cube root of the number of pieces.
+    const double ratio = double(fine->pieces.size()) / double(aim.stand_in->pieces.size());
+    const RangedShot faster = gunner.shot(length(tried.def.velocity) * std::sqrt(portable::cbrt(ratio)));
+    tried.def = faster.def;
+    tried.flight = faster.flight;
+    return tried;
 }
 
 CrackingShot crack_around_hit(const Scene& standing, const Aim& aim) {

@@ -15,6 +15,8 @@ struct Aim {
     /// Where there are few enough pieces, a trial rests for so many steps first and follows the pieces as they fall,
     /// and so is the run itself. With 0, it ends just after the hit.
     int steps_before = 0;
+    /// A coarser cut of the same model, in the same frame, on which trials are far quicker.
+    std::shared_ptr<const Asset> stand_in;
 };
 
 struct RangedShot {
