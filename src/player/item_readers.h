@@ -34,6 +34,7 @@ std::shared_ptr<const Asset> read_asset(const Json& item, const Model& model, co
 void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, SceneReader& reader);
 
 /// Empty if the option is switched off.
+std::optional<StandingStrength> read_standing_strength(const Json& option);
 std::optional<IntegrityDef> read_integrity(const Json& option);
 ProjectileDef read_projectile(const Json& given, const SceneReader& reader);
 ShotDef read_shot(const Json& given);

@@ -107,13 +107,16 @@ std::optional<IntegrityDef> read_integrity(const Json& option) {
                         setting(option, "least").positive_or(usual.least)};
 }
 
+std::optional<StandingStrength> read_standing_strength(const Json& option) {
+    if (!is_switched_on(option, {"least_g"})) return {};
+    return StandingStrength{setting(option, "least_g").positive_or(StandingStrength{}.least_g)};
+}
+
 void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader) {
     const Pose pose = read_pose(item);
     InstanceDef def{pose.position, pose.rotation, item["velocity"].vector_or({}),
                     item["angular_velocity"].vector_or({})};
-    if (const Json option = item["standing_strength"]; is_switched_on(option, {"least_g"})) {
-        def.standing_strength = {setting(option, "least_g").positive_or(StandingStrength{}.least_g)};
-    }
+    def.standing_strength = read_standing_strength(item["standing_strength"]);
     def.integrity = read_integrity(item["integrity"]);
     if (item["flaws"]) def.flaws = read_flaws(item["flaws"]);
     def.breaks_under_load = item["breaks_under_load"].boolean_or(true);

@@ -40,6 +40,7 @@ class Call {
 public:
     Call(std::span<const double> numbers, std::vector<Bytes> inputs) : numbers_(numbers), inputs_(std::move(inputs)) {}
 
+    bool has_number() const { return next_number_ < numbers_.size(); }
     double number() { return numbers_[next_number_++]; }
     bool boolean() { return number() != 0; }
     std::uint32_t whole(std::string_view name, std::uint32_t most = UINT32_MAX) {
@@ -91,6 +92,7 @@ private:
     void put_one(Vec3 v);
     void put_one(Quat q);
     void put_one(const Pose& pose) { put(pose.position, pose.rotation); }
+    void put_one(const Load& load) { put(load.force, load.torque, load.point, load.utilisation, load.bend); }
     void put_number(double value);
 
     std::span<const double> numbers_;
@@ -119,6 +121,7 @@ void define_meshes();
 void define_scenes();
 void define_sound();
 void define_stepping();
+void define_stress();
 void define_threads();
 void define_vehicles();
 void define_worlds();

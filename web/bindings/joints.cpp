@@ -96,8 +96,7 @@ void put_load(Call& call) {
     } else if (const auto state = world.state(unpacked<JointId>(-id)); state && !state->broken) {
         found = state->load;
     }
-    const Load load = found.value_or(Load{});
-    call.put(load.force, load.torque, load.point, load.utilisation, load.bend, !found);
+    call.put(found.value_or(Load{}), !found);
 }
 
 } // namespace

@@ -31,6 +31,8 @@ export type { BodyReport, InstanceReport, LoadReport, Report, Scene, SceneOption
 export type { ConvexShape, FilterOptions, Points, Shape, ShapeData } from './shape.js';
 export { Mixer } from './sound.js';
 export type { SoundListener, Strike } from './sound.js';
+export { StressSolver } from './stress.js';
+export type { IslandMotion, PieceForce, StressIsland, StressOptions, StressStep } from './stress.js';
 export { Vehicle } from './vehicle.js';
 export type { VehicleControls, VehicleOptions, VehiclePartState, VehicleSkin, VehicleState } from './vehicle.js';
 export { Snapshot, World } from './world.js';

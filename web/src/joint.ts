@@ -4,6 +4,7 @@ import { SpallError } from './error.js';
 import type { MaterialLike } from './material.js';
 import type { Vec3, Vec3Like } from './math.js';
 import type { Owner } from './owner.js';
+import type { Reply } from './reply.js';
 
 /** Holds two bodies rigidly, across the face that they share or else between their centres. */
 export interface WeldJointOptions extends Weld {
@@ -58,6 +59,11 @@ export interface Load {
   broken: boolean;
 }
 
+/** @internal */
+export function readLoad(reply: Reply): Load {
+  return { force: reply.vec3(), torque: reply.vec3(), point: reply.vec3(), utilisation: reply.number(), bend: reply.number(), broken: reply.boolean() };
+}
+
 export class Joint {
   userData: unknown;
 
@@ -73,15 +79,7 @@ export class Joint {
   ) {}
 
   get load(): Load {
-    const reply = this.world.call('joint.load', this.id);
-    return {
-      force: reply.vec3(),
-      torque: reply.vec3(),
-      point: reply.vec3(),
-      utilisation: reply.number(),
-      bend: reply.number(),
-      broken: reply.boolean(),
-    };
+    return readLoad(this.world.call('joint.load', this.id));
   }
   /** How much it carries, in newtons. `load` has the direction. */
   get force(): number {
