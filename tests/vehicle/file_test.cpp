@@ -123,10 +123,13 @@ TEST(VehicleAnimation, MorphsTheBodyToItsCrushedShape) {
         const Json node = root["nodes"].at(channel["target"]["node"]);
         if (channel["target"]["path"].text() != "weights" || node["name"].text() != "vehicle_0/body") continue;
         const Json sampler = root["animations"].at(0)["samplers"].at(channel["sampler"]);
-        const Json targets = root["meshes"].at(node["mesh"])["primitives"].at(0)["targets"];
-        EXPECT_EQ(root["accessors"].at(sampler["output"])["count"].whole(),
-                  root["accessors"].at(sampler["input"])["count"].whole() * targets.size());
-        deepest = -root["accessors"].at(targets.at(targets.size() - 1)["POSITION"])["min"].vector().z;
+        for (const Json& primitive : root["meshes"].at(node["mesh"])["primitives"].elements()) {
+            const Json targets = primitive["targets"];
+            EXPECT_EQ(root["accessors"].at(sampler["output"])["count"].whole(),
+                      root["accessors"].at(sampler["input"])["count"].whole() * targets.size());
+            deepest =
+                std::max(deepest, -root["accessors"].at(targets.at(targets.size() - 1)["POSITION"])["min"].vector().z);
+        }
     }
     EXPECT_NEAR(deepest, must(player.world().state(player.find("car")->vehicle)).crush, 0.12);
 }
