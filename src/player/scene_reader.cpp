@@ -2,6 +2,7 @@
 
 #include "asset/checks.h"
 #include "player/physics_json.h"
+#include "player/scene_sections.h"
 #include "player/scene_traits.h"
 #include "text/limits.h"
 #include "text/words.h"
@@ -135,6 +136,12 @@ void define_material(const Json& section, const Json& entry, SceneReader& reader
 } // namespace
 
 std::string no_effect(std::string_view place, std::string_view why) { return concat(place, ": has no effect: ", why); }
+
+void read_section(std::string_view key, const Json& section, SceneReader& reader) {
+    for (const Section& known : sections) {
+        if (known.key == key) known.read(section, reader);
+    }
+}
 
 bool is_switched_on(const Json& option, std::initializer_list<std::string_view> keys) {
     if (!option.is(JsonKind::object)) return option.boolean_or(false);
