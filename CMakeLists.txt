@@ -13,6 +13,8 @@ option(SPALL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SPALL_BUILD_FUZZERS "Build the fuzzers, if the compiler is clang" OFF)
 
 include(cmake/modules.cmake)
+# A later package asks for the flag, so otherwise the second configure would add it, and rebuild everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 
