@@ -17,9 +17,10 @@ include(cmake/modules.cmake)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+spall_dependency(hwy hwy::hwy)
 
 # The simulation. Each folder may include only the folders listed before it.
-spall_module(core Threads::Threads hwy::hwy)
+spall_module(core Threads::Threads ${hwy})
 spall_module(geometry spall_core)
 spall_module(collision spall_geometry)
 spall_module(asset spall_collision)

@@ -1,7 +1,8 @@
-# `cmake --install`, the relocatable package file and the CPack archive.
+# `cmake --install`, and the relocatable package file. scripts/package.sh makes an archive of them.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/spall)
+add_custom_target(installed)
 
 # Each component has its own file of targets, so a game that wants the simulation alone needs only its dependencies.
 function(spall_install_component component)
@@ -10,6 +11,7 @@ function(spall_install_component component)
     string(REGEX REPLACE "^simulation$" spall name ${name})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   endforeach()
+  add_dependencies(installed ${ARGN})
   install(TARGETS ${ARGN} EXPORT spall-${component} COMPONENT ${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT spall-${component} NAMESPACE spall:: DESTINATION ${package_folder} COMPONENT ${component})
 endfunction()
@@ -31,9 +33,8 @@ install(FILES LICENSE TYPE DOC COMPONENT simulation)
 install(DIRECTORY docs/ TYPE DOC COMPONENT docs)
 
 if(TARGET spall)
+  add_dependencies(installed spall)
+  # Leaves room for the path that the archive's copy gets.
+  set_target_properties(spall PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/spall:$ORIGIN/../lib/spall/program")
   install(TARGETS spall COMPONENT program)
 endif()
-
-set(CPACK_GENERATOR TGZ)
-set(CPACK_STRIP_FILES ON)
-include(CPack)

@@ -31,6 +31,12 @@ function(spall_compile_options target)
   endif()
 endfunction()
 
+# Sets the variable `name` to what links `library`. Once installed, that is spall::NAME, for which
+# spall-config.cmake takes the archive's own copy, or else the system's.
+macro(spall_dependency name library)
+  set(${name} $<BUILD_INTERFACE:${library}> $<INSTALL_INTERFACE:spall::${name}>)
+endmacro()
+
 # spall_module(NAME LIBRARIES...) builds src/NAME as the library spall_NAME.
 function(spall_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)

@@ -64,7 +64,7 @@ use_system() {
     fail "this needs micromamba, mamba or conda, or else Debian or Ubuntu. docs/install.md shows how to use plain CMake."
   local package missing=() as_root=()
   for package in g++ cmake ninja-build ccache git libhwy-dev nlohmann-json3-dev libcli11-dev libassimp-dev libdraco-dev \
-    libmeshoptimizer-dev zlib1g-dev libgtest-dev libgmock-dev; do
+    libmeshoptimizer-dev zlib1g-dev libgtest-dev libgmock-dev python3; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
   if [ ${#missing[@]} -gt 0 ]; then
