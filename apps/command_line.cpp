@@ -2,11 +2,10 @@
 #include "commands.h"
 #include "io/files/files.h"
 #include "player/physics_json.h"
+#include "text/numbers.h"
 #include "text/words.h"
 
 #include <CLI/CLI.hpp>
-
-#include <charconv>
 
 namespace spall::app {
 namespace {
@@ -20,9 +19,7 @@ struct Value {
 
     template <class Number> Number parse(Number low, Number high, std::string_view described) const {
         Number value{};
-        const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
-        const auto [end, fault] = std::from_chars(first, text.data() + text.size(), value);
-        if (fault != std::errc{} || end != text.data() + text.size() || !(value >= low && value <= high)) {
+        if (parse_number(text, value) != std::errc{} || !(value >= low && value <= high)) {
             fail("expected ", described, " from ", low, " to ", high, ", not ", in_quotes(text));
         }
         return value;
@@ -327,6 +324,10 @@ Options parse_command_line(int argc, const char* const* argv) {
                    "and 1 otherwise.");
     program.require_subcommand(0, 1)->allow_extras();
     add_commands(program, options, inputs);
+#ifdef _WIN32
+    // Windows gives `main` its arguments in a code page that cannot spell every file's name.
+    argv = program.ensure_utf8(const_cast<char**>(argv));
+#endif
     try {
         program.parse(argc, argv);
     } catch (const CLI::Success& request) {

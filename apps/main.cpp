@@ -80,7 +80,7 @@ void Job::finish(const std::string& summary) {
 } // namespace spall::app
 
 int main(int argc, char** argv) {
-    spall::app::make_writes_fail_softly();
+    spall::app::prepare_streams();
     const auto status = spall::guarded<spall::Status>([&] { return spall::app::run_program(argc, argv); });
     spall::app::end_if_interrupted();
     if (status) return 0;

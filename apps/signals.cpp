@@ -4,10 +4,14 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <thread>
 
-#ifndef _WIN32
 #include <fcntl.h>
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+#else
 #include <unistd.h>
 #endif
 
@@ -33,8 +37,13 @@ void catch_signal(int number) {
 
 } // namespace
 
-void make_writes_fail_softly() {
-#ifndef _WIN32
+void prepare_streams() {
+#ifdef _WIN32
+    // In text mode, each byte 10 of a GLB on standard output would become two.
+    _setmode(_fileno(stdout), _O_BINARY);
+    static const UINT code_page = GetConsoleOutputCP();
+    if (SetConsoleOutputCP(CP_UTF8)) std::atexit([] { SetConsoleOutputCP(code_page); });
+#else
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     // Otherwise the next file to be opened would take a closed stream's number, and get its text.

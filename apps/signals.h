@@ -3,8 +3,9 @@
 
 namespace spall::app {
 
-/// Makes a write to a closed stream or pipe, or past a limit on size, fail like any other.
-void make_writes_fail_softly();
+/// Makes a write to a closed stream or pipe, or past a limit on size, fail like any other. On Windows, makes the
+/// standard output carry bytes as they are, and the console show UTF-8.
+void prepare_streams();
 /// From now on an interrupt, a hang-up or a request to terminate removes the temporary files before it ends the
 /// program.
 void clean_up_on_interrupt();

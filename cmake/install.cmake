@@ -18,7 +18,7 @@ endfunction()
 
 spall_install_component(simulation spall_simulation ${simulation_modules})
 set(parts_of_io spall_looks)
-foreach(component player io gpu)
+foreach(component player io gpu c)
   if(TARGET spall_${component})
     spall_install_component(${component} spall_${component} ${parts_of_${component}})
   endif()
@@ -30,6 +30,7 @@ install(FILES ${PROJECT_BINARY_DIR}/spall-config.cmake ${PROJECT_BINARY_DIR}/spa
         DESTINATION ${package_folder} COMPONENT simulation)
 install(DIRECTORY include/spall TYPE INCLUDE COMPONENT simulation)
 install(FILES LICENSE TYPE DOC COMPONENT simulation)
+install(DIRECTORY examples/csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/spall COMPONENT docs)
 install(DIRECTORY docs/ TYPE DOC COMPONENT docs)
 
 if(TARGET spall)

@@ -7,7 +7,9 @@ function(spall_compile_options target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                        PRIVATE ${PROJECT_SOURCE_DIR}/src)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /fp:precise /utf-8)
+    # SPALL_FIELDS needs __VA_OPT__, and a batch of sources many sections.
+    target_compile_options(${target} PRIVATE /fp:precise /utf-8 /Zc:preprocessor /bigobj)
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
   else()
     # A game's own -ffast-math would undo the checks for NaN, and the same bits everywhere.
     if(NOT PROJECT_IS_TOP_LEVEL)
@@ -20,7 +22,7 @@ function(spall_compile_options target)
   if(NOT MSVC AND NOT EMSCRIPTEN)
     # A game may link the libraries into a shared one of its own.
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
   endif()
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT MSVC)
     # Clang 21 has been seen to mix up the terms of a sum of matrices in this pass, as in `lump_together`.

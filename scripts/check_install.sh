@@ -22,6 +22,14 @@ bare cmake -S "$root/examples" -B installed --log-level=WARNING -DCMAKE_PREFIX_P
 bare cmake --build installed --parallel "$(getconf _NPROCESSORS_ONLN)" -- --quiet
 bare ctest --test-dir installed --output-on-failure --no-tests=error
 
+bare cmake -S "$root/tests/install" -B components --log-level=WARNING -DCMAKE_PREFIX_PATH="$work/prefix"
+bare cmake --build components -- --quiet
+bare components/components corner.glb
+
+sed -n '/^```c$/,/^```$/{/^```/!p}' "$root/docs/c.md" >wall.c
+ln -s prefix spall
+bare bash -c "$(grep '^cc ' "$root/docs/c.md")"
+
 # Unoptimised and in batches, since FetchContent compiles Spall again.
 cmake -S "$root/examples" -B fetched -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DSPALL_REPOSITORY="file://$root"
 CCACHE_BASEDIR=$work cmake --build fetched --target breakable_wall -- --quiet

@@ -38,7 +38,7 @@ lint_scripts() {
 }
 
 if [ "${1:-}" = --fix ]; then format=(-i); else format=(--dry-run --Werror); fi
-project_files '*.cpp' '*.h' | xargs -0 -n 50 -P "$jobs" clang-format "${format[@]}" || fail "./dev lint --fix lays the code out"
+project_files '*.cpp' '*.h' '*.c' | xargs -0 -n 50 -P "$jobs" clang-format "${format[@]}" || fail "./dev lint --fix lays the code out"
 
 build all
 export passed=$cache/lint-$toolchain

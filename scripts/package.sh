@@ -9,10 +9,11 @@ bundle() {
 # The linker's own path names the toolchain's folder first.
 set_search_path() { cmake -DFILE="$1" -DPATH="$2" -P "$root/cmake/search_path.cmake"; }
 
+project_version() { sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build_dir/CMakeCache.txt"; }
+
 package() {
-  local version name stage=$build_dir/package
-  version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build_dir/CMakeCache.txt")
-  name=spall-$version-$(uname)
+  local name stage=$build_dir/package
+  name=spall-$(project_version)-$(uname)
   rm -rf "$stage" "$build_dir"/spall-*-"$(uname)".tar.gz
   cmake --install "$build_dir" --prefix "$stage" --strip >/dev/null
   if [ "$(uname)" = Linux ]; then
@@ -21,6 +22,7 @@ package() {
     # A game that links the libraries must keep its own C++ runtime and window system, so those stay apart.
     find "$libraries/program" -regextype posix-extended -regex '.*/lib(hwy|iconv|z|draco|meshoptimizer|wgpu_native)\.so.*' \
       -exec mv -t "$libraries" {} +
+    set_search_path "$stage"/lib/libspall_c.so.1 '$ORIGIN:$ORIGIN/spall'
     set_search_path "$stage/bin/spall" '$ORIGIN/../lib/spall:$ORIGIN/../lib/spall/program'
   else
     echo "Other projects' libraries are bundled on Linux only, so this archive needs them beside it." >&2

@@ -58,24 +58,29 @@ use_conda() {
   export LDFLAGS="-fuse-ld=lld -Wl,-rpath,$environment/lib -L$environment/lib"
 }
 
+# install_debian_packages PACKAGE...
+install_debian_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  command -v apt-get >/dev/null || fail "this needs Debian or Ubuntu, for: ${missing[*]}"
+  echo "Installing system packages: ${missing[*]}" >&2
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
 use_system() {
   toolchain=system
   command -v apt-get >/dev/null ||
     fail "this needs micromamba, mamba or conda, or else Debian or Ubuntu. docs/install.md shows how to use plain CMake."
-  local package missing=() as_root=()
-  for package in g++ cmake ninja-build ccache git libhwy-dev nlohmann-json3-dev libcli11-dev libassimp-dev libdraco-dev \
-    libmeshoptimizer-dev zlib1g-dev libgtest-dev libgmock-dev python3; do
-    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-  done
-  if [ ${#missing[@]} -gt 0 ]; then
-    echo "Installing system packages: ${missing[*]}" >&2
-    if [ "$(id -u)" != 0 ]; then
-      command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-      as_root=(sudo)
-    fi
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
-  fi
+  install_debian_packages g++ cmake ninja-build ccache git libhwy-dev nlohmann-json3-dev libcli11-dev libassimp-dev \
+    libdraco-dev libmeshoptimizer-dev zlib1g-dev libgtest-dev libgmock-dev python3
   echo "Using system packages, so the GPU back end and the viewer are left out." \
     "To get them, install micromamba, mamba or conda and run ./dev again." >&2
 }

@@ -13,6 +13,7 @@ set(owner_delivery.h player)
 set(owner_gpu.h gpu)
 set(owner_io.h io)
 set(owner_scene.h player)
+set(owner_spall_c.h player)
 
 # Sets `fault` if a file in `folder` may not include `header`.
 function(judge folder header)

@@ -1,6 +1,6 @@
 // The "structures" of a scene file.
+#include "player/binding_readers.h"
 #include "player/physics_json.h"
-#include "player/scene_reader.h"
 
 #include <spall/structures.h>
 
@@ -37,15 +37,17 @@ Result<Asset> read_chimney(const Json& item) {
 
 } // namespace
 
-void read_structures(const Json& section, SceneReader& reader) {
+Asset read_structure(const Json& item) {
     static constexpr auto kinds = std::to_array<std::string_view>({"barn", "water-tower", "brick-wall", "chimney"});
     static constexpr std::array readers{read_barn, read_water_tower, read_brick_wall, read_chimney};
-    for (const Json& item : section.elements()) {
-        // A misspelt "kind" deserves its suggestion.
-        if (!item["kind"]) item.allow_keys(joined_keys(instance_keys, {"kind"}));
-        Asset asset = value_of(readers.at(item["kind"].choice("kind of structure", kinds))(item), item.place());
-        add_instance(item, std::make_shared<const Asset>(std::move(asset)), reader);
-    }
+    // A misspelt "kind" deserves its suggestion.
+    if (!item["kind"]) item.allow_keys(joined_keys(instance_keys, {"kind"}));
+    return value_of(readers.at(item["kind"].choice("kind of structure", kinds))(item), item.place());
+}
+
+void read_structures(const Json& section, SceneReader& reader) {
+    for (const Json& item : section.elements())
+        add_instance(item, std::make_shared<const Asset>(read_structure(item)), reader);
 }
 
 } // namespace spall

@@ -80,7 +80,7 @@ HWY_INLINE void store_own_block(const SpringBatch& batch, Window at, const Wide3
 }
 
 HWY_INLINE void factorise_nodes(NodeBatch& batch, Window at, const LowerBlock* blocks) {
-    std::array<Wide, triangle_size> m;
+    Wide m[triangle_size]; // NEON's vectors cannot be left uninitialised in a std::array.
     for (std::size_t i = 0; i < 7; ++i) {
         const Wide3 row = gather(blocks, in_order.data(), triangle_rows[i]);
         m[3 * i] = row.x;

@@ -1,7 +1,7 @@
 // Cutting, reading and inspecting assets.
 #include "meshes.h"
 
-#include "asset/saved_types.h"
+#include "player/binding_readers.h"
 #include "player/item_readers.h"
 #include "player/physics_json.h"
 
@@ -9,9 +9,6 @@
 
 namespace spall::web {
 namespace {
-
-/// Carries an asset from a worker exactly, which a GLB would not: that merges equal surfaces, and rounds.
-constexpr Format parcel{"SPALLCUT", "cut model", 1};
 
 void cut(Call& call) {
     const Json options = call.options();
@@ -62,15 +59,12 @@ void define_assets() {
         read_structures(call.options(), reader);
         call.put_handle(reader.scene.instances.at(0).asset);
     });
-    define("asset.pack", [](Call& call) {
-        Asset asset = call.object<const Asset>();
-        call.put_array(encode(parcel, asset));
+    define("asset.build", [](Call& call) {
+        call.put_handle(std::make_shared<const Asset>(read_built_asset(call.options(), plain_reader())));
     });
-    define("asset.unpack", [](Call& call) {
-        Asset asset;
-        require(decode(parcel, call.bytes(), asset));
-        call.put_handle(std::make_shared<const Asset>(std::move(asset)));
-    });
+    define("asset.pack", [](Call& call) { call.put_array(pack_asset(call.object<const Asset>())); });
+    define("asset.unpack",
+           [](Call& call) { call.put_handle(std::make_shared<const Asset>(unpack_asset(call.bytes()))); });
     define("asset.encode", [](Call& call) { call.put_array(value_of(encode_asset(call.object<const Asset>()))); });
     define("asset.decode", [](Call& call) {
         const Model model = value_of(decode_gltf(call.bytes(), "the GLB"));

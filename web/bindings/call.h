@@ -112,7 +112,6 @@ void define(std::string_view name, void (*command)(Call&));
 // Each defines the commands of one file.
 void define_assets();
 void define_bodies();
-void define_builder();
 void define_damage();
 void define_gpu();
 void define_instances();

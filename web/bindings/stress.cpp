@@ -2,25 +2,14 @@
 #include "call.h"
 
 #include "core/algebra.h"
-#include "player/item_readers.h"
-#include "player/physics_json.h"
-
-#include <spall/stress.h>
+#include "player/binding_readers.h"
 
 namespace spall::web {
 namespace {
 
 void create_solver(Call& call) {
     const Asset& asset = call.object<const Asset>();
-    const Json item = call.options();
-    item.allow_keys({"position", "rotation", "gravity", "standing_strength", "budget", "effort"});
-    const Pose pose = read_pose(item);
-    const StressDef def{pose.position,
-                        pose.rotation,
-                        item["gravity"].vector_or(StressDef{}.gravity),
-                        read_standing_strength(item["standing_strength"]),
-                        static_cast<std::size_t>(item["budget"].whole_or(SIZE_MAX, 1, SIZE_MAX)),
-                        item["effort"].number_or(1)};
+    const StressDef def = read_stress_def(call.options());
     call.put_handle(std::make_shared<StressSolver>(value_of(StressSolver::create(asset, def))));
 }
 

@@ -8,7 +8,11 @@
 #include <cstdio>
 #include <system_error>
 
-#if __has_include(<unistd.h>)
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#else
 #include <unistd.h>
 #endif
 
@@ -24,6 +28,11 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 File open_file(const fs::path& path, std::string_view mode) {
 #ifdef _WIN32
+    // MinGW's C library has no "x".
+    if (mode == "wbx") {
+        const int made = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+        return File(made == -1 ? nullptr : _fdopen(made, "wb"));
+    }
     return File(_wfopen(path.c_str(), std::wstring(mode.begin(), mode.end()).c_str()));
 #else
     return File(std::fopen(path.c_str(), std::string(mode).c_str()));
@@ -169,7 +178,9 @@ StagedFile::StagedFile(const fs::path& path, std::span<const std::uint8_t> bytes
         return file != nullptr;
     });
     bool written = write_all(file.get(), bytes);
-#if __has_include(<unistd.h>)
+#ifdef _WIN32
+    written = written && _commit(_fileno(file.get())) == 0;
+#else
     written = written && (fsync(fileno(file.get())) == 0 || errno == EINVAL);
 #endif
     const std::string cause = last_fault();

@@ -1,10 +1,10 @@
 #include "io/files/line_reader.h"
 
 #include "text/limits.h"
+#include "text/numbers.h"
 #include "text/words.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace spall {
@@ -16,17 +16,11 @@ std::size_t blank_length(std::string_view text) {
     return text.starts_with("\xC2\xA0") ? 2 : 0;
 }
 
-template <class Number> std::errc parse(std::string_view word, Number& value) {
-    if (word.starts_with('+')) word.remove_prefix(1);
-    const auto [end, fault] = std::from_chars(word.data(), word.data() + word.size(), value);
-    return end == word.data() + word.size() ? fault : std::errc::invalid_argument;
-}
-
 } // namespace
 
 std::optional<double> to_number(std::string_view word) {
     double value = 0;
-    const std::errc fault = parse(word, value);
+    const std::errc fault = parse_number(word, value);
     if (fault == std::errc::result_out_of_range) return word.find('-', 1) != std::string_view::npos ? 0 : unlimited;
     return fault == std::errc{} ? std::optional(value) : std::nullopt;
 }
@@ -96,7 +90,7 @@ Vec3 LineReader::point(std::size_t first) const {
 
 long long LineReader::whole(std::string_view word) const {
     long long value = 0;
-    if (parse(word, value) != std::errc{}) fail(in_quotes(word), " is not a whole number");
+    if (parse_number(word, value) != std::errc{}) fail(in_quotes(word), " is not a whole number");
     return value;
 }
 

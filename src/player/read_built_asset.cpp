@@ -1,11 +1,10 @@
-// Plays the steps that web/src/builder.ts wrote down.
-#include "call.h"
-
+// Plays the steps of a Builder, written as JSON.
+#include "player/binding_readers.h"
 #include "player/physics_json.h"
 
 #include <spall/builder.h>
 
-namespace spall::web {
+namespace spall {
 namespace {
 
 constexpr auto piece_keys = std::to_array<std::string_view>({"material", "fixed", "grain", "name", "group", "mask"});
@@ -63,10 +62,12 @@ void bond_touching(const Json& item, const SceneReader& reader, Builder& builder
     }
 }
 
-void build(Call& call) {
-    const SceneReader reader = plain_reader();
+} // namespace
+
+Asset read_built_asset(const Json& steps, const SceneReader& reader) {
     Builder builder;
-    for (const Json& step : call.options().elements()) {
+    for (const Json& step : steps.elements()) {
+        step.allow_keys({"piece", "span", "auto_bond", "bond"});
         if (step["piece"]) add_piece(step["piece"], reader, builder);
         if (step["span"]) add_span(step["span"], reader, builder);
         if (step["auto_bond"]) bond_touching(step["auto_bond"], reader, builder);
@@ -75,11 +76,7 @@ void build(Call& call) {
             builder.add_bond(read_index(item["a"], builder), read_index(item["b"], builder), read_bond(item, reader));
         }
     }
-    call.put_handle(std::make_shared<const Asset>(value_of(builder.build())));
+    return value_of(builder.build());
 }
 
-} // namespace
-
-void define_builder() { define("asset.build", build); }
-
-} // namespace spall::web
+} // namespace spall

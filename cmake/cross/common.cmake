@@ -1,0 +1,5 @@
+set(CMAKE_FIND_ROOT_PATH /usr/${triple})
+foreach(kind LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(CMAKE_PROJECT_spall_INCLUDE ${CMAKE_CURRENT_LIST_DIR}/header_packages.cmake)

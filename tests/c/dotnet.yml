@@ -1,0 +1,5 @@
+# For ./dev test --csharp.
+channels:
+  - conda-forge
+dependencies:
+  - dotnet-sdk=10
