@@ -36,6 +36,8 @@ foreach(module core geometry collision asset fracture damage dynamics structures
 endforeach()
 spall_tests(world spall_simulation)
 spall_tests(loads spall_simulation)
+spall_tests(game spall_simulation)
+spall_tests(network spall_simulation)
 spall_tests(buildings spall_simulation spall_player)
 spall_tests(bad_input spall_simulation spall_player)
 spall_tests(hashes spall_simulation spall_player)

@@ -1,8 +1,8 @@
 # Run with `cmake -P`. A folder may include only the folders before it, and the simulation no file, window or audio code.
 cmake_minimum_required(VERSION 3.25)
 set(root ${CMAKE_CURRENT_LIST_DIR}/..)
-set(order core geometry collision asset fracture laws stress damage dynamics vehicle world loads gpu structures buildings text player
-          looks io render audio)
+set(order core geometry collision asset fracture laws stress damage dynamics vehicle world loads character network gpu structures
+          buildings text player looks io render audio)
 set(not_simulation gpu text player looks io render audio)
 set(outside_world "^(filesystem|fstream|iostream|unistd\\.h|fcntl\\.h|windows\\.h|sys/.*|SDL.*|imgui.*|zlib\\.h|iconv\\.h|draco/.*"
                   "|meshoptimizer\\.h|nlohmann/.*|CLI/.*|webgpu.*|wgpu\\.h|png\\.h|jpeglib\\.h)$")

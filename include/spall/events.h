@@ -26,6 +26,7 @@ struct SplitEvent {
     MaterialKind material = MaterialKind::stone;
     double size = 0;
     double mass = 0;
+    std::vector<BodyId> bodies; ///< All those pieces, by rising index.
 };
 
 /// Two bodies met at over 0.5 m/s.
@@ -86,6 +87,23 @@ struct VehicleEvent {
     double energy = 0; ///< What the dent absorbed, or the joint released, J.
 };
 
+/// A vehicle's bodywork met a body or another vehicle at over 0.5 m/s. There is one for each step that the blow lasts.
+struct VehicleHitEvent {
+    VehicleId vehicle;
+    BodyId body;
+    VehicleId other; ///< In place of `body`.
+    Vec3 point;
+    Vec3 normal;        ///< Towards `vehicle`.
+    double speed = 0;   ///< Of approach, m/s.
+    double impulse = 0; ///< N·s
+};
+
+/// A dynamic or kinematic body entered or left a sensor. One that is removed leaves it.
+struct SensorEvent {
+    BodyId sensor, body;
+    bool entered = false;
+};
+
 /// What happened in the last `step` or `update`, and through your calls since the step before, in a repeatable order.
 /// An event may name a body that has since been removed.
 struct Events {
@@ -103,6 +121,9 @@ struct Events {
     std::vector<BodyId> failed;
     std::vector<CrushEvent> crushes;
     std::vector<HoleEvent> holes;
+    std::vector<VehicleHitEvent> vehicle_hits;
+    std::vector<SensorEvent> sensors;
+    std::vector<std::uint64_t> removed_user_data; ///< One for each of `removed`.
 };
 
 } // namespace spall

@@ -3,8 +3,11 @@
 
 #include <spall/builder.h>
 #include <spall/building_recipe.h>
+#include <spall/character.h>
+#include <spall/debug_lines.h>
 #include <spall/destructible.h>
 #include <spall/fracture.h>
+#include <spall/network.h>
 #include <spall/quake.h>
 #include <spall/shot.h>
 #include <spall/stress.h>

@@ -21,6 +21,8 @@
 namespace spall {
 
 class Backend;
+struct DebugDef;
+struct DebugLine;
 struct DestructibleDef;
 struct GroundMotion;
 struct ShotResult;
@@ -52,7 +54,8 @@ struct WorldDef {
     /// Above 0, destructible bodies are cut on a thread of their own, and their pieces arrive after as many steps as
     /// this budget gives. A cut counts its mesh's triangles, and 100 for each piece.
     int cutting_per_step = 0;
-    /// Nothing breaks by itself, but only as a server's break log says: see `World::apply_break_log`.
+    /// Nothing breaks by itself, but only as a server says: see <spall/network.h> and `World::apply_break_log`.
+    /// On the CPU it solves for no loads, so its bonds read as unloaded.
     bool follower = false;
     int threads = 1;                   ///< For the default pool; 0 means one for each core.
     std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
@@ -60,6 +63,14 @@ struct WorldDef {
 };
 
 enum class Motion : std::uint8_t { dynamic, fixed, kinematic };
+
+/// The world's axes about which a body cannot turn.
+struct RotationLocks {
+    bool x = false, y = false, z = false;
+
+    bool any() const { return x || y || z; }
+    friend bool operator==(const RotationLocks&, const RotationLocks&) = default;
+};
 
 struct BodyDef {
     Shape shape;
@@ -75,6 +86,12 @@ struct BodyDef {
     Vec3 grain;
     std::optional<MassProperties> mass;
     std::shared_ptr<const Mesh> mesh;
+    RotationLocks locks; ///< A body that has any cannot be bonded.
+    /// It collides with nothing, and queries pass through it. `Events::sensors` lists what enters and leaves it.
+    bool sensor = false;
+    std::uint64_t user_data = 0; ///< Yours. The pieces of a destructible body inherit it.
+    /// Names a body that a server and its clients each add while they run: see <spall/network.h>. 0 for none.
+    std::uint32_t network_id = 0;
 };
 
 struct BondDef {
@@ -102,6 +119,7 @@ struct InstanceDef {
     std::optional<IntegrityDef> integrity;
     /// Gives each brittle bond a flaw of its own, and lets cracks run by Griffith's criterion.
     std::optional<Flaws> flaws;
+    std::uint64_t user_data = 0; ///< Yours.
 };
 
 struct ProjectileDef {
@@ -130,7 +148,7 @@ struct BodyState {
     bool asleep = false;
 };
 
-/// What never changes about a body, but for dents and holes in its mesh. The pointers last as long as the body.
+/// What no step changes about a body, but for dents and holes in its mesh. The pointers last as long as the body.
 struct BodyInfo {
     const Shape* shape = nullptr;
     const Material* material = nullptr;
@@ -141,6 +159,18 @@ struct BodyInfo {
     InstanceId instance;
     bool has_holes = false; ///< Then it has a `mesh`, even if it was given none.
     bool destructible = false;
+    std::uint32_t piece = 0; ///< Its index in the asset, if it has an `instance`.
+    CollisionFilter filter;
+    RotationLocks locks;
+    bool sensor = false;
+};
+
+/// One patch on which a body touches another, as of the end of the last step.
+struct BodyContact {
+    BodyId other;
+    Vec3 point;  ///< The centre of pressure.
+    Vec3 normal; ///< Out of the other body.
+    Vec3 force;  ///< On the body that was asked about, friction included, N.
 };
 
 struct BondState {
@@ -164,12 +194,30 @@ struct Ray {
     Vec3 direction;
     double max_distance = unlimited;
     std::uint32_t mask = ~0U;
+    bool vehicles = false; ///< Whether it can hit vehicles too. Such a hit has no `body`.
 };
 
 struct RayHit {
     BodyId body;
     Vec3 point, normal;
     double distance = 0;
+    VehicleId vehicle; ///< In place of `body`.
+};
+
+/// A shape that moves along a line, without turning. `path.from` is where its own frame starts.
+struct ShapeCast {
+    Shape shape;
+    Quat rotation;
+    Ray path;
+    BodyId self; ///< If given, it passes through this body, and through all that this body does not collide with.
+};
+
+/// Where a shape lies deepest in a body.
+struct Penetration {
+    BodyId body;
+    Vec3 point;
+    Vec3 normal; ///< Out of the body: moving the shape by `depth` this way frees that point.
+    double depth = 0;
 };
 
 struct WorldStats {
@@ -255,6 +303,18 @@ public:
     Status set_gravity(Vec3 gravity);
     Status set_pose(BodyId body, const Pose& pose);
     Status set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity = {});
+    /// Gives a kinematic body the velocities that bring it to `pose` in the next step. It then stops there.
+    Status set_kinematic_target(BodyId body, const Pose& pose);
+    /// It keeps its id, bonds and joints, and its velocities unless it becomes fixed.
+    Status set_motion_type(BodyId body, Motion motion);
+    Status set_filter(BodyId body, const CollisionFilter& filter);
+    Status set_locks(BodyId body, const RotationLocks& locks);
+    Status set_user_data(BodyId body, std::uint64_t data);
+    Status set_user_data(InstanceId instance, std::uint64_t data);
+    /// Both act on all that bonds and joints tie to the body too. A sleeper stops, even in the air, until it is
+    /// disturbed.
+    Status wake(BodyId body);
+    Status put_to_sleep(BodyId body);
     Status set_motor(JointId joint, const Motor& motor);
     /// Acts during the next step, at `point` or else at the centre of mass.
     Status apply_force(BodyId body, Vec3 force, std::optional<Vec3> point = {});
@@ -287,7 +347,19 @@ public:
     Result<BodyState> state(BodyId body) const;
     /// The pose between the last two steps that matches the time given to `update`.
     Result<Pose> interpolated_pose(BodyId body) const;
+    /// What the last `step` or `update` may have moved, or your calls before it placed, by rising index.
+    /// A GPU world lists all that can move.
+    std::vector<BodyId> moved_bodies() const;
+    /// One for each of `bodies`.
+    Result<std::vector<Pose>> poses(std::span<const BodyId> bodies) const;
+    Result<std::vector<Pose>> interpolated_poses(std::span<const BodyId> bodies) const;
     Result<BodyInfo> info(BodyId body) const;
+    Result<std::uint64_t> user_data(BodyId body) const;
+    Result<std::uint64_t> user_data(InstanceId instance) const;
+    /// By the other body's rising index. A sleeper's are those with which it fell asleep.
+    Result<std::vector<BodyContact>> contacts(BodyId body) const;
+    /// The dynamic and kinematic bodies that were in a sensor at the end of the last step, by rising index.
+    Result<std::vector<BodyId>> bodies_in(BodyId sensor) const;
     Result<BondState> state(BondId bond) const;
     Result<JointState> state(JointId joint) const;
     /// The instance's bonds that cannot bear its own weight, worst first. Ask before the first step, which breaks them.
@@ -316,8 +388,15 @@ public:
     std::vector<std::optional<RayHit>> raycast(std::span<const Ray> rays) const;
     std::optional<RayHit> sphere_sweep(const Ray& ray, double radius) const;
     Result<std::vector<BodyId>> overlap(const Shape& shape, const Pose& pose, std::uint32_t mask = ~0U) const;
+    /// The same, with each one's depth and normal.
+    Result<std::vector<Penetration>> penetrations(const Shape& shape, const Pose& pose, std::uint32_t mask = ~0U) const;
+    /// The first touch of any shape but a plane or a triangle mesh. What it overlaps from the start stops it only if
+    /// it moves further in.
+    Result<std::optional<RayHit>> cast(const ShapeCast& cast) const;
+    /// See <spall/debug_lines.h>.
+    std::vector<DebugLine> debug_lines(const DebugDef& def) const;
 
-    /// Soft-body vehicles, in a CPU world only; see <spall/vehicle.h>. Ray casts and overlaps pass through them.
+    /// Soft-body vehicles; see <spall/vehicle.h>. Overlaps pass through them, as do rays that do not ask for them.
     Result<VehicleId> add_vehicle(const VehicleDef& def);
     /// The parts that it has shed stay.
     Status remove(VehicleId vehicle);
@@ -353,6 +432,7 @@ public:
     std::uint64_t state_hash() const;
 
 private:
+    friend struct WorldAccess;
     struct Impl;
     explicit World(std::unique_ptr<Impl> impl);
     std::unique_ptr<Impl> impl_;

@@ -1,7 +1,7 @@
 #include "asset/body_types.h"
 
 #include "asset/checks.h"
-#include "core/algebra.h"
+#include "asset/rotation_locks.h"
 #include "core/random.h"
 
 namespace spall {
@@ -75,7 +75,8 @@ Result<BodyPlan> BodyPlanner::plan(const BodyDef& def) {
          check_vector("grain", def.grain, limits::coordinate), def.mass ? check_mass(*def.mass) : Status{}}));
     SPALL_TRY_ASSIGN(auto type, type_of(def));
     const Pose pose = type->centre_pose({def.position, normalized(def.rotation)});
-    return BodyPlan{std::move(type), {pose, def.velocity, def.angular_velocity}};
+    const Vec3 spin = type->dynamic() ? free_part(def.angular_velocity, def.locks) : def.angular_velocity;
+    return BodyPlan{std::move(type), {pose, def.velocity, spin}};
 }
 
 Result<std::shared_ptr<const SharedShape>> BodyPlanner::shape_of(const BodyDef& def) {
@@ -103,12 +104,15 @@ Result<std::shared_ptr<const BodyType>> BodyPlanner::type_of(const BodyDef& def)
     const MassProperties mass = def.mass && !is_scenery(def.shape)
                                     ? *def.mass
                                     : MassProperties{unit.mass * density, unit.centre, unit.inertia * density};
-    BodyType type{std::move(shape), def.mesh,           def.material,        mass,      normalized(def.grain),
-                  def.motion,       def.linear_damping, def.angular_damping, def.filter};
+    return share({std::move(shape), def.mesh, def.material, mass, normalized(def.grain), def.motion, def.linear_damping,
+                  def.angular_damping, def.sensor ? CollisionFilter{0, 0} : def.filter, def.locks});
+}
+
+Result<std::shared_ptr<const BodyType>> BodyPlanner::share(BodyType type) {
     const std::uint64_t hash = hash_of(type);
     if (auto known = types_.find(hash, [&](const BodyType& other) { return other == type; })) return known;
 
-    SPALL_TRY(first_failure({check_material(def.material), type.dynamic() ? check_mass(mass) : Status{}}));
+    SPALL_TRY(first_failure({check_material(type.material), type.dynamic() ? check_mass(type.mass) : Status{}}));
     return types_.keep(hash, std::move(type));
 }
 

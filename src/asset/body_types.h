@@ -28,7 +28,8 @@ struct BodyType {
     Vec3 grain; ///< Unit or zero.
     Motion motion = Motion::dynamic;
     double linear_damping = 0, angular_damping = 0;
-    CollisionFilter filter;
+    CollisionFilter filter; ///< Empty for a sensor.
+    RotationLocks locks;
 
     bool dynamic() const { return motion == Motion::dynamic; }
     const CollisionShape& collision() const { return *shape->collision; }
@@ -39,7 +40,8 @@ struct BodyType {
     Pose frame_pose(const Pose& centre) const { return {centre * -mass.centre, centre.rotation}; }
 
     friend bool operator==(const BodyType&, const BodyType&) = default;
-    friend SPALL_FIELDS(BodyType, shape, mesh, material, mass, grain, motion, linear_damping, angular_damping, filter);
+    friend SPALL_FIELDS(BodyType, shape, mesh, material, mass, grain, motion, linear_damping, angular_damping, filter,
+                        locks);
 };
 
 /// A body that has been checked and is ready to add.
@@ -79,6 +81,8 @@ class BodyPlanner {
 public:
     /// Checks all of `def`.
     Result<BodyPlan> plan(const BodyDef& def);
+    /// Checks it, unless an equal one is in use.
+    Result<std::shared_ptr<const BodyType>> share(BodyType type);
 
 private:
     Result<std::shared_ptr<const SharedShape>> shape_of(const BodyDef& def);

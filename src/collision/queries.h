@@ -1,4 +1,4 @@
-// Ray casts, sphere sweeps and overlap tests against one posed shape.
+// Ray casts, sweeps and overlap tests against one posed shape.
 #pragma once
 
 #include "collision/collision_shape.h"
@@ -20,6 +20,14 @@ std::optional<ShapeHit> ray_cast(const CollisionShape& shape, const Pose& pose, 
 /// `direction` is a unit vector. A sphere that overlaps the shape from the start hits it at distance 0.
 std::optional<ShapeHit> sphere_sweep(const CollisionShape& shape, const Pose& pose, Vec3 from, Vec3 direction,
                                      double max_distance, double radius);
+
+/// Moves `moving`, which has convex parts, from `start`. Parts that overlap from the start count only if they close.
+std::optional<ShapeHit> shape_sweep(const CollisionShape& shape, const Pose& pose, const CollisionShape& moving,
+                                    const Pose& start, Vec3 direction, double max_distance);
+
+/// The point of `b` that lies deepest in `a`, with that depth as its distance, and the normal out of `a`.
+std::optional<ShapeHit> deepest_point(const CollisionShape& a, const Pose& pose_a, const CollisionShape& b,
+                                      const Pose& pose_b);
 
 /// Either may be of any kind, but two shapes of which neither has convex parts never overlap.
 bool overlap(const CollisionShape& a, const Pose& pose_a, const CollisionShape& b, const Pose& pose_b);

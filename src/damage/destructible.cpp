@@ -26,6 +26,7 @@ Status check_destructible(const BodyDef& body, const DestructibleDef& def) {
     if (std::holds_alternative<Plane>(body.shape) || std::holds_alternative<TriangleMesh>(body.shape)) {
         return Error{"a plane or a triangle mesh cannot be destructible; give the body a `mesh` instead"};
     }
+    if (body.sensor) return Error{"a sensor cannot be destructible"};
     return first_failure({check_material(body.material), check_flaws(def.flaws),
                           check_range("pattern", double(def.pattern.value_or(Pattern{})), 0, double(Pattern::splinter)),
                           check_range("max_pieces", def.max_pieces, 2, 100000), check_range("depth", def.depth, 1, 16),

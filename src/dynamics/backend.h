@@ -35,6 +35,7 @@ struct BodySetup {
     double youngs_modulus = 0;
     Crushability crushing;
     CollisionFilter filter;
+    RotationLocks locks; ///< Never on a bonded body.
 };
 
 /// A hull may stand for something round, but a box only tips, and loses nothing until it lands.
@@ -80,8 +81,9 @@ struct StepSettings {
     bool sleep = true;
     double hit_speed = 0.5; ///< Slower contacts are not reported.
     TaskSystem* tasks = nullptr;
+    bool follower = false; ///< No bond can break, so a back end may keep islands rigid, and find no loads.
 
-    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks), gravity, dt, effort, sleep, hit_speed);
+    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks, follower), gravity, dt, effort, sleep, hit_speed);
 };
 
 struct BreakRecord {
@@ -93,6 +95,12 @@ struct HitRecord {
     Slot a = 0, b = 0;
     Vec3 point, normal; ///< The normal points from a to b.
     double speed = 0, impulse = 0;
+};
+
+/// As `BodyContact`.
+struct ContactReading {
+    Slot other = 0;
+    Vec3 point, normal, force;
 };
 
 inline void add_to(StepReport& sum, const StepReport& step) {
@@ -151,6 +159,8 @@ class Backend {
 public:
     virtual ~Backend() = default;
     virtual std::string_view name() const = 0;
+    /// Whether its readings are of the last step. In a browser, a GPU's are some steps old.
+    virtual bool is_prompt() const { return true; }
 
     /// A batch that fails adds nothing.
     virtual Status add_bodies(std::span<const BodySetup> bodies) = 0;
@@ -166,14 +176,19 @@ public:
     /// Changes strengths; the frames and the stiffness must stay the same.
     virtual void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) = 0;
     virtual void set_motor(Slot joint, const Motor& motor) = 0;
+    /// Gives bodies another kind, filter or locks. Their shapes, masses, poses and ties stay, and they wake.
+    virtual void change_bodies(std::span<const BodySetup> bodies) = 0;
+    /// Both act on all that is tied to a dynamic body.
+    virtual void wake_body(Slot body) = 0;
+    virtual void put_to_sleep(Slot body, const StepSettings& settings) = 0;
 
     /// Whatever is bonded to a dynamic body moves with it.
     virtual void set_motion(Slot body, const BodyMotion& motion) = 0;
     /// Forces act during the next step. Impulses show in `motion` at once, and load the bonds in the next step.
     virtual void apply_forces(std::span<const BodyPush> forces) = 0;
     virtual void apply_impulses(std::span<const BodyPush> impulses) = 0;
-    /// One for each body at most. They must last until the next step, which sets `taken`. Only the CPU heeds them.
-    virtual void apply_presses(std::span<Press> /*presses*/) {}
+    /// One for each body at most. They must last until the next step, which sets `taken`.
+    virtual void apply_presses(std::span<Press> presses) = 0;
 
     /// Brings newly bonded structures into equilibrium, and breaks nothing. `step` does this too, if it is due.
     virtual Status settle(const StepSettings& settings) = 0;
@@ -185,6 +200,8 @@ public:
     virtual bool asleep(Slot body) const = 0;
     virtual BondReading bond_reading(Slot bond) const = 0;
     virtual Load joint_load(Slot joint) const = 0;
+    /// Those that touch, in any repeatable order. Only if it `is_prompt`.
+    virtual std::vector<ContactReading> contacts(Slot body) const = 0;
     /// Every body that the last `step`, `settle` or `set_motion` may have moved.
     virtual std::span<const Slot> moved_bodies() const = 0;
     /// Lists, in the order of the probes, each body that an overlap may meet, or a sweep may meet first. A back end

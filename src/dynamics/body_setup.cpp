@@ -46,7 +46,8 @@ BodySetup setup_of(const BodyPlan& plan, Slot slot) {
             .angular_damping = material.damping + type->angular_damping,
             .youngs_modulus = material.youngs_modulus,
             .crushing = crushability_of(*type),
-            .filter = type->filter};
+            .filter = type->filter,
+            .locks = type->locks};
 }
 
 } // namespace spall

@@ -1,5 +1,6 @@
 // The CPU back end's edits and readings. The step itself is in stepper.cpp.
 #include "dynamics/contacts/cracks.h"
+#include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/impulses.h"
 #include "dynamics/islands/liveness.h"
 #include "dynamics/islands/sleep.h"
@@ -58,9 +59,7 @@ public:
             std::erase(state_.planes, slot);
             state_.bodies[slot].shape = nullptr;
         }
-        const auto is_gone = [&](const auto& item) { return !state_.bodies[item.slot].exists(); };
-        std::erase_if(state_.impulses, is_gone);
-        std::erase_if(state_.shown_kicks, is_gone);
+        drop_impulses([&](Slot slot) { return !state_.bodies[slot].exists(); });
         regroup(state_);
     }
 
@@ -97,6 +96,32 @@ public:
         wake(state_, state_.joints[slot].b);
     }
 
+    void change_bodies(std::span<const BodySetup> bodies) override {
+        for (const BodySetup& setup : bodies) wake_around(state_, setup.slot);
+        for (const BodySetup& setup : bodies) {
+            Body& body = state_.bodies[setup.slot];
+            forget_body(state_, setup.slot);
+            static_cast<BodySetup&>(body) = setup;
+            if (!body.dynamic()) body.force = body.torque = {};
+            state_.regroup_from.push_back(setup.slot);
+            state_.bonds_of.for_each(setup.slot, [&](Slot, Slot other) { state_.regroup_from.push_back(other); });
+            pair_again(state_, setup.slot);
+            wake(state_, setup.slot);
+        }
+        drop_impulses([&](Slot slot) { return !state_.bodies[slot].dynamic(); });
+        regroup(state_);
+    }
+
+    void wake_body(Slot slot) override { wake(state_, slot); }
+
+    void put_to_sleep(Slot slot, const StepSettings& settings) override {
+        // Or else the next step would take gravity for new, and wake it again.
+        if (std::exchange(state_.gravity, settings.gravity) != settings.gravity) wake_all(state_);
+        regroup(state_);
+        lull(state_, slot);
+        drop_impulses([&](Slot body) { return state_.bodies[body].asleep; });
+    }
+
     void set_motion(Slot slot, const BodyMotion& motion) override {
         regroup(state_);
         const std::span<const Slot> bodies = bodies_with(state_, slot);
@@ -114,12 +139,11 @@ public:
             // Only live bonds feel that their anchor has been moved.
             std::vector<Slot> changed;
             state_.bonds_of.for_each(slot, [&](Slot, Slot other) {
+                if (!state_.bodies[other].dynamic()) return;
                 make_live(state_, state_.bodies[other].island, law::time_to_sleep, changed);
             });
         }
-        const auto is_replaced = [&](const auto& item) { return std::ranges::binary_search(bodies, item.slot); };
-        std::erase_if(state_.impulses, is_replaced);
-        std::erase_if(state_.shown_kicks, is_replaced);
+        drop_impulses([&](Slot body) { return std::ranges::binary_search(bodies, body); });
         stepper_.moved.assign(bodies.begin(), bodies.end());
     }
 
@@ -161,6 +185,21 @@ public:
     }
     Load joint_load(Slot slot) const override {
         return state_.joints[slot].intact ? state_.joints[slot].reading : Load{};
+    }
+    std::vector<ContactReading> contacts(Slot body) const override {
+        std::vector<ContactReading> found;
+        state_.pairs_of.for_each(body, [&](Slot pair, Slot other) {
+            for (Slot slot = state_.pairs[pair].first_contact; slot != no_slot; slot = state_.contacts[slot].next) {
+                const Contact& contact = state_.contacts[slot];
+                if (!is_touching(state_, contact)) continue;
+                const double sign = contact.b == body ? 1 : -1;
+                const Vec3f force = contact.normal * contact.force() + contact.friction_force;
+                const Vec3 arm = centre_of_pressure(contact).first.as<double>();
+                found.push_back({other, state_.bodies[contact.b].motion.pose.position + arm,
+                                 contact.normal.as<double>() * sign, force.as<double>() * sign});
+            }
+        });
+        return found;
     }
     std::span<const Slot> moved_bodies() const override { return stepper_.moved; }
 
@@ -209,6 +248,12 @@ public:
     }
 
 private:
+    template <class Applies> void drop_impulses(const Applies& applies) {
+        const auto is_dropped = [&](const auto& item) { return applies(item.slot); };
+        std::erase_if(state_.impulses, is_dropped);
+        std::erase_if(state_.shown_kicks, is_dropped);
+    }
+
     void tie(Slot a, Slot b) {
         forget_pair(state_, a, b);
         for (const Slot end : {a, b}) {

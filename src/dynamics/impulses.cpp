@@ -1,6 +1,6 @@
 #include "dynamics/impulses.h"
 
-#include "core/algebra.h"
+#include "asset/rotation_locks.h"
 #include "dynamics/islands/islands.h"
 #include "dynamics/islands/sleep.h"
 
@@ -38,7 +38,7 @@ void deliver_impulses(State& state, std::span<const BodyPush> impulses) {
             state.impulses.push_back(impulse);
             continue;
         }
-        const Vec3 spin = inverse(rotated(body.inertia, body.motion.pose.rotation)) * impulse.angular;
+        const Vec3 spin = free_inverse(rotated(body.inertia, body.motion.pose.rotation), body.locks) * impulse.angular;
         apply_kick(state, {impulse.slot, impulse.linear / body.mass, spin}, 1);
     }
     const auto island_of = [&](const BodyPush& impulse) { return state.bodies[impulse.slot].island; };

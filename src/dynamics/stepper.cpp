@@ -15,9 +15,17 @@ void add_driven_islands(const State& state, std::vector<Threat>& threats) {
     for (std::size_t i = 0; state.islands.in_use() > 0 && i < state.awake.size(); ++i) {
         if (state.bodies[state.awake[i]].dynamic()) continue;
         state.bonds_of.for_each(state.awake[i], [&](Slot, Slot other) {
-            threats.push_back({state.bodies[other].island, 0, law::longest_tick});
+            if (state.bodies[other].dynamic()) threats.push_back({state.bodies[other].island, 0, law::longest_tick});
         });
     }
+}
+
+/// With no load solve, nothing else would take from a standing island a velocity that it was given.
+void stop_standing_islands(State& state) {
+    for_each_awake_island(state, [&](Slot, const Island& island) {
+        if (!island.standing()) return;
+        for (const Slot slot : island.bodies) state.bodies[slot].motion = {state.bodies[slot].motion.pose};
+    });
 }
 
 } // namespace
@@ -27,6 +35,7 @@ void Stepper::find_contacts(State& state, const StepSettings& settings, StepRepo
     if (!settings.sleep && state.sleepers > 0) wake_all(state);
     regroup(state);
     finder_.update(state, settings);
+    if (settings.follower) state.newly_bonded.clear();
     if (state.newly_bonded.empty()) return;
     statics_.settle(state, settings, report, moved);
     finder_.update_around(state, settings, moved);
@@ -56,6 +65,7 @@ void Stepper::look_ahead(State& state, const StepSettings& settings) {
     }
     threats_.assign(knocks_.threats().begin(), knocks_.threats().end());
     add_pushed_islands(state, pushes_, threats_);
+    if (settings.follower) threats_.clear();
     add_driven_islands(state, threats_);
 }
 
@@ -73,7 +83,9 @@ void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& reco
             return plan_slice(state, {finder_.touching(), approaches_, threats_, horizon.dt, slices_left}, changed_);
         };
         Slice slice = plan();
-        if (first) {
+        if (tick.follower) {
+            stop_standing_islands(state);
+        } else if (first) {
             const std::size_t broken = records.broken_bonds.size();
             statics_.update(state, {tick, pushes_, contacts}, records, changed_);
             // Breaks renumber the islands, and those that are left are live already.

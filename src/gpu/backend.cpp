@@ -67,6 +67,7 @@ Status GpuBackend::settle(const StepSettings& settings) {
 }
 
 Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
+    const std::span<Press> presses = std::exchange(presses_, {});
     const bool backed_up = is_backed_up();
     if (!late_failure_) return std::exchange(late_failure_, {});
     SPALL_TRY(settle_on_card(settings));
@@ -86,7 +87,17 @@ Status GpuBackend::step(const StepSettings& settings, StepRecords& records) {
     }
     if (!backed_up && read_interval_ > 0 && steps_unread_ >= (idle ? 1 : read_interval_)) request_state();
     fill_records(records);
-    return machine_.device().status();
+    return read_presses(presses, settings.dt);
+}
+
+Status GpuBackend::read_presses(std::span<Press> presses, double dt) {
+    if (presses.empty()) return machine_.device().status();
+    const auto [first, last] =
+        std::ranges::minmax(mapped(presses, [](const Press& press) { return press.force.slot; }));
+    std::vector<Body> bodies(last - first + 1);
+    SPALL_TRY(machine_.read({machine_.reading<Body>(Store::bodies, first, bodies)}));
+    for (Press& press : presses) press.taken = std::max(0.0, 1 - bodies[press.force.slot - first].idle_time / dt);
+    return {};
 }
 
 bool GpuBackend::is_backed_up() {

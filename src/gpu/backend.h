@@ -16,6 +16,7 @@ public:
     Status start();
 
     std::string_view name() const override { return "gpu"; }
+    bool is_prompt() const override { return machine_.can_wait(); }
 
     Status add_bodies(std::span<const BodySetup> bodies) override;
     Status add_bonds(std::span<const BondSetup> bonds) override;
@@ -27,10 +28,14 @@ public:
     void break_joints(std::span<const Slot> slots) override { break_ties(slots, true); }
     void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) override;
     void set_motor(Slot joint, const Motor& motor) override;
+    void change_bodies(std::span<const BodySetup> bodies) override;
+    void wake_body(Slot body) override;
+    void put_to_sleep(Slot body, const StepSettings& settings) override;
 
     void set_motion(Slot body, const BodyMotion& motion) override;
     void apply_forces(std::span<const BodyPush> forces) override;
     void apply_impulses(std::span<const BodyPush> impulses) override;
+    void apply_presses(std::span<Press> presses) override;
 
     Status settle(const StepSettings& settings) override;
     Status step(const StepSettings& settings, StepRecords& records) override;
@@ -39,6 +44,7 @@ public:
     bool asleep(Slot body) const override;
     BondReading bond_reading(Slot bond) const override;
     Load joint_load(Slot joint) const override;
+    std::vector<ContactReading> contacts(Slot body) const override;
     std::span<const Slot> moved_bodies() const override;
     bool search(std::span<const Probe> probes, std::vector<Candidate>& found) const override;
 
@@ -64,7 +70,16 @@ public:
 
 private:
     /// The last three are in the order of the arguments of the kernel `edit_ties`.
-    enum class EditKind : std::uint8_t { push, move, remove_body, remove_tie, break_bond, renew_tie };
+    enum class EditKind : std::uint8_t {
+        push,
+        move,
+        change_body,
+        sleep,
+        remove_body,
+        remove_tie,
+        break_bond,
+        renew_tie
+    };
 
     /// All that a snapshot needs of the host.
     struct HostState {
@@ -92,10 +107,15 @@ private:
     Status run_ticks(const StepSettings& settings);
     void take_notes(const TickReport& report, StepRecords& records) const;
     Status settle_on_card(const StepSettings& settings);
+    Status read_presses(std::span<Press> presses, double dt);
     void fill_records(StepRecords& records);
     template <class Field> void write_tie(Word index, std::size_t offset, const Field& field) {
         machine_.device().write(machine_.buffer(Store::ties), std::uint64_t{index} * sizeof(Tie) + offset,
                                 std::as_bytes(std::span(&field, 1)));
+    }
+    template <class Field> void write_body(Slot slot, std::size_t offset, std::span<const Field> fields) {
+        machine_.device().write(machine_.buffer(Store::bodies), std::uint64_t{slot} * sizeof(Body) + offset,
+                                std::as_bytes(fields));
     }
     void note_renewal(std::vector<Word>& renewals, Word index) const;
 
@@ -111,12 +131,14 @@ private:
     mutable Mirror<Velocity> velocities_{machine_, Store::velocities};
     mutable Mirror<Reading> readings_{machine_, Store::readings};
     mutable std::vector<Slot> moved_;
-    mutable Word searches_ = 0;    ///< Since anything last moved.
+    mutable std::optional<std::vector<ManifoldRecord>> manifolds_; ///< Fetched at the first question after a change.
+    mutable Word searches_ = 0;                                    ///< Since anything last moved.
     mutable bool skipped_ = false; ///< The last step was not taken, since all slept, and nothing has moved since.
 
     HostState host_;
     TickQueue ticks_{machine_, space_, stepper_};
     std::vector<TickReport> reports_; ///< Kept if a step fails, since it may have broken bonds.
+    std::span<Press> presses_;        ///< For the next step.
     HitSorter hit_sorter_;
     Word awake_ = 0, contacts_ = 0;
 

@@ -200,9 +200,50 @@ void GpuBackend::set_motor(Slot joint, const Motor& motor) {
     const law::JointRule rule = rule_of({.motor = motor});
     write_tie(index, offsetof(Tie, law) + offsetof(TieLaw, rule) + offsetof(law::JointRule, motor_speed),
               std::array{rule.motor_speed, rule.motor_force, rule.motor_goal});
-    // A push of nothing wakes the body, which a brake may have been holding.
+    // A brake may have been holding them.
     for (const Slot body : {host_.catalogue.tie(index).a, host_.catalogue.tie(index).b}) {
-        if (body != no_slot) queue(EditKind::push, {.slot = body, .rotation = {0, 0, 0, 0}});
+        if (body != no_slot) wake_body(body);
+    }
+}
+
+void GpuBackend::change_bodies(std::span<const BodySetup> bodies) {
+    flush();
+    for (const BodySetup& setup : bodies) {
+        // The card owns the flags, and all that follows the material.
+        const Body record = body_record(setup);
+        const auto bytes = std::as_bytes(std::span(&record, 1));
+        constexpr std::size_t material = offsetof(Body, friction);
+        write_body(setup.slot, 0, bytes.first(offsetof(Body, flags)));
+        write_body(setup.slot, material, bytes.subspan(material, offsetof(Body, island) - material));
+        const auto [first, count] = host_.catalogue.set_filter(setup.slot, setup.filter);
+        const std::array filter{setup.filter.group, setup.filter.mask};
+        for (std::uint64_t part = first; part < first + count; ++part) {
+            machine_.device().write(machine_.buffer(Store::parts), part * sizeof(Part) + offsetof(Part, group),
+                                    std::as_bytes(std::span(filter)));
+        }
+        // A float holds the flags exactly.
+        queue(EditKind::change_body, {setup.motion.velocity.as<float>(),
+                                      setup.slot,
+                                      {setup.motion.angular_velocity.as<float>()},
+                                      {{float(record.flags)}}});
+        show_motion(setup.slot, setup.motion);
+    }
+}
+
+void GpuBackend::wake_body(Slot body) { queue(EditKind::push, {.slot = body, .rotation = {0, 0, 0, 0}}); }
+
+void GpuBackend::put_to_sleep(Slot body, const StepSettings& settings) {
+    // Or else the first step would take gravity for new, and wake it again.
+    if (!stepper_.memory.any_asleep) host_.gravity = settings.gravity;
+    queue(EditKind::sleep, {.slot = body});
+}
+
+void GpuBackend::apply_presses(std::span<Press> presses) {
+    presses_ = presses;
+    for (const Press& press : presses) {
+        host_.forces.push_back(press.force);
+        const std::array speed_and_idle_time{std::max(float(press.speed), law::slowest_hit), 0.0F};
+        write_body<float>(press.force.slot, offsetof(Body, press_speed), speed_and_idle_time);
     }
 }
 
@@ -251,7 +292,7 @@ void GpuBackend::queue(EditKind kind, const Edit& edit) {
 }
 
 void GpuBackend::send_edits() const {
-    if (edit_kind_ != EditKind::move) merge_by_slot(edits_);
+    if (edit_kind_ != EditKind::move && edit_kind_ != EditKind::change_body) merge_by_slot(edits_);
     const auto count = Word(edits_.size());
     edits_.insert(edits_.begin(), Edit{.slot = count, .rotation = {0, 0, 0, 0}});
     if (Status room = machine_.reserve(Store::edits, edits_.size() * sizeof(Edit), "the changes"); !room) {
@@ -272,6 +313,16 @@ void GpuBackend::send_edits() const {
         machine_.clear_atoms(space_.params.tallies, space_.params.cursors + space_.params.body_count);
         machine_.run("choose_moves", count);
         machine_.run("move_bodies", population.bodies);
+        break;
+    case EditKind::change_body:
+        machine_.run("mark_changes", count);
+        machine_.run("change_bodies", count);
+        if (population.ties > 0) stepper_.regroup(true);
+        break;
+    case EditKind::sleep:
+        machine_.clear_atoms(space_.params.tallies, space_.params.tallies + space_.params.body_count);
+        machine_.run("choose_sleepers", count);
+        machine_.run("lull_bodies", population.bodies);
         break;
     case EditKind::remove_body:
         machine_.run("remove_bodies", count);

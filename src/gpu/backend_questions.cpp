@@ -58,6 +58,7 @@ void GpuBackend::forget_copies() const {
     poses_.forget();
     velocities_.forget();
     readings_.forget();
+    manifolds_.reset();
     stepper_.forget_grid();
     searches_ = 0;
     skipped_ = false;
@@ -97,6 +98,38 @@ Load GpuBackend::joint_load(Slot joint) const {
     const Reading found = reading(index);
     return {found.force.as<double>(), found.torque.as<double>(), motion(tie.a).pose * found.point.value.as<double>(),
             std::max(length(found.force) / tie.break_force, length(found.torque) / tie.break_torque)};
+}
+
+std::vector<ContactReading> GpuBackend::contacts(Slot body) const {
+    if (!manifolds_) {
+        flush();
+        // A device that has failed gives none, and the next step reports the failure.
+        Word count = 0;
+        (void)machine_.read({machine_.reading<Word>(Store::atoms, history_count_word, {&count, 1})});
+        manifolds_.emplace(count);
+        if (count > 0) (void)machine_.read({machine_.reading<ManifoldRecord>(Store::history, 0, *manifolds_)});
+        // The card lists them in no repeatable order.
+        std::ranges::sort(*manifolds_, {}, [](const ManifoldRecord& m) { return std::pair(m.part_a, m.part_b); });
+    }
+    std::vector<ContactReading> found;
+    for (const ManifoldRecord& m : *manifolds_) {
+        if ((m.a != body && m.b != body) || !host_.catalogue.has_body(m.a) || !host_.catalogue.has_body(m.b)) continue;
+        const float force = sum_of(m.forces);
+        Vec3f arm;
+        float weights = 0;
+        for (std::size_t i = 0; i < m.count; ++i) {
+            const auto [x, y, z, gap] = m.points[i];
+            const float weight = force > 0 ? m.forces[i] : float(gap < law::contact_slop(m.thickness));
+            arm += Vec3f{x, y, z} * weight;
+            weights += weight;
+        }
+        if (weights == 0) continue;
+        const double sign = m.b == body ? 1 : -1;
+        found.push_back({m.b == body ? m.a : m.b, motion(m.b).pose.position + (arm / weights).as<double>(),
+                         m.normal.as<double>() * sign,
+                         (m.normal * force + m.friction_force.value).as<double>() * sign});
+    }
+    return found;
 }
 
 std::span<const Slot> GpuBackend::moved_bodies() const {

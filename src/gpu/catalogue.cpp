@@ -59,6 +59,11 @@ void Catalogue::remove_body(Slot slot) {
     shapes_.erase(entry.shape);
 }
 
+std::pair<Word, Word> Catalogue::set_filter(Slot slot, CollisionFilter filter) {
+    bodies_[slot].filter = filter;
+    return {bodies_[slot].first_part, Word(shapes_.at(bodies_[slot].shape).packed->parts.size())};
+}
+
 Word Catalogue::add_tie(const TieEntry& tie) {
     if (free_ties_.empty()) {
         free_ties_.push_back(Word(ties_.size()));

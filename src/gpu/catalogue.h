@@ -45,6 +45,9 @@ public:
     Word add_tie(const TieEntry& tie);
     void remove_tie(Word index);
 
+    /// Returns the indices of its parts, as the first and their number.
+    std::pair<Word, Word> set_filter(Slot slot, CollisionFilter filter);
+
     bool has_body(Slot slot) const { return bodies_[slot].shape != nullptr; }
     bool passes_filters(Slot a, Slot b) const { return bodies_[a].filter.collides_with(bodies_[b].filter); }
     Word index_of(Slot slot, bool joint) const { return (joint ? joint_indices_ : bond_indices_)[slot]; }

@@ -83,7 +83,7 @@ enum class Over : std::uint8_t {
 };
 
 enum : Word { dynamic_kind = 1, fixed_kind = 2, kinematic_kind = 3, displaced_flag = 4, one_part_flag = 8 };
-enum : Word { may_roll_flag = 8192, may_flatten_flag = 16384 };
+enum : Word { may_roll_flag = 8192, may_flatten_flag = 16384, first_lock_flag = 65536 };
 enum : Word { wake_it = 1, wake_around = 2 };
 enum : Word { plane_part, hull_part, box_part, capsule_part, sphere_part };
 enum : Word { intact_state = 1, joint_state = 3 };
@@ -102,6 +102,8 @@ struct Counters {
     // Of a slice:
     Word is_last_slice, team_rounds;
 };
+/// Of `Counters::lasting`.
+inline constexpr Word history_count_word = 4;
 inline constexpr Word counter_words = 736;
 constexpr Word word_of(std::size_t offset) { return Word(offset / sizeof(Word)); }
 
@@ -148,6 +150,19 @@ struct Body {
     Vec3f torque;
     Word woken;
     std::array<Word, 20> found_in_step;
+    alignas(16) float press_speed;
+    float idle_time;
+};
+
+struct ManifoldRecord {
+    Word a, b, part_a, part_b;
+    Vec3f normal;
+    Word count;
+    std::array<std::array<float, 4>, 4> points;
+    std::array<float, 4> forces, crept;
+    Padded friction_force, friction_torque, lead;
+    float speed, time, thickness;
+    Word next;
 };
 
 struct Part {
@@ -247,8 +262,8 @@ struct alignas(16) Find {
 };
 
 /// The sizes of the records that only the shaders look into.
-inline constexpr std::uint64_t mover_bytes = 256, entry_bytes = 32, manifold_bytes = 192, node_bytes = 432,
-                               island_bytes = 84;
+inline constexpr std::uint64_t mover_bytes = 256, entry_bytes = 32, manifold_bytes = sizeof(ManifoldRecord),
+                               node_bytes = 432, island_bytes = 84;
 /// The rows with which `entries` begins: see grid.wgsl.
 inline constexpr Word level_rows = 65;
 /// In the records of `sheets` and `solver_rows`, which are of 16 bytes.
@@ -259,8 +274,9 @@ inline constexpr Word words_per_body = 44, bins_per_group = 35;
 /// As in contact_islands.wgsl.
 inline constexpr Word schedule_classes = 300, team_work = 256;
 
-static_assert(sizeof(Params) == 192 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 208);
+static_assert(sizeof(Params) == 192 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 224);
 static_assert(sizeof(Part) == 160 && sizeof(Tie) == 448 && sizeof(Group) == 192 && sizeof(Hit) == 48);
+static_assert(sizeof(ManifoldRecord) == 192);
 static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64 && sizeof(ProbeRecord) == 48 && sizeof(Find) == 48);
 
 } // namespace spall::gpu

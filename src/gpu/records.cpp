@@ -154,7 +154,8 @@ Body body_record(const BodySetup& setup) {
     return {.moments = {inertia.x.x, inertia.y.y, inertia.z.z},
             .mass = dynamic ? to_float(setup.mass) : 0,
             .products = {inertia.x.y, inertia.x.z, inertia.y.z},
-            .flags = flags_of(setup),
+            .flags = flags_of(setup) |
+                     first_lock_flag * (Word{setup.locks.x} + 2 * Word{setup.locks.y} + 4 * Word{setup.locks.z}),
             .friction = to_float(setup.friction),
             .restitution = to_float(setup.restitution),
             .rolling_resistance = to_float(setup.rolling_resistance),

@@ -22,6 +22,7 @@ struct Obstacle {
     Pose offset; ///< In its solver body's frame.
     double friction = 0;
     CollisionFilter filter;
+    Vec3 first_velocity;           ///< As the step began.
     double resistance = unlimited; ///< It is out of the way once `normal_impulse` has reached this.
 
     /// The totals of the step so far. The angular impulse is about its own centre.

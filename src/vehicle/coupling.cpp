@@ -1,5 +1,6 @@
 #include "vehicle/coupling.h"
 
+#include "asset/rotation_locks.h"
 #include "core/disjoint_sets.h"
 #include "core/parallel.h"
 #include "core/random.h"
@@ -43,6 +44,7 @@ class CoupledStep {
         Surroundings start, end;
         std::vector<std::shared_ptr<Vehicle>> vehicles; ///< As the substeps left them.
         std::vector<EventList> events;
+        std::vector<Knock> knocks;
     };
 
 public:
@@ -54,7 +56,11 @@ public:
         gather();
         move_all();
         Status judged;
+        const auto first_hits = hit_events();
         if (judge_hits(judged)) {
+            // The second pass no longer meets what has shattered.
+            std::ranges::copy_if(first_hits, std::back_inserter(coupling_.events.vehicle_hits),
+                                 [&](const VehicleHitEvent& hit) { return hit.body && !world_.contains(hit.body); });
             gather();
             move_all();
         }
@@ -66,6 +72,7 @@ public:
             catch_up(island, given);
             commit(island);
         }
+        std::ranges::copy(hit_events(), std::back_inserter(coupling_.events.vehicle_hits));
         return judged;
     }
 
@@ -139,7 +146,12 @@ private:
             const MassProperties& own = world_.type(body).mass;
             return Member{backend_.motion(body), own.mass, own.inertia};
         });
-        return {{lump.centre}, lump.velocity, lump.spin, 1 / lump.mass, inverse(lump.inertia), true};
+        return {{lump.centre},
+                lump.velocity,
+                lump.spin,
+                1 / lump.mass,
+                free_inverse(lump.inertia, world_.type(bodies.front()).locks),
+                true};
     }
 
     void surround(ContactIsland& island) {
@@ -162,7 +174,7 @@ private:
             island.holds.push_back(hold);
             island.start.obstacles.push_back({&type.collision(), solver_body,
                                               inverse(solver_bodies[solver_body].pose) * motion.pose,
-                                              type.material.friction, type.filter});
+                                              type.material.friction, type.filter, motion.velocity});
         }
     }
 
@@ -170,11 +182,12 @@ private:
         island.end = island.start;
         island.vehicles = mapped(island.slots, [&](Slot slot) { return std::make_shared<Vehicle>(vehicle(slot)); });
         const auto moving = mapped(island.vehicles, [](const auto& copy) { return copy.get(); });
-        island.events = advance(moving, island.end, settings_);
+        island.events = advance(moving, island.end, settings_, island.knocks);
         if (std::ranges::all_of(moving, [](const Vehicle* moved) { return is_sound(*moved); })) return;
         // Like a body whose motion stops being finite, they are put back, at rest.
         island.end = island.start;
         island.events.assign(moving.size(), {});
+        island.knocks.clear();
         for (std::size_t i = 0; i < moving.size(); ++i) stop(*moving[i] = vehicle(island.slots[i]));
     }
 
@@ -182,6 +195,20 @@ private:
         parallel_for(settings_.tasks, islands_.size(), 1, [&](std::size_t begin, std::size_t end, int /*worker*/) {
             for (std::size_t i = begin; i < end; ++i) move(islands_[i]);
         });
+    }
+
+    std::vector<VehicleHitEvent> hit_events() const {
+        std::vector<VehicleHitEvent> hits;
+        for (const ContactIsland& island : islands_) {
+            for (const auto& [vehicle, obstacle, other, impulse, point, normal, speed] : island.knocks) {
+                if (speed <= settings_.hit_speed * impulse) continue;
+                hits.push_back({vehicles_.id(island.slots[vehicle]),
+                                obstacle == no_index ? BodyId{} : world_.id(island.bodies[obstacle]),
+                                other == no_index ? VehicleId{} : vehicles_.id(island.slots[other]), point / impulse,
+                                normalized(normal), speed / impulse, impulse});
+            }
+        }
+        return hits;
     }
 
     /// Tells the damage rules of the hits. Returns whether anything broke.
@@ -294,7 +321,7 @@ private:
             vehicles_[island.slots[i]].vehicle = std::move(island.vehicles[i]);
             for (VehicleEvent event : island.events[i]) {
                 event.vehicle = vehicles_.id(island.slots[i]);
-                coupling_.events.push_back(event);
+                coupling_.events.vehicles.push_back(event);
             }
         }
     }

@@ -32,7 +32,7 @@ struct Coupling {
     const StepSettings& settings;
     SlotPool<VehicleId, VehicleRecord>& vehicles;
     const std::deque<BodyId>& projectiles;
-    std::vector<VehicleEvent>& events;
+    Events& events;
 };
 
 /// Steps the vehicles around `step_bodies`, the back end's own step.

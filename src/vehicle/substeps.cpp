@@ -114,6 +114,29 @@ void close(Contact& contact, double dt) {
     contact.friction_impulse = {};
 }
 
+void note_knock(const Contact& contact, std::span<const StepScratch> runs, const Surroundings& around,
+                std::vector<Knock>& knocks) {
+    if (contact.normal_impulse == 0 || contact.wheel != no_index || contact.a.vehicle == contact.b.vehicle) return;
+    const auto index_of = [&](const Vehicle* vehicle) {
+        const auto is_its = [&](const StepScratch& run) { return &run.vehicle == vehicle; };
+        return vehicle == nullptr ? no_index : Index(std::ranges::find_if(runs, is_its) - runs.begin());
+    };
+    const Index a = index_of(contact.a.vehicle), b = index_of(contact.b.vehicle);
+    const Index obstacle = b == no_index ? Index(contact.b.obstacle - around.obstacles.data()) : no_index;
+    const Knock key{std::min(a, b), obstacle, std::max(a, b)};
+    auto knock = std::ranges::find_if(knocks, [&](const Knock& known) {
+        return known.vehicle == key.vehicle && known.obstacle == key.obstacle && known.other == key.other;
+    });
+    if (knock == knocks.end()) knock = knocks.insert(knock, key);
+    const double impulse = contact.normal_impulse;
+    knock->impulse += impulse;
+    for (std::size_t i = 0; i < 3; ++i)
+        knock->point += contact.a.vehicle->place(contact.a.points[i]) * (contact.a.weights[i] * impulse);
+    knock->normal += contact.normal * (a < b ? impulse : -impulse);
+    const Vec3 coming = b == no_index ? around.obstacles[obstacle].first_velocity : runs[b].velocity;
+    knock->speed += (contact.speed + dot(coming, contact.normal)) * impulse;
+}
+
 void move(SolverBody& solver_body, double dt) {
     solver_body.pose.position += solver_body.velocity * dt;
     if (solver_body.spin == Vec3{}) return;
@@ -163,7 +186,9 @@ void end_run(StepScratch& run, const StepSettings& rules, EventList& events) {
 
 } // namespace
 
-std::vector<EventList> advance(std::span<Vehicle* const> vehicles, Surroundings& around, const StepSettings& rules) {
+std::vector<EventList> advance(std::span<Vehicle* const> vehicles, Surroundings& around, const StepSettings& rules,
+                               std::vector<Knock>& knocks) {
+    knocks.clear();
     const int substeps = std::max(1, static_cast<int>(std::ceil(rules.dt / longest_substep - 1e-3)));
     const double dt = rules.dt / substeps;
     auto runs = mapped(vehicles, [&](Vehicle* vehicle) { return begin_run(*vehicle, rules); });
@@ -191,7 +216,10 @@ std::vector<EventList> advance(std::span<Vehicle* const> vehicles, Surroundings&
                 }
                 for (Contact& support : supports) solve(support, dt);
             }
-            for (Contact& contact : contacts) close(contact, dt);
+            for (Contact& contact : contacts) {
+                note_knock(contact, runs, around, knocks);
+                close(contact, dt);
+            }
             for (Contact& support : supports) close(support, dt);
             for (StepScratch& run : runs) move(run, static_cast<float>(dt));
             for (SolverBody& solver_body : around.solver_bodies) move(solver_body, dt);

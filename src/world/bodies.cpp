@@ -1,4 +1,5 @@
 // Adding, removing, pushing and reading bodies.
+#include "asset/rotation_locks.h"
 #include "dynamics/body_setup.h"
 #include "world/world_impl.h"
 
@@ -26,6 +27,13 @@ BodyPush push_at(const Backend& backend, Slot body, Vec3 push, std::optional<Vec
 
 } // namespace
 
+BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot) {
+    if (record.type->motion == Motion::fixed) motion = {motion.pose};
+    BodySetup setup = setup_of(BodyPlan{record.type, motion}, slot);
+    if (record.led && record.type->dynamic()) setup.kind = Motion::kinematic;
+    return setup;
+}
+
 Status World::Impl::submit_bodies(std::span<const BodyPlan> plans) {
     if (state.bodies.size() + plans.size() > limits::bodies) {
         return Error{concat("a world holds at most ", limits::bodies, " bodies")};
@@ -52,7 +60,24 @@ std::vector<BodyId> World::Impl::record_bodies(std::span<const BodyPlan> plans, 
     return ids;
 }
 
+Status World::Impl::check_network_ids(std::span<const BodyDef> defs) const {
+    std::set<std::uint32_t> given;
+    for (const BodyDef& def : defs) {
+        if (def.network_id != 0 && (state.networked.contains(def.network_id) || !given.insert(def.network_id).second))
+            return Error{concat("another body has the network_id ", def.network_id)};
+    }
+    return {};
+}
+
+void World::Impl::record_traits(BodyId body, const BodyDef& def) {
+    state.bodies[body.index].user_data = def.user_data;
+    state.bodies[body.index].network_id = def.network_id;
+    if (def.network_id != 0) state.networked[def.network_id] = body.index;
+    if (def.sensor) state.sensors[body] = {def.filter};
+}
+
 void World::Impl::note_placed(Slot body) {
+    state.gathering.moved.push_back(body);
     index.stale.mark(body);
     history.stale.mark(body);
     if (body < history.before.size()) history.before[body].reset();
@@ -70,6 +95,9 @@ void World::Impl::remove_bodies(std::span<const Slot> slots) {
     // In falling order, so that the next batch gets these slots in rising order.
     for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
         state.gathering.events.removed.push_back(state.bodies.id(*slot));
+        state.gathering.events.removed_user_data.push_back(state.bodies[*slot].user_data);
+        state.networked.erase(state.bodies[*slot].network_id);
+        state.sensors.erase(id(*slot));
         if (state.bodies[*slot].debris) --state.debris_count;
         SPALL_ASSERT(!state.bond_graph.holds(*slot) && !is_jointed(*slot));
         state.bodies.remove(*slot);
@@ -90,8 +118,11 @@ void World::Impl::set_motion(Slot body, const BodyMotion& motion) {
 
 Result<BodyId> World::Impl::add_body(const BodyDef& def) {
     SPALL_TRY_ASSIGN(const auto plan, planner.plan(def));
+    SPALL_TRY(check_network_ids({&def, 1}));
     SPALL_TRY(submit_bodies({&plan, 1}));
-    return record_bodies({&plan, 1}, {}).front();
+    const BodyId body = record_bodies({&plan, 1}, {}).front();
+    record_traits(body, def);
+    return body;
 }
 
 Result<BodyId> World::add_body(const BodyDef& def) { return impl_->add_body(def); }
@@ -105,8 +136,11 @@ Result<std::vector<BodyId>> World::add_bodies(std::span<const BodyDef> defs) {
         if (!plan) return in_place(concat("body ", plans.size()), plan.error());
         plans.push_back(std::move(*plan));
     }
+    SPALL_TRY(impl_->check_network_ids(defs));
     SPALL_TRY(impl_->submit_bodies(plans));
-    return impl_->record_bodies(plans, {});
+    std::vector<BodyId> bodies = impl_->record_bodies(plans, {});
+    for (std::size_t i = 0; i < bodies.size(); ++i) impl_->record_traits(bodies[i], defs[i]);
+    return bodies;
 }
 
 Result<BodyId> World::fire(const ProjectileDef& def) {
@@ -145,7 +179,10 @@ Status World::set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity) {
     if (impl_->type(body.index).motion == Motion::fixed) {
         return Error{"a fixed body cannot have a velocity; make it kinematic"};
     }
+    const BodyType& type = impl_->type(body.index);
+    if (type.dynamic()) angular_velocity = free_part(angular_velocity, type.locks);
     impl_->backend->set_motion(body.index, {impl_->backend->motion(body.index).pose, velocity, angular_velocity});
+    impl_->state.steered.erase(body);
     impl_->note_velocity(body, velocity);
     return {};
 }
@@ -178,8 +215,19 @@ Result<BodyState> World::state(BodyId body) const {
     SPALL_TRY(impl_->check(body));
     const BodyMotion motion = impl_->backend->motion(body.index);
     const Pose frame = impl_->type(body.index).frame_pose(motion.pose);
-    return BodyState{frame.position, frame.rotation, motion.velocity, motion.angular_velocity,
-                     impl_->backend->asleep(body.index)};
+    const bool asleep = impl_->state.bodies[body.index].led
+                            ? motion.velocity == Vec3{} && motion.angular_velocity == Vec3{}
+                            : impl_->backend->asleep(body.index);
+    return BodyState{frame.position, frame.rotation, motion.velocity, motion.angular_velocity, asleep};
+}
+
+Result<std::vector<BodyContact>> World::contacts(BodyId body) const {
+    SPALL_TRY(first_failure({impl_->check(body), impl_->check_prompt("contacts")}));
+    std::vector<ContactReading> found = impl_->backend->contacts(body.index);
+    std::ranges::stable_sort(found, {}, &ContactReading::other);
+    return mapped(found, [&](const ContactReading& contact) {
+        return BodyContact{impl_->id(contact.other), contact.point, contact.normal, contact.force};
+    });
 }
 
 Result<BodyInfo> World::info(BodyId body) const {
@@ -187,15 +235,21 @@ Result<BodyInfo> World::info(BodyId body) const {
     const BodyRecord& record = impl_->state.bodies[body.index];
     const BodyType& type = *record.type;
     const auto& mesh = record.destructible && record.destructible->absorbed > 0 ? record.destructible->mesh : type.mesh;
+    const auto sensor = impl_->state.sensors.find(body);
+    const bool is_sensor = sensor != impl_->state.sensors.end();
     return BodyInfo{.shape = &type.shape->shape,
-                    .material = &type.material,
+                    .material = &(record.first_type ? *record.first_type : type).material,
                     .mesh = record.holes ? record.holes->mesh : mesh,
                     .mass = type.mass,
                     .motion = type.motion,
                     .grain = type.grain,
                     .instance = record.instance,
                     .has_holes = record.holes != nullptr,
-                    .destructible = record.destructible != nullptr};
+                    .destructible = record.destructible != nullptr,
+                    .piece = record.instance ? record.piece : 0,
+                    .filter = is_sensor ? sensor->second.filter : type.filter,
+                    .locks = type.locks,
+                    .sensor = is_sensor};
 }
 
 bool World::contains(BondId bond) const { return impl_->state.bonds.contains(bond); }

@@ -14,6 +14,8 @@ Result<BondPlan> plan_between(const BodyPlan& a, const BodyPlan& b, const BondDe
                              def.material ? check_material(*def.material) : Status{},
                              def.weld ? check_weld(*def.weld) : Status{}}));
     if (def.a == def.b) return Error{"a bond needs two different bodies"};
+    if (a.type->locks.any() || b.type->locks.any())
+        return Error{"a body with rotation locks cannot be bonded; give it a joint"};
     const std::optional<Patch> patch =
         def.patch ? def.patch : shared_patch(a.type->collision(), a.motion.pose, b.type->collision(), b.motion.pose);
     if (!patch) return Error{"the two bodies share no face; give the bond a patch"};
@@ -119,6 +121,8 @@ Result<std::vector<BondId>> World::add_bonds(std::span<const BondDef> defs) {
 
 Result<std::vector<BondId>> World::auto_bond(std::span<const BodyId> bodies) {
     SPALL_TRY_ASSIGN(const auto slots, slots_of(impl_->state.bodies, bodies, "body"));
+    if (std::ranges::any_of(slots, [&](Slot slot) { return impl_->type(slot).locks.any(); }))
+        return Error{"a body with rotation locks cannot be bonded; give it a joint"};
     const auto placed = [&](Slot slot) { return PosedShape{&impl_->type(slot).collision(), impl_->motion(slot).pose}; };
 
     const std::vector<TouchingPair> pairs = touching_pairs(mapped(slots, placed));

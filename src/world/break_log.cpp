@@ -49,6 +49,11 @@ BodyId World::Impl::destructible_with(std::uint64_t seed) const {
     return body;
 }
 
+Status World::Impl::check_logged(BodyId body, const Blow& blow) const {
+    if (blow.cells <= state.bodies[body.index].destructible->def.max_pieces) return {};
+    return Error{"the server's blow cuts a body into more than its max_pieces"};
+}
+
 Status World::Impl::follow(const BreakLog::Cut& logged) {
     BodyId body{logged.body.index, logged.body.generation};
     if (logged.piece.instance) {
@@ -65,6 +70,7 @@ Status World::Impl::follow(const BreakLog::Cut& logged) {
 Status World::Impl::follow(const BreakLog::Strike& logged) {
     const BodyId body = destructible_with(logged.seed);
     if (!body) return {};
+    SPALL_TRY(check_logged(body, logged.blow));
     // The server has waited for the cut already.
     return damage::shatter(*this, body, damage::strike_at_once(*this, body, logged.blow), logged.blow, logged.pieces);
 }

@@ -5,6 +5,16 @@
 #include "world/world_impl.h"
 
 namespace spall {
+namespace {
+
+std::shared_ptr<const std::vector<PastBlow>> blows_after(const BodyRecord& record, const Blow& blow) {
+    auto blows = std::make_shared<std::vector<PastBlow>>();
+    if (record.blows) *blows = *record.blows;
+    blows->push_back({record.destructible->seed, blow});
+    return blows;
+}
+
+} // namespace
 
 Status World::Impl::emit(damage::Command command) {
     return std::visit([&](auto& kind) { return carry_out(kind); }, command);
@@ -55,6 +65,7 @@ Status World::Impl::carry_out(const damage::WeakenBond& command) {
 Status World::Impl::carry_out(const damage::Dent& command) {
     BodyRecord& record = state.bodies[command.event.body.index];
     record.destructible = command.dented;
+    record.blows = blows_after(record, command.blow);
     if (record.holes) record.holes = with_cavities(no_holes(command.dented->mesh), record.holes->cavities);
     state.gathering.log.strikes.push_back({command.dented->seed, command.blow});
     state.gathering.events.dents.push_back(command.event);
@@ -71,9 +82,14 @@ Status World::Impl::carry_out(const damage::Shatter& command) {
     const std::vector<BodyId> pieces = crush.pieces = record_bodies(cut.pieces, {});
     remove_bodies({&body.index, 1});
 
+    const auto blows = blows_after(parent, blow);
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         BodyRecord& piece = state.bodies[pieces[i].index];
         piece.shard = true;
+        piece.user_data = parent.user_data;
+        piece.blows = blows;
+        piece.network_id = shard_network_id(parent.destructible->seed, i);
+        state.networked[piece.network_id] = pieces[i].index;
         piece.destructible = destructible_piece(*parent.destructible, *piece.type, i + 1);
         note_debris(pieces[i].index);
     }

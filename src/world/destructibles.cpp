@@ -5,7 +5,7 @@
 namespace spall {
 
 Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDef& def) {
-    SPALL_TRY(check_destructible(body, def));
+    SPALL_TRY(first_failure({check_destructible(body, def), impl_->check_network_ids({&body, 1})}));
     BodyDef fitted = body;
     fitted.material = at_temperature(body.material, def.temperature);
     if (body.mesh && !body.mass) {
@@ -16,6 +16,7 @@ Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDe
     SPALL_TRY_ASSIGN(auto destructible, spall::make_destructible(*plan.type, def, impl_->state.destructibles_added));
     SPALL_TRY(impl_->submit_bodies({&plan, 1}));
     const BodyId id = impl_->record_bodies({&plan, 1}, {}).front();
+    impl_->record_traits(id, body);
     ++impl_->state.destructibles_added;
     impl_->state.bodies[id.index].destructible = std::make_shared<const Destructible>(std::move(destructible));
     return id;

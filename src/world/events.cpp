@@ -29,13 +29,14 @@ void World::Impl::cut_bonds(std::span<const Slot> bonds, std::span<const Slot> l
         SplitEvent split{.pieces = static_cast<std::uint32_t>(part.size())};
         Slot heaviest = part.front();
         for (const Slot body : part) {
+            split.bodies.push_back(id(body));
             split.mass += type(body).mass.mass;
             if (type(body).mass.mass > type(heaviest).mass.mass) heaviest = body;
             if (state.bodies[body].instance) note_debris(body);
         }
         split.body = state.bodies.id(heaviest);
         split.material = type(heaviest).material.kind;
-        state.gathering.events.splits.push_back(split);
+        state.gathering.events.splits.push_back(std::move(split));
         state.gathering.unplaced_splits.push_back(std::move(part));
     }
     // The last piece of an island has come away from nothing, and is debris all the same.

@@ -13,7 +13,7 @@ Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> bluep
     auto members = std::make_shared<InstanceMembers>();
     members->bodies = record_bodies(blueprint->bodies, id);
     members->bonds = record_bonds({blueprint, &blueprint->bonds}, slots, id);
-    return InstanceRecord{blueprint, std::move(members), blueprint->integrity};
+    return InstanceRecord{blueprint, std::move(members), blueprint->integrity, state.instances[id.index].user_data};
 }
 
 Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId id) {
@@ -79,7 +79,7 @@ Result<InstanceId> World::add(const Asset& asset, const InstanceDef& def) {
     SPALL_TRY_ASSIGN(auto blueprint, Blueprint::begin(asset, def));
     SPALL_TRY(blueprint.extend(asset, impl_->planner, SIZE_MAX));
     auto& instances = impl_->state.instances;
-    const InstanceId id = instances.add({}, hash_real(asset.pieces.size(), def.position));
+    const InstanceId id = instances.add({.user_data = def.user_data}, hash_real(asset.pieces.size(), def.position));
     auto record = impl_->build_first(std::move(blueprint), id);
     if (!record) {
         instances.remove(id.index);
@@ -94,7 +94,8 @@ Result<InstanceId> World::add_gradually(std::shared_ptr<const Asset> asset, cons
     if (!asset) return Error{"the asset is null"};
     SPALL_TRY(check_positive("pieces_per_step", pieces_per_step));
     SPALL_TRY_ASSIGN(auto blueprint, Blueprint::begin(*asset, def));
-    const InstanceId id = impl_->state.instances.add({}, hash_real(asset->pieces.size(), def.position));
+    const InstanceId id =
+        impl_->state.instances.add({.user_data = def.user_data}, hash_real(asset->pieces.size(), def.position));
     impl_->state.arriving.push_back({id, std::move(asset), std::move(blueprint), std::size_t(pieces_per_step)});
     return id;
 }

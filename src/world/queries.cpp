@@ -1,8 +1,8 @@
 // Ray casts, sweeps and overlaps. Ties go to the lower slot, so answers do not depend on the tree's history.
 #include "world/world_impl.h"
 
-#include "collision/queries.h"
 #include "core/parallel.h"
+#include "vehicle/outline.h"
 
 namespace spall {
 namespace {
@@ -13,6 +13,12 @@ std::optional<Probe> probe_along(const Ray& ray, double radius) {
     if (!is_finite(ray.from) || !is_finite(direction) || !(ray.max_distance >= 0)) return std::nullopt;
     return Probe{
         .from = ray.from, .direction = direction, .reach = ray.max_distance, .radius = radius, .mask = ray.mask};
+}
+
+auto ball_along(const Ray& ray, double radius) {
+    return [probe = probe_along(ray, radius).value_or(Probe{})](const CollisionShape& shape, const Pose& pose) {
+        return sphere_sweep(shape, pose, probe.from, probe.direction, probe.reach, probe.radius);
+    };
 }
 
 class NearestHit {
@@ -79,11 +85,65 @@ std::optional<RayHit> World::Impl::cast(const Ray& ray, double radius) const {
     return NearestHit(state, *probe).in(tree(), *backend);
 }
 
+void World::Impl::meet_vehicles(const Ray& ray, double radius, std::uint32_t group, const Sweep& sweep,
+                                std::optional<RayHit>& nearest) const {
+    const std::optional<Probe> probe = probe_along(ray, radius);
+    if (!ray.vehicles || !probe) return;
+    for (const VehicleId id : state.vehicles.ids()) {
+        const Vehicle& vehicle = *state.vehicles[id.index].vehicle;
+        if ((vehicle.filter.group & ray.mask) == 0 || (group != 0 && (vehicle.filter.mask & group) == 0)) continue;
+        const Bounds bounds = soft::reach_of(vehicle, 0);
+        const double along = std::clamp(dot(centre(bounds) - ray.from, probe->direction), 0.0, probe->reach);
+        if (length(ray.from + probe->direction * along - centre(bounds)) > length(extent(bounds)) / 2 + radius)
+            continue;
+        auto& outline = outlines[id];
+        if (!outline) outline = soft::outline_of(vehicle);
+        const auto hit = outline ? sweep(*outline, {vehicle.origin}) : std::nullopt;
+        if (hit && (!nearest || hit->distance < nearest->distance))
+            nearest = RayHit{{}, hit->point, hit->normal, hit->distance, id};
+    }
+}
+
 std::optional<RayHit> World::raycast(const Ray& ray) const { return sphere_sweep(ray, 0); }
 
 std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
     if (!(radius >= 0 && radius <= limits::coordinate)) return std::nullopt;
-    return impl_->cast(ray, radius);
+    std::optional<RayHit> nearest = impl_->cast(ray, radius);
+    if (ray.vehicles) impl_->meet_vehicles(ray, radius, 0, ball_along(ray, radius), nearest);
+    return nearest;
+}
+
+Result<std::optional<RayHit>> World::cast(const ShapeCast& cast) const {
+    SPALL_TRY(
+        first_failure({check_pose({cast.path.from, cast.rotation}), cast.self ? impl_->check(cast.self) : Status{}}));
+    SPALL_TRY_ASSIGN(const auto moving, prepare_shape(cast.shape, {}));
+    if (moving->parts.empty()) return Error{"a plane or a triangle mesh cannot be cast"};
+    const std::optional<Probe> probe = probe_along(cast.path, moving->reach);
+    if (!probe) return Error{"a cast needs a direction, and a max_distance of 0 or more"};
+    const Pose start{cast.path.from, normalized(cast.rotation)};
+    const CollisionFilter* own = cast.self ? &impl_->type(cast.self.index).filter : nullptr;
+    std::optional<RayHit> nearest;
+    // Shapes are tested in floats, so a tie may seem to lie just before its bounds.
+    const auto reach = [&] {
+        return std::min(probe->reach, nearest ? nearest->distance * (1 + 1e-5) + 1e-5 : unlimited);
+    };
+    const Impl::Sweep sweep = [&](const CollisionShape& shape, const Pose& pose) {
+        return shape_sweep(shape, pose, *moving, start, probe->direction, reach());
+    };
+    impl_->tree().cast(probe->from, probe->direction, probe->reach, probe->radius, [&](Slot slot, double /*reach*/) {
+        const BodyType& type = impl_->type(slot);
+        if ((type.filter.group & probe->mask) == 0 ||
+            (own && (slot == cast.self.index || !own->collides_with(type.filter))))
+            return reach();
+        const auto hit = sweep(type.collision(), impl_->motion(slot).pose);
+        if (hit && !(nearest && std::pair(hit->distance, slot) > std::pair(nearest->distance, nearest->body.index)))
+            nearest = RayHit{impl_->id(slot), hit->point, hit->normal, hit->distance};
+        return reach();
+    });
+    Ray path = cast.path;
+    if (own) path.mask &= own->mask;
+    impl_->meet_vehicles(path, probe->radius, own ? own->group : 0, sweep, nearest);
+    return nearest;
 }
 
 std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) const {
@@ -106,20 +166,34 @@ std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) con
                                       : nearest.among(std::ranges::equal_range(found, i, {}, &Candidate::probe));
         }
     });
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        if (rays[i].vehicles) impl_->meet_vehicles(rays[i], 0, 0, ball_along(rays[i], 0), hits[i]);
+    }
     return hits;
+}
+
+std::vector<Slot> World::Impl::overlapping(const CollisionShape& shape, const Pose& pose, std::uint32_t mask) const {
+    return filtered(bodies_near(world_bounds(shape, pose)), [&](Slot slot) {
+        return (type(slot).filter.group & mask) != 0 &&
+               spall::overlap(type(slot).collision(), motion(slot).pose, shape, pose);
+    });
 }
 
 Result<std::vector<BodyId>> World::overlap(const Shape& shape, const Pose& pose, std::uint32_t mask) const {
     SPALL_TRY(check_pose(pose));
     SPALL_TRY_ASSIGN(const auto prepared, prepare_shape(shape, {}));
+    return mapped(impl_->overlapping(*prepared, {pose.position, normalized(pose.rotation)}, mask),
+                  [&](Slot slot) { return impl_->id(slot); });
+}
+
+Result<std::vector<Penetration>> World::penetrations(const Shape& shape, const Pose& pose, std::uint32_t mask) const {
+    SPALL_TRY(check_pose(pose));
+    SPALL_TRY_ASSIGN(const auto prepared, prepare_shape(shape, {}));
     const Pose placed{pose.position, normalized(pose.rotation)};
-    std::vector<BodyId> found;
-    for (const Slot slot : impl_->bodies_near(world_bounds(*prepared, placed))) {
-        const BodyType& body = impl_->type(slot);
-        if ((body.filter.group & mask) != 0 &&
-            spall::overlap(body.collision(), impl_->backend->motion(slot).pose, *prepared, placed)) {
-            found.push_back(impl_->state.bodies.id(slot));
-        }
+    std::vector<Penetration> found;
+    for (const Slot slot : impl_->overlapping(*prepared, placed, mask)) {
+        if (const auto hit = deepest_point(impl_->type(slot).collision(), impl_->motion(slot).pose, *prepared, placed))
+            found.push_back({impl_->id(slot), hit->point, hit->normal, hit->distance});
     }
     return found;
 }

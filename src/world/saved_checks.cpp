@@ -93,6 +93,10 @@ Status check_queues(const WorldState& state) {
     for (const VehicleBlast& blast : state.vehicle_blasts) SPALL_TRY(damage::check_explosion(blast.def));
     for (const Quake& quake : state.quakes)
         SPALL_TRY(quake.motion ? check_ground_motion(*quake.motion) : Error{"a quake has no record"});
+    for (const auto& [body, sensor] : state.sensors) {
+        if (!state.bodies.contains(body) || !std::ranges::is_sorted(sensor.inside))
+            return Error{"a sensor does not fit its body"};
+    }
     std::set<BodyId> queued;
     for (const DebrisRecord& debris : state.debris) {
         if (!state.bodies.contains(debris.body)) continue;

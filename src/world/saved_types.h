@@ -7,12 +7,13 @@
 namespace spall {
 
 SPALL_ENUM(Motion, kinematic);
+SPALL_FIELDS(RotationLocks, x, y, z);
 SPALL_FIELDS(DebrisDef, lifetime, fade, smallest, budget);
 SPALL_FIELDS(StandingStrength, least_g);
 SPALL_FIELDS(IntegrityDef, propagation, decay, threshold, least);
 SPALL_FIELDS(Flaws, size, scatter, seed);
 SPALL_FIELDS(InstanceDef, position, rotation, velocity, angular_velocity, standing_strength, breaks_under_load,
-             integrity, flaws);
+             integrity, flaws, user_data);
 SPALL_FIELDS(ExplosionDef, position, impulse, radius, shielding, mask, tnt);
 SPALL_FIELDS(GroundMotion::Sample, time, acceleration);
 SPALL_FIELDS(GroundMotion, samples);
@@ -26,7 +27,7 @@ SPALL_FIELDS_EXCEPT(FractureDef, (repairs, tasks, progress), pieces, material, p
 SPALL_FIELDS(DestructibleDef, pattern, max_pieces, depth, smallest_piece, flaws, temperature, fill, thickness);
 
 SPALL_FIELDS(BreakEvent, bond, a, b, point, normal, material, size, force);
-SPALL_FIELDS(SplitEvent, body, pieces, point, material, size, mass);
+SPALL_FIELDS(SplitEvent, body, pieces, point, material, size, mass, bodies);
 SPALL_FIELDS(HitEvent, a, b, point, normal, material, size, speed, impulse);
 SPALL_FIELDS(FractureEvent, body, pieces, point, material, size, energy, crack_area);
 SPALL_FIELDS(CrushEvent, body, pieces, point, material, size, mass);
@@ -34,8 +35,10 @@ SPALL_FIELDS(DentEvent, body, point, direction, material, depth, energy);
 SPALL_FIELDS(HoleEvent, body, point, material, size);
 SPALL_ENUM(VehicleEventKind, shatter);
 SPALL_FIELDS(VehicleEvent, kind, vehicle, part, point, energy);
+SPALL_FIELDS(VehicleHitEvent, vehicle, body, other, point, normal, speed, impulse);
+SPALL_FIELDS(SensorEvent, sensor, body, entered);
 SPALL_FIELDS(Events, breaks, splits, hits, fractures, dents, vehicles, broken_joints, added, removed, arrived, fading,
-             failed, crushes, holes);
+             failed, crushes, holes, vehicle_hits, sensors, removed_user_data);
 
 /// By value: which bonds share one is no part of a world's state.
 void transfer(Archive& archive, std::shared_ptr<const BondGeometry>& geometry);

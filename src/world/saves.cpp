@@ -1,6 +1,5 @@
 // A world as bytes, and back.
 #include "core/edge_order.h"
-#include "dynamics/body_setup.h"
 #include "dynamics/solver_save.h"
 #include "world/saved_types.h"
 #include "world/world_impl.h"
@@ -69,12 +68,16 @@ Status fill_in(SavedWorld& saved) {
     state.bodies.for_each([&](Slot body) {
         state.bond_graph.set_anchor(body, !state.bodies[body].type->dynamic());
         state.debris_count += state.bodies[body].debris ? 1 : 0;
+        if (state.bodies[body].network_id != 0) state.networked[state.bodies[body].network_id] = body;
     });
     state.bonds.for_each([&](Slot slot) {
         BondRecord& bond = state.bonds[slot];
         if (!bond.plan) bond.plan = blueprint_plan(state, bond);
     });
-    for (EventBatch* batch : {&state.gathering, &state.published}) batch->placed_breaks = batch->events.breaks.size();
+    for (EventBatch* batch : {&state.gathering, &state.published}) {
+        batch->placed_breaks = batch->events.breaks.size();
+        batch->events.removed_user_data.resize(batch->events.removed.size());
+    }
 
     const SolverSave& solver = saved.solver;
     if (solver.motions.size() != state.bodies.slot_count() || solver.bonds.size() != state.bonds.slot_count() ||
@@ -101,11 +104,8 @@ void make_follower(SavedWorld& saved) {
 
 SolverContents contents_of(const WorldState& state, const SolverSave& solver) {
     SolverContents contents;
-    state.bodies.for_each([&](Slot slot) {
-        BodyPlan plan{state.bodies[slot].type, solver.motions[slot]};
-        if (plan.type->motion == Motion::fixed) plan.motion = {plan.motion.pose};
-        contents.bodies.push_back(setup_of(plan, slot));
-    });
+    state.bodies.for_each(
+        [&](Slot slot) { contents.bodies.push_back(setup_of(state.bodies[slot], solver.motions[slot], slot)); });
     state.bonds.for_each([&](Slot slot) {
         const BondRecord& bond = state.bonds[slot];
         const auto [a, b] = state.bond_graph.ends(slot);
@@ -150,8 +150,7 @@ Result<Continuation> World::resume(std::span<const std::uint8_t> save) {
     Status status = check_loaded(saved.state);
     if (status) status = fill_in(saved);
     if (!status) return in_place("the save of a world cannot be read", status.error());
-    if (saved.state.vehicles.size() > 0 && backend_name() != "cpu")
-        return Error{"vehicles need a CPU world", ErrorKind::unavailable};
+    if (saved.state.vehicles.size() > 0) SPALL_TRY(impl_->check_prompt("vehicles"));
     const bool joins_late = impl_->state.follower && !saved.state.follower;
     if (joins_late) make_follower(saved);
     SPALL_TRY_ASSIGN(Continuation continuation,

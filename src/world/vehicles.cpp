@@ -6,7 +6,7 @@
 namespace spall {
 
 Result<VehicleId> World::add_vehicle(const VehicleDef& def) {
-    if (backend_name() != "cpu") return Error{"vehicles need a CPU world", ErrorKind::unavailable};
+    SPALL_TRY(impl_->check_prompt("vehicles"));
     if (!def.model) return Error{"the vehicle has no model; make one with make_vehicle_model"};
     SPALL_TRY(first_failure({check_pose({def.position, def.rotation}),
                              check_vector("velocity", def.velocity, soft::fastest_speed),
@@ -18,6 +18,7 @@ Status World::remove(VehicleId vehicle) {
     SPALL_TRY(impl_->check(vehicle));
     impl_->state.vehicles.remove(vehicle.index);
     impl_->skins.erase(vehicle);
+    impl_->outlines.erase(vehicle);
     return {};
 }
 

@@ -32,7 +32,7 @@ Result<World> World::create(const WorldDef& def) {
     Impl& impl = *world.impl_;
     impl.backend = def.backend ? def.backend : make_cpu_backend();
     impl.tasks = def.tasks || def.threads == 1 ? def.tasks : make_thread_pool(def.threads);
-    impl.history.wanted = !def.backend;
+    impl.history.wanted = impl.lists_moves = !def.backend;
     WorldState& state = impl.state;
     state.settings = {
         .gravity = def.gravity, .dt = def.dt, .effort = def.effort, .sleep = def.sleep, .tasks = impl.tasks.get()};
@@ -54,7 +54,23 @@ Result<World> World::create(const WorldDef& def) {
     return world;
 }
 
+Status World::Impl::check_prompt(std::string_view what) const {
+    if (backend->is_prompt()) return {};
+    return Error{concat("in a browser, ", what, " need a CPU world"), ErrorKind::unavailable};
+}
+
+StepSettings World::Impl::step_settings() const {
+    StepSettings settings = state.settings;
+    settings.follower = state.follower;
+    return settings;
+}
+
 void World::Impl::note_moved() {
+    if (lists_moves) {
+        std::vector<Slot>& moved = state.gathering.moved;
+        moved.insert(moved.end(), backend->moved_bodies().begin(), backend->moved_bodies().end());
+        if (moved.size() > std::size_t{4} * state.bodies.slot_count()) sort_unique(moved);
+    }
     for (StaleSlots* stale : {&index.stale, &history.stale}) {
         if (!stale->all()) stale->mark(backend->moved_bodies(), state.bodies.slot_count());
     }
@@ -62,7 +78,7 @@ void World::Impl::note_moved() {
 
 Status World::Impl::settle() {
     place_events();
-    Status status = backend->settle(state.settings);
+    Status status = backend->settle(step_settings());
     if (status) note_moved();
     return status;
 }
@@ -72,13 +88,16 @@ void World::Impl::adopt(WorldState other) {
     state.settings.tasks = tasks.get();
     index = {};
     skins.clear();
+    outlines.clear();
     history = {.wanted = history.wanted};
 }
 
 Status World::Impl::advance() {
     place_events();
     const Status struck = first_failure({advance_blasts(), advance_bullets()});
-    StepSettings settings = state.settings;
+    stop_steered_bodies();
+    outlines.clear();
+    StepSettings settings = step_settings();
     if (!state.quakes.empty()) settings.gravity -= advance_quakes();
     StepRecords records;
     const auto step_bodies = [&] {
@@ -86,8 +105,7 @@ Status World::Impl::advance() {
         if (status) note_moved();
         return status;
     };
-    const soft::Coupling coupling{*this,          *backend,          settings,
-                                  state.vehicles, state.projectiles, state.gathering.events.vehicles};
+    const soft::Coupling coupling{*this, *backend, settings, state.vehicles, state.projectiles, state.gathering.events};
     SPALL_TRY(state.vehicles.size() == 0 ? step_bodies() : soft::step(coupling, step_bodies));
     ++state.steps;
     state.awake_bodies = records.awake_bodies;
@@ -108,6 +126,7 @@ Status World::Impl::advance() {
                        receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     sweep_debris();
+    update_sensors();
     return status;
 }
 
@@ -151,6 +170,29 @@ Result<Pose> World::interpolated_pose(BodyId body) const {
         pose = interpolate(*history.before[body.index], pose, impl_->state.unspent_time / dt());
     }
     return impl_->type(body.index).frame_pose(pose);
+}
+
+std::vector<BodyId> World::moved_bodies() const {
+    const auto& bodies = impl_->state.bodies;
+    std::vector<Slot> slots = filtered(impl_->state.published.moved, [&](Slot slot) { return bodies.used(slot); });
+    if (!impl_->lists_moves) {
+        bodies.for_each([&](Slot slot) {
+            if (impl_->type(slot).motion != Motion::fixed) slots.push_back(slot);
+        });
+    }
+    sort_unique(slots);
+    return mapped(slots, [&](Slot slot) { return bodies.id(slot); });
+}
+
+Result<std::vector<Pose>> World::poses(std::span<const BodyId> bodies) const {
+    for (const BodyId body : bodies) SPALL_TRY(impl_->check(body));
+    return mapped(bodies,
+                  [&](BodyId body) { return impl_->type(body.index).frame_pose(impl_->motion(body.index).pose); });
+}
+
+Result<std::vector<Pose>> World::interpolated_poses(std::span<const BodyId> bodies) const {
+    for (const BodyId body : bodies) SPALL_TRY(impl_->check(body));
+    return mapped(bodies, [&](BodyId body) { return *interpolated_pose(body); });
 }
 
 Status World::set_gravity(Vec3 gravity) {

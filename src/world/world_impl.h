@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asset/checks.h"
+#include "collision/queries.h"
 #include "core/random.h"
 #include "core/text.h"
 #include "vehicle/skin.h"
@@ -62,6 +63,8 @@ struct World::Impl final : damage::Target {
     mutable QueryIndex index;
     mutable PoseHistory history;
     mutable std::map<VehicleId, soft::SkinCache> skins;
+    mutable std::map<VehicleId, std::shared_ptr<const CollisionShape>> outlines; ///< Until the next step.
+    bool lists_moves = true; ///< Whether the back end can say cheaply what moved.
 
     BodyPlan plan_of(Slot body) const { return {state.bodies[body].type, backend->motion(body)}; }
     Status check(BodyId id) const { return check_id(state.bodies, id, "body"); }
@@ -69,6 +72,7 @@ struct World::Impl final : damage::Target {
     Status check(JointId id) const { return check_id(state.joints, id, "joint"); }
     Status check(InstanceId id) const { return check_id(state.instances, id, "instance"); }
     Status check(VehicleId id) const { return check_id(state.vehicles, id, "vehicle"); }
+    Status check_prompt(std::string_view what) const;
 
     // What the damage rules and the vehicles see.
     Status emit(damage::Command command) override;
@@ -101,6 +105,7 @@ struct World::Impl final : damage::Target {
 
     // world.cpp
     Status advance();
+    StepSettings step_settings() const;
     void note_moved();
     /// Solves for the standing loads of what was newly bonded.
     Status settle();
@@ -111,8 +116,20 @@ struct World::Impl final : damage::Target {
     Status submit_bodies(std::span<const BodyPlan> plans);
     std::vector<BodyId> record_bodies(std::span<const BodyPlan> plans, InstanceId instance);
     Result<BodyId> add_body(const BodyDef& def);
+    Status check_network_ids(std::span<const BodyDef> defs) const;
+    /// Keeps what a body's type leaves out.
+    void record_traits(BodyId body, const BodyDef& def);
     void remove_bodies(std::span<const Slot> slots);
     void note_placed(Slot body);
+
+    // body_settings.cpp
+    Status change_type(Slot body, BodyType type);
+    /// Tells the back end of a change to their records.
+    void renew_bodies(std::span<const Slot> bodies);
+    void stop_steered_bodies();
+
+    // sensors.cpp
+    void update_sensors();
 
     // bonds.cpp. `body_slots` maps the plans' ends to slots; if it is empty, they are slots already.
     Status submit_bonds(const std::shared_ptr<const std::vector<BondPlan>>& plans, std::span<const Slot> body_slots,
@@ -178,6 +195,7 @@ struct World::Impl final : damage::Target {
 
     // break_log.cpp
     BodyId destructible_with(std::uint64_t seed) const;
+    Status check_logged(BodyId body, const Blow& blow) const;
     Status follow(const BreakLog::Strike& logged);
     Status follow(const BreakLog::Cut& logged);
 
@@ -190,6 +208,18 @@ struct World::Impl final : damage::Target {
 
     // queries.cpp
     const BoundsTree& tree() const;
+    /// In rising order.
+    std::vector<Slot> overlapping(const CollisionShape& shape, const Pose& pose, std::uint32_t mask) const;
+    using Sweep = std::function<std::optional<ShapeHit>(const CollisionShape& shape, const Pose& pose)>;
+    /// Replaces `nearest` if the ray asks for vehicles, and `sweep`, within `radius` of it, meets one sooner.
+    void meet_vehicles(const Ray& ray, double radius, std::uint32_t group, const Sweep& sweep,
+                       std::optional<RayHit>& nearest) const;
+};
+
+/// For the layers above that need more than the public calls.
+struct WorldAccess {
+    using Impl = World::Impl;
+    static Impl& of(const World& world) { return *world.impl_; }
 };
 
 } // namespace spall

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "asset/bond_graph.h"
+#include "core/random.h"
 #include "damage/blast.h"
 #include "damage/destructible.h"
 #include "vehicle/coupling.h"
@@ -11,20 +12,48 @@
 #include <spall/quake.h>
 
 #include <deque>
+#include <map>
 #include <set>
 
 namespace spall {
+
+/// A blow that dented or broke the destructible body with this seed.
+struct PastBlow {
+    std::uint64_t seed = 0;
+    Blow blow;
+
+    friend SPALL_FIELDS(PastBlow, seed, blow);
+};
+
+/// Names a piece of a destructible body, by its parent's seed, in every world that has cut it. Users' ids are lower.
+constexpr std::uint64_t shard_network_id(std::uint64_t seed, std::uint64_t piece) {
+    return (hash_combine(seed, piece) >> 24U) | (std::uint64_t{1} << 40U);
+}
 
 struct BodyRecord {
     std::shared_ptr<const BodyType> type;
     std::shared_ptr<const Destructible> destructible;
     InstanceId instance;
-    std::uint32_t piece = 0; ///< Its index in the instance's asset.
+    std::uint32_t piece = 0; ///< Its index in the instance's asset, or among its parent's shards.
     bool debris = false;
     bool shard = false; ///< Of a destructible body.
     std::shared_ptr<const Holes> holes;
+    std::uint64_t user_data = 0, network_id = 0;
+    /// Oldest first, what it and the bodies that it came from have taken, from which a late joiner cuts it again.
+    std::shared_ptr<const std::vector<PastBlow>> blows;
+    /// A follower moves it as its server says. It is then kinematic to the back end, and dynamic to all else.
+    bool led = false;
+    std::shared_ptr<const BodyType> first_type; ///< If it has been changed: `BodyInfo` points into this.
 
-    friend SPALL_FIELDS(BodyRecord, type, destructible, instance, piece, debris, shard, holes);
+    friend SPALL_FIELDS_EXCEPT(BodyRecord, (first_type), type, destructible, instance, piece, debris, shard, holes,
+                               user_data, network_id, blows, led);
+};
+
+struct SensorRecord {
+    CollisionFilter filter;
+    std::vector<BodyId> inside; ///< In rising order.
+
+    friend SPALL_FIELDS(SensorRecord, filter, inside);
 };
 
 /// Its ends, and whether it is broken, are in the bond graph.
@@ -53,8 +82,9 @@ struct InstanceRecord {
     std::shared_ptr<const Blueprint> blueprint; ///< Null, like `members`, until the instance has arrived.
     std::shared_ptr<const InstanceMembers> members;
     std::shared_ptr<IntegrityGraph> integrity; ///< Copied before a change, if it is shared.
+    std::uint64_t user_data = 0;
 
-    friend SPALL_FIELDS(InstanceRecord, blueprint, members, integrity);
+    friend SPALL_FIELDS(InstanceRecord, blueprint, members, integrity, user_data);
 };
 
 struct ArrivingInstance {
@@ -157,8 +187,9 @@ struct EventBatch {
     StepReport report;
     std::size_t placed_breaks = 0;
     std::vector<PartSearch::Part> unplaced_splits; ///< The pieces of the last so many splits.
+    std::vector<Slot> moved;                       ///< In any order, and perhaps repeated.
 
-    friend SPALL_FIELDS_EXCEPT(EventBatch, (report, placed_breaks, unplaced_splits), events, log);
+    friend SPALL_FIELDS_EXCEPT(EventBatch, (report, placed_breaks, unplaced_splits, moved), events, log);
 };
 
 struct WorldState {
@@ -192,15 +223,22 @@ struct WorldState {
     std::vector<Quake> quakes;
     Vec3 ground_offset;
 
+    std::map<BodyId, SensorRecord> sensors;
+    std::map<BodyId, bool> steered;          ///< Kinematic bodies with a target, and whether it is for the next step.
+    std::map<std::uint64_t, Slot> networked; ///< By their network ids.
+
     EventBatch gathering; ///< For the next step to publish.
     EventBatch published;
 
-    friend SPALL_FIELDS_EXCEPT(WorldState, (bond_graph, joint_graph, debris_count), settings, max_projectiles,
-                               cutting_per_step, debris_def, follower, followed, steps, destructibles_added,
-                               unspent_time, awake_bodies, contacts, bodies, bonds, joints, instances, vehicles, ground,
-                               arriving, cuts, projectiles, debris, gathering, published, pulses, vehicle_blasts,
-                               bullets, quakes, ground_offset);
+    friend SPALL_FIELDS_EXCEPT(WorldState, (bond_graph, joint_graph, debris_count, networked), settings,
+                               max_projectiles, cutting_per_step, debris_def, follower, followed, steps,
+                               destructibles_added, unspent_time, awake_bodies, contacts, bodies, bonds, joints,
+                               instances, vehicles, ground, arriving, cuts, projectiles, debris, gathering, published,
+                               pulses, vehicle_blasts, bullets, quakes, ground_offset, sensors, steered);
 };
+
+/// What the back end is to know of a body.
+BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot);
 
 Status check_settings(const WorldState& state);
 Status check_ground_motion(const GroundMotion& motion);

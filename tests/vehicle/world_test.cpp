@@ -285,10 +285,71 @@ TEST(VehicleState, BadCallsAreRefused) {
     EXPECT_TRUE(refused(world.drive(car, {}), "stale"));
 }
 
+TEST(VehicleQueries, RaysAndCastsThatAskForThemHitBodyworkAndTyres) {
+    World world;
+    const VehicleId car = add_sedan(world, {5, 0, 0});
+    Ray down{{5, 9, 0}, {0, -1, 0}};
+    EXPECT_EQ(world.raycast(down)->body, world.ground());
+    down.vehicles = true;
+    const double roof = range_of(must(world.points(car)), [](Vec3 point) { return point.y; }).second;
+    const auto hit = world.raycast(down);
+    EXPECT_EQ(std::pair(hit->vehicle, hit->body), std::pair(car, BodyId{}));
+    EXPECT_NEAR(hit->point.y, roof, 0.08);
+    EXPECT_EQ(world.raycast(std::vector{down})[0]->distance, hit->distance);
+    EXPECT_NEAR(must(world.cast({Box{{3, 1, 6}}, {}, down}))->distance, 8.5 - roof, 1e-3);
+    const VehicleDesign::Wheel wheel = must(built_in_vehicle("sedan")).wheels[0];
+    EXPECT_EQ(world.raycast({{9, 0.05, wheel.position.z}, {-1, 0, 0}, unlimited, ~0U, true})->vehicle, car);
+    down.mask = ~CollisionFilter::vehicles;
+    EXPECT_EQ(world.raycast(down)->body, world.ground());
+}
+
+TEST(VehicleQueries, TwoCarsReportTheirClosingSpeed) {
+    World world;
+    const VehicleId first = add_sedan(world, {0, 0, -5}, {0, 0, 8}), second = add_sedan(world, {}, {0, 0, 3});
+    while (world.events().vehicle_hits.empty() && world.stats().steps < 30) run(world, 1);
+    const VehicleHitEvent hit = world.events().vehicle_hits.at(0);
+    EXPECT_EQ(std::pair(hit.vehicle, hit.other), std::pair(first, second));
+    EXPECT_NEAR(hit.speed, 5, 0.3);
+    EXPECT_LT(hit.normal.z, -0.9);
+}
+
 class VehicleBackends : public OnEachBackend {};
-TEST_P(VehicleBackends, OnlyACpuWorldTakesThem) {
-    const auto added = make_world().add_vehicle({.model = sedan()});
-    EXPECT_TRUE(GetParam() == "cpu" ? testing::AssertionResult(bool(added)) : refused(added, "need a CPU world"));
+TEST_P(VehicleBackends, ACarThatHitsACrateSharesItsMomentumAndReportsTheImpulse) {
+    World world = make_world();
+    const Material slippery{.friction = 0};
+    const BodyId crate =
+        must(world.add_body(weighing(300, {.shape = Box{}, .position = {0, 0.5, 3}, .material = slippery})));
+    const VehicleId car = add_sedan(world, {}, {0, 0, 6});
+    double impulse = 0, fastest = 0;
+    for (int step = 0; step < 20; ++step) {
+        run(world, 1);
+        for (const VehicleHitEvent& hit : world.events().vehicle_hits) {
+            EXPECT_EQ(std::pair(hit.vehicle, hit.body), std::pair(car, crate));
+            EXPECT_LT(hit.normal.z, -0.9);
+            impulse += hit.impulse;
+            fastest = std::max(fastest, hit.speed);
+        }
+    }
+    const VehicleState state = must(world.state(car));
+    const double taken = 300 * velocity_of(world, crate).z;
+    EXPECT_GT(taken, 300 * 4.5);
+    EXPECT_NEAR(state.mass * state.velocity.z + taken, state.mass * 6, state.mass * 0.3);
+    EXPECT_NEAR(impulse, taken, 0.25 * taken);
+    EXPECT_NEAR(fastest, 6, 0.3);
+}
+
+TEST_P(VehicleBackends, ACarBreaksThroughAWallAndAddsNoEnergy) {
+    World world = make_world();
+    must(world.add(must(brick_wall({.length = 2.5, .height = 1}))));
+    const VehicleId car = add_sedan(world, {0, 0, -2.5}, {0, 0, 12});
+    const auto energy = [&] { return must(world.state(car)).energy + Totals(world).kinetic_energy; };
+    const double start = energy();
+    for (int step = 0; step < 12; ++step) {
+        run(world, 1);
+        ASSERT_LT(energy(), start + 1000) << step;
+    }
+    EXPECT_GT(world.stats().broken_bonds, 10U);
+    EXPECT_NEAR(must(world.state(car)).velocity.z, 9, 2.5);
 }
 SPALL_ON_EACH_BACKEND(VehicleBackends);
 

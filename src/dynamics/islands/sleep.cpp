@@ -107,6 +107,18 @@ void wake_all(State& state) {
     for (Slot slot = 0; slot < state.bodies.size(); ++slot) wake(state, slot);
 }
 
+void lull(State& state, Slot body) {
+    std::vector<Slot> tied;
+    const auto stop = [&](Slot slot) {
+        if (!state.bodies[slot].dynamic() || state.bodies[slot].asleep) return;
+        put_to_sleep(state, slot);
+        state.bodies[slot].force = state.bodies[slot].torque = {};
+        tied.push_back(slot);
+    };
+    stop(body);
+    for (std::size_t i = 0; i < tied.size(); ++i) for_each_tied(state, tied[i], stop);
+}
+
 void tidy_awake(State& state, TaskSystem* tasks) {
     SharedFlag any_stopped, any_kinematic;
     parallel_each(tasks, state.awake.size(), 1024, [&](std::size_t i) {

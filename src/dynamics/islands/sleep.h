@@ -14,6 +14,8 @@ void wake(State& state, Slot body);
 /// The same, from a body that may itself be awake or immovable.
 void wake_around(State& state, Slot body);
 void wake_all(State& state);
+/// Puts a body to sleep, and what is tied to it, whether or not they have rested.
+void lull(State& state, Slot body);
 
 /// Drops what has stopped from the awake list, and sorts it.
 void tidy_awake(State& state, TaskSystem* tasks);

@@ -45,13 +45,14 @@ void MotionSolver::enter_bodies(const Group& group) {
             rounded(joined(body.force * (body.inverse_mass * substep), body.inverse_inertia * body.torque * substep));
         if (place >= turnings_.size()) return;
         const law::Tensor inertia = law::tensor_of(body.inertia);
-        turnings_[place] = {inertia, inverse, inertia, body.torque.as<float>()};
+        turnings_[place] = {inertia, inverse, inertia, body.torque.as<float>(), {}, body.locked};
     });
 }
 
 void MotionSolver::begin_stage(const Group& group, float length) {
     for (std::size_t place = group.bodies.first_dynamic(); place < turnings_.size(); ++place) {
         Turning& turning = turnings_[place];
+        if (turning.locked) continue;
         turning.gyroscopic = law::gyroscopic_torque(turning.inertia, vector_of(bodies_.motions[place].spin), length);
         bodies_.drives[place].gain.angular = row_of(law::tensor_times(
             bodies_.frames[place].mobility().inverse_inertia, (turning.torque + turning.gyroscopic) * group.substep()));
@@ -66,7 +67,7 @@ void MotionSolver::end_stage(float length) {
         const law::Rotor rotation = law::turned_by(frame.rotation(), turn);
         frame.axis = row_of(rotation.axis);
         frame.scalars[2] = rotation.w;
-        if (frame.scalars[0] == 0) continue;
+        if (frame.scalars[0] == 0 || turnings_[place].locked) continue;
         // The gyroscopic torque only stood in for the turning of the inertia, so it is taken back.
         Turning& turning = turnings_[place];
         const Vec3f momentum = law::tensor_times(turning.inertia, vector_of(motion.spin)) - turning.gyroscopic * length;

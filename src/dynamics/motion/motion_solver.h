@@ -21,6 +21,7 @@ private:
         law::Tensor first_inertia, first_inverse; ///< As the slice began.
         law::Tensor inertia;
         Vec3f torque, gyroscopic;
+        bool locked = false;
     };
 
     void enter_bodies(const Group& group);

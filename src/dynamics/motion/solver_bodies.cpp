@@ -1,6 +1,6 @@
 #include "dynamics/motion/solver_bodies.h"
 
-#include "core/algebra.h"
+#include "asset/rotation_locks.h"
 #include "core/elementary.h"
 #include "dynamics/islands/sleep.h"
 
@@ -47,7 +47,8 @@ void describe(const State& state, const StepSettings& slice, SolverBody& body) {
         return;
     }
     body.inverse_mass = 1 / body.mass;
-    body.inverse_inertia = inverse(body.inertia);
+    body.inverse_inertia = free_inverse(body.inertia, first.locks);
+    body.locked = first.locks.any();
     body.force = slice.gravity * body.mass;
     double linear_damping = 0, angular_damping = 0;
     for (const Slot slot : bodies_of(state, body)) {
@@ -66,7 +67,7 @@ void describe(const State& state, const StepSettings& slice, SolverBody& body) {
 /// Returns the slice's rotation, and changes the spin so that the turned body has the same angular momentum.
 Quat tumble(SolverBody& body, double dt) {
     const double angle = length(body.spin) * dt;
-    if (body.inverse_mass == 0 || angle < 1e-3) return from_rotation_vector(body.turn);
+    if (body.inverse_mass == 0 || body.locked || angle < 1e-3) return from_rotation_vector(body.turn);
     const Vec3 momentum = body.inertia * body.spin;
     const auto spin_after = [&](Quat q) { return q * (body.inverse_inertia * (inverse(q) * momentum)); };
     const int parts = 1 + static_cast<int>(std::min(angle / 0.2, 15.0));

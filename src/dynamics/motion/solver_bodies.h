@@ -13,7 +13,8 @@ struct SolverBody : Lump {
     Slot lump = no_slot;     ///< The island, if it is a whole one.
     double inverse_mass = 0; ///< Zero if it is kinematic.
     Mat3 inverse_inertia;
-    Vec3 force, torque; ///< Gravity included.
+    bool locked = false; ///< About some axis. Its inertia then does not turn with it, and it does not tumble.
+    Vec3 force, torque;  ///< Gravity included.
 
     // Over the slice. The motion solve sets these, and updates the velocities.
     Vec3 shift, turn;

@@ -21,7 +21,7 @@ fn push_bodies(@builtin(global_invocation_id) id: vec3u) {
         nodes[edit.slot].kick = impulse;
     } else {
         velocities[edit.slot].linear += impulse.linear / body.mass;
-        velocities[edit.slot].angular += tensor_times(inverse_tensor(inertia_of(edit.slot)), impulse.angular);
+        velocities[edit.slot].angular += tensor_times(free_inverse(inertia_of(edit.slot), edit.slot), impulse.angular);
     }
 }
 
@@ -87,6 +87,51 @@ fn move_bodies(@builtin(global_invocation_id) id: vec3u) {
     body.blow = Spatial();
     if has_flag(id.x, WAS_BONDED) { nodes[id.x].shown = Spatial(); }
     wake_by_hand(id.x, WAKE_IT | WAKE_AROUND);
+}
+
+// A change of kind may part a body's island, or join those around it.
+@compute @workgroup_size(GROUP)
+fn mark_changes(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= edits[0].slot || params.tie_count == 0u { return; }
+    let slot = edits[id.x + 1u].slot;
+    for (var i = graph[slot].x; i < graph[slot].y; i++) { island_changed(graph[i].x >> 1u); }
+}
+
+// The host has written all else. The edit's position holds the flags of a new body of this kind.
+@compute @workgroup_size(GROUP)
+fn change_bodies(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= edits[0].slot { return; }
+    let edit = edits[id.x + 1u];
+    let body = &bodies[edit.slot];
+    body.flags = (body.flags & (NETWORKED | JOINTED | WAS_BONDED)) | u32(edit.position.x) | DISPLACED;
+    velocities[edit.slot] = Velocity(edit.linear, 0u, edit.angular);
+    body.woken |= WAKE_IT | WAKE_AROUND;
+    if is_dynamic(edit.slot) { return; }
+    body.flags &= ~(NETWORKED | JOINTED | WAS_BONDED);
+    body.island = edit.slot;
+    body.clan = edit.slot;
+    body.force = vec3f();
+    body.torque = vec3f();
+    body.blow = Spatial();
+}
+
+@compute @workgroup_size(GROUP)
+fn choose_sleepers(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < edits[0].slot { raise_to(params.tallies + bodies[edits[id.x + 1u].slot].clan, 1u); }
+}
+
+@compute @workgroup_size(GROUP)
+fn lull_bodies(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= params.body_count || !is_dynamic(id.x) || counter(params.tallies + bodies[id.x].clan) == 0u { return; }
+    let body = &bodies[id.x];
+    body.flags |= ASLEEP;
+    body.woken = 0u;
+    body.force = vec3f();
+    body.torque = vec3f();
+    body.blow = Spatial();
+    velocities[id.x] = Velocity(vec3f(), 1u, vec3f());
+    if has_flag(id.x, WAS_BONDED) { nodes[id.x].shown = Spatial(); }
+    if has_flag(id.x, NETWORKED) { islands[body.island].live_time = 0.0; }
 }
 
 @compute @workgroup_size(GROUP)

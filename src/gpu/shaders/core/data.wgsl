@@ -26,6 +26,8 @@ const NOTED = 4096u;     // The host has been told of it in this tick.
 const MAY_ROLL = 8192u;  // A hull may stand for something round, but a box only tips.
 const MAY_FLATTEN = 16384u;
 const DAMAGED = 32768u;   // Its island was, as it began to regroup.
+const FIRST_LOCK = 65536u; // Of rotation: about x, y and z.
+const LOCKS = 7u * FIRST_LOCK;
 
 // What an edit asks of the next step, in a body's `woken`.
 const WAKE_IT = 1u;
@@ -167,6 +169,8 @@ struct Body {
     rest_shift: vec3f, hold_time: f32,
     rest_turn: vec3f, mover: u32,
     rest: Rest,
+    // Above 0, `force` is a vehicle's, and pauses while the body gives way faster than this.
+    @align(16) press_speed: f32, idle_time: f32,
 }
 
 // A rigid body of one slice: a loose body, a piece of a live island, or a whole lump. All is in world axes. Its

@@ -193,6 +193,13 @@ fn inertia_of(slot: u32) -> Tensor {
     return rotated_tensor(Tensor(bodies[slot].moments, bodies[slot].products), rotor_of(poses[slot].rotation));
 }
 
+// As `free_inverse` in asset/rotation_locks.h.
+fn free_inverse(inertia: Tensor, slot: u32) -> Tensor {
+    let free = vec3f((vec3u(bodies[slot].flags) & (vec3u(1u, 2u, 4u) * FIRST_LOCK)) == vec3u());
+    let inverse = inverse_tensor(Tensor(inertia.diagonal * free + (1.0 - free), inertia.across * free.xxy * free.yzz));
+    return Tensor(inverse.diagonal * free, inverse.across);
+}
+
 fn point_inertia(arm: vec3f, mass: f32) -> Tensor {
     let squares = arm * arm;
     return Tensor((squares.yxx + squares.zzy) * mass, arm.xxy * arm.yzz * -mass);

@@ -139,6 +139,7 @@ fn end_tick_of(slot: u32) -> bool {
             body.force = vec3f();
             body.torque = vec3f();
             body.blow = Spatial();
+            body.press_speed = 0.0;
         }
         if !is_signalled(body.clan, HELD) && (heap == NONE || !is_signalled(heap, LED)) {
             flags |= ASLEEP | JUST_SLEPT;

@@ -62,6 +62,23 @@ fn scale_sliver(slot: u32, mover: ptr<function, Mover>) {
     mover.acceleration /= factor;
 }
 
+// By how much a piece is slower than the press on it, times its force.
+fn press_allowance(slot: u32, velocity: Spatial) -> f32 {
+    let press = Spatial(bodies[slot].force, bodies[slot].torque);
+    return length(press.linear) * bodies[slot].press_speed - spatial_dot(press, velocity);
+}
+
+// A piece that has come loose is pressed only until it has the press's speed.
+fn limit_press(slot: u32, mover: ptr<function, Mover>) {
+    let press = Spatial(bodies[slot].force, bodies[slot].torque);
+    let time = float_at(SLICE_TIME);
+    let gain = spatial_dot(press, response_to(Mobility(mover.inverse_mass, mover.inverse_inertia), press)) * time;
+    let idle = 1.0 - clamp(press_allowance(slot, Spatial(mover.velocity, mover.spin)) / max(gain, 1e-30), 0.0, 1.0);
+    mover.acceleration -= press.linear * (mover.inverse_mass * idle);
+    mover.torque -= press.angular * idle;
+    bodies[slot].idle_time += idle * time;
+}
+
 @compute @workgroup_size(GROUP)
 fn gather_bodies(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
@@ -81,10 +98,12 @@ fn gather_bodies(@builtin(global_invocation_id) id: vec3u) {
     if own != id.x || (networked && !live) { return; }
     var mover = new_mover(Lump(poses[id.x].position, body.mass, velocity_of(id.x), inertia_of(id.x)),
                           Spatial(body.force, body.torque), vec2f(body.linear_damping, body.angular_damping));
+    if has_flag(id.x, LOCKS) && mover.mass > 0.0 { mover.inverse_inertia = free_inverse(mover.inertia, id.x); }
+    if !live && body.press_speed > 0.0 { limit_press(id.x, &mover); }
     if live {
         for (var i = graph[id.x].x; i < graph[id.x].y; i++) { mover.links += f32(is_live_bond(graph[i].x >> 1u)); }
         scale_sliver(id.x, &mover);
-        mover.pushed = u32(spatial_dot(body.blow, body.blow) > 0.0);
+        mover.pushed = u32(spatial_dot(body.blow, body.blow) > 0.0 || body.press_speed > 0.0);
     } else if (body.flags & WAS_BONDED) != 0u {
         deliver_blow(&mover, body.blow);
     }
@@ -147,7 +166,7 @@ fn tumble(slot: u32, outcome: ptr<function, Outcome>) -> vec4f {
     let time = float_at(SLICE_TIME);
     let first = outcome.velocity.angular;
     let angle = length(first) * time;
-    if movers[slot].inverse_mass == 0.0 || angle < 1e-3 { return from_rotation_vector(outcome.travel.angular); }
+    if movers[slot].inverse_mass == 0.0 || angle < 1e-3 || has_flag(slot, LOCKS) { return from_rotation_vector(outcome.travel.angular); }
     let momentum = tensor_times(movers[slot].inertia, first);
     let pieces = 1.0 + floor(min(angle / 0.2, 15.0));
     var free = NO_TURN;

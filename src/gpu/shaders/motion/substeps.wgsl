@@ -97,7 +97,7 @@ fn fill_movers(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < 6u && mover.root == id.x; i++) { atomicStore(&atoms[word_of(STOPS + i, id.x)], 0u); }
     let step = substep_of(0u, groups[mover.group].substeps, groups[mover.group].stage);
     if mover.root == id.x { atomicStore(&atoms[word_of(SUBSTEPS, id.x)], step.count); }
-    if step.stage > 0u {
+    if step.stage > 0u && !has_flag(id.x, LOCKS) {
         mover.gyroscopic = gyroscopic_torque(mover.inertia, mover.spin, f32(stage_of(step, 0u).y) * step.length);
     }
 }
@@ -116,6 +116,12 @@ fn integrate_velocity(place: u32, step: Substep) {
     if mover.pushed != 0u {
         let time = clamp(push_time_left() - f32(step.index) * step.length, 0.0, step.length);
         impulse = spatial_sum(impulse, spatial_scaled(bodies[own.x].blow, time / params.push_time));
+        let body = &bodies[own.x];
+        let velocity = spatial_sum(Spatial(mover.velocity, mover.spin), mover.added);
+        if body.press_speed > 0.0 && press_allowance(own.x, velocity) < 0.0 {
+            impulse = spatial_difference(impulse, spatial_scaled(Spatial(body.force, body.torque), step.length));
+            body.idle_time += step.length;
+        }
     }
     let gain = response_to(mobility_of(own.x), impulse);
     mover.velocity = (mover.velocity + mover.added.linear) + (gain.linear + mover.acceleration * step.length);
@@ -128,6 +134,9 @@ fn end_stage(slot: u32, step: Substep) {
     let turned = mover.travel.angular - mover.staged_turn;
     let before = rotated_tensor(mover.inertia, rotor_of(mover.rotation));
     let rotation = turned_by(rotor_of(mover.rotation), turned);
+    mover.rotation = quaternion_of(rotation);
+    mover.staged_turn = mover.travel.angular;
+    if has_flag(slot, LOCKS) { return; }
     let inverse = rotated_tensor(inverse_tensor(mover.inertia), rotation);
     let momentum = tensor_times(before, mover.spin + mover.added.angular)
         - mover.gyroscopic * (f32(stage_of(step, step.index).y) * step.length);
@@ -135,8 +144,6 @@ fn end_stage(slot: u32, step: Substep) {
     mover.added.angular = tensor_times(inverse, tensor_times(before, mover.added.angular));
     mover.spin = spin - mover.added.angular;
     mover.inverse_inertia = inverse;
-    mover.rotation = quaternion_of(rotation);
-    mover.staged_turn = mover.travel.angular;
     mover.gyroscopic = gyroscopic_torque(rotated_tensor(mover.inertia, rotation), spin,
                                          f32(stage_of(step, step.index + 1u).y) * step.length);
 }
