@@ -20,7 +20,7 @@ int mesa_release(WGPUAdapter adapter) {
     return release;
 }
 
-/// A machine may have several software drivers, and Mesa 22's crashes on the renderer's work.
+/// A machine may have several software drivers, such as the system's and the toolchain's.
 void prefer_newest_software(WGPUInstance instance, WGPUAdapter& chosen) {
     if (mesa_release(chosen) == 0) return;
     std::vector<WGPUAdapter> adapters(wgpuInstanceEnumerateAdapters(instance, nullptr, nullptr));
@@ -120,6 +120,7 @@ Status NativeContext::find_adapter() {
                      ErrorKind::unavailable};
     }
     prefer_newest_software(instance, adapter);
+    mesa = mesa_release(adapter);
     WGPUAdapterInfo info{};
     wgpuAdapterGetInfo(adapter, &info);
     name = from_wgpu(info.device);

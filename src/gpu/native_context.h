@@ -55,6 +55,7 @@ public:
     WGPULimits limits{};
     std::string name;
     bool software = false;
+    int mesa = 0; ///< The release of a software driver from Mesa.
     bool has_timer = false;
 
 private:

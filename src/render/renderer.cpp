@@ -5,6 +5,12 @@
 namespace spall::render {
 namespace {
 
+/// An older lavapipe's anisotropic filter crashes or never returns, as Debian 12's Mesa 22 does on the first frame.
+std::uint16_t anisotropy_for(const NativeContext& context) {
+    if (context.mesa > 0 && context.mesa < 25) return 1;
+    return context.software ? 4 : 16;
+}
+
 /// `Puff` in finish.wgsl.
 struct DrawnPuff {
     Vec3f position;
@@ -69,7 +75,7 @@ Renderer::Renderer(const Graphics& graphics, WGPUTextureFormat format, Texture p
     light_group_ = graphics.group(
         pipelines_.light_layout,
         {shadow_atlas_.view, graphics.sampler(WGPUAddressMode_ClampToEdge, 1, WGPUCompareFunction_LessEqual),
-         patterns_.view, graphics.sampler(WGPUAddressMode_Repeat, graphics.context().software ? 4 : 16)});
+         patterns_.view, graphics.sampler(WGPUAddressMode_Repeat, anisotropy_for(graphics.context()))});
 }
 
 void Renderer::resize(std::uint32_t width, std::uint32_t height) {
