@@ -28,11 +28,15 @@ spall_status spall_world_add_body(spall_world world, const char* options, spall_
     return offer(body, [&] {
         const HeldWorld player(world);
         Options given(options);
-        std::vector<std::string_view> keys(body_keys.begin(), body_keys.end());
+        auto keys = joined_keys(body_keys, {"sensor"});
         keys.insert(keys.end(), shape_keys.begin(), shape_keys.end());
         given.root().allow_keys(keys);
         const auto drawn = mesh != 0 ? mesh_of(mesh) : nullptr;
-        add_body(given.root(), {.shape = shape_of(given.root(), drawn.get()), .mesh = drawn}, given.reader);
+        add_body(given.root(),
+                 {.shape = shape_of(given.root(), drawn.get()),
+                  .mesh = drawn,
+                  .sensor = given.root()["sensor"].boolean_or(false)},
+                 given.reader);
         given.finish();
         const Scene::Body& read = given.reader.scene.bodies.at(0);
         World& in = player->world();
@@ -59,6 +63,10 @@ spall_status spall_world_bodies(spall_world world, spall_id instance, spall_id**
         const auto own = id_of<InstanceId>(instance);
         return to_c(own ? value_of(player->world().bodies(own)) : player->world().bodies());
     });
+}
+
+spall_status spall_world_moved(spall_world world, spall_id** bodies, size_t* count) {
+    return give_list(bodies, count, [&] { return to_c(HeldWorld(world)->world().moved_bodies()); });
 }
 
 spall_status spall_body_states(spall_world world, const spall_id* bodies, size_t count, spall_body_state* states) {
@@ -94,6 +102,44 @@ spall_status spall_body_mesh(spall_world world, spall_id body, spall_mesh* mesh)
 
 spall_status spall_body_set_pose(spall_world world, spall_id body, spall_pose pose) {
     return act_on(world, [&](World& in) { return in.set_pose(id_of<BodyId>(body), from_c(pose)); });
+}
+
+spall_status spall_body_move_to(spall_world world, spall_id body, spall_pose pose) {
+    return act_on(world, [&](World& in) { return in.set_kinematic_target(id_of<BodyId>(body), from_c(pose)); });
+}
+
+spall_status spall_body_set_motion(spall_world world, spall_id body, uint32_t motion) {
+    return act_on(world, [&](World& in) {
+        if (motion > SPALL_KINEMATIC) refuse("there is no kind of motion ", motion);
+        return in.set_motion_type(id_of<BodyId>(body), static_cast<Motion>(motion));
+    });
+}
+
+spall_status spall_body_set_filter(spall_world world, spall_id body, uint32_t group, uint32_t mask) {
+    return act_on(world, [&](World& in) { return in.set_filter(id_of<BodyId>(body), {group, mask}); });
+}
+
+spall_status spall_body_set_locks(spall_world world, spall_id body, uint32_t axes) {
+    return act_on(world, [&](World& in) {
+        if (axes > 7) refuse("the locked axes must be a sum of 1, 2 and 4, not ", axes);
+        return in.set_locks(id_of<BodyId>(body), {(axes & 1U) != 0, (axes & 2U) != 0, (axes & 4U) != 0});
+    });
+}
+
+spall_status spall_world_set_user_data(spall_world world, spall_id id, uint64_t data) {
+    return act_on(world, [&](World& in) {
+        return id.kind == SPALL_INSTANCE ? in.set_user_data(id_of<InstanceId>(id), data)
+                                         : in.set_user_data(id_of<BodyId>(id), data);
+    });
+}
+
+spall_status spall_world_user_data(spall_world world, spall_id id, uint64_t* data) {
+    return give(data, [&] {
+        const HeldWorld player(world);
+        const World& in = player->world();
+        return value_of(id.kind == SPALL_INSTANCE ? in.user_data(id_of<InstanceId>(id))
+                                                  : in.user_data(id_of<BodyId>(id)));
+    });
 }
 
 spall_status spall_body_set_velocity(spall_world world, spall_id body, spall_vec3 velocity,

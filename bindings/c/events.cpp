@@ -40,6 +40,7 @@ spall_event flattened(const SplitEvent& event) { return happening(event, event.b
 spall_event flattened(const FractureEvent& event) { return happening(event, event.body, event.size, event.energy); }
 spall_event flattened(const CrushEvent& event) { return happening(event, event.body, event.size, event.mass); }
 spall_event flattened(const HoleEvent& event) { return happening(event, event.body, event.size, 0); }
+spall_event flattened(const SensorEvent& event) { return {.a = to_c(event.sensor), .b = to_c(event.body)}; }
 spall_event flattened(JointId joint) { return {.link = to_c(joint)}; }
 spall_event flattened(BodyId body) { return {.a = to_c(body)}; }
 
@@ -74,6 +75,8 @@ std::vector<spall_event> listed(const Events& events, std::uint32_t kinds) {
     add(SPALL_EVENT_ADDED, events.added);
     add(SPALL_EVENT_FADING, events.fading);
     add(SPALL_EVENT_FAILED, events.failed);
+    add(SPALL_EVENT_ENTER, filtered(events.sensors, &SensorEvent::entered));
+    add(SPALL_EVENT_LEAVE, filtered(events.sensors, [](const SensorEvent& event) { return !event.entered; }));
     return all;
 }
 

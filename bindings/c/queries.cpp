@@ -1,4 +1,4 @@
-// Rays, sweeps and overlaps.
+// Rays, casts, overlaps and contacts.
 #include "values.h"
 
 #include "player/physics_json.h"
@@ -8,20 +8,46 @@
 using namespace spall;
 using namespace spall::c;
 
+namespace {
+
+Ray ray_of(const spall_ray& ray) {
+    if (!(ray.max_distance >= 0 && ray.radius >= 0)) refuse("a ray's max_distance and radius must be 0 or more");
+    return {from_c(ray.from), from_c(ray.direction), ray.max_distance > 0 ? ray.max_distance : unlimited,
+            static_cast<std::uint32_t>(~ray.ignore)};
+}
+
+spall_hit hit_of(const std::optional<RayHit>& hit) {
+    return hit ? spall_hit{to_c(hit->body), to_c(hit->point), to_c(hit->normal), hit->distance} : spall_hit{};
+}
+
+} // namespace
+
 spall_status spall_world_raycast(spall_world world, const spall_ray* rays, size_t count, spall_hit* hits) {
     return call([&] {
         const HeldWorld player(world);
+        const World& in = player->world();
         std::ranges::fill(given(hits, count, "hits"), spall_hit{});
-        for (const spall_ray& each : given(rays, count, "rays")) {
-            if (!(each.max_distance >= 0 && each.radius >= 0))
-                refuse("a ray's max_distance and radius must be 0 or more");
-            const Ray ray{from_c(each.from), from_c(each.direction),
-                          each.max_distance > 0 ? each.max_distance : unlimited,
-                          static_cast<std::uint32_t>(~each.ignore)};
-            const auto hit =
-                each.radius > 0 ? player->world().sphere_sweep(ray, each.radius) : player->world().raycast(ray);
-            if (hit) hits[&each - rays] = {to_c(hit->body), to_c(hit->point), to_c(hit->normal), hit->distance};
-        }
+        std::ranges::transform(given(rays, count, "rays"), hits, [&](const spall_ray& each) {
+            return hit_of(each.radius > 0 ? in.sphere_sweep(ray_of(each), each.radius) : in.raycast(ray_of(each)));
+        });
+    });
+}
+
+spall_status spall_world_cast(spall_world world, const char* shape, const spall_ray* path, spall_hit* hit) {
+    return give(hit, [&] {
+        const Options given(shape);
+        given.root().allow_keys(joined_keys(shape_keys, {"rotation"}));
+        if (needed(path, "path")->radius != 0) refuse("the path of a shape has no radius");
+        const ShapeCast cast{read_shape(given.root()), read_pose(given.root()).rotation, ray_of(*path)};
+        return hit_of(value_of(HeldWorld(world)->world().cast(cast)));
+    });
+}
+
+spall_status spall_body_contacts(spall_world world, spall_id body, spall_contact** contacts, size_t* count) {
+    return give_list(contacts, count, [&] {
+        return mapped(value_of(HeldWorld(world)->world().contacts(id_of<BodyId>(body))), [](const BodyContact& each) {
+            return spall_contact{to_c(each.other), to_c(each.point), to_c(each.normal), to_c(each.force)};
+        });
     });
 }
 

@@ -31,8 +31,8 @@ template <> inline constexpr std::uint32_t id_kind<InstanceId> = SPALL_INSTANCE;
 template <> inline constexpr std::uint32_t id_kind<VehicleId> = SPALL_VEHICLE;
 
 inline std::string_view id_kind_name(std::uint32_t kind) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"nothing", "a body", "a bond", "a joint", "an instance", "a vehicle", "a character"});
+    constexpr auto names =
+        std::to_array<std::string_view>({"nothing", "a body", "a bond", "a joint", "an instance", "a vehicle"});
     return names[kind < names.size() ? kind : 0];
 }
 

@@ -42,7 +42,7 @@ SPALL_API uint32_t spall_version(void);
 
 /// 0 is no object, and no handle is used twice. Any thread may use one; calls on one object take turns.
 typedef uint64_t spall_handle;
-typedef spall_handle spall_mesh, spall_asset, spall_world, spall_snapshot, spall_stress;
+typedef spall_handle spall_mesh, spall_asset, spall_world, spall_snapshot, spall_character, spall_stress;
 /// What was made from the object lives on. Releasing 0 does nothing.
 SPALL_API spall_status spall_release(spall_handle handle);
 /// For each list and text that a call returns through a `T**`. An empty list is NULL.
@@ -63,7 +63,7 @@ typedef struct spall_pose {
     spall_quat rotation;
 } spall_pose;
 
-enum { SPALL_NOTHING, SPALL_BODY, SPALL_BOND, SPALL_JOINT, SPALL_INSTANCE, SPALL_VEHICLE, SPALL_CHARACTER };
+enum { SPALL_NOTHING, SPALL_BODY, SPALL_BOND, SPALL_JOINT, SPALL_INSTANCE, SPALL_VEHICLE };
 /// Something in a world. All zeros is null. Indices are small and reused, so they suit arrays; two ids are the same if
 /// their kinds, indices and generations are.
 typedef struct spall_id {
@@ -205,8 +205,8 @@ typedef struct spall_body_info {
     uint32_t material, motion;
 } spall_body_info;
 
-/// Takes the keys of a scene's body. `mesh`, unless it is 0, is what to draw, and stands in for a missing shape: as
-/// itself in a destructible or a fixed body, and as its convex hull in any other.
+/// Takes the keys of a scene's body, and `sensor`. `mesh`, unless it is 0, is what to draw, and stands in for a missing
+/// shape: as itself in a destructible or a fixed body, and as its convex hull in any other.
 SPALL_API spall_status spall_world_add_body(spall_world world, const char* options, spall_mesh mesh, spall_id* body);
 /// Takes the keys that place a scene's model.
 SPALL_API spall_status spall_world_add(spall_world world, spall_asset asset, const char* options, spall_id* instance);
@@ -225,6 +225,8 @@ SPALL_API spall_status spall_world_break_bonds(spall_world world, const spall_id
 SPALL_API spall_status spall_world_load_on(spall_world world, spall_id link, spall_load* load);
 SPALL_API spall_status spall_joint_set_motor(spall_world world, spall_id joint, const char* motor);
 
+/// Those that the last step, or your calls before it, may have moved.
+SPALL_API spall_status spall_world_moved(spall_world world, spall_id** bodies, size_t* count);
 /// Fills an array of yours.
 SPALL_API spall_status spall_body_states(spall_world world, const spall_id* bodies, size_t count,
                                          spall_body_state* states);
@@ -232,6 +234,15 @@ SPALL_API spall_status spall_body_describe(spall_world world, spall_id body, spa
 /// In its own frame. Ask again after a dent or a hole.
 SPALL_API spall_status spall_body_mesh(spall_world world, spall_id body, spall_mesh* mesh);
 SPALL_API spall_status spall_body_set_pose(spall_world world, spall_id body, spall_pose pose);
+/// Takes a kinematic body to `pose` in the next step, pushing what it meets.
+SPALL_API spall_status spall_body_move_to(spall_world world, spall_id body, spall_pose pose);
+SPALL_API spall_status spall_body_set_motion(spall_world world, spall_id body, uint32_t motion);
+SPALL_API spall_status spall_body_set_filter(spall_world world, spall_id body, uint32_t group, uint32_t mask);
+/// Keeps it from turning about the world's axes: 1 is x, 2 is y and 4 is z.
+SPALL_API spall_status spall_body_set_locks(spall_world world, spall_id body, uint32_t axes);
+/// A number of yours, on a body or an instance. It is saved, and the pieces of a destructible body inherit it.
+SPALL_API spall_status spall_world_set_user_data(spall_world world, spall_id id, uint64_t data);
+SPALL_API spall_status spall_world_user_data(spall_world world, spall_id id, uint64_t* data);
 SPALL_API spall_status spall_body_set_velocity(spall_world world, spall_id body, spall_vec3 velocity,
                                                spall_vec3 angular_velocity);
 /// A NULL `point` is the centre of mass. A force or a torque acts during the next step.
@@ -257,7 +268,9 @@ enum {
     SPALL_EVENT_REMOVED = 256,     ///< `a` is gone.
     SPALL_EVENT_ADDED = 512,       ///< `a` is new. If it is a piece of a body that broke, `b` is that body.
     SPALL_EVENT_FADING = 1024,     ///< The debris `a` began to fade.
-    SPALL_EVENT_FAILED = 2048      ///< The motion of `a` stopped being finite, and it was put back.
+    SPALL_EVENT_FAILED = 2048,     ///< The motion of `a` stopped being finite, and it was put back.
+    SPALL_EVENT_ENTER = 4096,      ///< `b` came into the sensor `a`.
+    SPALL_EVENT_LEAVE = 8192       ///< `b` left it.
 };
 
 /// What does not apply is zero.
@@ -290,6 +303,40 @@ typedef struct spall_hit {
 SPALL_API spall_status spall_world_raycast(spall_world world, const spall_ray* rays, size_t count, spall_hit* hits);
 /// Takes a shape, `position`, `rotation` and `mask`.
 SPALL_API spall_status spall_world_overlap(spall_world world, const char* options, spall_id** bodies, size_t* count);
+
+/// Takes a shape and its `rotation`, and moves it along `path`, whose `radius` is 0.
+SPALL_API spall_status spall_world_cast(spall_world world, const char* shape, const spall_ray* path, spall_hit* hit);
+
+typedef struct spall_contact {
+    spall_id other;
+    spall_vec3 point, normal, force; ///< The normal is out of the other body, and the force is on this one.
+} spall_contact;
+SPALL_API spall_status spall_body_contacts(spall_world world, spall_id body, spall_contact** contacts, size_t* count);
+
+// ---- Characters ----
+
+typedef struct spall_character_state {
+    spall_vec3 position, velocity; ///< Of its feet.
+    spall_id ground;
+    spall_vec3 ground_normal;
+    double landing_speed;  ///< Above 0 in the move in which it lands.
+    double crushing_force; ///< What squeezes it from opposite sides.
+    int64_t on_ground;
+} spall_character_state;
+
+/// Adds an upright capsule that walks, and weighs on what it stands on. It takes `position`, `radius`, `height`,
+/// `mass`, `step_height`, `max_slope`, `strength`, `group` and `mask`. Releasing the handle leaves its body in the
+/// world.
+SPALL_API spall_status spall_character_create(spall_world world, const char* options, spall_character* character);
+/// Takes up the body that was made with these options, as after `spall_world_resume`.
+SPALL_API spall_status spall_character_attach(spall_world world, spall_id body, const char* options,
+                                              spall_character* character);
+/// To keep beside a snapshot of its world.
+SPALL_API spall_status spall_character_copy(spall_character character, spall_character* copy);
+SPALL_API spall_status spall_character_body(spall_character character, spall_id* body);
+/// Call it once before each step. `jump` is the speed at which it leaves the ground. `state` may be NULL.
+SPALL_API spall_status spall_character_move(spall_world world, spall_character character, spall_vec3 velocity,
+                                            double jump, spall_character_state* state);
 
 // ---- Snapshots, saves and break logs ----
 

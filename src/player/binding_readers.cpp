@@ -11,6 +11,20 @@ constexpr Format packed_asset{"SPALLCUT", "cut model", 1};
 
 } // namespace
 
+CharacterDef read_character_def(const Json& options) {
+    options.allow_keys(
+        {"position", "radius", "height", "mass", "step_height", "max_slope", "strength", "group", "mask"});
+    CharacterDef def{.position = options["position"].vector_or({}), .filter = read_filter(options)};
+    for (const auto& [key, value] : {std::pair{"radius", &def.radius},
+                                     {"height", &def.height},
+                                     {"mass", &def.mass},
+                                     {"step_height", &def.step_height},
+                                     {"max_slope", &def.max_slope},
+                                     {"strength", &def.strength}})
+        *value = options[key].number_or(*value);
+    return def;
+}
+
 StressDef read_stress_def(const Json& options) {
     options.allow_keys({"position", "rotation", "gravity", "standing_strength", "budget", "effort"});
     const Pose pose = read_pose(options);

@@ -3,6 +3,7 @@
 
 #include "player/scene_reader.h"
 
+#include <spall/character.h>
 #include <spall/stress.h>
 
 namespace spall {
@@ -11,6 +12,7 @@ namespace spall {
 Asset read_built_asset(const Json& steps, const SceneReader& reader);
 /// An item of "structures", not yet placed.
 Asset read_structure(const Json& item);
+CharacterDef read_character_def(const Json& options);
 StressDef read_stress_def(const Json& options);
 
 /// Carries an asset exactly, which a GLB would not: that merges equal surfaces, and rounds.

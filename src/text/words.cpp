@@ -101,7 +101,7 @@ std::string in_quotes(std::string_view text) {
     // Not within a character of UTF-8, which has up to four bytes.
     while (longest > 117 && longest < text.size() && (text[longest] & 0xC0) == 0x80) --longest;
     std::string shown = to_utf8(concat("\"", text.substr(0, longest), text.size() > longest ? "...\"" : "\""));
-    std::replace_if(shown.begin(), shown.end(), [](char c) { return (c >= 0 && c < ' ') || c == '\x7F'; }, '?');
+    std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
     return shown;
 }
 

@@ -96,7 +96,8 @@ static void layouts(void) {
     SIZE(spall_piece, 80), SIZE(spall_bond, 64), SIZE(spall_stats, 56), SIZE(spall_passage, 80);
     SIZE(spall_body_state, 112), SIZE(spall_body_info, 80), SIZE(spall_event, 128), SIZE(spall_ray, 72);
     SIZE(spall_hit, 72), SIZE(spall_island, 208), SIZE(spall_island_motion, 112), SIZE(spall_piece_force, 80);
-    SIZE(spall_stress_break, 104), SIZE(spall_stress_report, 32);
+    SIZE(spall_stress_break, 104), SIZE(spall_stress_report, 32), SIZE(spall_contact, 88),
+        SIZE(spall_character_state, 112);
     CHECK(spall_version() == 10000 * SPALL_VERSION_MAJOR + 100 * SPALL_VERSION_MINOR + SPALL_VERSION_PATCH);
 }
 
@@ -388,6 +389,81 @@ static void stress(void) {
     OK(spall_release(solver));
 }
 
+static void game_calls(void) {
+    const spall_world world = world_of(NULL);
+    const spall_id crate = body_in(world, "{\"box\": [1, 1, 1], \"mass\": 50, \"position\": [0, 0.5, 0]}");
+    const spall_id lift = body_in(world, "{\"box\": [1, 1, 1], \"fixed\": true, \"position\": [5, 2, 0]}");
+    spall_id* moved;
+    spall_contact* contacts;
+    spall_hit hit;
+    size_t count;
+    uint64_t data;
+    play(world, 60);
+    OK(spall_body_contacts(world, crate, &contacts, &count));
+    CHECK(count == 1 && fabs(contacts[0].force.y - 50 * g) < 5);
+    spall_free(contacts);
+    OK(spall_world_cast(world, "{\"box\": [1, 2, 1]}", &(spall_ray){{0.8, 5, 0}, {0, -1, 0}, 0, 0, 0}, &hit));
+    CHECK(same(hit.body, crate)), NEAR(hit.distance, 3, 0.005);
+
+    REFUSED(spall_body_set_motion(world, lift, 3), "motion");
+    OK(spall_body_set_motion(world, lift, SPALL_KINEMATIC));
+    OK(spall_body_move_to(world, lift, (spall_pose){{5, 2.1, 0}, {0, 0, 0, 1}}));
+    play(world, 1);
+    OK(spall_world_moved(world, &moved, &count));
+    CHECK(count == 1 && same(moved[0], lift)), NEAR(state_of(world, lift).pose.position.y, 2.1, 1e-5);
+    spall_free(moved);
+
+    OK(spall_world_set_user_data(world, crate, UINT64_MAX - 1));
+    OK(spall_world_user_data(world, crate, &data));
+    CHECK(data == UINT64_MAX - 1);
+    OK(spall_body_set_filter(world, crate, 1, 0));
+    OK(spall_body_set_locks(world, crate, 1));
+    OK(spall_body_apply_torque(world, crate, vec(500, 500, 0)));
+    play(world, 30);
+    const spall_body_state fallen = state_of(world, crate);
+    CHECK(fallen.pose.position.y < -0.5), NEAR(fallen.angular_velocity.x, 0, 1e-4),
+        NEAR(fallen.angular_velocity.y, 1, 0.01);
+    OK(spall_release(world));
+}
+
+static void characters(void) {
+    const spall_world world = world_of(NULL);
+    const spall_id step = body_in(world, "{\"box\": [4, 0.2, 4], \"fixed\": true, \"position\": [3, 0.1, 0]}");
+    const spall_id gate =
+        body_in(world, "{\"box\": [0.2, 2, 2], \"fixed\": true, \"sensor\": true, \"position\": [1, 1, 0]}");
+    spall_character walker, copy, attached;
+    spall_character_state state, again;
+    spall_snapshot snapshot;
+    spall_id body;
+    uint32_t crossed = 0;
+    REFUSED(spall_character_create(world, "{\"mass\": -1}", &walker), "mass");
+    OK(spall_character_create(world, "{\"mass\": 70}", &walker));
+    OK(spall_character_body(walker, &body));
+    for (int i = 0; i < 90; ++i) {
+        spall_event* events;
+        size_t count;
+        OK(spall_character_move(world, walker, vec(2, 0, 0), 0, &state));
+        play(world, 1);
+        OK(spall_world_events(world, SPALL_EVENT_ENTER | SPALL_EVENT_LEAVE, &events, &count));
+        if (count == 1 && same(events[0].a, gate) && same(events[0].b, body)) crossed += events[0].kind;
+        spall_free(events);
+    }
+    CHECK(crossed == SPALL_EVENT_ENTER + SPALL_EVENT_LEAVE && state.on_ground && same(state.ground, step));
+    NEAR(state.position.x, 3, 0.15), NEAR(state.position.y, 0.2, 0.02);
+
+    OK(spall_world_snapshot(world, &snapshot));
+    OK(spall_character_copy(walker, &copy));
+    OK(spall_character_move(world, walker, vec(0, 0, 1), 4, &state));
+    OK(spall_world_restore(world, snapshot));
+    OK(spall_character_move(world, copy, vec(0, 0, 1), 4, &again));
+    CHECK(state.position.z == again.position.z && again.velocity.y > 3.5);
+    OK(spall_character_attach(world, body, "{\"mass\": 70}", &attached));
+    OK(spall_world_remove(world, body));
+    REFUSED(spall_character_move(world, attached, vec(0, 0, 0), 0, NULL), "");
+    OK(spall_release(world) | spall_release(walker) | spall_release(copy) | spall_release(attached) |
+       spall_release(snapshot));
+}
+
 int main(int argc, char** argv) {
     if (argc != 2) return 2;
     layouts();
@@ -399,6 +475,8 @@ int main(int argc, char** argv) {
     scenes_and_saves();
     hazards();
     stress();
+    game_calls();
+    characters();
     printf("%d checks of the C library failed\n", failures);
     return failures > 0;
 }
