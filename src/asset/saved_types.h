@@ -10,9 +10,12 @@
 
 namespace spall {
 
+/// The stamp is the high half of the generation's number, so an id that was stored without one has none.
 template <class Tag> void transfer(Archive& archive, Id<Tag>& id) {
+    std::uint64_t stamped = std::uint64_t{id.stamp} << 32U | id.generation;
     transfer(archive, id.index);
-    transfer(archive, id.generation);
+    transfer(archive, stamped);
+    if (archive.reading()) id = {id.index, std::uint32_t(stamped), std::uint32_t(stamped >> 32U)};
 }
 
 SPALL_ENUM(MaterialKind, ice);

@@ -37,6 +37,14 @@ std::vector<std::uint8_t> World::break_log() const {
         const BodyRecord& piece = state.bodies[split.body.index];
         log.freed.push_back({{piece.instance, piece.piece}, impl_->backend->motion(split.body.index)});
     }
+    // A follower was filled in the same order, but perhaps in other places, so its ids may have other stamps.
+    for (auto* members : {&log.bonds, &log.crushed}) {
+        for (BreakLog::Member& member : *members) member.instance.stamp = 0;
+    }
+    for (auto& [member, motion] : log.freed) member.instance.stamp = 0;
+    for (BondId& bond : log.loose_bonds) bond.stamp = 0;
+    for (JointId& joint : log.joints) joint.stamp = 0;
+    for (BreakLog::Cut& cut : log.cuts) cut.piece.instance.stamp = cut.body.stamp = 0;
     return encode(format, log);
 }
 

@@ -147,6 +147,7 @@ TEST(WorldIds, AreRefusedByAWorldThatHasAnotherObjectInTheirSlot) {
     for (const World* copy : {&resumed, &restored}) {
         EXPECT_EQ(first.known_to(*copy), 4);
         EXPECT_EQ(other.known_to(*copy), 0);
+        EXPECT_FALSE(other.world.contains(must(copy->bodies(first.instance)).front()));
     }
 }
 
