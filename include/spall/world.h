@@ -39,6 +39,18 @@ struct DebrisDef {
     double fade = 1;               ///< The last seconds of that, in which `World::fading` lists it.
     double smallest = 0;           ///< Debris shorter than this, in metres, is removed at once.
     std::size_t budget = SIZE_MAX; ///< Past this many pieces, the oldest are removed at once.
+    /// A pre-cut piece breaks again only while there is less debris than this: see `InstanceDef::second_fracture`.
+    std::size_t second_fracture_limit = 2000;
+};
+
+/// Holds the steps of a CPU world to an amount of work, as `StepReport::work` counts it. Accuracy that is only wanted
+/// goes first, and then debris, if it may. What bonds need to break truly is never cut.
+struct Budget {
+    double work = unlimited;
+    bool freeze = false;          ///< Debris that is nearly still may be put to sleep.
+    bool retire = false;          ///< Debris up to `largest_retired` may be removed.
+    double largest_retired = 0.5; ///< m
+    Vec3 focus;                   ///< The debris that looks smallest from here goes first.
 };
 
 struct WorldDef {
@@ -60,6 +72,7 @@ struct WorldDef {
     int threads = 1;                   ///< For the default pool; 0 means one for each core.
     std::shared_ptr<TaskSystem> tasks; ///< Your own job system, in place of the default pool.
     std::shared_ptr<Backend> backend;  ///< Null for the CPU; see <spall/gpu.h>. It serves one world.
+    Budget budget;
 };
 
 enum class Motion : std::uint8_t { dynamic, fixed, kinematic };
@@ -120,6 +133,8 @@ struct InstanceDef {
     /// Gives each brittle bond a flaw of its own, and lets cracks run by Griffith's criterion.
     std::optional<Flaws> flaws;
     std::uint64_t user_data = 0; ///< Yours.
+    /// From 2 up, a brittle piece that is hit or crushed too hard for it breaks again, into at most so many.
+    int second_fracture = 0;
 };
 
 struct ProjectileDef {
@@ -240,6 +255,9 @@ struct StepReport {
     /// The budgets that ran out. `WorldDef::effort` raises them.
     bool out_of_substeps = false;
     bool out_of_slices = false;
+    /// On the CPU, all that was done, in sweeps over one contact. It follows the time, and is the same on every
+    /// machine.
+    double work = 0;
 
     bool converged() const { return unconverged_load_solves == 0; }
 };
@@ -301,6 +319,9 @@ public:
     Status break_bonds(std::span<const BondId> bonds);
 
     Status set_gravity(Vec3 gravity);
+    Status set_effort(double effort);
+    Status set_debris(const DebrisDef& debris);
+    Status set_budget(const Budget& budget);
     Status set_pose(BodyId body, const Pose& pose);
     Status set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity = {});
     /// Gives a kinematic body the velocities that bring it to `pose` in the next step. It then stops there.

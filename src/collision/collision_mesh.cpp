@@ -69,4 +69,18 @@ bool CollisionMesh::is_exposed(std::uint32_t triangle, Vec3 direction, double sl
     return !level_edge && std::ranges::none_of(neighbours(top), [&](std::uint32_t v) { return rises(from_top(v)); });
 }
 
+bool CollisionMesh::screens(std::uint32_t triangle, Vec3 direction, Vec3 point) const {
+    const auto& positions = mesh_.positions;
+    auto corners = mesh_.triangles[triangle];
+    std::ranges::rotate(
+        corners, std::ranges::min_element(corners, {}, [&](std::uint32_t v) { return dot(positions[v], direction); }));
+    const Vec3 start = positions[corners[1]], edge = positions[corners[2]] - start;
+    if (const double along = dot(point - start, edge); along < 0 || along > length_squared(edge)) return false;
+    return std::ranges::any_of(neighbours(corners[1]), [&](std::uint32_t wing) {
+        if (wing == corners[0] || !std::ranges::binary_search(neighbours(corners[2]), wing)) return false;
+        const Vec3 normal = cross(edge, positions[wing] - start);
+        return dot(normal, direction) * dot(normal, point - start) < 0;
+    });
+}
+
 } // namespace spall

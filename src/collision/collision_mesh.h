@@ -21,6 +21,10 @@ public:
     /// Whether the surface falls away around the triangle's farthest edge or corner along `direction`, or rises by no
     /// more than `slope`. If not, that feature lies inside the surface, and nothing can touch it from `direction`.
     bool is_exposed(std::uint32_t triangle, Vec3 direction, double slope) const;
+    /// Whether the triangle has a neighbour across its furthest edge along `direction`, and `point` lies beside that
+    /// edge and behind the neighbour. What touches the edge from `direction`, with its centre behind both triangles,
+    /// has gone through the surface.
+    bool screens(std::uint32_t triangle, Vec3 direction, Vec3 point) const;
     /// The vertices that an edge joins it to, in rising order.
     std::span<const std::uint32_t> neighbours(std::uint32_t vertex) const { return neighbours_[vertex]; }
 

@@ -35,7 +35,8 @@ void keep_best_points(std::span<ManifoldPoint> points, float slop, Manifold& man
     };
     const Vec3f a = take([&](const ManifoldPoint& p) { return -std::max(p.gap - deepest, 0.03F * slop); });
     // More points than two quadrilaterals share may lie on a curve, which rests on its deepest and rolls onto the next.
-    const float reluctance = points.size() > 8 ? 1 / (0.1F * slop) : 0;
+    // One that is being pushed out needs all that is nearly as deep, or the push would only rock it.
+    const float reluctance = points.size() > 8 ? 1 / std::max(0.1F * slop, -0.25F * (deepest + slop)) : 0;
     // Points that are still far off must not crowd out those that bear the load, but they catch a body that tips.
     const auto take_low = [&](const auto& score) {
         return take([&](const ManifoldPoint& p) {
@@ -53,6 +54,7 @@ void keep_best_points(std::span<ManifoldPoint> points, float slop, Manifold& man
     take_low([&](const ManifoldPoint& p) {
         return std::max(0.0F, largest(Vec3f{area(a, b, p.arm), area(b, c, p.arm), area(c, a, p.arm)} * outwards));
     });
+    manifold.unseen_gap = std::ranges::min(points.subspan(4), {}, &ManifoldPoint::gap).gap;
 }
 
 void ManifoldSet::add(const Manifold& manifold) {

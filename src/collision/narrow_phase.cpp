@@ -53,11 +53,32 @@ bool is_on_surface(const PartPair& pair, const CollisionMesh& mesh, Vec3f normal
     return mesh.is_exposed(pair.triangle, normal.as<double>(), along_ridge ? 0.03 : 1e-3);
 }
 
-/// Which of a triangle's two faces the second part is on, by the body's centre of mass if it has no other part.
-std::uint32_t facing_side(const PartPair& pair, const PairQuery& query, Vec3f shift) {
-    const Vec3 centre = query.b->parts.size() == 1 ? inverse(pair.first_pose).position : Vec3{};
-    const Polytope::Face& front = pair.first_polytope.faces[0];
-    return dot(front.normal, centre.as<float>() + shift) >= front.offset ? 0 : 1;
+/// The point that says which side of a mesh the second part is on: the body's centre of mass, if it has no other part.
+Vec3f centre_of(const PartPair& pair, const PairQuery& query, Vec3f shift) {
+    return (query.b->parts.size() == 1 ? inverse(pair.first_pose).position.as<float>() : Vec3f{}) + shift;
+}
+
+/// A shard that has stuck in the seam between two tiles is pushed sideways by both, or hooked under one, and would
+/// stay. So a tile lifts it instead, if its middle is over the tile, or above one that holds it down.
+void lift_from_seam(const PartPair& pair, const PairQuery& query, ContactLimits limits, Manifold& out) {
+    if (pair.swapped || is_round(*pair.second) || -least_gap(out) < pair.second->thickness / 2) return;
+    const Vec3f up = inverse(pair.first_pose.rotation.as<float>()) * normalized(query.up);
+    std::optional<std::uint32_t> top;
+    bool beside = false;
+    for (std::uint32_t i = 0; i < pair.first_polytope.faces.size(); ++i) {
+        const Polytope::Face& face = pair.first_polytope.faces[i];
+        if (dot(face.normal, pair.placement.position) <= face.offset) continue;
+        if (dot(face.normal, up) > 0.7F) {
+            top = i;
+        } else {
+            beside = true;
+        }
+    }
+    if (!top || dot(pair.first_polytope.normal(*top), out.normal) > (beside ? 0 : face_preference)) return;
+    Manifold lifting = out;
+    if (polytope_face_contact(pair.first_polytope, *top, PolytopeView(pair.second->polytope), pair.placement, limits,
+                              lifting))
+        out = lifting;
 }
 
 /// With the second part moved by `shift`.
@@ -65,11 +86,17 @@ bool surface_contact(const PartPair& pair, const PairQuery& query, Vec3f shift, 
                      std::uint32_t& cached_axis, Manifold& out) {
     const ContactLimits limits{margin, pair.slop(), query.turning};
     if (!pair.contact(shift, limits, cached_axis, out)) return false;
-    if (pair.first != nullptr) return true;
+    if (pair.first != nullptr) {
+        if (query.up != Vec3f{} && shift == Vec3f{}) lift_from_seam(pair, query, limits, out);
+        return true;
+    }
     const CollisionMesh& mesh = *query.a->triangles;
     if (is_round(*pair.second)) return is_on_surface(pair, mesh, out.normal);
-    const std::uint32_t side = facing_side(pair, query, shift);
-    const bool from_behind = is_along_face(pair, out.normal) && dot(out.normal, pair.first_polytope.normal(side)) < 0;
+    const Vec3f centre = centre_of(pair, query, shift);
+    const std::uint32_t side =
+        dot(pair.first_polytope.normal(0), centre) >= pair.first_polytope.faces[0].offset ? 0 : 1;
+    const float facing = dot(out.normal, pair.first_polytope.normal(side));
+    bool from_behind = facing < 0 && is_along_face(pair, out.normal);
     if (from_behind) {
         // It tips over a ridge, or else it has pierced the surface and must come out on the side that it came from.
         const Separation parting = pair.separation(shift, margin);
@@ -77,8 +104,11 @@ bool surface_contact(const PartPair& pair, const PairQuery& query, Vec3f shift, 
             if (is_on_surface(pair, mesh, parting.normal)) return true;
             if (parting.gap > -pair.second->thickness / 4) return false;
         }
-    } else if (is_on_surface(pair, mesh, out.normal)) {
-        return true;
+    } else {
+        // A plate whose tip has slid under the far side of a valley would be held there by the valley's edge.
+        const Vec3 in_mesh = mesh.corners(pair.triangle)[0] + (centre - pair.first_polytope.vertices[0]).as<double>();
+        from_behind = facing < 0 && mesh.screens(pair.triangle, out.normal.as<double>(), in_mesh);
+        if (!from_behind && is_on_surface(pair, mesh, out.normal)) return true;
     }
     // A corner that sinks in on a seam leaves every triangle there sideways, so their faces must hold it. A face that
     // finds it far deeper than that belongs to the top of a step, which the part has only met from the side.
@@ -222,7 +252,9 @@ std::size_t collide(const PairQuery& query, PairCache& cache, std::span<Manifold
         if (are_plain_boxes(*query.a, *query.b)) {
             const bool near = plain_box_contact(query, out[0]);
             const float graze = graze_depth(contact_slop(float(std::min(query.a->thickness, query.b->thickness))));
-            if (near ? !may_be_passed(out[0], query.passing, graze) : query.travel == Vec3f{}) return near ? 1 : 0;
+            const bool stuck = near && query.up != Vec3f{} && -least_gap(out[0]) >= query.b->thickness / 2;
+            if (near ? !stuck && !may_be_passed(out[0], query.passing, graze) : query.travel == Vec3f{})
+                return near ? 1 : 0;
         }
         bool found = false;
         for_each_part_pair(query, [&](const PartPair& pair) { found = part_contact(pair, query, cache.axis, out[0]); });

@@ -21,6 +21,7 @@ struct Manifold {
     float time;
     std::uint32_t count;
     std::array<ManifoldPoint, 4> points;
+    float unseen_gap = std::numeric_limits<float>::infinity(); ///< The least of the points that it had no room for.
 };
 
 inline constexpr std::size_t max_manifolds_per_pair = 8;
@@ -42,6 +43,7 @@ struct PairQuery {
     /// touch, if any. Else a ball would hit the edge of a tile that it is about to roll onto.
     Vec3f passing;
     float turning = 0; ///< The part of `margin` that they may close by turning.
+    Vec3f up{};        ///< Against gravity, if A may be a tile of a floor.
 };
 
 /// Returns how many manifolds it wrote. With more to report than fit, it merges like ones and keeps the deepest.

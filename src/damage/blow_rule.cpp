@@ -14,6 +14,13 @@ namespace {
 /// that stood in the striker's way, and for one that was itself stopped.
 constexpr double scatter_if_struck = 0.1, scatter_if_stopped = 0.4;
 
+/// Splinters are about four times as long as they are wide, so most of their new surface runs along the grain.
+double cracking_energy(const BodyType& type) {
+    constexpr double end_share = 1.0 / 9;
+    const double along = type.grain == Vec3{} ? 1 : type.material.cross_grain_strength;
+    return type.material.fracture_energy * (along + (1 - along) * end_share);
+}
+
 Pattern pattern_for(const BodyType& type) {
     if (type.grain != Vec3{}) return Pattern::splinter;
     const Vec3 sides = extent(type.collision().bounds);
@@ -63,9 +70,11 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
     if (!record || record->cutting || (blow.cells == 0 && absorbs(target, body, *record, blow))) return std::nullopt;
     const BodyType& parent = target.type(body.index);
     const DestructibleDef& def = record->def;
-    const double count =
-        std::clamp(record->specimen.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
-    if (blow.cells == 0) blow.cells = static_cast<int>(count);
+    Specimen specimen = record->specimen;
+    specimen.material.fracture_energy = cracking_energy(parent);
+    const double count = std::clamp(specimen.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
+    if (blow.cells == 0) blow.cells = static_cast<int>(std::min(count, double(target.room_for_pieces(body.index))));
+    if (blow.cells < 2) return std::nullopt;
     return CutOrder{.type = std::make_shared<const BodyType>(parent),
                     .mesh = record->mesh,
                     .def = {.pieces = blow.cells,
@@ -126,7 +135,8 @@ double peak_force(const BodyType& a, const BodyType& b, double energy) {
                     std::sqrt(4 * pi * radius * hardness * energy));
 }
 
-Status judge_collision(Target& target, const HitEvent& hit) {
+Status judge_collision(Target& target, std::span<const HitEvent> hits) {
+    const HitEvent hit = whole_collision(hits);
     const std::array bodies{hit.a, hit.b};
     const std::array directions{-hit.normal, hit.normal};
     const Approach approach(target, hit);
@@ -150,19 +160,25 @@ Status judge_collision(Target& target, const HitEvent& hit) {
         Result<BodyCut> cut = strike(target, bodies[side], blows[side], &hit);
         if (!cut) return shatter(target, bodies[side], std::move(cut), blows[side]);
         cuts[side] = std::move(*cut);
-        spare = std::max(0.0, spare - cuts[side].crack_area * material.fracture_energy);
+        spare = std::max(0.0, spare - cuts[side].crack_area * cracking_energy(target.type(bodies[side].index)));
         if (!cuts[side].pieces.empty()) stopped_share += approach.inverse_masses[side] / approach.inverse_mass();
     }
     if (cuts[0].pieces.empty() && cuts[1].pieces.empty()) return {};
 
     const double scatter = scatter_if_struck + (scatter_if_stopped - scatter_if_struck) * stopped_share;
-    give_back(target, hit, hit.speed * std::sqrt((1 - scatter) * spare / energy));
+    const double kept = std::sqrt((1 - scatter) * spare / energy);
+    const Vec3 resultant = sum_of(hits, [](const HitEvent& part) { return part.normal * part.impulse; });
+    HitEvent own = hit;
+    for (std::size_t side = 0; side < 2; ++side) {
+        if (!cuts[side].pieces.empty()) own = without_backing(target, own, resultant, bodies[side], kept);
+    }
+    give_back(target, own, hit.speed * kept);
     const double flung = scatter * spare / (cuts[0].pieces.empty() || cuts[1].pieces.empty() ? 1 : 2);
     Status outcome;
     for (std::size_t side = 0; side < 2; ++side) {
         if (cuts[side].pieces.empty()) continue;
-        outcome = first_failure(
-            {outcome, target.emit(launched(target, bodies[side], std::move(cuts[side]), blows[side], flung))});
+        outcome = first_failure({outcome, target.emit(launched(target, bodies[side], std::move(cuts[side]), blows[side],
+                                                               flung, hit.speed))});
     }
     return outcome;
 }
@@ -182,7 +198,7 @@ Status judge_impact(Target& target, const Impact& impact) {
 /// A pane does not come out of its frame whole: what wrenches the frame cracks it all over.
 Status judge_tear(Target& target, const TornPiece& torn) {
     const auto record = target.destructible(torn.body.index);
-    if (!record || record->specimen.ductile()) return {};
+    if (!record || record->specimen.ductile() || record->def.pattern != Pattern::shatter) return {};
     const Specimen& specimen = record->specimen;
     const Vec3 sides = extent(target.type(torn.body.index).collision().bounds);
     Blow blow{.point = torn.point, .from_collision = true, .cells = record->def.max_pieces};
@@ -198,10 +214,11 @@ Result<BodyCut> strike_at_once(Target& target, BodyId body, Blow blow) {
     return order ? cut_at_once(target, *std::move(order)) : BodyCut{};
 }
 
-Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blow, double spare_energy) {
+Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blow, double spare_energy,
+                 double hit_speed) {
     const BodyType& parent = target.type(body.index);
     const BodyMotion motion = target.motion(body.index);
-    const Scatter scatter{motion.pose * blow.point, motion.pose.rotation * blow.impulse, spare_energy};
+    const Scatter scatter{motion.pose * blow.point, motion.pose.rotation * blow.impulse, spare_energy, hit_speed};
     Vec3 momentum = motion.velocity * parent.mass.mass;
     Vec3 angular_momentum = rotated(parent.mass.inertia, motion.pose.rotation) * motion.angular_velocity;
     if (!parent.dynamic() && !blow.from_collision) {
@@ -216,7 +233,7 @@ Status shatter(Target& target, BodyId body, Result<BodyCut> cut, const Blow& blo
                std::span<const BodyMotion> motions) {
     if (!cut) return in_place(concat("body ", body.index, " could not be cut"), cut.error());
     if (cut->pieces.empty()) return {};
-    const double spare = blow.energy - cut->crack_area * target.type(body.index).material.fracture_energy;
+    const double spare = blow.energy - cut->crack_area * cracking_energy(target.type(body.index));
     Shatter command = launched(target, body, *std::move(cut), blow, spare);
     if (motions.size() == command.cut.pieces.size()) {
         for (std::size_t i = 0; i < motions.size(); ++i) command.cut.pieces[i].motion = motions[i];
@@ -232,7 +249,7 @@ Status blow_rule(Target& target, const Cause& cause) {
     } else if (const auto* collision = std::get_if<Collision>(&cause)) {
         const HitEvent& hit = collision->hits.front();
         if (target.destructible(hit.a.index) || target.destructible(hit.b.index))
-            return judge_collision(target, whole_collision(collision->hits));
+            return judge_collision(target, collision->hits);
     }
     return {};
 }

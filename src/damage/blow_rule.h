@@ -8,7 +8,8 @@ namespace spall::damage {
 /// Dents the body, or cuts it without changing it. There are no pieces if it holds.
 Result<BodyCut> strike_at_once(Target& target, BodyId body, Blow blow);
 /// Gives the pieces their parent's momentum, and at most `spare_energy` with which to fly apart.
-Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blow, double spare_energy);
+Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blow, double spare_energy,
+                 double hit_speed = unlimited);
 /// Emits that, with all the energy that the cracks leave. The pieces take `motions` instead, if there is one for each.
 Status shatter(Target& target, BodyId body, Result<BodyCut> cut, const Blow& blow,
                std::span<const BodyMotion> motions = {});

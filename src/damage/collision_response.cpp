@@ -38,6 +38,20 @@ void give_back(Target& target, const HitEvent& hit, double speed) {
     target.push(hit.b.index, hit.point, hit.normal * -returned);
 }
 
+HitEvent without_backing(Target& target, HitEvent hit, Vec3 resultant, BodyId body, double share) {
+    const BodyId striker = body == hit.a ? hit.b : hit.a;
+    const BodyType &struck = target.type(body.index), &striking = target.type(striker.index);
+    if (!struck.dynamic() || !striking.dynamic() || striking.mass.mass < struck.mass.mass) return hit;
+    const double restitution = std::max(struck.material.restitution, striking.material.restitution);
+    const double unbacked = (1 + restitution) * hit.speed / (1 / struck.mass.mass + 1 / striking.mass.mass);
+    const double borne = std::min(length(resultant), hit.speed * striking.mass.mass) - unbacked;
+    if (borne <= 0) return hit;
+    target.push(striker.index, target.motion(striker.index).pose.position,
+                normalized(resultant) * (striker == hit.a ? share * borne : -share * borne));
+    hit.impulse = unbacked;
+    return hit;
+}
+
 bool let_pass(Target& target, const HitEvent& hit, BodyId body, Blow& blow) {
     const Slot striker = (body == hit.a ? hit.b : hit.a).index;
     const BodyType &struck = target.type(body.index), &striking = target.type(striker);

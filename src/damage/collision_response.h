@@ -21,6 +21,11 @@ struct Approach {
 /// Takes back as much of the collision's impulse as leaves the two closing at `speed`, and no more than was delivered.
 void give_back(Target& target, const HitEvent& hit, double speed);
 
+/// A light body that is held from behind stops a heavy striker only while it is whole. Now that it breaks, this gives
+/// the striker back `share` of what went into the backing, and returns the rest of the hit. `resultant`
+/// is the sum of its impulses on the second body, at all the places where they met.
+HitEvent without_backing(Target& target, HitEvent hit, Vec3 resultant, BodyId body, double share);
+
 /// For a body that stays whole while it is cut in the background. If the striker would go through, this carries it
 /// past, and leaves in `blow` what it lost. Returns false if it needs pieces to push aside, so the cut cannot wait.
 bool let_pass(Target& target, const HitEvent& hit, BodyId body, Blow& blow);

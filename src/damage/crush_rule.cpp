@@ -28,7 +28,8 @@ Status crush_rule(Target& target, const Cause& cause) {
     Status outcome;
     for (const BodyId body : crushed->bodies) {
         if (!target.contains(body)) continue;
-        if (const auto destructible = target.destructible(body.index)) {
+        if (const auto destructible = target.destructible(body.index);
+            destructible && target.room_for_pieces(body.index) > 1) {
             if (!destructible->specimen.ductile()) outcome = first_failure({outcome, cut_crushed(target, body)});
         } else if (target.may_turn_to_dust(body.index)) {
             dust.push_back(body.index);

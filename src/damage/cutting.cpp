@@ -88,14 +88,15 @@ void distribute_impulse(std::span<BodyPlan> pieces, const MassProperties& whole,
     }
     add_rigid_motion(pieces, whole, -momentum, -turn);
 
-    double energy = 0;
+    double energy = 0, fastest = 0;
     for (const BodyPlan& piece : pieces) {
+        fastest = std::max(fastest, length(piece.motion.velocity));
         const Vec3 spin = piece.motion.angular_velocity;
         const MassProperties mass = placed_mass(piece);
         energy += (mass.mass * length_squared(piece.motion.velocity) + dot(spin, mass.inertia * spin)) / 2;
     }
-    if (energy <= scatter.energy) return;
-    const double share = std::sqrt(scatter.energy / energy);
+    if (energy <= scatter.energy && fastest <= scatter.speed) return;
+    const double share = std::min(std::sqrt(scatter.energy / energy), scatter.speed / fastest);
     for (BodyPlan& piece : pieces) {
         piece.motion.velocity *= share;
         piece.motion.angular_velocity *= share;

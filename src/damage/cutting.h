@@ -55,6 +55,8 @@ struct Scatter {
     Vec3 point;
     Vec3 impulse;      ///< Already in the parent's momentum. It is redistributed, most to the nearest pieces.
     double energy = 0; ///< The most kinetic energy that this may add.
+    /// At which two bodies met. The wave of that hit gives no free surface more, as it reflects.
+    double speed = unlimited;
 };
 
 /// Puts the pieces of a cut where their parent is, with the given momentum, and angular momentum about its centre.

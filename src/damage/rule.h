@@ -35,6 +35,8 @@ public:
     virtual IntegrityNode integrity(Slot body) = 0;
     /// Whether it is a shard, or a piece of an instance that breaks under load.
     virtual bool may_turn_to_dust(Slot body) const = 0;
+    /// Into how many it may break now.
+    virtual std::size_t room_for_pieces(Slot body) const = 0;
     virtual bool is_jointed(Slot body) const = 0;
     /// In rising order, each body that may reach into `bounds`.
     virtual std::vector<Slot> bodies_near(const Bounds& bounds) const = 0;

@@ -81,9 +81,10 @@ struct StepSettings {
     bool sleep = true;
     double hit_speed = 0.5; ///< Slower contacts are not reported.
     TaskSystem* tasks = nullptr;
-    bool follower = false; ///< No bond can break, so a back end may keep islands rigid, and find no loads.
+    bool follower = false;   ///< No bond can break, so a back end may keep islands rigid, and find no loads.
+    double work = unlimited; ///< As `Budget::work`, for `dt`.
 
-    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks, follower), gravity, dt, effort, sleep, hit_speed);
+    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks, follower, work), gravity, dt, effort, sleep, hit_speed);
 };
 
 struct BreakRecord {
@@ -104,6 +105,7 @@ struct ContactReading {
 };
 
 inline void add_to(StepReport& sum, const StepReport& step) {
+    sum.work += step.work;
     sum.load_solves += step.load_solves;
     sum.unconverged_load_solves += step.unconverged_load_solves;
     sum.slices += step.slices;
@@ -161,6 +163,8 @@ public:
     virtual std::string_view name() const = 0;
     /// Whether its readings are of the last step. In a browser, a GPU's are some steps old.
     virtual bool is_prompt() const { return true; }
+    /// Whether it reports its work, and heeds a budget of it.
+    virtual bool counts_work() const { return false; }
 
     /// A batch that fails adds nothing.
     virtual Status add_bodies(std::span<const BodySetup> bodies) = 0;

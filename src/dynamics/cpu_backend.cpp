@@ -18,6 +18,7 @@ template <class T> T& slot_in(std::vector<T>& items, Slot slot) {
 class CpuBackend final : public Backend {
 public:
     std::string_view name() const override { return "cpu"; }
+    bool counts_work() const override { return true; }
 
     Status add_bodies(std::span<const BodySetup> bodies) override {
         for (const BodySetup& setup : bodies) {

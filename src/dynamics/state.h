@@ -162,10 +162,12 @@ struct Pair {
     Vec3 found_offset;
     Quatf found_rotation;
     float found_margin = 0;
-    bool listed = false;  ///< In `State::awake_pairs`.
-    bool several = false; ///< Has more than one contact.
+    float recycling_reach = 0; ///< How far its bodies may shift from there before its contacts are found again.
+    bool listed = false;       ///< In `State::awake_pairs`.
+    bool several = false;      ///< Has more than one contact.
 
-    friend SPALL_FIELDS(Pair, a, b, first_contact, cache, found_offset, found_rotation, found_margin, listed, several);
+    friend SPALL_FIELDS(Pair, a, b, first_contact, cache, found_offset, found_rotation, found_margin, recycling_reach,
+                        listed, several);
 };
 
 /// A change of velocity.

@@ -71,14 +71,20 @@ void Stepper::look_ahead(State& state, const StepSettings& settings) {
 
 void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& records) {
     StepSettings horizon = tick;
+    const double last_work = records.report.work + tick.work;
     int slices_left = 0;
     for (bool first = true; horizon.dt > 0; first = false, --slices_left) {
         find_contacts(state, horizon, records.report);
         look_ahead(state, horizon);
         const std::size_t contacts = finder_.touching().size();
-        if (first)
-            slices_left =
+        const double finding = law::finding_work * double(contacts) + law::body_work * double(state.awake.size());
+        records.report.work += finding;
+        if (first) {
+            // Under a budget, half of it is kept for the substeps.
+            const int wanted =
                 law::slices_for(static_cast<float>(contacts + state.awake.size()), static_cast<float>(tick.effort));
+            slices_left = static_cast<int>(std::clamp<double>(tick.work / (2 * finding + 1), 1, wanted));
+        }
         const auto plan = [&] {
             return plan_slice(state, {finder_.touching(), approaches_, threats_, horizon.dt, slices_left}, changed_);
         };
@@ -96,6 +102,7 @@ void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& reco
         records.report.out_of_slices = records.report.out_of_slices || slice.cut_short;
         StepSettings part = horizon;
         part.dt = slice.time;
+        part.work = std::max(0.0, last_work - records.report.work) * slice.time / horizon.dt;
         motion_.advance(state, {finder_.touching(), approaches_, pushes_}, part, records);
         horizon.dt -= slice.time;
     }
@@ -120,6 +127,7 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     StepSettings tick = settings;
     const int ticks = law::ticks_for(static_cast<float>(settings.dt));
     tick.dt /= ticks;
+    tick.work /= ticks;
     for (int i = 0; i < ticks; ++i) run_tick(state, tick, records);
     for (std::size_t i = 0; i < pressing.size(); ++i) pressing[i].taken = 1 - pushes_[i].idle_time / settings.dt;
     motion_.judge_joints(state, records);

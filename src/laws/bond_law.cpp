@@ -104,6 +104,12 @@ BondVector stiffness_of(const Section& section, Vec3 centroid, const BondSide& a
             section.torsion / shear, section.moment_y / stretch, section.moment_z / stretch};
 }
 
+/// The torque under which a rectangle's worst shear stress is what `shear` gives it evenly (Saint-Venant).
+double elastic_twist(const BondLaw& law, double shear) {
+    const auto [shorter, longer] = std::minmax({2 * law.half_y, 2 * law.half_z});
+    return shear * shorter / (3 + 1.8 * shorter / longer);
+}
+
 /// With less steel than bears the moment that cracks it, the bars snap as the crack opens.
 bool is_reinforced(const Strengths& strengths) {
     return strengths.yield == unlimited && strengths.bars < unlimited && strengths.bars > 0.4 * strengths.tension;
@@ -117,10 +123,8 @@ void reinforce(BondLaw& law, double area, const Strengths& strengths) {
         const double block = half_depth * strengths.bars / (0.85 * strengths.compression);
         return pull / 2 * (to_bars - std::min(block, to_bars) / 2);
     };
-    const auto [shorter, longer] = std::minmax({2 * law.half_y, 2 * law.half_z});
     const double shear = std::min(pull, 0.2 * strengths.compression * area);
-    const BondVector cracked{
-        pull, shear, shear, shear * shorter / (3 + 1.8 * shorter / longer), moment(law.half_z), moment(law.half_y)};
+    const BondVector cracked{pull, shear, shear, elastic_twist(law, shear), moment(law.half_z), moment(law.half_y)};
     for (std::size_t i = 0; i < cracked.size(); ++i) law.capacity[i] = std::max(law.capacity[i], cracked[i]);
     // The yield surface must be closed, even for concrete that gives no strength in compression.
     law.compression_capacity = std::min(law.compression_capacity, 100 * pull) + pull;
@@ -151,11 +155,10 @@ void set_capacity(BondLaw& law, const Section& section, const Strengths& strengt
         return;
     }
     const double tension = strengths.tension;
-    const double twist = strengths.shear * area * shorter / (3 + 1.8 * shorter / longer);
     law.capacity = {tension * area,
                     strengths.shear * area,
                     strengths.shear * area,
-                    twist,
+                    elastic_twist(law, strengths.shear * area),
                     tension * section.moment_y / section.half_z,
                     tension * section.moment_z / section.half_y};
     law.compression_capacity = strengths.compression * area;

@@ -37,6 +37,12 @@ SPALL_LAW Real wedged_dent(Real dent, Real push, Real opened, Real time) {
     return select(dent, max(dent, min(dent + push * time, deepest_dent)), opened < 0.25F * push * time);
 }
 
+/// Of the impulse at which pushing out stops. What it squeezes into a contact is stored there, and would throw a light
+/// body out from between heavy ones.
+SPALL_LAW Real inverse_push_limit_of(Real heavier_mass, Real inverse_mass, Real substep) {
+    return max(1.0F / (push_out_acceleration * heavier_mass * substep), inverse_mass / popping_speed);
+}
+
 /// Whether a body that leaves no grit, and so has no limiting `section`, has slowly yielded deeper against its `push`.
 /// Its lasting load then needs all of the overlap as a dent. Lifted out of that, it would sink in again, for ever.
 SPALL_LAW Flag is_bedded(Flag crushed, Real section, Real push, Real parting_speed) {

@@ -17,6 +17,8 @@ constexpr float contact_creep = 4.0F;
 constexpr float push_out_rate = 15.0F;
 constexpr float push_out_speed = 0.25F;
 constexpr float push_out_acceleration = 200.0F;
+/// Nor does it squeeze the lighter body by an impulse that could give it this speed.
+constexpr float popping_speed = 2.0F;
 /// Overlap that is left alone: a share of the thinner body, and a greatest depth.
 constexpr float slop_share = 0.005F;
 constexpr float greatest_slop = 0.0005F;

@@ -97,8 +97,10 @@ struct Substeps {
     Flag too_few;
 };
 
-/// For a slice of `time`. `modest_work` is the sum of `modest_work_of` over all islands.
-SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real time, Real effort, Real gravity) {
+/// For a slice of `time`. `modest_work` is the sum of `modest_work_of` over all islands. The user's budget would
+/// give them all `allowed_rate`.
+SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real time, Real effort, Real gravity,
+                                  Real allowed_rate) {
     const Real work = max(demand.work, 1.0F);
     Real needed = demand.needed;
     Real wanted = demand.wanted;
@@ -126,10 +128,11 @@ SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real t
     // in a tick is live only for slices that short.
     const Real for_breaking =
         min(live_rate(demand.breaking_rates, max(demand.bonds, 1.0F), demand.loaded_contacts), live_substeps / time);
-    const Real affordable = max(needed_work / (work * longest_tick), for_breaking);
+    const Real for_ties = select(0.0F, max(for_breaking, demand.needed), demand.bonds > 0.0F || demand.heaviest > 0.0F);
+    const Real affordable = min(max(needed_work / (work * longest_tick), for_breaking), max(allowed_rate, for_ties));
     const Real for_stack = stack_rate(demand.head * reciprocal(gravity * demand.thickest), gravity);
     const Real for_contacts = max(max(least_rate, for_stack), demand.contact_rates / max(demand.loaded_contacts, 1.0F));
-    const Real rate = max(for_contacts, max(min(needed, affordable), granted));
+    const Real rate = max(for_contacts, max(min(needed, affordable), min(granted, allowed_rate)));
     return Substeps{substeps_for(min(rate, greatest_rate) * effort, time), needed > affordable * effort};
 }
 

@@ -180,19 +180,23 @@ SPALL_LAW Spatial along_rows(const JointPlacement& placement, const Spatial& v) 
 }
 
 /// The fastest motion that a joint must stop within `time`: along a locked row, or into a limit. A turn counts at
-/// `reach` from its axis.
+/// `reach` from its axis. As the links turn, a free row's speed may change by as much as their own.
 SPALL_LAW Real joint_arrival(const JointRule& rule, const JointPlacement& placement, const Spatial& velocity_a,
                              const Spatial& velocity_b, Real reach, Real time) {
     Array<Real, 6> speed =
         rows_of(along_rows(placement, relative_motion(velocity_a, placement.arm_a, velocity_b, placement.arm_b)));
     Array<Real, 6> strain = rows_of(placement.strain);
     const int bounded = select(bounded_rows(rule), 0, rule.kind == joint_spring);
+    const Real spin = max(length(velocity_a.angular), length(velocity_b.angular));
     Real fastest = 0.0F;
     for (int i = 0; i < 6; ++i) {
-        const Real soon = strain[i] + speed[i] * time;
-        const Flag passes = select(soon < rule.low || soon > rule.high, soon > rule.swing, i == 4);
+        const Real change =
+            select(0.0F, spin * min(spin * time, 1.0F) * select(1.0F, reach, i < 3), has_row(bounded, i));
+        const Real least = strain[i] + (speed[i] - change) * time;
+        const Real most = strain[i] + (speed[i] + change) * time;
+        const Flag passes = select(least < rule.low || most > rule.high, most > rule.swing, i == 4);
         const Flag stops = has_row(locked_rows(rule), i) || (has_row(bounded, i) && passes);
-        fastest = max(fastest, select(0.0F, abs(speed[i]) * select(reach, 1.0F, i < 3), stops));
+        fastest = max(fastest, select(0.0F, (abs(speed[i]) + change) * select(reach, 1.0F, i < 3), stops));
     }
     return fastest;
 }

@@ -7,6 +7,10 @@
 /// What a bond and a joint cost, in contacts.
 constexpr float bond_work = 0.4F;
 constexpr float joint_work = 10.0F;
+/// What a slice costs for each contact and each awake body, and a load solve for each bond.
+constexpr float finding_work = 50.0F;
+constexpr float body_work = 20.0F;
+constexpr float loading_work = 30.0F;
 /// A substep costs at least this, however little is in it.
 constexpr float least_work = 32.0F;
 /// One island may spend this on accuracy that it wants, and all together this.
@@ -192,6 +196,12 @@ constexpr float waking_speed = 0.02F;
 constexpr float waking_share = 0.05F;
 /// A knock is taken to pass this share of its energy on through each contact.
 constexpr float knock_share = 0.6F;
+
+/// A sleeper is immovable, so it can come to bear a `force` that would have thrown it out. This is the share of that
+/// with which it wakes: what it fell asleep under, and what pushing out might have added.
+SPALL_LAW Real share_borne_awake(Real force, Real sleeping_force, Real mass) {
+    return min((sleeping_force + mass * push_out_acceleration) / max(force, 1e-20F), 1.0F);
+}
 
 /// How long a body has rested.
 struct Rest {

@@ -120,6 +120,7 @@ void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneRea
     def.integrity = read_integrity(item["integrity"]);
     if (item["flaws"]) def.flaws = read_flaws(item["flaws"]);
     def.breaks_under_load = item["breaks_under_load"].boolean_or(true);
+    def.second_fracture = static_cast<int>(item["second_fracture"].whole_or(0, 0, INT32_MAX));
     if (def.integrity) {
         reader.warn_no_effect(item, {"breaks_under_load", "standing_strength", "flaws"},
                               "the integrity graph decides what breaks, in place of loads");

@@ -99,11 +99,13 @@ void read_settings(const Json& root, SceneReader& reader) {
     world.max_projectiles = static_cast<int>(root["max_projectiles"].whole_or(world.max_projectiles, 1, 100'000));
     world.cutting_per_step = static_cast<int>(root["cutting_per_step"].whole_or(0, 0, INT32_MAX));
     if (const Json debris = root["debris"]) {
-        debris.allow_keys({"lifetime", "fade", "smallest", "budget"});
+        debris.allow_keys({"lifetime", "fade", "smallest", "budget", "second_fracture_limit"});
         const DebrisDef usual;
         world.debris = {debris["lifetime"].positive_or(usual.lifetime), debris["fade"].number_or(usual.fade, 0),
                         debris["smallest"].number_or(usual.smallest, 0),
-                        static_cast<std::size_t>(debris["budget"].whole_or(usual.budget, 0, SIZE_MAX))};
+                        static_cast<std::size_t>(debris["budget"].whole_or(usual.budget, 0, SIZE_MAX)),
+                        static_cast<std::size_t>(
+                            debris["second_fracture_limit"].whole_or(usual.second_fracture_limit, 0, SIZE_MAX))};
     }
     reader.scene.auto_bond = root["auto_bond"].boolean_or(false);
     reader.scene.origin = root.place();

@@ -93,9 +93,9 @@ Json setting(const Json& option, std::string_view key);
 Flaws read_flaws(const Json& option);
 
 /// The keys that place a model or a structure, and their reader.
-inline constexpr auto instance_keys =
-    std::to_array<std::string_view>({"name", "position", "rotation", "velocity", "angular_velocity",
-                                     "standing_strength", "breaks_under_load", "integrity", "flaws"});
+inline constexpr auto instance_keys = std::to_array<std::string_view>(
+    {"name", "position", "rotation", "velocity", "angular_velocity", "standing_strength", "breaks_under_load",
+     "integrity", "flaws", "second_fracture"});
 void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneReader& reader);
 
 } // namespace spall

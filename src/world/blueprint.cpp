@@ -65,12 +65,13 @@ void share_geometries(std::span<BondPlan> plans) {
 }
 
 Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
-    SPALL_TRY(
-        first_failure({check_pose({def.position, def.rotation}), check_velocities(def.velocity, def.angular_velocity),
-                       check_flaws(def.flaws.value_or(Flaws{})),
-                       check_positive("least_g", def.standing_strength.value_or(StandingStrength{}).least_g, 1e12),
-                       check_range("the number of pieces", double(asset.pieces.size()), 1, double(limits::bodies)),
-                       check_range("the number of bonds", double(asset.bonds.size()), 0, double(limits::bonds))}));
+    SPALL_TRY(first_failure(
+        {check_pose({def.position, def.rotation}), check_velocities(def.velocity, def.angular_velocity),
+         check_flaws(def.flaws.value_or(Flaws{})),
+         def.second_fracture == 0 ? Status{} : check_range("second_fracture", def.second_fracture, 2, 1000),
+         check_positive("least_g", def.standing_strength.value_or(StandingStrength{}).least_g, 1e12),
+         check_range("the number of pieces", double(asset.pieces.size()), 1, double(limits::bodies)),
+         check_range("the number of bonds", double(asset.bonds.size()), 0, double(limits::bonds))}));
     for (std::size_t i = 0; i < asset.materials.size(); ++i) {
         if (const Status checked = check_material(asset.materials[i]); !checked) {
             return in_place(concat("entry ", i, " of the asset's materials"), checked.error());

@@ -61,6 +61,7 @@ std::vector<BondId> World::Impl::record_bonds(const std::shared_ptr<const std::v
         ids.push_back(id);
         state.bond_graph.add(id.index, a, b);
     }
+    draw_bars(ids);
     return ids;
 }
 

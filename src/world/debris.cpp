@@ -11,6 +11,25 @@ double time_left(const WorldState& state, const DebrisRecord& debris) {
 
 } // namespace
 
+Status check_debris(const DebrisDef& debris) {
+    return first_failure({check_range("debris lifetime", debris.lifetime, 0, unlimited),
+                          check_range("debris fade", debris.fade, 0, 1e9),
+                          check_range("debris smallest", debris.smallest, 0, limits::coordinate)});
+}
+
+Status World::set_debris(const DebrisDef& debris) {
+    SPALL_TRY(check_debris(debris));
+    WorldState& state = impl_->state;
+    state.debris_def = debris;
+    for (DebrisRecord& record : state.debris) {
+        record.fading = record.fading && time_left(state, record) <= debris.fade;
+        if (state.bodies.contains(record.body) && impl_->type(record.body.index).size() < debris.smallest)
+            record.too_small = true;
+    }
+    std::ranges::stable_partition(state.debris, &DebrisRecord::too_small);
+    return {};
+}
+
 void World::Impl::note_debris(Slot body) {
     BodyRecord& record = state.bodies[body];
     if (record.debris) return;

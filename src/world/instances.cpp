@@ -13,6 +13,13 @@ Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> bluep
     auto members = std::make_shared<InstanceMembers>();
     members->bodies = record_bodies(blueprint->bodies, id);
     members->bonds = record_bonds({blueprint, &blueprint->bonds}, slots, id);
+    const DestructibleDef again{.pattern = Pattern::radial, .max_pieces = blueprint->def.second_fracture};
+    for (std::size_t i = 0; again.max_pieces > 0 && i < slots.size(); ++i) {
+        const BodyType& piece = *blueprint->bodies[i].type;
+        if (!piece.dynamic() || piece.material.yield_strength < unlimited) continue;
+        if (auto made = spall::make_destructible(piece, again, state.destructibles_added++))
+            state.bodies[slots[i]].destructible = std::make_shared<const Destructible>(*std::move(made));
+    }
     return InstanceRecord{blueprint, std::move(members), blueprint->integrity, state.instances[id.index].user_data};
 }
 

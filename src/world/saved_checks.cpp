@@ -125,15 +125,15 @@ void transfer(Archive& archive, std::shared_ptr<BackgroundCut>& cut) {
     cut = std::make_shared<BackgroundCut>(std::move(order));
 }
 
+Status check_effort(double effort) { return check_range("effort", effort, 0.1, 100); }
+
 Status check_settings(const WorldState& state) {
     const StepSettings& settings = state.settings;
     return first_failure({check_vector("gravity", settings.gravity, limits::acceleration),
-                          check_range("dt", settings.dt, 1e-7, 1), check_range("effort", settings.effort, 0.1, 100),
+                          check_range("dt", settings.dt, 1e-7, 1), check_effort(settings.effort),
                           check_range("unspent_time", state.unspent_time, 0, 2 * settings.dt),
                           check_range("max_projectiles", double(state.max_projectiles), 1, double(limits::bodies)),
-                          check_range("debris lifetime", state.debris_def.lifetime, 0, unlimited),
-                          check_range("debris fade", state.debris_def.fade, 0, 1e9),
-                          check_range("debris smallest", state.debris_def.smallest, 0, limits::coordinate)});
+                          check_debris(state.debris_def), check_budget(state.budget)});
 }
 
 Status check_motion(const BodyMotion& motion) { return check_vector("position", motion.pose.position, furthest); }

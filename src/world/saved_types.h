@@ -8,12 +8,13 @@ namespace spall {
 
 SPALL_ENUM(Motion, kinematic);
 SPALL_FIELDS(RotationLocks, x, y, z);
-SPALL_FIELDS(DebrisDef, lifetime, fade, smallest, budget);
+SPALL_FIELDS(DebrisDef, lifetime, fade, smallest, budget, second_fracture_limit);
+SPALL_FIELDS(Budget, work, freeze, retire, largest_retired, focus);
 SPALL_FIELDS(StandingStrength, least_g);
 SPALL_FIELDS(IntegrityDef, propagation, decay, threshold, least);
 SPALL_FIELDS(Flaws, size, scatter, seed);
 SPALL_FIELDS(InstanceDef, position, rotation, velocity, angular_velocity, standing_strength, breaks_under_load,
-             integrity, flaws, user_data);
+             integrity, flaws, user_data, second_fracture);
 SPALL_FIELDS(ExplosionDef, position, impulse, radius, shielding, mask, tnt);
 SPALL_FIELDS(GroundMotion::Sample, time, acceleration);
 SPALL_FIELDS(GroundMotion, samples);

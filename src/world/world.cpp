@@ -40,7 +40,7 @@ Result<World> World::create(const WorldDef& def) {
     state.cutting_per_step = static_cast<std::size_t>(def.cutting_per_step);
     state.debris_def = def.debris;
     state.follower = def.follower;
-    SPALL_TRY(check_settings(state));
+    SPALL_TRY(first_failure({check_settings(state), world.set_budget(def.budget)}));
     if (def.ground) {
         const auto ground = world.add_body({.shape = Plane{},
                                             .material = def.ground_material,
@@ -62,6 +62,7 @@ Status World::Impl::check_prompt(std::string_view what) const {
 StepSettings World::Impl::step_settings() const {
     StepSettings settings = state.settings;
     settings.follower = state.follower;
+    settings.work = state.budget.work;
     return settings;
 }
 
@@ -126,6 +127,7 @@ Status World::Impl::advance() {
                        receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     sweep_debris();
+    shed_debris(records.report.work);
     update_sensors();
     return status;
 }

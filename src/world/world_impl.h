@@ -99,6 +99,13 @@ struct World::Impl final : damage::Target {
     std::vector<PartSearch::Part> free_islands(std::span<const Slot> bodies) override {
         return search.unanchored_parts(state.bond_graph, bodies);
     }
+    std::size_t room_for_pieces(Slot body) const override {
+        const BodyRecord& record = state.bodies[body];
+        if (!record.instance || state.instances[record.instance.index].blueprint->def.second_fracture == 0)
+            return SIZE_MAX;
+        return state.debris_def.second_fracture_limit -
+               std::min(state.debris_count, state.debris_def.second_fracture_limit);
+    }
     Settings settings() const override {
         return {state.settings.dt, tasks.get(), state.cutting_per_step > 0, state.follower};
     }
@@ -202,6 +209,10 @@ struct World::Impl final : damage::Target {
     // debris.cpp
     void note_debris(Slot body);
     void sweep_debris();
+    /// budget.cpp. `work` is that of the last step.
+    void shed_debris(double work);
+    /// bars.cpp. Adds the bars of reinforced bonds to the meshes of their bodies.
+    void draw_bars(std::span<const BondId> bonds);
 
     // vehicles.cpp
     Status shed_vehicle_parts();

@@ -196,6 +196,7 @@ struct WorldState {
     StepSettings settings;
     std::size_t max_projectiles = 0, cutting_per_step = 0;
     DebrisDef debris_def;
+    Budget budget;
     bool follower = false;
     Followed followed;
     std::uint64_t steps = 0, destructibles_added = 0;
@@ -234,12 +235,15 @@ struct WorldState {
                                max_projectiles, cutting_per_step, debris_def, follower, followed, steps,
                                destructibles_added, unspent_time, awake_bodies, contacts, bodies, bonds, joints,
                                instances, vehicles, ground, arriving, cuts, projectiles, debris, gathering, published,
-                               pulses, vehicle_blasts, bullets, quakes, ground_offset, sensors, steered);
+                               pulses, vehicle_blasts, bullets, quakes, ground_offset, sensors, steered, budget);
 };
 
 /// What the back end is to know of a body.
 BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot);
 
+Status check_effort(double effort);
+Status check_debris(const DebrisDef& debris);
+Status check_budget(const Budget& budget);
 Status check_settings(const WorldState& state);
 Status check_ground_motion(const GroundMotion& motion);
 

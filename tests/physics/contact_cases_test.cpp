@@ -228,6 +228,62 @@ TEST_P(Contacts, LinkedRingsHangFromEachOther) {
         EXPECT_NEAR(length(position_of(world, links[i]) - position_of(world, links[i - 1])), 0.31, 0.0155) << i;
 }
 
+Hull plate(Vec3 size) {
+    Hull hull;
+    for (int i = 0; i < 8; ++i)
+        hull.points.push_back(scaled(size, {(i & 1) - 0.5, (i >> 1 & 1) - 0.5, (i >> 2) - 0.5}));
+    return hull;
+}
+
+TEST_P(Contacts, APlateThatHasStuckInTheSeamOfATiledFloorComesOut) {
+    for (const Shape& shape : {Shape{Box{{0.004, 0.2, 0.2}}}, Shape{plate({0.004, 0.2, 0.2})}}) {
+        World world = make_world(groundless);
+        for (const double x : {-1, 1}) add_box(world, {x, -0.25, 0}, {2, 0.5, 2}, ideal, Motion::fixed);
+        const BodyId shard = must(world.add_body({shape, {0.01, 0.05, 0}, rotation_about({0, 0, 1}, -0.2)}));
+        run(world, 120);
+        EXPECT_NEAR(position_of(world, shard).y, 0.002, 0.001);
+    }
+}
+
+TEST_P(Contacts, APlateWhoseTipHasSlidUnderTheFarSideOfAValleyComesOut) {
+    World world = make_world(groundless);
+    TriangleMesh valley = scenes::flat_mesh(4, 1);
+    for (Vec3& point : valley.positions) point.y = std::max(0.0, -0.5 * point.x);
+    must(world.add_body({.shape = valley, .motion = Motion::fixed}));
+    const Quat slope = rotation_about({0, 0, 1}, -std::atan(0.5));
+    const BodyId shard = must(world.add_body({plate({0.3, 0.004, 0.1}), slope * Vec3{-0.09, 0.001, 0.5}, slope}));
+    run(world, 90);
+    EXPECT_GT((pose_of(world, shard) * Vec3{0.15, 0, 0}).y, -0.005);
+}
+
+TEST_P(Contacts, AShallowBowlThatIsPushedOutOfTheGroundComesToRest) {
+    World world = make_world();
+    Random random(4);
+    Hull bowl;
+    for (int i = 0; i < 60; ++i) {
+        const Vec3 point = random.in_box({-0.1, 0, -0.1}, {0.1, 0, 0.1});
+        bowl.points.push_back(point + Vec3{0, 0.4 * length_squared(point), 0});
+    }
+    const BodyId body = must(world.add_body({.shape = bowl, .position = {0, -0.005, 0}}));
+    run(world, 180);
+    EXPECT_TRUE(must(world.state(body)).asleep);
+    EXPECT_GT(position_of(world, body).y, -0.0015);
+}
+
+TEST_P(Contacts, PushingOutDoesNotSqueezeALightBodyFromAHeavyVice) {
+    World world = make_world();
+    Compound vice{{{Box{{0.5, 0.2, 0.5}}, {}}}};
+    for (const double side : {-1, 1})
+        vice.parts.push_back(
+            {Box{{0.1, 0.1, 0.1}}, {{0.057 * side, 0.14, 0}, rotation_about({0, 0, 1}, -0.05 * side)}});
+    must(world.add_body({.shape = vice, .position = {0, 0.1, 0}}));
+    const BodyId chip = add_box(world, {0, 0.26, 0}, {0.024, 0.02, 0.02}, {.friction = 0.005});
+    for (int step = 0; step < 90; ++step) {
+        run(world, 1);
+        ASSERT_LT(length(velocity_of(world, chip)), 2) << step;
+    }
+}
+
 TEST_P(Contacts, ABoxKeepsItsPlaceOnATurntable) {
     World world = make_world(groundless);
     must(world.add_body({.shape = Box{{4, 0.2, 4}}, .angular_velocity = {0, 1.5, 0}, .motion = Motion::kinematic}));

@@ -96,9 +96,9 @@ private:
 
 class Linkages : public OnEachBackend {
 protected:
-    static void expect_to_hold(double mass_ratio, double spin) {
-        const std::uint64_t count = GetParam() == "cpu" ? 24 : 2;
-        for (std::uint64_t seed = 0; seed < count; ++seed) {
+    static void expect_to_hold(double mass_ratio, double spin, std::uint64_t first = 0, std::uint64_t most = 24) {
+        const std::uint64_t count = std::min<std::uint64_t>(most, GetParam() == "cpu" ? 24 : 2);
+        for (std::uint64_t seed = first; seed < first + count; ++seed) {
             World world = make_world({.ground = false});
             const Linkage linkage(world, {seed, seed % 3 == 1, mass_ratio, spin});
             const Totals start(world);
@@ -120,6 +120,7 @@ TEST_P(Linkages, OfLikeMassesHold) { expect_to_hold(1, 10); }
 TEST_P(Linkages, HoldAtAMassRatioOfAThousand) { expect_to_hold(1000, 10); }
 TEST_P(Linkages, HoldAtThreeHundredRadiansASecond) { expect_to_hold(1, 300); }
 TEST_P(Linkages, HoldUnderBothAtOnce) { expect_to_hold(1000, 300); }
+TEST_P(Linkages, HoldWhenTurningFlingsASliderIntoItsLimit) { expect_to_hold(1, 300, 176, 1); }
 
 } // namespace
 } // namespace spall::test

@@ -1,4 +1,5 @@
 // Reinforced concrete against closed forms, on each back end.
+#include "core/algebra.h"
 #include "support/worlds.h"
 
 namespace spall::test {
@@ -27,6 +28,22 @@ bool bears(World world, Vec3 size, const Material& material, Vec3 force, Vec3 to
         if (length(far.position - Vec3{0.75 * size.x, 0, 0}) > 0.02 * size.x) return false;
     }
     return world.stats().broken_bonds == 0;
+}
+
+TEST(Bars, ReachAcrossEachBondAndStayWithinTheWholeBeam) {
+    World plain, reinforced;
+    const Vec3 size{3, 0.4, 0.25};
+    EXPECT_FALSE(must(plain.info(add_beam(plain, size, 3, materials::concrete)[1])).mesh);
+    std::size_t reaching = 0;
+    for (const BodyId body : add_beam(reinforced, size, 3, materials::reinforced_concrete)) {
+        const auto mesh = must(reinforced.info(body)).mesh;
+        for (const Vec3 point : mesh ? mesh->positions : std::vector<Vec3>{}) {
+            const Vec3 place = pose_of(reinforced, body) * point;
+            EXPECT_GT(std::min(smallest(place), smallest(size - place)), -1e-9);
+            reaching += std::abs(point.x) > 0.6 ? 1 : 0;
+        }
+    }
+    EXPECT_EQ(reaching, 2 * 4 * 4U); // Two bonds, of four square bars each.
 }
 
 TEST_P(Reinforcement, ATieBearsThePullOfItsBars) {

@@ -35,6 +35,46 @@ std::shared_ptr<const Mesh> goblet() {
     return std::make_shared<const Mesh>(std::move(mesh));
 }
 
+TEST(Destructibles, APreCutPieceBreaksAgainIfItMayAndThereIsRoom) {
+    const auto shards = [](int second_fracture, std::size_t limit, double speed) {
+        World world = cpu_world({.debris = {.second_fracture_limit = limit}});
+        must(world.add(block_grid({2, 2, 1}, {0.3, 0.3, 0.3}, materials::stone), {.second_fracture = second_fracture}));
+        must(world.fire({.from = {0.15, 0.45, 0.45}, .velocity = {0, 0, -speed}, .radius = 0.1}));
+        std::size_t count = 0;
+        for (int step = 0; step < 15; ++step) {
+            run(world, 1);
+            for (const FractureEvent& fracture : world.events().fractures) count += fracture.pieces.size();
+        }
+        return count;
+    };
+    EXPECT_EQ(shards(0, 2000, 40), 0U);
+    EXPECT_EQ(shards(8, 2000, 0.6), 0U);
+    EXPECT_EQ(shards(8, 0, 40), 0U);
+    EXPECT_GE(shards(8, 2000, 40), 8U);
+    EXPECT_LE(shards(50, 10, 40), 10U);
+}
+
+TEST(Destructibles, ALightThingThatStandsOnTheGroundDoesNotStopWhatBreaksIt) {
+    World world;
+    must(world.add_destructible({.material = materials::ceramic, .mesh = goblet()}, {}));
+    const BodyId ball = must(world.fire({.from = {0, 0.35, 0}, .velocity = {0, -6, 0}, .radius = 0.1}));
+    for (int step = 0; step < 5 && world.events().fractures.empty(); ++step) run(world, 1);
+    EXPECT_FALSE(world.events().fractures.empty());
+    EXPECT_LT(velocity_of(world, ball).y, -3);
+}
+
+TEST(Destructibles, NoChipLeavesALandingAtOverTwiceItsSpeed) {
+    World world;
+    must(world.add_destructible({Box{{0.3, 1, 0.4}}, {0, 0.7, 0}, rotation_about({0.6, 0, 0.8}, 0.5), {0, -8, 0}}, {}));
+    double fastest = 0;
+    for (int step = 0; step < 10; ++step) {
+        run(world, 1);
+        for (const BodyId body : world.bodies()) fastest = std::max(fastest, length(velocity_of(world, body)));
+    }
+    EXPECT_GT(world.stats().bodies, 5U);
+    EXPECT_LT(fastest, 16);
+}
+
 TEST(Destructibles, ALargeBlockOfGlassSplitsUnderACannonballButNotAPebble) {
     for (const double radius : {0.12, 0.01}) {
         World world;

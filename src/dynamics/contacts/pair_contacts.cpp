@@ -98,7 +98,7 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
         const Vec3f shift = (offset - pair.found_offset).as<float>();
         const double moved = length(shift) + 2 * length(Vec3f{turn.x, turn.y, turn.z}) * b.shape->reach;
         const bool touching = pair.first_contact != no_slot;
-        if (moved + needed_margin < pair.found_margin && (!touching || moved < recycling_share * resting_margin)) {
+        if (moved + needed_margin < pair.found_margin && (!touching || moved < pair.recycling_reach)) {
             move_contacts(state, pair, shift, rotation);
             return PairUpdate::done;
         }
@@ -109,13 +109,20 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
     const PairQuery query{a.shape.get(), b.shape.get(), pose_a, pose_b,
                           static_cast<float>(needed_margin + resting_margin), swept ? travel.as<float>() : Vec3f{},
                           // Rubble is too rough for a missed edge to show, and has too many pairs.
-                          a.is_wall() || a.round || b.round ? travel.as<float>() : Vec3f{},
-                          static_cast<float>(turning)};
+                          a.is_wall() || a.round || b.round ? travel.as<float>() : Vec3f{}, static_cast<float>(turning),
+                          a.is_wall() ? -settings.gravity.as<float>() : Vec3f{}};
     std::array<Manifold, max_manifolds_per_pair> manifolds;
     const std::size_t count = collide(query, pair.cache, manifolds);
     pair.found_offset = offset;
     pair.found_rotation = rotation;
     pair.found_margin = swept ? 0 : query.margin;
+
+    // A corner that was left out would sink in unseen, and pushing it out again would rock the body for ever.
+    pair.recycling_reach = static_cast<float>(recycling_share * resting_margin);
+    for (const Manifold& manifold : std::span(manifolds).first(count)) {
+        const float slop = law::contact_slop(static_cast<float>(thinner_of(a, b)));
+        pair.recycling_reach = std::min(pair.recycling_reach, std::max(manifold.unseen_gap, 0.0F) + slop);
+    }
 
     const std::size_t first = replacements.size();
     for (std::size_t i = 0; i < count; ++i)

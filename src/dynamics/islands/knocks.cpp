@@ -44,7 +44,7 @@ void Knocks::note_threat(const State& state, const Knock& knock) {
         threats_.push_back({state.bodies[knock.body].island, knock.time});
 }
 
-void Knocks::disturb_sleeper(State& state, const Contact& contact, const Approach& approach) {
+void Knocks::disturb_sleeper(const State& state, Contact& contact, const Approach& approach) {
     const bool a_sleeps = state.bodies[contact.a].asleep;
     const Slot sleeper = a_sleeps ? contact.a : contact.b, other = a_sleeps ? contact.b : contact.a;
     const double weight = mass_with(state, sleeper) * length(state.gravity);
@@ -53,8 +53,17 @@ void Knocks::disturb_sleeper(State& state, const Contact& contact, const Approac
     const bool reloaded =
         state.bodies[other].disturbed && change > law::waking_share * (contact.sleeping_force + weight);
     const bool stirred = is_moving(state.bodies[other]);
-    if (!reloaded && approach.speed < law::waking_speed && !(stirred && is_touching(state, contact))) return;
-    rouse(state, sleeper);
+    const float borne =
+        law::share_borne_awake(contact.crept(), contact.sleeping_force, static_cast<float>(mass_with(state, sleeper)));
+    if (borne == 1 && !reloaded && approach.speed < law::waking_speed && !(stirred && is_touching(state, contact)))
+        return;
+    roused_.push_back(sleeper);
+    for (ContactPoint& point : contact.used()) {
+        point.force *= borne;
+        point.crept *= borne;
+    }
+    contact.friction_force *= borne;
+    contact.friction_torque *= borne;
     // What rests on it must not be left hanging while the change passes on, a contact at a time.
     if (reloaded)
         reach(state, {static_cast<float>(change * law::resting_distance), static_cast<float>(unlimited), sleeper});
@@ -81,6 +90,8 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
             note_threat(state, knock);
         }
     }
+    for (const Slot sleeper : roused_) rouse(state, sleeper);
+    roused_.clear();
     // The hardest knock first, so that each body passes one on only once.
     while (!heap_.empty()) {
         std::ranges::pop_heap(heap_, {}, [](const Knock& k) { return std::tuple(k.energy, k.body); });

@@ -29,13 +29,13 @@ private:
         Slot body;
     };
 
-    void disturb_sleeper(State& state, const Contact& contact, const Approach& approach);
+    void disturb_sleeper(const State& state, Contact& contact, const Approach& approach);
     void reach(const State& state, const Knock& knock);
     void note_threat(const State& state, const Knock& knock);
 
     std::vector<Knock> heap_;
     std::vector<float> energy_of_; ///< By the first body of an island: the greatest knock that has reached it.
-    std::vector<Slot> reached_;
+    std::vector<Slot> reached_, roused_;
     std::vector<Threat> threats_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/assert.h"
 #include "core/prefetch.h"
 #include "dynamics/contacts/pair_contacts.h"
+#include "dynamics/islands/islands.h"
 #include "dynamics/motion/restitution.h"
 
 #include <bit>
@@ -73,7 +74,11 @@ void fill_lane(const Group& group, const SolverContact& solved, ContactBatch& ba
     if (solved.a != SolverBodies::still) put(batch.arm_a, lane, (point - solved_a.centre + lead).as<float>());
     if (solved.b != SolverBodies::still) put(batch.arm_b, lane, (point - solved_b.centre + swing).as<float>());
 
-    const auto inverse_mass = static_cast<float>(solved_a.inverse_mass + solved_b.inverse_mass);
+    // A sleeper's give still counts. If it were pushed out, it would come back as a kick when the sleeper wakes.
+    const auto inverse_mass_of = [&](const Body& body, const SolverBody& moved) {
+        return body.asleep ? inverse_mass_behind(group.state, body.slot) : moved.inverse_mass;
+    };
+    const auto inverse_mass = static_cast<float>(inverse_mass_of(a, solved_a) + inverse_mass_of(b, solved_b));
     const float thickness = thinner_of(group.state, contact);
     const float explained = contact.dent + law::contact_slop(thickness) +
                             law::contact_give(contact.force() * substep, inverse_mass, substep);
@@ -94,7 +99,7 @@ void fill_lane(const Group& group, const SolverContact& solved, ContactBatch& ba
     batch.most_points = std::max(batch.most_points, contact.count);
     const double heavier =
         std::max(solved_a.inverse_mass > 0 ? solved_a.mass : 0, solved_b.inverse_mass > 0 ? solved_b.mass : 0);
-    batch.inverse_push_limit[lane] = 1 / (law::push_out_acceleration * static_cast<float>(heavier) * substep);
+    batch.inverse_push_limit[lane] = law::inverse_push_limit_of(static_cast<float>(heavier), inverse_mass, substep);
     batch.crushing.put(lane, crushing_of(contact, a, b, solved.approach.speed, substep));
     batch.friction[lane] = static_cast<float>(std::sqrt(a.friction * b.friction));
     batch.twist_radius[lane] = radius;

@@ -173,8 +173,14 @@ void ContactIslands::add_joint(const Input& input, const Joint& joint, float tim
 
 void ContactIslands::schedule_islands(const StepSettings& slice) {
     const auto effort = static_cast<float>(slice.effort), time = static_cast<float>(slice.dt);
-    float modest_work = 0;
-    for (const Demand& demand : demands_) modest_work += law::modest_work_of(demand.work);
+    float modest_work = 0, all_work = law::least_work;
+    for (const Demand& demand : demands_) {
+        modest_work += law::modest_work_of(demand.work);
+        all_work += demand.work;
+    }
+    // Substeps are rounded up, by a third at most.
+    const auto allowed_rate =
+        static_cast<float>(std::min<double>(0.75 * slice.work / (all_work * time * effort), law::far_limit));
     groups_.clear();
     open_groups_.clear();
     most_substeps = 0;
@@ -182,8 +188,8 @@ void ContactIslands::schedule_islands(const StepSettings& slice) {
     for (Demand& demand : demands_) {
         const float work = std::max(demand.work, 1.0F);
         demand.head = static_cast<float>(demand.highest - demand.lowest);
-        const law::Substeps given =
-            law::substeps_given(demand, modest_work, time, effort, static_cast<float>(length(slice.gravity)));
+        const law::Substeps given = law::substeps_given(demand, modest_work, time, effort,
+                                                        static_cast<float>(length(slice.gravity)), allowed_rate);
         out_of_substeps = out_of_substeps || given.too_few;
         Schedule schedule{given.count};
         if (demand.tied) schedule.stage = law::substeps_per_stage(time / float(schedule.substeps), demand.spin);

@@ -39,6 +39,7 @@ void Statics::run_jobs(State& state, const StepSettings& settings, StepReport& r
                                 job.network != nullptr ? *job.network : networks_[worker]);
         });
     for (const Job& job : jobs_) {
+        if (job.outcome.solved) report.work += law::loading_work * float(state.islands[job.island].bonds.size());
         report.load_solves += job.outcome.solved ? 1 : 0;
         report.unconverged_load_solves += job.outcome.converged ? 0 : 1;
     }

@@ -68,8 +68,9 @@ fn collide_boxes(@builtin(global_invocation_id) id: vec3u) {
     let origin = part_at(encounter.pair.x).position;
     let a = shape_of(encounter.pair.x, origin);
     var b = shape_of(encounter.pair.y, origin);
-    let touch = touch_boxes(encounter);
+    var touch = touch_boxes(encounter);
     if touch.gap == HUGE { return; }
+    touch.normal = lifted_from_seam(a, b, encounter, touch);
     b.position += encounter.travel * touch.time;
     let face_a = box_face(a, touch.normal, 0u);
     let face_b = box_face(b, -touch.normal, MAX_CORNERS);
@@ -103,6 +104,10 @@ fn collide_convex(@builtin(global_invocation_id) id: vec3u) {
         touch = true_touch(a, b, encounter, guess);
         if touch.gap > margin_at(encounter, touch) || meets_only_along_an_edge(a, b, encounter, touch) { return; }
         b.position += encounter.travel * touch.time;
+        let lifted = lifted_from_seam(a, b, encounter, touch);
+        if any(lifted != touch.normal) {
+            touch = Touch(lifted, touch.gap, support(a, lifted), 0.0, support(b, -lifted));
+        }
         // Its side of a mesh is that of its centre of mass, which `find_stops` keeps there.
         let second = part_at(encounter.pair.y);
         let centre = select(b.position, poses[second.body].position - origin, (second.flags & ONE_PART) != 0u);

@@ -74,6 +74,30 @@ fn true_touch(a: Shape, b: Shape, encounter: Encounter, guess: vec3f) -> Touch {
     return first;
 }
 
+// A shard that has stuck in the seam between two tiles is pushed sideways by both, or hooked under one, and would
+// stay. So a tile lifts it instead, if its middle is over the tile, or above one that holds it down. Returns the normal.
+fn lifted_from_seam(a: Shape, b: Shape, encounter: Encounter, touch: Touch) -> vec3f {
+    let swapped = (part_at(encounter.pair.y).flags & KIND) != DYNAMIC;
+    let tile = part_at(select(encounter.pair.x, encounter.pair.y, swapped));
+    let shard = part_at(select(encounter.pair.y, encounter.pair.x, swapped));
+    if (tile.flags & KIND) == DYNAMIC || -touch.gap < 0.5 * shard.thickness || touch.time > 0.0
+        || a.radius + b.radius > 0.0 || is_triangle(a) || length(shard.half_size) > length(tile.half_size) {
+        return touch.normal;
+    }
+    var own = a;
+    if swapped { own = b; }
+    let side = select(1.0, -1.0, swapped);
+    var top = touch.normal;
+    var beside = false;
+    for (var face = 0u; face < own.face_count; face++) {
+        let plane = face_plane(own, face);
+        let out = turn(own.rotation, plane.xyz);
+        if dot(out, shard.position - tile.position) <= plane.w { continue; }
+        if -dot(out, params.gravity) > 0.7 * length(params.gravity) { top = out * side; } else { beside = true; }
+    }
+    return select(top, touch.normal, dot(top, touch.normal) > select(FACE_PREFERENCE, 0.0, beside));
+}
+
 // As `CollisionMesh::is_exposed`.
 fn is_exposed(triangle: Shape, direction: vec3f, slope: f32) -> bool {
     let at = triangle.geometry;
@@ -103,9 +127,25 @@ fn facing_side(triangle: Shape, centre: vec3f) -> vec3f {
     return select(-front, front, dot(front, centre) >= plane.w);
 }
 
-// What has pierced the surface must come out on the side that it came from.
+// As `CollisionMesh::screens`.
+fn screens(triangle: Shape, direction: vec3f, point: vec3f) -> bool {
+    let at = triangle.geometry;
+    let heights = direction * mat3x3f(geometry[at].xyz, geometry[at + 1u].xyz, geometry[at + 2u].xyz);
+    let first = select(select(0u, 2u, heights.y <= heights.z), 1u, heights.x <= min(heights.y, heights.z));
+    let start = geometry[at + first].xyz;
+    let edge = geometry[at + (first + 1u) % 3u].xyz - start;
+    let along = dot(point - start, edge);
+    let normal = cross(edge, geometry[at + WINGS + first].xyz);
+    return along >= 0.0 && along <= dot(edge, edge) && dot(normal, direction) * dot(normal, point - start) < 0.0;
+}
+
+// What has pierced the surface must come out on the side that it came from. A plate whose tip has slid under the far
+// side of a valley would otherwise be held there by the valley's edge.
 fn is_from_behind(triangle: Shape, b: Shape, centre: vec3f, normal: vec3f) -> bool {
-    return b.radius == 0.0 && dot(normal, facing_side(triangle, centre)) < -(1.0 - 1e-6);
+    let facing = dot(normal, facing_side(triangle, centre));
+    if b.radius > 0.0 || facing >= 0.0 { return false; }
+    return facing < -(1.0 - 1e-6)
+        || screens(triangle, unturn(triangle.rotation, normal), unturn(triangle.rotation, centre));
 }
 
 // On a mesh, only the faces and the ridges and peaks between them can be touched.

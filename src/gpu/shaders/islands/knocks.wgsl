@@ -54,8 +54,13 @@ fn disturb_sleeper(index: u32) {
     let reloaded = has_flag(other, DISTURBED)
         && change > waking_share * (m.sleeping_force + mass_with(sleeper) * length(params.gravity));
     let stirred = (is_dynamic(other) && bodies[other].rest.time == 0.0) || speed_of(other) > waking_speed;
-    if !reloaded && m.speed < waking_speed && !(stirred && is_touching(*m)) { return; }
+    let borne = share_borne_awake(sum4(m.crept), m.sleeping_force, mass_with(sleeper));
+    if borne == 1.0 && !reloaded && m.speed < waking_speed && !(stirred && is_touching(*m)) { return; }
     signal(bodies[sleeper].clan, ROUSED);
+    m.forces *= borne;
+    m.crept *= borne;
+    m.friction_force *= borne;
+    m.friction_torque *= borne;
     // What rests on it must not be left hanging while the change passes on, a contact at a time.
     if reloaded { reach_body(sleeper, change * resting_distance, 0u, 0u); }
 }

@@ -264,7 +264,8 @@ fn schedule_islands(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count || work_of(id.x) == 0.0 { return; }
     let demand = demand_of(id.x);
     let time = float_at(SLICE_TIME);
-    let given = substeps_given(demand, f32(counter(MODEST_WORK)), time, params.effort, length(params.gravity));
+    let given = substeps_given(demand, f32(counter(MODEST_WORK)), time, params.effort, length(params.gravity),
+                               far_limit);
     let substeps = u32(given.count);
     let tied = sum_at(BONDS, id.x) + sum_at(JOINTS, id.x) > 0.0;
     let stage = select(0u, u32(substeps_per_stage(time / f32(substeps), demand.spin)), tied);

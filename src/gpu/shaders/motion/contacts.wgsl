@@ -67,7 +67,10 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     }
     let arm_a = select((position - a.centre) + centre.xyz + lead, vec3f(), pair.x == still_slot());
     let arm_b = select(point + swing, vec3f(), pair.y == still_slot());
-    let explained = m.dent + contact_slop(m.thickness) + contact_give(force * h, a.inverse_mass + b.inverse_mass, h);
+    // A sleeper's give still counts. If it were pushed out, it would come back as a kick when the sleeper wakes.
+    let inverse_mass = select(a.inverse_mass, inverse_mass_behind(m.a), has_flag(m.a, ASLEEP))
+        + select(b.inverse_mass, inverse_mass_behind(m.b), has_flag(m.b, ASLEEP));
+    let explained = m.dent + contact_slop(m.thickness) + contact_give(force * h, inverse_mass, h);
     // Positions are floats too, and are rounded by more the further out they are.
     let noise = gap_noise * bodies[m.b].reach + 2.4e-7 * largest(abs(position));
     let gaps = gaps_of(m);
@@ -94,8 +97,8 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     put_row(row, PUSHES, vec4f(push_out(overlaps.x), push_out(overlaps.y), push_out(overlaps.z), push_out(overlaps.w)));
     put_row(row, CRUSHING, vec4f(crushing.base, crushing.slope, crushing.curve, crushing.most));
     put_row(row, CRUSHING + 1u,
-            vec4f(crushing.spring_back, crushing.bottom, 1.0 / (push_out_acceleration * max(a.mass, b.mass) * h),
-                                      max(bodies[m.a].restitution, bodies[m.b].restitution)));
+            vec4f(crushing.spring_back, crushing.bottom, inverse_push_limit_of(max(a.mass, b.mass), inverse_mass, h),
+                  max(bodies[m.a].restitution, bodies[m.b].restitution)));
     put_row(row, TOTALS, vec4f(slip_rate.yz, 0.0, 0.0));
     put_row(row, IMPULSES, m.forces * h);
     put_row(row, CREPT, m.crept * h);

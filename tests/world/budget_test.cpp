@@ -1,0 +1,75 @@
+// The budget of work, and settings that change while a world runs.
+#include "core/random.h"
+#include "support/worlds.h"
+
+namespace spall::test {
+namespace {
+
+/// A shower of debris, of which every tenth piece is too large to retire.
+World shower(const Budget& budget) {
+    World world = cpu_world({.budget = budget});
+    Random random(1);
+    for (int i = 0; i < 200; ++i) {
+        const double size = i % 10 == 0 ? 0.6 : 0.3;
+        const Vec3 place = Vec3{i % 5 * 0.7, 0.5 + int(i / 25) * 0.7, i / 5 % 5 * 0.7} + random.direction() * 0.04;
+        must(world.mark_debris(add_box(world, place, {size, size, size})));
+    }
+    return world;
+}
+
+double mean_work(World& world, int steps) {
+    double work = 0;
+    for (int step = 0; step < steps; ++step) {
+        run(world, 1);
+        work += world.report().work / steps;
+    }
+    return work;
+}
+
+TEST(Budget, HoldsTheWorkByRetiringOnlySmallDebrisAndRepeats) {
+    const Budget budget{.work = 12000, .freeze = true, .retire = true};
+    World free = shower({}), held = shower(budget), again = shower(budget);
+    EXPECT_GT(mean_work(free, 90), 2 * budget.work);
+    EXPECT_LT(mean_work(held, 90), budget.work);
+    EXPECT_LT(held.stats().bodies, 200U);
+    const auto is_large = [&](BodyId body) { return must(held.info(body)).mass.mass > 100; };
+    EXPECT_EQ(std::ranges::count_if(held.bodies(), is_large), 20);
+
+    run(again, 30);
+    World resumed;
+    must(resumed.resume(must(again.save())));
+    run(resumed, 60);
+    EXPECT_EQ(resumed.state_hash(), held.state_hash());
+}
+
+TEST(Budget, RemovesNothingUnlessItMayAndLeavesNothingInTheAir) {
+    World world = shower({.work = 1, .freeze = true});
+    run(world, 240);
+    EXPECT_EQ(world.stats().bodies, 200U);
+    for (const BodyId body : world.bodies()) EXPECT_FALSE(must(world.contacts(body)).empty());
+}
+
+TEST(Budget, EffortAndDebrisLimitsChangeWhileRunning) {
+    World world = shower({});
+    run(world, 40);
+    const Snapshot before = must(world.snapshot());
+    run(world, 1);
+    const std::uint32_t substeps = world.report().substeps;
+    must(world.restore(before));
+    must(world.set_effort(4));
+    run(world, 1);
+    EXPECT_GT(world.report().substeps, 2 * substeps);
+
+    must(world.set_debris({.smallest = 0.5}));
+    run(world, 1);
+    EXPECT_EQ(world.stats().bodies, 20U);
+    must(world.set_debris({.budget = 5}));
+    run(world, 1);
+    EXPECT_EQ(world.stats().bodies, 5U);
+    EXPECT_FALSE(world.set_effort(0));
+    EXPECT_FALSE(world.set_debris({.lifetime = -1}));
+    EXPECT_FALSE(world.set_budget({.work = 0}));
+}
+
+} // namespace
+} // namespace spall::test
