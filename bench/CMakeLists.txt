@@ -9,7 +9,7 @@ set(SPALL_BENCH_PEERS "" CACHE FILEPATH "A CMake file that adds further peers to
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(NOT TARGET spall_io)
-  list(FILTER sources EXCLUDE REGEX "(vehicle|agreement)_benchmarks")
+  list(FILTER sources EXCLUDE REGEX "(vehicle|agreement|collapse)_benchmarks")
 endif()
 add_executable(spall_bench ${sources})
 spall_compile_options(spall_bench)
@@ -28,7 +28,7 @@ else()
   message(STATUS "The benchmarks will run without Bullet, which was not found")
 endif()
 
-set_property(SOURCE agreement_benchmarks.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE agreement_benchmarks.cpp collapse_benchmarks.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              SPALL_SHOWCASES="${PROJECT_SOURCE_DIR}/scenes/showcase")
 target_link_libraries(spall_bench PRIVATE spall_fracture)
 set_property(SOURCE fracture_benchmarks.cpp APPEND PROPERTY COMPILE_DEFINITIONS

@@ -29,6 +29,8 @@ struct BuildingMaterial {
     Material physical = materials::brick; ///< For debris and true loads. Its kind picks the pattern.
     Colour colour{0.42F, 0.16F, 0.1F};
     Colour cut_colour{0.5F, 0.24F, 0.15F}; ///< Of broken faces.
+    /// Makes it masonry: under true loads it is cut along its courses, and its pieces are laid in this.
+    std::optional<Material> mortar;
 };
 
 /// Thresholds and colours that suit the kind of `physical`.
@@ -81,6 +83,7 @@ struct BuildingDef {
     std::vector<Connection> connections;
     int max_lateral_steps = 1; ///< How many ties a part's path to an anchor may cross in all.
     std::vector<Room> rooms;
+    double piece_size = 1.5; ///< About how wide its pieces are under true loads, from 0.3 to 10 m.
 };
 
 /// A description that has been checked and indexed. It never changes, and copies share it.

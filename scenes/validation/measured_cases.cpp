@@ -39,15 +39,10 @@ void add_depths(std::vector<Measurement>& rows) {
     }
 }
 
-/// The mean distance of the bricks from the struck face, away from the charge.
-double throw_of_wall(double distance) {
-    constexpr Vec3 brick{0.225, 0.075, 0.1};
-    Material clay = materials::brick;
-    clay.compressive_strength = 5e6;
-    clay.density = 1600; // 2.1 kg, and its share of the joints.
-    World world;
+/// Courses of four and a half bricks in running bond, mortared to the ground. `brick` includes its joints.
+std::vector<BodyId> lay_wall(World& world, Vec3 brick, int courses, const Material& clay, const Material& mortar) {
     std::vector<BodyId> bricks;
-    for (int course = 0; course < 26; ++course) {
+    for (int course = 0; course < courses; ++course) {
         for (int place = 0; place < 5; ++place) {
             const double from = std::max(0.0, place - 0.5 * (course % 2)),
                          to = std::min(4.5, place + 1 - 0.5 * (course % 2));
@@ -59,9 +54,58 @@ double throw_of_wall(double distance) {
     // Only some of the pairs share a face.
     for (std::size_t a = 0; a < bricks.size(); ++a) {
         for (std::size_t b = a + 1; b < std::min(bricks.size(), a + 7); ++b)
-            static_cast<void>(world.add_bond({.a = bricks[a], .b = bricks[b], .material = materials::mortar}));
-        if (a < 5) require(world.add_bond({.a = bricks[a], .b = world.ground(), .material = materials::mortar}));
+            static_cast<void>(world.add_bond({.a = bricks[a], .b = bricks[b], .material = mortar}));
+        if (a < 5) require(world.add_bond({.a = bricks[a], .b = world.ground(), .material = mortar}));
     }
+    return bricks;
+}
+
+/// In kN. A beam presses on the wall, is locked at that height, and is then pushed 4 mm along it.
+double shear_of_wall(double pressure) {
+    constexpr Vec3 brick{0.22, 0.0625, 0.1};
+    Material clay = materials::brick, mortar = materials::mortar;
+    clay.youngs_modulus = 1 / (1 / 16.7e9 + 1 / (82e9 * brick.y)); // With a joint of 82 N/mm³.
+    if (pressure > 1e6) mortar.tensile_strength = 0.16e6;
+    World world = value_of(World::create({.sleep = false}));
+    const std::vector<BodyId> bricks = lay_wall(world, brick, 16, clay, mortar);
+    const Vec3 top{0, 1.1, brick.z / 2};
+    const BodyId beam =
+        value_of(world.add_body({.shape = Box{{1.4, 0.2, 0.3}}, .position = top, .material = materials::steel}));
+    for (const BodyId body : std::span(bricks).last(5))
+        require(world.add_bond({.a = body, .b = beam, .material = mortar}));
+    const double force = pressure * 4.5 * brick.x * brick.z - world.info(beam)->mass.mass * g;
+    for (int step = 1; step <= 30; ++step) {
+        require(world.apply_force(beam, {0, -force * std::min(step / 20.0, 1.0), 0}));
+        require(world.step());
+    }
+    JointDef jack{.a = beam, .anchor = world.state(beam)->position, .axis = along_x, .law = {JointKind::slider}};
+    jack.law.motor = {.speed = 0.004, .max_force = 1e6};
+    const JointId joint = value_of(world.add_joint(jack));
+    double peak = 0;
+    for (int step = 0; step < 60; ++step) {
+        require(world.apply_force(beam, {0, -force, 0}));
+        require(world.step());
+        peak = std::max(peak, std::abs(world.state(joint)->load.force.x));
+    }
+    return peak / 1000;
+}
+
+/// Raijmakers and Vermeltfoort (1992), walls J4D, J6D and J7D.
+void add_shear_walls(std::vector<Measurement>& rows) {
+    for (const auto& [pressure, peak] : {std::pair(0.3, 50), {1.21, 72}, {2.12, 97}}) {
+        rows.push_back({concat("eindhoven_", peak),
+                        concat("Eindhoven: peak shear of a brick wall under ", pressure, " MPa (kN, as recalled)"),
+                        1.0 * peak, unlimited, [mega = pressure] { return shear_of_wall(1e6 * mega); }});
+    }
+}
+
+/// The mean distance of the bricks from the struck face, away from the charge.
+double throw_of_wall(double distance) {
+    Material clay = materials::brick;
+    clay.compressive_strength = 5e6;
+    clay.density = 1600; // 2.1 kg, and its share of the joints.
+    World world;
+    const std::vector<BodyId> bricks = lay_wall(world, {0.225, 0.075, 0.1}, 26, clay, materials::mortar);
     require(world.explode({.position = {0, 0, -distance}, .tnt = 41}));
     for (int step = 0; step < 240; ++step) require(world.step());
     double mass = 0, moment = 0;
@@ -153,6 +197,7 @@ std::vector<Measurement> all_measurements() {
     add_perforations(rows);
     add_depths(rows);
     add_beams(rows);
+    add_shear_walls(rows);
     add_debris(rows);
     return rows;
 }

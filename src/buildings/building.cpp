@@ -73,9 +73,12 @@ Status check_def(const BuildingDef& def) {
         return Error{concat("a building needs 1 to ", max_building_parts, " parts, not ", def.parts.size())};
     }
     if (def.max_lateral_steps < 0) return Error{"max_lateral_steps is negative"};
+    SPALL_TRY(check_range("piece_size", def.piece_size, 0.3, 10));
     for (std::size_t i = 0; i < def.materials.size(); ++i) {
         if (const Status status = check_material(def.materials[i].physical); !status)
             return in_place(concat("material ", i), status.error());
+        if (const Status status = check_material(def.materials[i].mortar.value_or(materials::mortar)); !status)
+            return in_place(concat("the mortar of material ", i), status.error());
         const DamageThresholds& at = def.materials[i].thresholds;
         if (at.cracked < 1 || at.breached < at.cracked || at.gone < at.breached) {
             return Error{concat("material ", i, ": thresholds must be 1 <= cracked <= breached <= gone, not ",

@@ -43,9 +43,9 @@ int read_lateral_steps(const Json& item) {
 }
 
 BuildingDef read_recipe(const Json& item, const SceneReader& reader) {
-    item.allow_keys(
-        joined_keys(site_keys, {"seed", "storeys", "width", "depth", "footprint", "storey_height", "roof", "walls",
-                                "floors", "roof_deck", "furniture", "max_lateral_steps", "true_loads", "parts"}));
+    item.allow_keys(joined_keys(site_keys, {"seed", "storeys", "width", "depth", "footprint", "storey_height", "roof",
+                                            "walls", "floors", "roof_deck", "furniture", "frame", "mortar",
+                                            "piece_size", "max_lateral_steps", "true_loads", "parts"}));
     BuildingRecipe recipe;
     recipe.seed = item["seed"].whole_or(recipe.seed);
     recipe.storeys = static_cast<int>(item["storeys"].whole_or(2, 0, INT32_MAX));
@@ -63,6 +63,9 @@ BuildingDef read_recipe(const Json& item, const SceneReader& reader) {
     recipe.floors = read_building_material(item["floors"], recipe.floors.physical, reader);
     recipe.roof_deck = read_building_material(item["roof_deck"], recipe.roof_deck.physical, reader);
     recipe.furniture = item["furniture"].boolean_or(recipe.furniture);
+    recipe.frame = item["frame"].boolean_or(recipe.frame);
+    recipe.mortar = reader.material(item["mortar"], recipe.mortar);
+    recipe.piece_size = item["piece_size"].number_or(recipe.piece_size);
     recipe.max_lateral_steps = read_lateral_steps(item);
     return value_of(generate_building(recipe), item.place());
 }
@@ -81,8 +84,9 @@ std::vector<Centimetres> read_envelope(const Json& part) {
 }
 
 BuildingDef read_description(const Json& item, const SceneReader& reader) {
-    item.allow_keys(joined_keys(site_keys, {"parts", "max_lateral_steps", "true_loads"}));
+    item.allow_keys(joined_keys(site_keys, {"parts", "piece_size", "max_lateral_steps", "true_loads"}));
     BuildingDef def{.max_lateral_steps = read_lateral_steps(item)};
+    def.piece_size = item["piece_size"].number_or(def.piece_size);
     std::map<std::string, std::uint32_t> material_numbers;
     std::map<std::string_view, std::uint32_t> part_numbers;
     const std::vector<Json> parts = item["parts"].elements();
@@ -165,6 +169,8 @@ void read_buildings(const Json& section, SceneReader& reader) {
         const std::string text = design_of(item);
         const bool true_loads = item["true_loads"].boolean_or(false);
         if (true_loads) reader.warn_no_effect(item, {"max_lateral_steps"}, "true loads decide how far a part can hang");
+        if (!true_loads)
+            reader.warn_no_effect(item, {"mortar", "piece_size"}, "only true loads cut a building into pieces");
         auto design = designs.find(text);
         if (design == designs.end()) {
             BuildingDef def = read_design(item, reader);

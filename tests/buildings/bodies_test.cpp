@@ -4,6 +4,7 @@
 #include "recipes.h"
 #include "text/json_reader.h"
 
+#include <spall/quake.h>
 #include <spall/scene.h>
 #include <spall/town_bodies.h>
 
@@ -337,6 +338,7 @@ TEST(SlowBuildingBodies, StandUnderTrueLoads) {
         Stage stage(built(random_recipe(seed)), BuildingRule::true_loads);
         std::map<BodyId, Vec3> start;
         for (const BodyId body : stage.world.bodies()) start[body] = stage.world.state(body)->position;
+        EXPECT_TRUE(stage.world.set_gravity({0, -9.8101, 0})); // It is born asleep.
         stage.run(20);
         EXPECT_GT(stage.world.stats().bonds, stage.world.stats().bodies);
         EXPECT_EQ(stage.world.stats().broken_bonds, 0U) << seed;
@@ -350,7 +352,11 @@ TEST(SlowBuildingBodies, StandUnderTrueLoads) {
 TEST(SlowBuildingBodies, StandAndSleepUnderTrueLoadsHoweverTall) {
     for (const int storeys : {16, 60}) {
         Stage stage(built({.seed = 1, .storeys = storeys}), BuildingRule::true_loads);
-        stage.run(60);
+        stage.run(1);
+        EXPECT_EQ(stage.world.stats().awake_bodies, 0U) << storeys;
+        // Woken, it must find its rest by itself. The taller sways by a few millimetres for two seconds.
+        EXPECT_TRUE(stage.world.set_gravity({0, -9.8101, 0}));
+        stage.run(storeys > 20 ? 150 : 60);
         EXPECT_EQ(stage.world.stats().broken_bonds, 0U) << storeys;
         EXPECT_EQ(stage.world.stats().awake_bodies, 0U) << storeys;
     }
@@ -388,6 +394,70 @@ TEST(SlowBuildingBodies, FallUnderTrueLoadsWithoutTheirGroundFloor) {
     stage.hit({{0, -2000, 0}, 2150, 1'000'000});
     stage.run(35);
     EXPECT_LT(stage.world.state(chimney)->position.y, height - 0.5);
+}
+
+TEST(SlowBuildingBodies, ABrickHouseBearsAWeakQuakeAndCracksInAStrongOne) {
+    const auto share_cracked = [](double peak) {
+        Stage stage(cottage(), BuildingRule::true_loads);
+        EXPECT_TRUE(stage.world.shake(*make_quake({.peak = peak * 9.81, .duration = 4})));
+        stage.run(180);
+        return double(stage.world.stats().broken_bonds) / double(stage.world.stats().bonds);
+    };
+    EXPECT_EQ(share_cracked(0.05), 0);
+    // About 5% of its bonds are the sills and heads of its ground floor's piers.
+    EXPECT_GT(share_cracked(0.6), 0.05);
+}
+
+TEST(BuildingBodies, MasonryIsLaidInMortarAndPartsAlongItsCourses) {
+    const Asset asset = *building_asset(cottage());
+    int beds = 0;
+    for (const Bond& bond : asset.bonds) {
+        const Piece &a = asset.pieces[bond.a], &b = asset.pieces[bond.b];
+        if (a.name != b.name || a.material != b.material || asset.materials[a.material].kind != MaterialKind::brick)
+            continue;
+        const double rise = std::abs(bond.patch.normal.y);
+        EXPECT_LT(std::min(rise, 1 - rise), 1e-6) << a.name;
+        EXPECT_EQ(asset.materials[bond.material.value()].kind, MaterialKind::mortar) << a.name;
+        beds += rise > 0.5 ? 1 : 0;
+    }
+    EXPECT_GT(beds, 20);
+}
+
+TEST(BuildingBodies, TakeAPieceSize) {
+    const auto pieces = [](double size) {
+        const Building shed = built({.width = 4, .depth = 3, .storeys = 1, .furniture = false, .piece_size = size});
+        return double(building_asset(shed)->pieces.size());
+    };
+    EXPECT_GT(pieces(0.6) / pieces(1.2), 2);
+    EXPECT_FALSE(Building::create(*generate_building({.piece_size = 0})));
+}
+
+/// How far the roof has sagged at worst, once the parts with such keys and the infill below the roof are gone.
+double sag_of_frame(World& world, const std::function<bool(const std::string&)>& is_lost) {
+    const Asset asset = *building_asset(
+        built({.width = 10, .depth = 6, .storeys = 3, .roof = RoofType::flat, .furniture = false, .frame = true}));
+    const std::vector<BodyId> bodies = *world.bodies(*world.add(asset));
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        const std::string& key = asset.pieces[i].name;
+        if (key.starts_with("storey0/wall") || key.starts_with("storey0/partition") || is_lost(key))
+            EXPECT_TRUE(world.remove(bodies[i]));
+    }
+    for (int step = 0; step < 120; ++step) EXPECT_TRUE(world.step());
+    double sag = 0;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        if (asset.pieces[i].name.starts_with("roof/slab") && world.contains(bodies[i]))
+            sag = std::max(sag, asset.pieces[i].pose.position.y - world.state(bodies[i])->position.y);
+    }
+    return sag;
+}
+
+TEST(SlowBuildingBodies, AFrameBridgesALostColumnAndFallsWithoutARow) {
+    World bridging, falling;
+    EXPECT_LT(sag_of_frame(bridging, [](const std::string& key) { return key == "storey0/column/north/1"; }), 0.05);
+    const auto is_in_row = [](const std::string& key) {
+        return key.starts_with("storey0/column") && !key.starts_with("storey0/column/south");
+    };
+    EXPECT_GT(sag_of_frame(falling, is_in_row), 2);
 }
 
 std::string report_after(const std::string& text, int steps) {

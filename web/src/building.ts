@@ -23,6 +23,8 @@ export interface BuildingRecipe {
   floors?: BuildingMaterial;
   roofDeck?: BuildingMaterial;
   furniture?: boolean;
+  /** Columns and beams carry it, and its walls only fill them in. */
+  frame?: boolean;
 }
 
 export interface BuildingPartOptions extends PoseOptions {

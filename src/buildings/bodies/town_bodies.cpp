@@ -2,6 +2,7 @@
 #include "asset/checks.h"
 #include "buildings/bodies/town_state.h"
 #include "core/algebra.h"
+#include "core/disjoint_sets.h"
 #include "core/text.h"
 
 #include <spall/destructible.h>
@@ -23,6 +24,22 @@ constexpr std::uint64_t settling_steps = 300;
 
 /// A pane is modelled 2 cm thick. With flaws of this size, the same blast breaks it as breaks 4 mm of glass.
 constexpr DestructibleDef pane{.pattern = Pattern::shatter, .max_pieces = 16, .flaws = {.size = 0.002}};
+
+/// A whole building that can bear itself is in equilibrium once its loads are found, so it is born asleep.
+Status lay_to_rest(World& world, const Shown& shown) {
+    SPALL_TRY_ASSIGN(const auto overstressed, world.overstressed_bonds(shown.instance));
+    if (!overstressed.empty()) return {};
+    const Asset& asset = shown.bonded->asset;
+    DisjointSets islands(asset.pieces.size());
+    for (const Bond& bond : asset.bonds) {
+        if (!asset.pieces[bond.a].fixed && !asset.pieces[bond.b].fixed) islands.join(bond.a, bond.b);
+    }
+    for (std::uint32_t i = 0; i < asset.pieces.size(); ++i) {
+        // A world whose sleep is off refuses.
+        if (!asset.pieces[i].fixed && islands.root(i) == i && !world.put_to_sleep(shown.bodies[i])) break;
+    }
+    return {};
+}
 
 Status check_change(const Shown& shown, const Town::Site* site, const Town::Change& change) {
     if (site == nullptr || site->building.fingerprint() != shown.modeller->building().fingerprint())
@@ -98,11 +115,16 @@ struct TownBodies::Impl : TownState {
         if (awaiting_remodel.emplace(job.lot, job.part).second || job.blast) remodels.push_back(job);
     }
 
-    /// Under true loads: takes out those of a part's pieces that still stand within `radius` of `point`.
+    /// Under true loads: takes out those of a part's pieces that still stand within `radius` of `point`, or else the
+    /// nearest.
     Status knock_out(World& world, const Job& job, Vec3 point, double radius) {
         Shown& shown = lots.at(job.lot);
         const auto range = std::ranges::equal_range(shown.bonded->part_of_piece, job.part);
         const auto first = static_cast<std::size_t>(range.begin() - shown.bonded->part_of_piece.begin());
+        double nearest = unlimited;
+        for (const Piece& piece : std::span(shown.bonded->asset.pieces).subspan(first, range.size()))
+            nearest = std::min(nearest, length(piece.pose.position - point));
+        radius = std::max(radius, nearest);
         for (std::size_t piece = first; piece < first + range.size(); ++piece) {
             const Vec3 home = shown.bonded->asset.pieces[piece].pose.position;
             const Result<BodyState> state = world.state(shown.bodies[piece]);
@@ -251,6 +273,7 @@ struct TownBodies::Impl : TownState {
     Status show_pieces(World& world, Town::Lot lot, Shown& shown) {
         SPALL_TRY_ASSIGN(BondedBuilding bonded, bonded_building(*shown.modeller));
         SPALL_TRY(strengthen(bonded.asset));
+        shown.coursed = true;
         shown.bonded = std::make_shared<const BondedBuilding>(std::move(bonded));
         SPALL_TRY_ASSIGN(shown.instance, world.add(shown.bonded->asset, {shown.pose.position, shown.pose.rotation}));
         shown.bodies = *world.bodies(shown.instance);
@@ -260,7 +283,7 @@ struct TownBodies::Impl : TownState {
                 SPALL_TRY(world.make_destructible(shown.bodies[i], pane));
         }
         for (const PartDamage& entry : shown.damage.parts) SPALL_TRY(take_out_hit(world, {lot, entry.part, {}}));
-        return {};
+        return shown.damage.parts.empty() ? lay_to_rest(world, shown) : Status{};
     }
 };
 

@@ -58,7 +58,7 @@ bool make_again(const Shown& shown, std::uint32_t part, std::shared_ptr<const Pa
 bool rebuild(Shown& shown) {
     if (!check_damage(shown.modeller->building(), shown.damage)) return false;
     if (shown.instance) {
-        Result<BondedBuilding> bonded = bonded_building(*shown.modeller);
+        Result<BondedBuilding> bonded = bonded_building(*shown.modeller, shown.coursed);
         if (!bonded || bonded->asset.pieces.size() != shown.bodies.size()) return false;
         shown.bonded = std::make_shared<const BondedBuilding>(*std::move(bonded));
         return true;

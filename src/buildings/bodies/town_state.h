@@ -36,6 +36,7 @@ struct Shown {
     std::vector<BodyId> bodies; ///< One for each part; under true loads, for each piece.
     std::shared_ptr<const BondedBuilding> bonded;
     InstanceId instance;
+    bool coursed = false; ///< How its masonry was cut. It was not, in the first saves.
 
     BodyDef placed(BodyDef body) const {
         body.position = pose * body.position;
@@ -43,7 +44,7 @@ struct Shown {
         return body;
     }
 
-    friend SPALL_FIELDS_EXCEPT(Shown, (modeller, bonded), pose, damage, released, models, bodies, instance);
+    friend SPALL_FIELDS_EXCEPT(Shown, (modeller, bonded), pose, damage, released, models, bodies, instance, coursed);
 };
 
 struct Debris {

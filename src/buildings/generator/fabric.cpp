@@ -6,6 +6,7 @@ namespace {
 
 constexpr double door_height = 2.05, sill_height = 0.9, window_height = 1.35;
 constexpr double least_lintel = 0.3;
+constexpr double deepest_beam = 0.5;
 constexpr double widest_slab_section = 3.4;
 constexpr std::size_t most_outline_corners = 16;
 
@@ -74,6 +75,24 @@ void build_wall(const Wall& wall, const std::vector<Opening>& openings, const Bu
     }
 }
 
+/// A wall that carries the floor above, or the columns and beams that do so around it.
+void build_bearing_wall(const Wall& wall, const std::vector<Opening>& openings, const BuildingPart& pattern,
+                        const StoreySite& site, const std::string& side, Draft& draft) {
+    const Span height = site.height;
+    if (wall.columns.empty())
+        return build_wall(wall, openings, pattern, {{}, height}, height.high - slab_thickness, draft);
+    const double soffit =
+        height.high - std::clamp(height.length() - door_height - least_lintel / 2, slab_thickness, deepest_beam);
+    const auto cast = [&](const char* member, Span along, Span up) {
+        draft.add({.key = site.prefix + member + side, .material = slab, .facings = pattern.facings},
+                  {wall.frame.slice(wall.outline, along), up});
+    };
+    for (const Span column : wall.columns) cast("/column/", column, height);
+    for (std::size_t i = 1; i < wall.columns.size(); ++i)
+        cast("/beam/", {wall.columns[i - 1].high, wall.columns[i].low}, {soffit, height.high});
+    build_wall(wall, openings, pattern, {{}, {height.low, soffit}, Duty::infill}, soffit, draft);
+}
+
 /// Halves a slab for as long as each half still has a wall to hang from.
 void build_slab_sections(const Polygon& outline, const Polygon& bay, const BuildingPart& pattern, Span height,
                          Draft& draft) {
@@ -99,8 +118,7 @@ void build_foundations(const Shell& shell, Span height, Draft& draft) {
     BuildingPart footing{.key = "foundation/footing", .material = foundation, .anchor = true, .indestructible = true};
     for (const auto* walls : {&shell.outer_walls, &shell.bearing_walls}) {
         for (const Wall& wall : *walls) {
-            for (const Span section : wall.sections)
-                draft.add(footing, {wall.frame.slice(wall.outline, section), height});
+            for (const Span span : wall.spans()) draft.add(footing, {wall.frame.slice(wall.outline, span), height});
         }
     }
     footing.key = "foundation/floor";
@@ -112,16 +130,16 @@ void build_walls(const Shell& shell, const Storey& storey, const StoreySite& sit
     const double ceiling = site.height.high - slab_thickness;
     auto openings = storey.openings.begin();
     for (const Wall& wall : shell.outer_walls) {
-        const BuildingPart pattern{.key = site.prefix + "/wall/" + compass_name(-wall.frame.across),
-                                   .material = masonry,
-                                   .facings = {{wall.frame.across, plaster}}};
-        build_wall(wall, *openings++, pattern, {{}, site.height}, ceiling, draft);
+        const std::string side = compass_name(-wall.frame.across);
+        const BuildingPart pattern{
+            .key = site.prefix + "/wall/" + side, .material = masonry, .facings = {{wall.frame.across, plaster}}};
+        build_bearing_wall(wall, *openings++, pattern, site, side, draft);
     }
     for (const Wall& wall : shell.bearing_walls) {
         const BuildingPart pattern{.key = site.prefix + "/wall/inner",
                                    .material = masonry,
                                    .facings = {{wall.frame.across, plaster}, {-wall.frame.across, wallpaper}}};
-        build_wall(wall, *openings++, pattern, {{}, site.height}, ceiling, draft);
+        build_bearing_wall(wall, *openings++, pattern, site, "inner", draft);
     }
     for (const Wall& wall : storey.partitions) {
         const BuildingPart pattern{

@@ -14,6 +14,13 @@ struct Wall {
     Frame frame;
     double thickness = 0;
     std::vector<Span> sections; ///< Each becomes a part, and stands on its twin in the storey below.
+    std::vector<Span> columns;  ///< Of a frame. The sections lie between them.
+
+    std::vector<Span> spans() const {
+        std::vector<Span> all = sections;
+        all.insert(all.end(), columns.begin(), columns.end());
+        return all;
+    }
 };
 
 /// Two flights and a landing, at u from 0 to `length` and v from 0 to `width`. One steps on and off at u = 0.
@@ -80,6 +87,9 @@ std::optional<Division> divide(const Polygon& room, const DivisionRules& rules, 
 
 /// Each further `attempt` gives up more of the inner walls, so that awkward footprints still work.
 Result<Shell> plan_shell(const Polygon& footprint, double wall_thickness, bool stairs, int attempt, Random& random);
+
+/// Puts a column at each end of the outer and bearing walls, and between every two of their sections.
+void place_columns(Shell& shell);
 
 /// Every room can be reached from every other; on the ground floor, from outside too.
 Result<Storey> plan_storey(const Shell& shell, bool ground_floor, Random& random);

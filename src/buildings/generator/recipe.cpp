@@ -12,6 +12,7 @@ using namespace plan;
 constexpr double narrowest_footprint = 2, widest_footprint = 150, largest_floor_area = 60'000;
 constexpr std::size_t most_corners = 64;
 constexpr int most_storeys = 60, planning_attempts = 24;
+constexpr double tallest_ordinary_wall = 24;
 constexpr Span foundation_height{-0.4, 0.2};
 
 Result<Polygon> footprint_of(const BuildingRecipe& recipe) {
@@ -75,6 +76,16 @@ std::vector<BuildingMaterial> palette(const BuildingRecipe& recipe, Random& rand
     all[roof_deck] = recipe.roof_deck;
     all[foundation] = building_material(materials::concrete);
     all[plaster] = coloured(blockwork, MaterialKind::mortar, {0.8F, 0.76F, 0.67F});
+    const Material& walling = recipe.walls.physical;
+    const bool is_laid = walling.kind == MaterialKind::brick || walling.kind == MaterialKind::stone;
+    if (is_laid && walling.tensile_strength < unlimited && !recipe.walls.mortar) {
+        // A tall building is laid with stiffer joints, or it would buckle under its own weight.
+        Material& mortar = all[masonry].mortar.emplace(recipe.mortar);
+        const double stiffer =
+            mortar.youngs_modulus * square(recipe.storeys * recipe.storey_height / tallest_ordinary_wall);
+        mortar.youngs_modulus = std::max(mortar.youngs_modulus, std::min(stiffer, walling.youngs_modulus));
+    }
+    all[plaster].mortar = recipe.mortar;
     all[wallpaper] =
         coloured(blockwork, MaterialKind::mortar,
                  pick({{0.42F, 0.56F, 0.47F}, {0.45F, 0.56F, 0.68F}, {0.78F, 0.6F, 0.32F}, {0.72F, 0.48F, 0.42F}}));
@@ -98,6 +109,7 @@ struct Plans {
 Result<Plans> plan_building(const BuildingRecipe& recipe, const Polygon& footprint, int attempt, Random& random) {
     SPALL_TRY_ASSIGN(Shell shell,
                      plan_shell(footprint, recipe.storeys > 8 ? 0.4 : 0.3, recipe.storeys > 1, attempt, random));
+    if (recipe.frame) place_columns(shell);
     Plans plans{std::move(shell), {}};
     for (int number = 0; number < recipe.storeys; ++number) {
         SPALL_TRY_ASSIGN(Storey storey, plan_storey(plans.shell, number == 0, random));
@@ -137,7 +149,8 @@ BuildingDef build(const BuildingRecipe& recipe, const Plans& plans) {
         roof(hash_combine(recipe.seed, 3));
     Draft draft({.materials = palette(recipe, colours),
                  .max_lateral_steps = recipe.max_lateral_steps,
-                 .rooms = list_rooms(recipe, plans.storeys)});
+                 .rooms = list_rooms(recipe, plans.storeys),
+                 .piece_size = recipe.piece_size});
     const Shell& shell = plans.shell;
     build_foundations(shell, foundation_height, draft);
     for (int number = 0; number < recipe.storeys; ++number) {

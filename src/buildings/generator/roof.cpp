@@ -193,7 +193,7 @@ private:
 void build_parapet(const Shell& shell, double level, Draft& draft) {
     const Span height{level, level + parapet_height};
     for (const Wall& wall : shell.outer_walls) {
-        for (const Span section : wall.sections) {
+        for (const Span section : wall.spans()) {
             const Polygon outline = wall.frame.slice(wall.outline, section);
             draft.add({.key = "roof/parapet/" + compass_name(-wall.frame.across),
                        .material = masonry,

@@ -10,6 +10,7 @@ namespace {
 constexpr double section_length = 2.5;
 constexpr double bearing_thickness = 0.2;
 constexpr double longest_span = 6.2;
+constexpr double column_width = 0.45;
 
 Wall make_wall(Polygon outline, const Frame& frame, double thickness, Span run) {
     std::vector<Span> sections = divided(run, std::round(run.length() / section_length));
@@ -171,7 +172,26 @@ std::optional<Stairwell> place_stairs(std::span<const Polygon> bays, int attempt
     return std::nullopt;
 }
 
+void put_columns_in(Wall& wall) {
+    const Span whole = wall.frame.extent_along(wall.outline);
+    if (whole.length() < 4 * column_width) {
+        wall.columns = {whole};
+        wall.sections.clear();
+        return;
+    }
+    wall.columns = {{whole.low, whole.low + column_width}};
+    for (std::size_t i = 2; i < wall.sections.size(); i += 2)
+        wall.columns.push_back(centred(wall.sections[i].low, column_width));
+    wall.columns.push_back({whole.high - column_width, whole.high});
+    for (std::size_t i = 0; i < wall.sections.size(); ++i)
+        wall.sections[i] = wall.sections[i].within({wall.columns[i / 2].high, wall.columns[i / 2 + 1].low});
+}
+
 } // namespace
+
+void place_columns(Shell& shell) {
+    for (auto* walls : {&shell.outer_walls, &shell.bearing_walls}) std::ranges::for_each(*walls, put_columns_in);
+}
 
 ConvexRegions convex_regions(const Polygon& polygon, Random& random) {
     ConvexRegions result;

@@ -190,6 +190,8 @@ private:
             const double width = archway ? 1.6 : (tries < 9 ? door_width : narrow_door_width);
             if (space.length() < width) continue;
             Doorway doorway{index, fitted(middle, width, space), {first.room, second.room}, {}};
+            const auto blocks = [&](Span column) { return column.within(doorway.span).length() > 0; };
+            if (std::ranges::any_of(wall.columns, blocks)) continue;
             if (lead_through(wall.frame, wall.thickness, doorway)) return doorway;
         }
         return std::nullopt;
@@ -247,6 +249,7 @@ private:
 
     bool add_entrance_in(std::size_t index) {
         const Wall& wall = *walls_[index];
+        if (wall.sections.empty()) return false;
         const Frame face{wall.frame.at(0, wall.thickness), wall.frame.along, wall.frame.across};
         const std::size_t start = random_.below(static_cast<std::uint32_t>(wall.sections.size()));
         for (std::size_t i = 0; i < wall.sections.size(); ++i) {
@@ -265,6 +268,7 @@ private:
 
     /// Where every wall is too short for a door, as in a round tower, opens several in a row.
     bool add_entrance_from(std::size_t first) {
+        if (!walls_[first]->columns.empty()) return false;
         const std::size_t count = shell_.outer_walls.size();
         const Vec3 from = walls_[first]->outline[3];
         std::size_t last = first;

@@ -10,17 +10,17 @@ namespace spall {
 namespace buildings {
 namespace {
 
-constexpr double piece_size = 1.5;
 constexpr double joint_tolerance = 1e-3;
 /// A smaller joint is an accident of the cutting. It would be overstressed by the least movement, and hold nothing.
 constexpr double least_joint_area = 2e-3;
 
 /// Lumps of the part, and each of its panes; every detail goes with the piece nearest to it.
-std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part) {
+std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part, bool coursed) {
     const Solids& whole = modeller.intact(part)->solids;
     const auto masonry = [&](const Solid& solid) { return !solid.detail && !modeller.is_glass(solid); };
     if (modeller.building().def().parts[part].anchor || std::ranges::none_of(whole, masonry)) return {whole};
-    std::vector<Solids> pieces = modeller.lumps(part, whole, piece_size);
+    const double size = modeller.building().def().piece_size;
+    std::vector<Solids> pieces = coursed ? modeller.blocks(part, size) : modeller.lumps(part, whole, size);
     if (pieces.size() < 2 && std::ranges::all_of(whole, masonry)) return {whole};
     for (const Solid& solid : whole) {
         if (!solid.detail && modeller.is_glass(solid)) pieces.push_back({solid});
@@ -37,21 +37,58 @@ std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part) {
     return pieces;
 }
 
+/// A bond between blocks of many bricks. Shear opens a stepped crack through them, as each brick turns on its bed (Mann
+/// and Müller, 1982). Across the head joints the courses interlock, which doubles the strength in tension (EN
+/// 1996-1-1).
+Material joint_of(Material mortar, bool is_bed) {
+    constexpr double brick_height_over_half_length = 2.0 / 3;
+    const double stepping = 1 + mortar.friction * brick_height_over_half_length;
+    mortar.shear_strength /= stepping;
+    mortar.friction /= stepping;
+    if (!is_bed) mortar.tensile_strength *= 2;
+    return mortar;
+}
+
+/// A piece of masonry has a joint of 10 mm in each course of 75, which gives more than its bricks do.
+Material with_joints(const BuildingMaterial& material) {
+    Material whole = material.physical;
+    constexpr double share = 10.0 / 75;
+    if (material.mortar)
+        whole.youngs_modulus = 1 / ((1 - share) / whole.youngs_modulus + share / material.mortar->youngs_modulus);
+    return whole;
+}
+
+/// Whatever lies on masonry, or under it, is bedded in its mortar. What else meets its side is built in, like a slab.
+void lay_in_mortar(Asset& asset, std::span<const BuildingMaterial* const> made_of) {
+    for (Bond& bond : asset.bonds) {
+        const BuildingMaterial &a = *made_of[bond.a], &b = *made_of[bond.b];
+        const BuildingMaterial& masonry = a.mortar ? a : b;
+        const bool is_bed = std::abs(bond.patch.normal.y) > 0.7;
+        const bool glazed = a.physical.kind == MaterialKind::glass || b.physical.kind == MaterialKind::glass;
+        if (!masonry.mortar || glazed || !(is_bed || (a.mortar && b.mortar))) continue;
+        const Material joint = joint_of(*masonry.mortar, is_bed);
+        bond.material = static_cast<std::uint32_t>(std::ranges::find(asset.materials, joint) - asset.materials.begin());
+        if (bond.material == asset.materials.size()) asset.materials.push_back(joint);
+    }
+}
+
 } // namespace
 
-Result<BondedBuilding> bonded_building(const Modeller& modeller) {
+Result<BondedBuilding> bonded_building(const Modeller& modeller, bool coursed) {
     const BuildingDef& def = modeller.building().def();
     BondedBuilding bonded;
     Builder builder;
+    std::vector<const BuildingMaterial*> made_of;
     for (std::uint32_t part = 0; part < def.parts.size(); ++part) {
-        for (Solids& solids : pieces_of(modeller, part)) {
+        for (Solids& solids : pieces_of(modeller, part, coursed)) {
             const BodyDef body = modeller.body(part, solids);
             const std::uint32_t material = modeller.is_glass(solids[0]) ? solids[0].material : def.parts[part].material;
             builder.add_piece(body.shape, {body.position, {}},
-                              {.material = def.materials[material].physical,
+                              {.material = with_joints(def.materials[material]),
                                .fixed = def.parts[part].anchor,
                                .name = def.parts[part].key,
                                .mesh = body.mesh});
+            made_of.push_back(&def.materials[material]);
             bonded.part_of_piece.push_back(part);
             bonded.solids_of_piece.push_back(std::move(solids));
         }
@@ -59,6 +96,7 @@ Result<BondedBuilding> bonded_building(const Modeller& modeller) {
     builder.auto_bond({.tolerance = joint_tolerance});
     SPALL_TRY_ASSIGN(bonded.asset, builder.build());
     std::erase_if(bonded.asset.bonds, [](const Bond& bond) { return bond.patch.area < least_joint_area; });
+    lay_in_mortar(bonded.asset, made_of);
     return bonded;
 }
 

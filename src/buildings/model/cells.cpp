@@ -8,6 +8,7 @@ namespace {
 
 constexpr double least_volume = 2e-5;
 constexpr double most_cells = 160;
+constexpr double flush = 1e-6; ///< A joint that passes this near a face runs along it.
 
 bool touch(const Solid& a, const Solid& b) {
     const auto reaches = [](const Solid& from, const Solid& to) {
@@ -16,6 +17,55 @@ bool touch(const Solid& a, const Solid& b) {
         });
     };
     return reaches(a, b) || reaches(b, a);
+}
+
+/// Where the solids begin and end along an axis, in rising order.
+std::vector<double> edges_along(Vec3 axis, const Solids& solids) {
+    std::vector<double> edges;
+    for (const Solid& solid : solids) {
+        const auto [low, high] = solid.heights({axis});
+        edges.insert(edges.end(), {low, high});
+    }
+    std::ranges::sort(edges);
+    return edges;
+}
+
+/// From a part's foot to its top. Piers bend most at the sills and heads of the openings, so those get a bed joint.
+std::vector<double> bed_levels(const PartFrame& frame, const Solids& solids, double block_size) {
+    const std::vector<double> edges = edges_along(frame.axes.y, solids);
+    std::vector<double> levels{edges.front()};
+    for (const double edge : edges) {
+        const double low = levels.back(), thinnest = 0.25 * std::min(block_size, 1.5);
+        if (edge == low || (edge < edges.back() && std::min(edge - low, edges.back() - edge) < thinnest)) continue;
+        const int rows = static_cast<int>(std::round((edge - low) / block_size));
+        for (int row = 1; row < rows; ++row) levels.push_back(low + (edge - low) * row / rows);
+        levels.push_back(edge);
+    }
+    return levels;
+}
+
+template <class Pattern> std::vector<Solids> lumps_in(const Solids& solids, const Pattern& cells) {
+    std::vector<Solids> lumps;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        Solids fragments;
+        for (const Solid& solid : solids) {
+            Solid fragment = solid.detail ? Solid{} : cells.fragment(solid, cell);
+            for (Solid::Face& face : fragment.faces)
+                face.label = face.label == original_face ? original_face : broken_face;
+            if (!fragment.faces.empty()) fragments.push_back(std::move(fragment));
+        }
+        DisjointSets joined(fragments.size());
+        for (std::uint32_t i = 0; i < fragments.size(); ++i) {
+            for (std::uint32_t j = 0; j < i; ++j) {
+                if (joined.root(i) != joined.root(j) && touch(fragments[i], fragments[j])) joined.join(i, j);
+            }
+        }
+        std::vector<Solids> by_root(fragments.size());
+        for (std::uint32_t i = 0; i < fragments.size(); ++i) by_root[joined.root(i)].push_back(std::move(fragments[i]));
+        std::ranges::move(by_root, std::back_inserter(lumps));
+    }
+    std::erase_if(lumps, [](const Solids& lump) { return lump.empty(); });
+    return lumps;
 }
 
 } // namespace
@@ -91,28 +141,36 @@ Solid Cells::fragment(const Solid& solid, std::size_t cell) const {
     return fragment.volume() > least_volume ? fragment : Solid{};
 }
 
-std::vector<Solids> broken_up(const Solids& solids, const Cells& cells) {
-    std::vector<Solids> lumps;
-    for (std::size_t cell = 0; cell < cells.seeds().size(); ++cell) {
-        Solids fragments;
-        for (const Solid& solid : solids) {
-            Solid fragment = solid.detail ? Solid{} : cells.fragment(solid, cell);
-            for (Solid::Face& face : fragment.faces)
-                face.label = face.label == original_face ? original_face : broken_face;
-            if (!fragment.faces.empty()) fragments.push_back(std::move(fragment));
+Courses::Courses(const PartFrame& frame, const Solids& solids, double block_size, Random& random) {
+    const std::vector<double> beds = bed_levels(frame, solids, block_size), jambs = edges_along(frame.axes.x, solids);
+    const double length = extent(frame.box).x;
+    double side = random.below(2) == 0 ? 1 : -1;
+    for (std::size_t row = 1; row < beds.size(); ++row, side = -side) {
+        const std::vector<HalfSpace> course{HalfSpace{frame.axes.y, beds[row - 1]}.flipped(),
+                                            {frame.axes.y, beds[row]}};
+        const double columns = std::max(1.0, std::round(length * (beds[row] - beds[row - 1]) / square(block_size)));
+        blocks_.push_back(course);
+        for (int column = 1; column < columns; ++column) {
+            const double place = frame.box.low.x + (column + side * random.uniform(0.1, 0.3)) * length / columns;
+            const double jamb = std::ranges::min(jambs, {}, [&](double edge) { return std::abs(edge - place); });
+            const HalfSpace head{frame.axes.x, std::abs(jamb - place) < 0.15 * length / columns ? jamb : place};
+            blocks_.back().push_back(head);
+            blocks_.emplace_back(course).push_back(head.flipped());
         }
-        DisjointSets joined(fragments.size());
-        for (std::uint32_t i = 0; i < fragments.size(); ++i) {
-            for (std::uint32_t j = 0; j < i; ++j) {
-                if (joined.root(i) != joined.root(j) && touch(fragments[i], fragments[j])) joined.join(i, j);
-            }
-        }
-        std::vector<Solids> by_root(fragments.size());
-        for (std::uint32_t i = 0; i < fragments.size(); ++i) by_root[joined.root(i)].push_back(std::move(fragments[i]));
-        std::ranges::move(by_root, std::back_inserter(lumps));
     }
-    std::erase_if(lumps, [](const Solids& lump) { return lump.empty(); });
-    return lumps;
 }
+
+Solid Courses::fragment(const Solid& solid, std::size_t block) const {
+    Solid fragment = solid;
+    for (const HalfSpace& side : blocks_[block]) {
+        const auto [low, high] = fragment.heights(side);
+        if (low > -flush) return {};
+        if (high > flush) fragment.clip(side, broken_face);
+    }
+    return fragment.volume() > least_volume ? fragment : Solid{};
+}
+
+std::vector<Solids> broken_up(const Solids& solids, const Cells& cells) { return lumps_in(solids, cells); }
+std::vector<Solids> broken_up(const Solids& solids, const Courses& courses) { return lumps_in(solids, courses); }
 
 } // namespace spall::buildings

@@ -1,4 +1,4 @@
-// Cuts the convex solids of a building's part along Voronoi cells.
+// Cuts the convex solids of a building's part along Voronoi cells, or along courses.
 #pragma once
 
 #include "core/random.h"
@@ -32,6 +32,7 @@ public:
     Cells(const PartFrame& frame, double cell_size, Random& random);
 
     const std::vector<Vec3>& seeds() const { return seeds_; }
+    std::size_t size() const { return seeds_.size(); }
     /// The part of `solid` within a cell. It has no faces if there is none worth keeping.
     Solid fragment(const Solid& solid, std::size_t cell) const;
 
@@ -40,7 +41,21 @@ private:
     std::vector<Vec3> seeds_;
 };
 
+/// Blocks in running bond over an upright part.
+class Courses {
+public:
+    /// Joints follow the edges of the openings between `solids`, of which there must be some.
+    Courses(const PartFrame& frame, const Solids& solids, double block_size, Random& random);
+
+    std::size_t size() const { return blocks_.size(); }
+    Solid fragment(const Solid& solid, std::size_t block) const;
+
+private:
+    std::vector<std::vector<HalfSpace>> blocks_;
+};
+
 /// Breaks solids into lumps, each of which hangs together. Details are lost.
 std::vector<Solids> broken_up(const Solids& solids, const Cells& cells);
+std::vector<Solids> broken_up(const Solids& solids, const Courses& courses);
 
 } // namespace spall::buildings

@@ -205,6 +205,17 @@ std::vector<Solids> Modeller::lumps(std::uint32_t part, const Solids& solids, do
     return broken_up(all_glass ? solids : opaque, Cells(parts_[part].frame, size, jitter));
 }
 
+std::vector<Solids> Modeller::blocks(std::uint32_t part, double size) const {
+    const Solids& whole = intact(part)->solids;
+    const PartFrame& frame = parts_[part].frame;
+    const BuildingDef& def = building_.def();
+    if (!def.materials[def.parts[part].material].mortar || std::abs(frame.axes.y.y) < 0.99)
+        return lumps(part, whole, size);
+    const Solids opaque = filtered(whole, [&](const Solid& solid) { return !solid.detail && !is_glass(solid); });
+    Random jitter = random(part, for_lumps);
+    return broken_up(opaque, Courses(frame, opaque, size, jitter));
+}
+
 Solids Modeller::rubble(std::uint32_t part) const {
     Random chance = random(part, for_rubble);
     const Solid& envelope = parts_[part].envelope;

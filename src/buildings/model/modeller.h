@@ -47,6 +47,8 @@ public:
     std::vector<Solids> chips(std::uint32_t part, const PartModel& before, const PartModel& after) const;
     /// Lumps about `size` metres across, without glass or details.
     std::vector<Solids> lumps(std::uint32_t part, const Solids& solids, double size) const;
+    /// The same for a whole part, but along its courses if it is upright masonry.
+    std::vector<Solids> blocks(std::uint32_t part, double size) const;
     /// A few lumps lying on the ground below a part.
     Solids rubble(std::uint32_t part) const;
 
@@ -90,7 +92,8 @@ struct BondedBuilding {
     std::vector<std::uint32_t> part_of_piece;
     std::vector<Solids> solids_of_piece;
 };
-Result<BondedBuilding> bonded_building(const Modeller& modeller);
+/// Unless it is `coursed`, masonry is cut as any other material is.
+Result<BondedBuilding> bonded_building(const Modeller& modeller, bool coursed = true);
 /// Gives a stronger grade of its material to each bond that the building's weight on Earth would nearly break.
 Status strengthen(Asset& asset);
 

@@ -48,7 +48,7 @@ std::uint32_t material_shown(const BuildingPart& part, const Solid& solid, Vec3 
 std::shared_ptr<const Appearance> building_appearance(const BuildingDef& def) {
     auto appearance = std::make_shared<Appearance>();
     for (std::size_t i = 0; i < def.materials.size(); ++i) {
-        const auto& [thresholds, physical, colour, cut_colour] = def.materials[i];
+        const auto& [thresholds, physical, colour, cut_colour, mortar] = def.materials[i];
         const bool glossy = physical.kind == MaterialKind::glass || physical.kind == MaterialKind::ice;
         appearance->surfaces.push_back({.name = concat("material ", i),
                                         .base_colour = {colour[0], colour[1], colour[2], 1},

@@ -16,7 +16,7 @@ constexpr int highest_grade = 40;
 
 Material next_grade(Material material) {
     for (double* value : {&material.tensile_strength, &material.compressive_strength, &material.shear_strength,
-                          &material.yield_strength, &material.fracture_energy}) {
+                          &material.yield_strength, &material.bar_strength, &material.fracture_energy}) {
         *value *= grade_ratio;
     }
     return material;

@@ -1,0 +1,82 @@
+// The time of a step while a structure comes down, with and without a budget.
+#include "bench/engine.h"
+#include "core/text.h"
+
+#include <spall/io.h>
+#include <spall/scene.h>
+
+namespace spall::bench {
+namespace {
+
+/// It loses the east two thirds of its ground floor.
+Result<Scene> block(int storeys, int width, int depth) {
+    std::string events;
+    for (int x = width / 2; x >= -width / 6; x -= 2) {
+        for (int z = -depth / 2; z <= depth / 2; z += 2)
+            events += concat(events.empty() ? "" : ",", R"({"step": 2, "damage": {"position": [)", x, ", 1, ", z,
+                             R"(], "radius": 1.9, "energy": 8000}})");
+    }
+    return parse_scene(concat(R"({"buildings": [{"seed": 7, "roof": "flat", "true_loads": true, "storeys": )", storeys,
+                              R"(, "width": )", width, R"(, "depth": )", depth, R"(}], "events": [)", events, "]}"));
+}
+
+Result<Row> play(const std::string& name, Result<Scene> scene, const Options& options, const Budget& budget = {}) {
+    if (!scene) return scene.error();
+    scene->world.threads = options.threads;
+    scene->world.effort = options.effort;
+    scene->world.budget = budget;
+    scene->measure_peak_speed = !options.gpu;
+    if (const Result<std::string> adapter = options.gpu ? use_gpu(scene->world) : std::string(); !adapter)
+        return adapter.error();
+    Result<ScenePlayer> player = ScenePlayer::create(*std::move(scene));
+    if (!player) return player.error();
+    const World& world = player->world();
+    Row row{.benchmark = name, .pieces = player->piece_count()};
+    Status status = player->step(); // It finds the standing loads, and compiles the shaders.
+    double work = 0, most_work = 0, broken = 0;
+    for (int step = 1; step < (options.steps > 0 ? options.steps : 360) && status; ++step) {
+        time_run(row, [&] { status = player->step(); });
+        work += world.report().work;
+        most_work = std::max(most_work, world.report().work);
+        broken += double(world.events().breaks.size());
+    }
+    if (!status) return status.error();
+    row.passed = broken > 0 && player->failures().count == 0;
+    row.figures = {{"broken", broken}, {"work", work / row.runs}, {"most_work", most_work}};
+    row.quality = concat(broken, " bonds break");
+    if (!options.gpu)
+        row.quality += concat("; work ", std::lround(work / row.runs), ", at most ", std::lround(most_work));
+    return row;
+}
+
+Result<Scene> showcase(const std::string& name) { return load_scene(concat(SPALL_SHOWCASES, "/", name, ".json")); }
+
+Result<std::vector<Row>> rows_of(Result<Row> row) {
+    if (!row) return row.error();
+    return std::vector{*std::move(row)};
+}
+
+[[maybe_unused]] const bool offered = [] {
+    std::vector<Benchmark> first;
+    const auto add = [&](const std::string& name, const std::function<Result<Scene>(const Options&)>& make) {
+        first.push_back(
+            {name, [=](const Options& options) { return rows_of(play(name, make(options), options)); }, true});
+    };
+    for (const std::string name : {"barn", "chimney", "water-tower"})
+        add("collapse-" + name, [=](const Options&) { return showcase(name); });
+    add("collapse-block", [](const Options&) { return block(6, 12, 10); });
+    add("collapse-tall-block", [](const Options& options) {
+        // It has about 5,000 pieces, and grows in every direction.
+        const double scale = options.size > 0 ? std::cbrt(options.size / 5000.0) : 1;
+        return block(int(10 * scale), int(20 * scale), int(14 * scale));
+    });
+    first.push_back({"budget", [](const Options& options) {
+                         return rows_of(play("budget", showcase("barn"), options,
+                                             {.work = 100000, .freeze = true, .retire = true}));
+                     }});
+    benchmarks().insert(benchmarks().begin(), first.begin(), first.end());
+    return true;
+}();
+
+} // namespace
+} // namespace spall::bench
