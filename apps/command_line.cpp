@@ -36,8 +36,8 @@ struct Value {
         return parts;
     }
     static Vec3 vector_of(std::span<const Value> parts) {
-        constexpr double far = input_limits::coordinate;
-        return {parts[0].number(-far, far), parts[1].number(-far, far), parts[2].number(-far, far)};
+        constexpr double limit = input_limits::coordinate;
+        return {parts[0].number(-limit, limit), parts[1].number(-limit, limit), parts[2].number(-limit, limit)};
     }
     Vec3 vector() const { return vector_of(split(',', 3, "three numbers, X,Y,Z")); }
     Vec3 nonzero(Vec3 direction) const {

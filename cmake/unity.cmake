@@ -29,8 +29,8 @@ function(spall_batch_sources target)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   foreach(source ${sources})
     file(READ ${source} text)
-    # Vector kernels include themselves once for each instruction set.
-    if(text MATCHES "foreach_target")
+    # Vector kernels include themselves once for each instruction set, and windows.h defines `near` and `far` away.
+    if(text MATCHES "foreach_target" OR (WIN32 AND text MATCHES "<windows.h>"))
       continue()
     endif()
     string(REGEX REPLACE "\"[^\"\n]*\"|//[^\n]*" "" code "${text}")
