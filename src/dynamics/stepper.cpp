@@ -85,6 +85,8 @@ void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& reco
                 law::slices_for(static_cast<float>(contacts + state.awake.size()), static_cast<float>(tick.effort));
             slices_left = static_cast<int>(std::clamp<double>(tick.work / (2 * finding + 1), 1, wanted));
         }
+        // A follower's hits decide nothing, so it does not follow them through.
+        if (tick.follower) slices_left = 1;
         const auto plan = [&] {
             return plan_slice(state, {finder_.touching(), approaches_, threats_, horizon.dt, slices_left}, changed_);
         };

@@ -79,6 +79,8 @@ void World::Impl::stop_steered_bodies() {
             state.steered[body] = false;
         } else {
             backend->set_motion(body.index, {motion(body.index).pose});
+            // Its interpolated pose has yet to catch up.
+            state.gathering.moved.push_back(body.index);
         }
     }
 }

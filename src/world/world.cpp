@@ -32,7 +32,8 @@ Result<World> World::create(const WorldDef& def) {
     Impl& impl = *world.impl_;
     impl.backend = def.backend ? def.backend : make_cpu_backend();
     impl.tasks = def.tasks || def.threads == 1 ? def.tasks : make_thread_pool(def.threads);
-    impl.history.wanted = impl.lists_moves = !def.backend;
+    impl.history.wanted = !def.backend;
+    impl.lists_moves = impl.backend->name() == "cpu";
     WorldState& state = impl.state;
     state.settings = {
         .gravity = def.gravity, .dt = def.dt, .effort = def.effort, .sleep = def.sleep, .tasks = impl.tasks.get()};
@@ -151,7 +152,8 @@ Result<int> World::update(double elapsed, std::optional<int> max_steps) {
     const int due = static_cast<int>((state.unspent_time + elapsed) / dt + 1e-9);
     state.unspent_time = std::max(0.0, state.unspent_time + elapsed - due * dt);
     const int steps = std::min(due, max_steps.value_or(due));
-    state.published = {};
+    // With no step, the same bodies are still moving between their interpolated poses.
+    state.published = {.moved = steps == 0 ? std::move(state.published.moved) : std::vector<Slot>{}};
     Status status;
     for (int left = steps; left > 0 && status; --left) {
         history.current = left == 1 && history.wanted;

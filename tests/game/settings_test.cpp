@@ -149,6 +149,8 @@ TEST(MovedBodies, ACopyThatIsUpdatedFromThemAloneStaysRight) {
         const std::vector<BodyId> moved = world.moved_bodies();
         if (frame == 15) EXPECT_EQ(moved, std::vector{post});
         if (frame == 20) EXPECT_EQ(world.events().splits.at(0).bodies, std::vector{must(world.bodies(wall))[8]});
+        must(world.update(0));
+        EXPECT_EQ(world.moved_bodies(), moved);
         const std::vector<Pose> poses = must(world.poses(moved));
         for (std::size_t i = 0; i < moved.size(); ++i) drawn[moved[i]] = poses[i];
         for (const BodyId body : world.bodies()) ASSERT_EQ(drawn[body], pose_of(world, body)) << frame;

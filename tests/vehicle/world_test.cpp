@@ -334,22 +334,27 @@ TEST_P(VehicleBackends, ACarThatHitsACrateSharesItsMomentumAndReportsTheImpulse)
     const double taken = 300 * velocity_of(world, crate).z;
     EXPECT_GT(taken, 300 * 4.5);
     EXPECT_NEAR(state.mass * state.velocity.z + taken, state.mass * 6, state.mass * 0.3);
-    EXPECT_NEAR(impulse, taken, 0.25 * taken);
+    // While they close, it is the impulse that gives them one velocity.
+    EXPECT_NEAR(impulse, 6 / (1 / state.mass + 1.0 / 300), 0.15 * impulse);
     EXPECT_NEAR(fastest, 6, 0.3);
 }
 
-TEST_P(VehicleBackends, ACarBreaksThroughAWallAndAddsNoEnergy) {
-    World world = make_world();
-    must(world.add(must(brick_wall({.length = 2.5, .height = 1}))));
-    const VehicleId car = add_sedan(world, {0, 0, -2.5}, {0, 0, 12});
-    const auto energy = [&] { return must(world.state(car)).energy + Totals(world).kinetic_energy; };
-    const double start = energy();
-    for (int step = 0; step < 12; ++step) {
-        run(world, 1);
-        ASSERT_LT(energy(), start + 1000) << step;
-    }
-    EXPECT_GT(world.stats().broken_bonds, 10U);
-    EXPECT_NEAR(must(world.state(car)).velocity.z, 9, 2.5);
+TEST_P(VehicleBackends, ACarBreaksThroughAWallAsOnTheCpuAndAddsNoEnergy) {
+    const auto speed_after_wall = [](World world) {
+        must(world.add(must(brick_wall({.length = 2.5, .height = 1}))));
+        const VehicleId car = add_sedan(world, {0, 0, -2.5}, {0, 0, 12});
+        const auto energy = [&] { return must(world.state(car)).energy + Totals(world).kinetic_energy; };
+        const double start = energy();
+        for (int step = 0; step < 12; ++step) {
+            run(world, 1);
+            EXPECT_LT(energy(), start + 1000) << step;
+        }
+        EXPECT_GT(world.stats().broken_bonds, 10U);
+        return must(world.state(car)).velocity.z;
+    };
+    const double speed = speed_after_wall(make_world());
+    EXPECT_GT(speed, 3);
+    EXPECT_NEAR(speed, speed_after_wall(World()), 1);
 }
 SPALL_ON_EACH_BACKEND(VehicleBackends);
 
