@@ -3,6 +3,8 @@
 
 #include "view/tools.h"
 
+#include <spall/character.h>
+
 namespace spall::app {
 
 inline constexpr double slow_motion = 0.125;
@@ -34,6 +36,27 @@ private:
     int world_ = 0;
 };
 
+/// The walking mode: a character, with the camera over its shoulder.
+class Walker {
+public:
+    /// Puts one on the ground under the camera, or takes it away.
+    void toggle(Session& session);
+    /// Reads its keys, and moves the camera. Call it every frame.
+    void steer(Session& session);
+    /// Call it before each step.
+    void move(Session& session);
+    const std::optional<Character>& character() const { return character_; }
+
+private:
+    /// Its body may have been removed, or its world rebuilt or rewound.
+    void catch_up(Session& session);
+
+    std::optional<Character> character_;
+    CharacterInput input_;
+    double camera_distance_ = 0;
+    int world_ = 0;
+};
+
 class Pilot {
 public:
     /// Acts on the keys and the pointer.
@@ -41,6 +64,7 @@ public:
 
     bool wants_to_quit = false;
     bool shows_panel = true;
+    Walker walker;
 
 private:
     enum class Drag : std::uint8_t { none, undecided, camera, tool };

@@ -40,12 +40,15 @@ void Pilot::read_keys(Session& session, Tools& tools) {
         if (pressed(ImGuiKey(ImGuiKey_1 + i))) tools.tool = Tool(i);
     }
     if (pressed(ImGuiKey_R)) session.rebuild();
-    if (pressed(ImGuiKey_Space)) session.paused = !session.paused;
+    if (pressed(ImGuiKey_G)) walker.toggle(session);
+    // The walker has the space bar and S.
+    const bool walks = walker.character().has_value();
+    if (pressed(ImGuiKey_P) || (!walks && pressed(ImGuiKey_Space))) session.paused = !session.paused;
     if (ImGui::IsKeyPressed(ImGuiKey_Period)) session.request_step();
     if (ImGui::IsKeyPressed(ImGuiKey_Comma) && session.present_moment() > 0) {
         session.rewind(session.present_moment() - 1);
     }
-    if (pressed(ImGuiKey_S)) session.speed = session.speed < 1 ? 1 : slow_motion;
+    if (!walks && pressed(ImGuiKey_S)) session.speed = session.speed < 1 ? 1 : slow_motion;
     if (pressed(ImGuiKey_L)) session.view.loads = !session.view.loads;
     if (pressed(ImGuiKey_E)) session.view.explode = session.view.explode > 0 ? 0 : 0.5;
     if (pressed(ImGuiKey_F)) session.reset_camera(aspect());
@@ -62,7 +65,7 @@ void Pilot::read_left_button(Session& session, Tools& tools, const Ray& ray) {
     } else if (drag_ == Drag::undecided && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
         drag_ = Drag::camera;
     }
-    if (drag_ == Drag::camera) (io.KeyShift ? pan : orbit)(camera, io.MouseDelta);
+    if (drag_ == Drag::camera) (io.KeyShift && !walker.character() ? pan : orbit)(camera, io.MouseDelta);
     if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
     if (drag_ == Drag::undecided) tools.click(ray_at(camera, io.MouseClickedPos[ImGuiMouseButton_Left]));
     tools.release();
@@ -85,6 +88,7 @@ void Pilot::steer(Session& session, Tools& tools) {
         camera.distance = std::clamp(camera.distance * std::pow(0.88, io.MouseWheel), 1e-3, 1e5);
     }
     if (const auto ground = session.scenery().ground_height()) stay_above(camera, *ground);
+    walker.steer(session);
 }
 
 } // namespace spall::app

@@ -58,9 +58,12 @@ Status Viewer::recover(const Error& cause, double now) {
 void Viewer::show_controls() {
     if (pilot_.shows_panel) {
         panel_.show(session_, tools_, display_->graphics().context().name);
-        show_caption(session_.is_opening() ? "Opening and cutting..."
-                                           : "Click: use the tool   Drag: orbit   Right drag: pan   Wheel: zoom   "
-                                             "H: hide   Drop a model here to break it");
+        const char* hints =
+            pilot_.walker.character()
+                ? "W A S D: walk   Shift: run   Space: jump   Drag: look   Click: use the tool   G: stop"
+                : "Click: use the tool   Drag: orbit   Right drag: pan   Wheel: zoom   G: walk   "
+                  "H: hide   Drop a model here to break it";
+        show_caption(session_.is_opening() ? "Opening and cutting..." : hints);
     }
     show_tool_details(session_, tools_);
     if (session_.view.loads) show_load_legend();
@@ -85,7 +88,10 @@ Status Viewer::frame(double now) {
     const bool was_paused = session_.paused;
     pilot_.steer(session_, tools_);
     show_controls();
-    session_.advance(elapsed, [&] { tools_.pull(); });
+    session_.advance(elapsed, [&] {
+        tools_.pull();
+        pilot_.walker.move(session_);
+    });
 
     if (std::exchange(scene_drawn_, session_.scenes_opened()) != scene_drawn_) display_->renderer().forget_scenery();
     Status shown = display_->graphics().context().status();
