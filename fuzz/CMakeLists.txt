@@ -1,9 +1,9 @@
-add_library(spall_fuzz_targets STATIC gltf.cpp meshes.cpp model.cpp save.cpp scene.cpp sound_world.cpp
+add_library(spall_fuzz_targets STATIC gltf.cpp meshes.cpp model.cpp network.cpp save.cpp scene.cpp sound_world.cpp
                                       ${PROJECT_SOURCE_DIR}/tests/fracture/test_meshes.cpp)
 spall_compile_options(spall_fuzz_targets)
 target_include_directories(spall_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(spall_fuzz_targets PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-target_link_libraries(spall_fuzz_targets PUBLIC spall_io)
+target_link_libraries(spall_fuzz_targets PUBLIC spall_io spall_network)
 
 if(NOT SPALL_BUILD_FUZZERS OR NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   return()

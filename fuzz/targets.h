@@ -27,12 +27,13 @@ struct Target {
     Inputs (*seeds)();
 };
 
-extern const Target scene, vehicle, gltf, model, save, repair, cutting;
+extern const Target scene, vehicle, gltf, model, save, network, repair, cutting;
 inline constexpr auto targets = std::to_array<std::pair<std::string_view, const Target*>>({{"scene", &scene},
                                                                                            {"vehicle", &vehicle},
                                                                                            {"gltf", &gltf},
                                                                                            {"model", &model},
                                                                                            {"save", &save},
+                                                                                           {"network", &network},
                                                                                            {"repair", &repair},
                                                                                            {"cutting", &cutting}});
 
