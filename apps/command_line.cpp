@@ -284,7 +284,11 @@ void add_commands(CLI::App& program, Options& options, std::vector<std::string>&
     CLI::App& run = add_command(program, options, Command::run, "run", "Simulate a scene",
                                 "Example: spall run chimney --steps 300 --report report.json");
     add_input(run, "SCENE", scenes);
-    add_run_options(run, options, "600 by default");
+    add_run_options(run, options, "by default the scene's duration, or else 600");
+    Group{run, "Run"}
+        .add("--seconds", "S", "How long to simulate, in place of --steps",
+             [&](const Value& v) { options.seconds = v.number(0, 1e9); })
+        ->excludes("--steps");
 
     CLI::App& view = add_command(program, options, Command::view, "view", "Open a scene or a model in a window",
                                  "Example: spall view barn");

@@ -21,6 +21,7 @@ struct Options {
     std::set<std::string, std::less<>> given; ///< The options that were typed, such as "--pieces".
     bool allow_outside_files = false;
     std::optional<std::uint64_t> steps;
+    std::optional<double> seconds;
     bool gpu = false;
     int threads = 0;
     int frames = 0;

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "io/files/files.h"
 #include "player/scene_reader.h"
+#include "player/selection.h"
 #include "text/bad_input.h"
 #include "text/words.h"
 
@@ -112,14 +113,20 @@ void run_command(Job& job) {
     job.plan_outputs();
     Scene scene = value_of(load_scene(job.options.inputs[0], job.load_options()));
     scene.world.backend = open_backend(job.options);
-    // With --steps or --save, the user means to stop where they do.
-    const bool ends_unasked = !job.options.steps && job.options.save.empty() && job.options.resume.empty();
+    const double dt = scene.world.dt;
+    const std::optional<double> seconds = job.options.seconds ? job.options.seconds : scene.duration;
+    if (seconds && *seconds / dt > double(input_limits::steps))
+        refuse("--seconds: that is more than the limit of ", input_limits::steps, " steps");
+    const std::uint64_t steps = job.options.steps.value_or(seconds ? first_step_at(*seconds, dt) - 1 : usual_steps);
+    // With --steps, --seconds or --save, the user means to stop where they do.
+    const bool ends_unasked =
+        !job.options.steps && !job.options.seconds && job.options.save.empty() && job.options.resume.empty();
     for (const Scene::Event& event : scene.events) {
-        if (!ends_unasked || event.step <= usual_steps) continue;
+        if (!ends_unasked || event.step <= steps) continue;
         job.console.warn(no_effect(event.origin, concat("it is due at step ", event.step, ", and the run ends after ",
-                                                        usual_steps, " (--steps sets another)")));
+                                                        steps, " (--steps sets another)")));
     }
-    play(job, std::move(scene), job.options.steps.value_or(usual_steps), false);
+    play(job, std::move(scene), steps, false);
 }
 
 } // namespace spall::app

@@ -1,4 +1,5 @@
 // `spall smash` and `spall view`, which both stand a model on the ground.
+#include "asset/asset_edits.h"
 #include "commands.h"
 #include "core/algebra.h"
 #include "io/files/files.h"
@@ -87,11 +88,8 @@ StoodModel stand_model(Job& job, const std::filesystem::path& path) {
         ModelSetup rough = setup;
         rough.fracture.pieces = stand_in_pieces;
         rough.fracture.repairs = nullptr;
-        Asset coarse = *value_of(make_asset(model, rough), source);
         const Vec3 moved = inverse(pose.rotation) * (pose.position - instance.def.position);
-        for (Piece& piece : coarse.pieces) piece.pose.position += moved;
-        for (Bond& bond : coarse.bonds) bond.patch.centroid += moved;
-        stood.stand_in = std::make_shared<const Asset>(std::move(coarse));
+        stood.stand_in = std::make_shared<const Asset>(shifted(*value_of(make_asset(model, rough), source), moved));
     }
     if (const std::string repaired = describe(repairs); !repaired.empty()) job.console.note("Repairs: ", repaired, ".");
     job.console.note(model.asset ? "Loaded " : "Cut ", counted(instance.asset->pieces.size(), "piece"), " with ",

@@ -52,8 +52,9 @@ Status measure_stages(std::vector<Row>& rows, const std::string& name, const Mes
         time_run(repair, [&] { static_cast<void>(make_solid(mesh, def.fill, 0)); });
         time_run(whole, [&] { whole.pieces = fracture(mesh, def)->pieces.size(); });
         const double memory_before = resident_megabytes();
-        Cut cut;
-        Partition partition;
+        CutPortion portion;
+        Cut& cut = portion.cut;
+        Partition& partition = portion.partition;
         std::vector<Piece> pieces;
         time_run(cutting, [&] {
             cut = cut_solid(solid, lay_out_cells(solid, repaired->tree, def));
@@ -65,7 +66,7 @@ Status measure_stages(std::vector<Row>& rows, const std::string& name, const Mes
         time_run(hulls, [&] { make_hulls(cut, partition, def.max_hulls, def.tasks); });
         time_run(bonds, [&] {
             std::vector<Bond> made = bond_across_walls(cut, partition);
-            attach_loose_parts(cut, partition, made);
+            attach_loose_parts({&portion, 1}, made);
         });
         volume = 0;
         for (const Piece& piece : pieces) volume += piece.mass->mass / (solid.scale * square(solid.scale));

@@ -27,7 +27,8 @@ namespace {
 Status read_as_each_format(Input input) {
     Status outcome = Error{"no reader takes it"};
     for (const auto read : {read_obj, read_stl, read_ply, read_fbx}) {
-        const auto mesh = guarded<Result<Mesh>>([&] { return read(text_of(input), "model", ModelFolder({}, {})); });
+        const auto mesh =
+            guarded<Result<Mesh>>([&] { return read(text_of(input), "model", ModelFolder({}, {})).mesh; });
         if (mesh) insist_on_a_sound_mesh(*mesh);
         if (mesh || refusal(mesh.error())) outcome = {};
     }

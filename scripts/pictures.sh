@@ -33,3 +33,15 @@ crash pole 2 8 120 5,2.4,3 0.6,0.7,0
 crash rollover 22 50 72 9.5,3,12 9.5,0.8,0
 "${SPALL:-build/spall}" run car-through-wall --steps 38 --supersample --camera 5.5,2.2,7 --look-at 0,0.9,1.4 \
   --png docs/images/car-through-wall.jpg
+
+# recipe NAME MOMENTS CAMERA TARGET
+recipe() {
+  "${SPALL:-build/spall}" run "scenes/recipes/$1.json" --supersample --png "docs/images/recipe-$1.jpg" --moments "$2" \
+    --resolution 1200x800 --camera "$3" --look-at "$4"
+}
+
+recipe demolition 0,85,150,360 13,9,29 0,6.5,0
+recipe wrecking-ball 0,205,260,420 -10,7,22 3,6,2
+recipe bullet 0,58,85,300 1.1,1.6,2.4 0,1.3,0
+recipe earthquake 0,230,330,540 9,6,14 0,3.5,0
+recipe statue 0,130,205,360 1.5,2.3,5.5 0,1.75,0

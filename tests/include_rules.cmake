@@ -10,9 +10,11 @@ string(JOIN "" outside_world ${outside_world})
 
 # The public headers that are not part of the simulation, and the folders that implement them.
 set(owner_delivery.h player)
+set(owner_direction.h player)
 set(owner_gpu.h gpu)
 set(owner_io.h io)
 set(owner_scene.h player)
+set(owner_set_up.h player)
 set(owner_spall_c.h player)
 
 # Sets `fault` if a file in `folder` may not include `header`.

@@ -28,6 +28,10 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
                src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/laws/bond_law.cpp
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp)
+foreach(name building_frame chips courses detail fracture hollow portions)
+  list(APPEND setting_up src/fracture/${name}.cpp)
+endforeach()
+list(APPEND setting_up src/geometry/booleans.cpp)
 foreach(name coachwork coupling design_checks facets fitted_skin model network rounding saved_types scrap state_checks)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()

@@ -5,6 +5,7 @@
 #include "player/binding_readers.h"
 #include "player/item_readers.h"
 #include "player/physics_json.h"
+#include "player/read_set_up.h"
 
 #include <spall/builder.h>
 
@@ -45,6 +46,9 @@ spall_status spall_asset_structure(const char* options, spall_asset* asset) {
         Options given(options);
         for (const std::string_view key : instance_keys) {
             if (given.root()[key]) given.root()[key].fail("this places an asset, so give it to spall_world_add");
+        }
+        for (const std::string_view key : set_up_keys) {
+            if (given.root()[key]) given.root()[key].fail("only a structure in a scene takes this");
         }
         return keep(std::make_shared<const Asset>(read_structure(given.root())));
     });

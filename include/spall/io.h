@@ -29,6 +29,11 @@ Result<Model> load_model(const std::filesystem::path& path, const LoadOptions& o
 /// Reads a glTF or GLB that is already in memory and refers to no other file. `source` names it in messages.
 Result<Model> decode_gltf(std::span<const std::uint8_t> bytes, const std::string& source = "model");
 
+/// Reads the animation of each node of a glTF or GLB, in the order of `Model::nodes`.
+Result<std::vector<NodeAnimation>> load_animation(const std::filesystem::path& path,
+                                                  const AnimationOptions& animation = {},
+                                                  const LoadOptions& options = {});
+
 /// The fractured GLB of docs/formats.md. The same asset always gives the same bytes.
 Result<Bytes> encode_asset(const Asset& asset);
 Status save_asset(const Asset& asset, const std::filesystem::path& path);

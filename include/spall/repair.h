@@ -11,6 +11,7 @@ enum class Fill : std::uint8_t {
     automatic, ///< Parts that nearly enclose a volume become solid, and sheets get a thickness.
     solid,     ///< Every hole is capped. Only flat sheets get a thickness.
     shell,     ///< Every surface is a wall with a thickness.
+    building,  ///< The solid is hollowed to walls, and gets floors and columns. The mesh must be in metres, with y up.
 };
 
 /// What it took to make a solid of a mesh.

@@ -21,6 +21,15 @@ class ScenePlayer;
 struct DamageEvent;
 struct VehicleDesign;
 
+/// Poses in order of time. It goes straight from key to key, and stands still before the first and after the last.
+struct PoseTrack {
+    struct Key {
+        double time = 0; ///< s
+        Pose pose;
+    };
+    std::vector<Key> keys;
+};
+
 /// Plain data, which can be played any number of times. `origin` says where an item was written, for messages.
 struct Scene {
     struct Body {
@@ -28,18 +37,25 @@ struct Scene {
         BodyDef def;
         std::string origin;
         std::optional<DestructibleDef> destructible;
+        bool held = false; ///< From the start, as by `World::hold`.
+        /// In place of its position and rotation. It is held, and follows this until it is released.
+        std::shared_ptr<const PoseTrack> track;
     };
     struct Instance {
         std::string name;
         std::shared_ptr<const Asset> asset;
         InstanceDef def;
         std::string origin;
+        std::vector<std::uint32_t> held_pieces;
+        std::vector<std::uint32_t> protected_pieces; ///< Cues do not break, remove or weaken these.
+        std::shared_ptr<const PoseTrack> track;      ///< As a body's, for all of its pieces.
     };
     struct Event {
         std::uint64_t step = 0; ///< It acts before this step. The first step is 1; 0 is part of setting up.
         std::function<Status(ScenePlayer&)> act;
         std::string origin;
         std::uint64_t digest = 0; ///< Tells it from other actions, so that `resume` can say which it passes over.
+        std::uint64_t steps = 1;  ///< It acts before each of so many in a row.
     };
 
     WorldDef world;
@@ -52,12 +68,33 @@ struct Scene {
     /// For the report. It reads every body's velocity at each step, for which a GPU has to wait.
     bool measure_peak_speed = true;
     DeliveryDef delivery;
+    std::optional<double> duration; ///< The seconds for which `spall run` plays it, unless told otherwise.
 };
 
 /// A model as it was read: a whole mesh, or pieces that were cut earlier.
 struct Model {
+    /// A glTF's node, an FBX's model, or an OBJ's object or group.
+    struct Node {
+        std::string name;
+        std::optional<std::uint32_t> parent;
+        std::uint32_t first_triangle = 0, triangle_count = 0; ///< Of `mesh`, without those of its children.
+    };
+
     Mesh mesh;                          ///< In the file's world coordinates.
     std::shared_ptr<const Asset> asset; ///< Null unless the file is a fractured GLB.
+    std::vector<Node> nodes;
+};
+
+/// How one node of a glTF moves, in the file's world coordinates. Scale moves its children, and is otherwise dropped.
+struct NodeAnimation {
+    std::string name;
+    Pose rest;       ///< Where `Model::mesh` has it.
+    PoseTrack track; ///< Empty if neither it nor a parent is animated.
+};
+
+struct AnimationOptions {
+    std::string clip;           ///< By default all of them play together.
+    double interval = 1.0 / 60; ///< Between the keys that are made, s.
 };
 
 /// How to take a file's record of the ground's acceleration.
@@ -75,6 +112,8 @@ struct SceneOptions {
     std::function<Result<std::string>(const std::string& file)> read_text;
     /// Reads the record that a `quake` event names. Without it, a scene has only made-up quakes and its own samples.
     std::function<Result<GroundMotion>(const std::string& file, const RecordOptions&)> read_record;
+    /// Reads the file that an `animation` names. Without it, a scene has only the keys that it lists itself.
+    std::function<Result<std::vector<NodeAnimation>>(const std::string& file, const AnimationOptions&)> read_animation;
 };
 
 /// Reads the text of a scene file (docs/scene-files.md). `source` names it in messages.

@@ -9,6 +9,7 @@
 #include <spall/fracture.h>
 #include <spall/network.h>
 #include <spall/quake.h>
+#include <spall/region.h>
 #include <spall/shot.h>
 #include <spall/stress.h>
 #include <spall/structures.h>

@@ -178,6 +178,7 @@ struct BodyInfo {
     CollisionFilter filter;
     RotationLocks locks;
     bool sensor = false;
+    bool held = false; ///< By `World::hold`.
 };
 
 /// One patch on which a body touches another, as of the end of the last step.
@@ -317,6 +318,12 @@ public:
     /// A broken bond, like a broken joint, stays readable until it is removed. Breaking it again does nothing.
     Status break_bond(BondId bond);
     Status break_bonds(std::span<const BondId> bonds);
+    /// Multiplies all their strengths by `factor`, from 1e-9 to 1e9. Broken ones are passed over.
+    Status scale_strength(std::span<const BondId> bonds, double factor);
+    /// Stops dynamic bodies, and keeps them kinematic and whole until they are released. Others are passed over.
+    Status hold(std::span<const BodyId> bodies);
+    /// Makes those that are held dynamic again, with the velocities that they have.
+    Status release(std::span<const BodyId> bodies);
 
     Status set_gravity(Vec3 gravity);
     Status set_effort(double effort);

@@ -1,5 +1,6 @@
 #include <spall/builder.h>
 
+#include "asset/asset_edits.h"
 #include "asset/checks.h"
 #include "asset/shared_patch.h"
 #include "collision/column_grid.h"
@@ -53,13 +54,6 @@ struct Builder::Impl {
         return name.empty() ? concat("piece ", piece) : concat("piece ", piece, " (", name, ")");
     }
 
-    std::uint32_t material_index(const Material& material) {
-        const auto index =
-            static_cast<std::uint32_t>(std::ranges::find(asset.materials, material) - asset.materials.begin());
-        if (index == asset.materials.size()) asset.materials.push_back(material);
-        return index;
-    }
-
     Result<std::shared_ptr<const CollisionShape>> prepare(const Shape& shape) {
         const Box* box = std::get_if<Box>(&shape);
         if (box == nullptr || !is_finite(box->size)) return prepare_shape(shape, {});
@@ -81,7 +75,7 @@ struct Builder::Impl {
     void add_bond(std::uint32_t a, std::uint32_t b, const Patch& patch, const PieceBondDef& def) {
         bonded.insert(pair_key(a, b));
         asset.bonds.push_back(
-            {a, b, patch, def.material ? std::optional(material_index(*def.material)) : std::nullopt, def.weld});
+            {a, b, patch, def.material ? std::optional(material_index(asset, *def.material)) : std::nullopt, def.weld});
     }
 };
 
@@ -102,7 +96,7 @@ std::uint32_t Builder::add_piece(const Shape& shape, const Pose& pose, const Pie
     impl_->shapes.push_back(status ? *prepared : nullptr);
     impl_->asset.pieces.push_back({.shape = shape,
                                    .pose = {pose.position, normalized(pose.rotation)},
-                                   .material = status ? impl_->material_index(def.material) : 0,
+                                   .material = status ? material_index(impl_->asset, def.material) : 0,
                                    .fixed = def.fixed,
                                    .mesh = def.mesh,
                                    .grain = normalized(def.grain),

@@ -27,8 +27,9 @@ Status check_destructible(const BodyDef& body, const DestructibleDef& def) {
         return Error{"a plane or a triangle mesh cannot be destructible; give the body a `mesh` instead"};
     }
     if (body.sensor) return Error{"a sensor cannot be destructible"};
+    if (def.fill == Fill::building) return Error{"a destructible body cannot be filled as a building"};
     return first_failure({check_material(body.material), check_flaws(def.flaws),
-                          check_range("pattern", double(def.pattern.value_or(Pattern{})), 0, double(Pattern::splinter)),
+                          check_range("pattern", double(def.pattern.value_or(Pattern{})), 0, double(Pattern::planks)),
                           check_range("max_pieces", def.max_pieces, 2, 100000), check_range("depth", def.depth, 1, 16),
                           check_range("smallest_piece", def.smallest_piece, 0, limits::coordinate),
                           check_range("temperature", def.temperature, 0, 1e4),

@@ -4,6 +4,7 @@
 #include "core/algebra.h"
 #include "core/disjoint_sets.h"
 #include "core/elementary.h"
+#include "geometry/polyhedron.h"
 
 namespace spall {
 namespace {
@@ -42,6 +43,69 @@ std::vector<double> piece_volumes(const Partition& partition) {
 /// The area of one side of a cube of this volume.
 double cross_section(double volume) { return square(portable::cbrt(std::max(volume, 1e-30))); }
 
+/// The solids' own faces, as the pieces divide them, in the shared frame.
+struct OuterFaces {
+    TriangleTree tree;
+    std::vector<std::uint32_t> piece_of, portion_of;
+
+    explicit OuterFaces(std::span<const CutPortion> portions) {
+        std::vector<TrianglePoints> triangles;
+        for (std::uint32_t index = 0; index < portions.size(); ++index) {
+            const CutPortion& portion = portions[index];
+            for (std::uint32_t polygon = 0; polygon < portion.cut.polygons.size(); ++polygon) {
+                portion.cut.for_each_triangle(polygon, [&](const Corners& corners) {
+                    for (Vec3& point : triangles.emplace_back(points_at(portion.cut.points, corners)))
+                        point = portion.offset + point * portion.scale;
+                    piece_of.push_back(portion.first_piece + portion.partition.piece_of_element(polygon));
+                    portion_of.push_back(index);
+                });
+            }
+        }
+        tree = TriangleTree(std::move(triangles));
+    }
+};
+
+/// Sums the areas in which the faces of different portions lie back to back.
+struct SeamFinder {
+    static constexpr double widest_gap = 1e-6;
+
+    OuterFaces faces;
+    Numbering<PiecePair> pairs;
+    std::vector<PatchSums> sums;
+    std::vector<Vec3> first_normals;
+
+    void add(std::uint32_t first, std::uint32_t second) {
+        if (faces.portion_of[first] == faces.portion_of[second]) return;
+        if (faces.piece_of[first] > faces.piece_of[second]) std::swap(first, second);
+        const TrianglePoints &own = faces.tree.triangles()[first], &other = faces.tree.triangles()[second];
+        const Vec3 normal = normalized(area_normal(own));
+        if (dot(normal, normalized(area_normal(other))) > -0.999) return;
+        std::vector<Vec3> shared(other.rbegin(), other.rend());
+        for (int i = 0; i < 3; ++i) {
+            const Vec3 outwards = normalized(cross(own[(i + 1) % 3] - own[i], normal));
+            shared = clipped(shared, {outwards, dot(outwards, own[i])});
+        }
+        const auto is_apart = [&](Vec3 point) { return std::abs(dot(normal, point - own[0])) > widest_gap; };
+        if (shared.size() < 3 || std::ranges::any_of(shared, is_apart)) return;
+        const auto [number, is_new] = pairs.insert({faces.piece_of[first], faces.piece_of[second]});
+        if (is_new) {
+            sums.push_back({shared[0]});
+            first_normals.push_back(normal);
+        }
+        for (std::size_t i = 2; i < shared.size(); ++i)
+            sums[number].add({shared[0], shared[i - 1], shared[i]}, normal, 1);
+    }
+};
+
+std::vector<double> piece_volumes(std::span<const CutPortion> portions) {
+    std::vector<double> volumes;
+    for (const CutPortion& portion : portions) {
+        for (const double volume : piece_volumes(portion.partition))
+            volumes.push_back(volume * portion.scale * square(portion.scale));
+    }
+    return volumes;
+}
+
 /// The shortest gaps between the parts that bonds do not yet connect.
 class GapFinder {
 public:
@@ -50,16 +114,7 @@ public:
         Vec3 middle, normal; ///< The normal points from the first piece of the pair to the second.
     };
 
-    GapFinder(const Cut& cut, const Partition& partition) {
-        std::vector<TrianglePoints> triangles;
-        for (std::uint32_t polygon = 0; polygon < cut.polygons.size(); ++polygon) {
-            cut.for_each_triangle(polygon, [&](const Corners& corners) {
-                triangles.push_back(points_at(cut.points, corners));
-                piece_of_.push_back(partition.piece_of_element(polygon));
-            });
-        }
-        tree_ = TriangleTree(std::move(triangles));
-    }
+    explicit GapFinder(OuterFaces faces) : tree_(std::move(faces.tree)), piece_of_(std::move(faces.piece_of)) {}
 
     /// For every part but `main_part`: the pairs of pieces that are about as near as its nearest.
     std::vector<std::pair<PiecePair, Gap>> find(const SetLabels& parts, std::uint32_t main_part) const {
@@ -124,15 +179,33 @@ std::vector<Bond> bond_across_walls(const Cut& cut, const Partition& partition) 
     return bonds;
 }
 
-int attach_loose_parts(const Cut& cut, const Partition& partition, std::vector<Bond>& bonds) {
-    DisjointSets connected(partition.pieces.size());
+std::vector<Bond> bond_across_portions(std::span<const CutPortion> portions) {
+    if (portions.size() < 2) return {};
+    SeamFinder finder{OuterFaces(portions), Numbering<PiecePair>()};
+    finder.faces.tree.visit_close_pairs(
+        [](void* context, std::uint32_t a, std::uint32_t b) { static_cast<SeamFinder*>(context)->add(a, b); }, &finder);
+    const std::vector<double> volumes = piece_volumes(portions);
+    std::vector<Bond> bonds;
+    for (std::size_t i = 0; i < finder.sums.size(); ++i) {
+        const auto [a, b] = finder.pairs.keys()[i];
+        PatchSums& sums = finder.sums[i];
+        if (sums.area < 1e-3 * cross_section(std::min(volumes[a], volumes[b]))) continue;
+        // The faces of a pane in a groove look every way.
+        if (length(sums.normal) < 1e-3 * sums.area) sums.normal = finder.first_normals[i];
+        bonds.push_back({a, b, sums.patch()});
+    }
+    return bonds;
+}
+
+int attach_loose_parts(std::span<const CutPortion> portions, std::vector<Bond>& bonds) {
+    const std::vector<double> volumes = piece_volumes(portions);
+    DisjointSets connected(volumes.size());
     for (const Bond& bond : bonds) connected.join(bond.a, bond.b);
-    SetLabels parts(connected, partition.pieces.size());
+    SetLabels parts(connected, volumes.size());
     const int loose_parts = static_cast<int>(parts.count) - 1;
     if (loose_parts <= 0) return 0;
 
-    const GapFinder finder(cut, partition);
-    const std::vector<double> volumes = piece_volumes(partition);
+    const GapFinder finder{OuterFaces(portions)};
     Numbering<PiecePair> bonded;
     for (std::uint32_t before = no_index; parts.count > 1 && parts.count < before;) {
         std::vector<double> part_volumes(parts.count, 0), links(parts.count, 0);
@@ -152,7 +225,7 @@ int attach_loose_parts(const Cut& cut, const Partition& partition, std::vector<B
             connected.join(a, b);
         }
         before = parts.count;
-        parts = SetLabels(connected, partition.pieces.size());
+        parts = SetLabels(connected, volumes.size());
     }
     return loose_parts;
 }

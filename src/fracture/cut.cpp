@@ -130,15 +130,27 @@ private:
     Triangulator triangulator_;
 };
 
+void merge_cells(Cut& cut, std::span<const std::uint32_t> unit_of_cell) {
+    for (Cut::Polygon& polygon : cut.polygons) polygon.cell = unit_of_cell[polygon.cell];
+    for (Cut::Wall& wall : cut.walls) {
+        wall.a = unit_of_cell[wall.a];
+        wall.b = unit_of_cell[wall.b];
+    }
+    std::erase_if(cut.walls, [](const Cut::Wall& wall) { return wall.a == wall.b; });
+    cut.cell_count = std::ranges::max(unit_of_cell) + 1;
+}
+
 } // namespace
 
 Cut cut_solid(const Solid& solid, const CellLayout& layout) {
     double squared_reach = 0;
     // In this order, cells that are near each other are near in memory too.
     Numbering<Vec3> seeds(layout.seeds.size());
+    std::vector<std::uint32_t> unit_of_cell;
     for (const std::uint32_t index : curve_order(layout.seeds)) {
         const Vec3 seed = layout.seeds[index];
-        seeds.insert(on_exact_grid(seed));
+        if (seeds.insert(on_exact_grid(seed)).second && !layout.units.empty())
+            unit_of_cell.push_back(layout.units[index]);
         squared_reach = std::max(squared_reach, length_squared(seed));
     }
     auto cell_points = mapped(solid.points, [&](Vec3 point) { return on_exact_grid(layout.in_cell_space(point)); });
@@ -146,6 +158,7 @@ Cut cut_solid(const Solid& solid, const CellLayout& layout) {
     const Voronoi diagram(seeds.keys(), std::sqrt(squared_reach));
     Cut cut{.cell_count = diagram.cell_count(), .points = solid.points};
     WallBuilder(diagram, layout, cut_surface(solid, cell_points, diagram, cut), cut).build();
+    if (!unit_of_cell.empty()) merge_cells(cut, unit_of_cell);
     return cut;
 }
 

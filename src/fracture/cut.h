@@ -12,6 +12,8 @@ struct CellLayout {
     std::vector<Vec3> seeds; ///< In cell space.
     Mat3 to_cell_space = Mat3::identity();
     Vec3 centre; ///< The point of the solid at cell space's origin.
+    /// Empty, or a number for each seed. The cells that share one become one cell, which must be convex.
+    std::vector<std::uint32_t> units;
 
     Vec3 in_cell_space(Vec3 point) const { return to_cell_space * (point - centre); }
 };

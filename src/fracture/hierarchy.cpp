@@ -1,6 +1,7 @@
 // Chunks of pieces, with weaker seams between them.
 #include "fracture/stages.h"
 
+#include "asset/asset_edits.h"
 #include "core/algebra.h"
 #include "core/text.h"
 #include "geometry/indexing.h"
@@ -83,7 +84,9 @@ void group_into_chunks(Asset& asset, const Hierarchy& hierarchy) {
     const auto branching = static_cast<std::uint32_t>(hierarchy.branching);
     std::vector<std::uint32_t> chunk_of(asset.pieces.size(), 0);
     std::uint32_t chunk_count = 1;
-    for (int level = 0; level < hierarchy.depth; ++level) {
+    std::vector<int> seam_level(asset.bonds.size(), -1);
+    int level = 0;
+    for (; level < hierarchy.depth; ++level) {
         const Groups chunks(chunk_count, chunk_of.size(), [&](std::uint32_t piece) { return chunk_of[piece]; });
         for (std::uint32_t chunk = 0; chunk < chunks.size(); ++chunk) {
             if (chunks[chunk].size() <= branching || longest_side(asset, chunks[chunk]) < hierarchy.smallest_chunk)
@@ -96,17 +99,20 @@ void group_into_chunks(Asset& asset, const Hierarchy& hierarchy) {
             chunk_count += branching;
         }
         if (chunk_count == chunks.size()) break;
-        for (Bond& bond : asset.bonds) {
-            if (!bond.material && chunk_of[bond.a] != chunk_of[bond.b]) bond.material = count_of(asset.materials);
+        for (std::size_t i = 0; i < seam_level.size(); ++i) {
+            if (seam_level[i] < 0 && chunk_of[asset.bonds[i].a] != chunk_of[asset.bonds[i].b]) seam_level[i] = level;
         }
-        asset.materials.push_back(asset.materials[0]);
     }
-    double share = 1;
-    for (std::size_t seam = asset.materials.size() - 1; seam > 0; --seam) {
-        share *= hierarchy.seam_strength;
-        asset.materials[seam] = weakened(asset.materials[0], share);
+    for (int seam = 0; seam < level; ++seam) {
+        double share = 1;
+        for (int finer = seam; finer < level; ++finer) share *= hierarchy.seam_strength;
+        for (std::size_t i = 0; i < seam_level.size(); ++i) {
+            if (seam_level[i] != seam) continue;
+            Bond& bond = asset.bonds[i];
+            const Material& own = asset.materials[bond.material.value_or(weaker_material(asset, bond))];
+            bond.material = material_index(asset, weakened(own, share));
+        }
     }
-    for (std::size_t i = 0; i < asset.pieces.size(); ++i) asset.pieces[i].name += concat("piece", i);
 }
 
 } // namespace spall

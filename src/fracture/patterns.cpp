@@ -3,7 +3,7 @@
 
 #include "core/algebra.h"
 #include "core/elementary.h"
-#include "fracture/solid_sampler.h"
+#include "fracture/box_grid.h"
 
 namespace spall {
 namespace {
@@ -62,11 +62,6 @@ CellLayout directional(Target& target) {
 double cell_spacing(const Target& target) {
     const auto cells = static_cast<double>(target.cells);
     return std::max(portable::cbrt(target.sampler.volume() / cells), std::sqrt(target.sampler.area() / (6 * cells)));
-}
-
-Corners grid_cell(Vec3 place) {
-    const auto index = [](double along) { return static_cast<std::uint32_t>(std::max(0.0, along)); };
-    return {index(place.x), index(place.y), index(place.z)};
 }
 
 /// Poisson-disc sampling by dart throwing. The least distance is lowered until there are enough seeds.
@@ -148,27 +143,15 @@ CellLayout shatter(Target& target) {
     return {seeds};
 }
 
-struct Grid {
-    Bounds bounds;
-    Vec3 counts{1, 1, 1};
-
-    Vec3 step() const { return scaled(extent(bounds), {1 / counts.x, 1 / counts.y, 1 / counts.z}); }
-    Corners box_of(Vec3 point) const {
-        const Vec3 size = step(), from_low = point - bounds.low;
-        return grid_cell(
-            lowest({from_low.x / size.x, from_low.y / size.y, from_low.z / size.z}, counts - Vec3{1, 1, 1}));
-    }
-};
-
 /// The grid of near-cubes in which the number of boxes that hold some of the solid is nearest to what was asked.
-Grid choose_grid(Target& target, const Bounds& bounds) {
+BoxGrid choose_grid(Target& target, const Bounds& bounds) {
     const std::vector<Vec3> pool = draw_pool(target, 16);
-    const auto occupied = [&](const Grid& grid) {
+    const auto occupied = [&](const BoxGrid& grid) {
         Numbering<Corners> boxes(2 * target.cells);
         for (const Vec3 point : pool) boxes.insert(grid.box_of(point));
         return boxes.keys().size();
     };
-    Grid grid{bounds}, coarser = grid;
+    BoxGrid grid{bounds}, coarser = grid;
     std::size_t count = 1, coarser_count = 1;
     while (count < target.cells && largest(grid.counts) < 20'000) {
         coarser = grid;
@@ -185,47 +168,9 @@ Grid choose_grid(Target& target, const Bounds& bounds) {
     return count > target.cells && count - target.cells > target.cells - coarser_count ? coarser : grid;
 }
 
-void add_boxes_touching(const Grid& grid, const TrianglePoints& triangle, Numbering<Corners>& boxes) {
-    const auto& [a, b, c] = triangle;
-    const Corners low = grid.box_of(lowest(a, lowest(b, c))), high = grid.box_of(highest(a, highest(b, c)));
-    if ((high[0] - low[0] + 1.0) * (high[1] - low[1] + 1.0) * (high[2] - low[2] + 1.0) > 12) {
-        int longest = 0;
-        const auto side = [&](int i) { return length_squared(triangle[i] - triangle[(i + 1) % 3]); };
-        for (int i = 1; i < 3; ++i) longest = side(i) > side(longest) ? i : longest;
-        const Vec3 middle = (triangle[longest] + triangle[(longest + 1) % 3]) * 0.5;
-        add_boxes_touching(grid, {triangle[longest], middle, triangle[(longest + 2) % 3]}, boxes);
-        add_boxes_touching(grid, {middle, triangle[(longest + 1) % 3], triangle[(longest + 2) % 3]}, boxes);
-        return;
-    }
-    for (std::uint32_t x = low[0]; x <= high[0]; ++x) {
-        for (std::uint32_t y = low[1]; y <= high[1]; ++y) {
-            for (std::uint32_t z = low[2]; z <= high[2]; ++z) boxes.insert({x, y, z});
-        }
-    }
-}
-
-/// Boxes that hold none of the solid need no seed. The rest get whole-number seeds, whose ties are cheap to settle.
 CellLayout slice_grid(Target& target) {
-    const Bounds bounds = bounds_around(target.solid.points);
-    const Grid grid = choose_grid(target, bounds);
-    const Vec3 step = grid.step(), first_centre = bounds.low + step * 0.5;
-    Numbering<Corners> boxes(4 * target.cells);
-    for (std::uint32_t face = 0; face < target.solid.faces.size(); ++face) {
-        add_boxes_touching(grid, target.solid.triangle(face), boxes);
-    }
-    for (std::size_t i = 0; i < boxes.keys().size(); ++i) {
-        // A box wholly inside follows, along x, another that is inside or on the surface.
-        const auto [x, y, z] = boxes.keys()[i];
-        if (x + 1 >= grid.counts.x || boxes.find({x + 1, y, z}) != no_index) continue;
-        const Vec3 centre = first_centre + scaled(step, {x + 1.0, y + 0.0, z + 0.0});
-        for (const SolidSampler::Span& span : target.sampler.spans_along(centre, {1, 0, 0})) {
-            if (span.from < 0 && span.to > 0) boxes.insert({x + 1, y, z});
-        }
-    }
-    const double unit = 1.0 / std::bit_ceil(static_cast<std::uint32_t>(largest(grid.counts)));
-    CellLayout layout{{}, Mat3::diagonal({unit / step.x, unit / step.y, unit / step.z}), first_centre};
-    for (const auto& [x, y, z] : boxes.keys()) layout.seeds.push_back({x * unit, y * unit, z * unit});
-    return layout;
+    const BoxGrid grid = choose_grid(target, bounds_around(target.solid.points));
+    return layout_of_boxes(grid, occupied_boxes(grid, target.solid, target.sampler).keys());
 }
 
 CellLayout single_slice(const Solid& solid, const SlicePlane& plane) {
@@ -258,7 +203,7 @@ CellLayout lay_out_cells(const Solid& solid, const TriangleTree& tree, const Fra
     case Pattern::slice_grid: return slice_grid(target);
     case Pattern::poisson: return poisson(target);
     case Pattern::splinter: return stretched(target.sampler.draw(target.cells), grain_of(solid, def), splinter_stretch);
-    case Pattern::uniform: break;
+    default: break;
     }
     return {target.sampler.draw(target.cells)};
 }

@@ -284,6 +284,46 @@ Hull speck_at(const Bounds& bounds) {
 
 } // namespace
 
+Hull trimmed(const Hull& hull, Vec3 normal, double offset) {
+    Result<ConvexHull> whole = convex_hull(hull.points);
+    if (!whole) return {};
+    trim(*whole, normal, offset);
+    return {std::move(whole->vertices)};
+}
+
+void separate_portions(const Asset& asset, std::span<const CutPortion> portions,
+                       std::vector<std::vector<Hull>>& hulls) {
+    if (portions.size() < 2) return;
+    struct Entry {
+        std::uint32_t piece;
+        std::size_t portion;
+        Bounds bounds;
+        ConvexHull hull;
+    };
+    std::vector<Entry> entries;
+    for (std::size_t portion = 0; portion < portions.size(); ++portion) {
+        for (std::uint32_t own = 0; own < portions[portion].partition.pieces.size(); ++own) {
+            const std::uint32_t piece = portions[portion].first_piece + own;
+            for (const Hull& hull : std::exchange(hulls[piece], {})) {
+                auto placed =
+                    convex_hull(mapped(hull.points, [&](Vec3 point) { return asset.pieces[piece].pose * point; }));
+                if (placed) entries.push_back({piece, portion, bounds_around(placed->vertices), *std::move(placed)});
+            }
+        }
+    }
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.bounds.low.x; });
+    for (auto a = entries.begin(); a != entries.end(); ++a) {
+        for (auto b = a + 1; b != entries.end() && b->bounds.low.x < a->bounds.high.x; ++b) {
+            if (a->portion != b->portion && overlaps(a->bounds, b->bounds)) separate(a->hull, b->hull);
+        }
+        for (Vec3& point : a->hull.vertices) point -= asset.pieces[a->piece].pose.position;
+        if (!a->hull.vertices.empty()) hulls[a->piece].push_back({std::move(a->hull.vertices)});
+    }
+    for (std::size_t piece = 0; piece < hulls.size(); ++piece) {
+        if (hulls[piece].empty()) hulls[piece].push_back(speck_at(bounds_around(asset.pieces[piece].mesh->positions)));
+    }
+}
+
 std::vector<std::vector<Hull>> make_hulls(const Cut& cut, const Partition& partition, int max_hulls,
                                           TaskSystem* tasks) {
     std::vector<std::vector<PlacedHull>> placed(partition.pieces.size());

@@ -1,6 +1,7 @@
 #include "fracture/piece_mesh.h"
 
 #include "core/algebra.h"
+#include "fracture/portions.h"
 #include "geometry/mass_properties.h"
 
 namespace spall {
@@ -46,6 +47,7 @@ void PieceMesher::add_triangle(const Corners& vertices, std::uint32_t surface, F
 
 void PieceMesher::add_polygon(const Cut::Polygon& polygon) {
     const Solid::Face& face = solid_.faces[polygon.face];
+    const std::uint32_t made = face.role == FaceRole::interior ? style_.interior_surface : style_.lining_surface;
     Corners fan{no_index, no_index, no_index};
     for (const Cut::Corner& corner : cut_.corners_of(polygon)) {
         Corners key;
@@ -61,7 +63,7 @@ void PieceMesher::add_polygon(const Cut::Polygon& polygon) {
             mesh_.uvs.push_back(planar_uv(mesh_.positions.back(), facing, texture_right(facing)));
         }
         fan = {fan[0] == no_index ? vertex : fan[0], fan[2], vertex};
-        if (fan[1] != no_index) add_triangle(fan, face.surface, face.role);
+        if (fan[1] != no_index) add_triangle(fan, face.surface == made_surface ? made : face.surface, face.role);
     }
 }
 

@@ -12,6 +12,7 @@ struct PieceStyle {
     std::uint32_t interior_surface = 0;
     double density = 0;
     bool rough = false; ///< Whether walls need normals of their own at each point.
+    std::uint32_t lining_surface = 0;
 };
 
 /// Keep one for each thread: it reuses its memory from piece to piece.

@@ -2,28 +2,13 @@
 #include "fracture/stages.h"
 
 #include "core/algebra.h"
+#include "core/noise.h"
 
 namespace spall {
 namespace {
 
 /// The most that a wall is refined, in triangles, before its outline's own are counted.
 constexpr double triangles_per_wall = 100;
-
-/// Smooth, between -1 and 1, with features one unit wide.
-double value_noise(Vec3 point, std::uint64_t seed) {
-    const Vec3 base{std::floor(point.x), std::floor(point.y), std::floor(point.z)};
-    double sum = 0;
-    for (int corner = 0; corner < 8; ++corner) {
-        const Vec3 step = Vector3<int>{corner % 2, corner / 2 % 2, corner / 4}.as<double>();
-        double weight = 1;
-        for (int axis = 0; axis < 3; ++axis) {
-            const double nearness = 1 - std::abs(point[axis] - base[axis] - step[axis]);
-            weight *= nearness * nearness * (3 - 2 * nearness);
-        }
-        sum += weight * Random(hash_real(seed, base + step)).uniform(-1, 1);
-    }
-    return sum;
-}
 
 /// Adds points within a flat triangulation and keeps it Delaunay. The outline, which others share, stays as it is.
 class WallRefiner {

@@ -59,7 +59,7 @@ bool has_sides(const Plan& plan) {
 Plan plan_for(const Solid& solid, const Shell& shell, Fill fill) {
     Plan plan{{}, triangles_of(solid, shell.faces)};
     const double own_area = measure(plan.triangles).area;
-    if (fill == Fill::shell || own_area == 0) {
+    if (fill == Fill::shell || (fill == Fill::building && !shell.rims.empty()) || own_area == 0) {
         plan.volume = measure(plan.triangles).volume;
         plan.treatment = own_area == 0 && shell.rims.empty() ? Treatment::cap : Treatment::thicken;
         return plan;

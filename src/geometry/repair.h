@@ -14,7 +14,8 @@ struct RepairedSolid {
     Repairs repairs;
 };
 
-/// `thickness` is in the mesh's units; 0 picks one.
+/// `thickness` is in the mesh's units; 0 picks one. `Fill::building` is for a part of a building's skin: its open
+/// shells are thickened, and its closed ones stay as they are.
 Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness);
 
 /// Whether `make_solid` takes this thickness for a mesh whose bounds have this diagonal.

@@ -31,7 +31,8 @@ std::vector<std::uint32_t> make_edges_simple(Solid& solid);
 std::vector<Vec3> perturbed_points(const Solid& solid, const SetLabels& shells, std::uint64_t attempt);
 
 /// Leaves the boundary of all that the surface winds round, either way. Shells that cross nothing are untouched.
+/// With `least_winding`, which is 1 or more, it is the boundary of what it winds round at least so often.
 /// Returns the tree of the resulting faces.
-TriangleTree unite(Solid& solid, Repairs& repairs);
+TriangleTree unite(Solid& solid, Repairs& repairs, std::optional<int> least_winding = {});
 
 } // namespace spall

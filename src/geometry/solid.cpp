@@ -28,6 +28,12 @@ void make_unit_tangent(std::array<float, 4>& tangent, Vec3f normal) {
 
 } // namespace
 
+double scale_for(double size) {
+    int exponent = 0;
+    std::frexp(size / 2, &exponent);
+    return std::ldexp(1.0, exponent);
+}
+
 std::vector<TrianglePoints> all_triangles(const Solid& solid, std::span<const Vec3> points) {
     return mapped(solid.faces, [&](const Solid::Face& face) { return points_at(points, face.points); });
 }

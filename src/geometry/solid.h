@@ -34,6 +34,9 @@ struct Solid {
 constexpr std::uint32_t next_half_edge(std::uint32_t edge) { return edge % 3 == 2 ? edge - 2 : edge + 1; }
 constexpr std::uint32_t previous_half_edge(std::uint32_t edge) { return edge % 3 == 0 ? edge + 2 : edge - 1; }
 
+/// The power of two that scales something of this longest side into the cube of ±1.
+double scale_for(double size);
+
 /// The solid's faces, with `points` in place of its own.
 std::vector<TrianglePoints> all_triangles(const Solid& solid, std::span<const Vec3> points);
 

@@ -8,23 +8,6 @@ namespace {
 /// Keys have 62 bits, and each level of the tree uses up at least one.
 constexpr std::size_t max_depth = 64;
 
-Vec3 nearest_on_triangle(const TrianglePoints& triangle, Vec3 point) {
-    const Vec3 normal = area_normal(triangle);
-    Vec3 best;
-    double best_distance = unlimited;
-    for (int i = 0; i < 3; ++i) {
-        const Vec3 start = triangle[i], edge = triangle[(i + 1) % 3] - start;
-        if (dot(cross(edge, point - start), normal) > 0) continue;
-        const double share = dot(point - start, edge) / std::max(length_squared(edge), 1e-300);
-        const Vec3 candidate = start + edge * std::clamp(share, 0.0, 1.0);
-        if (length_squared(candidate - point) >= best_distance) continue;
-        best_distance = length_squared(candidate - point);
-        best = candidate;
-    }
-    if (best_distance < unlimited) return best;
-    return point - normal * (dot(point - triangle[0], normal) / length_squared(normal));
-}
-
 std::optional<TriangleTree::Hit> crossing(const TrianglePoints& triangle, Vec3 origin, Vec3 direction) {
     // Two triangles get exactly opposite values for the edge that they share, so no ray slips between them.
     const Vec3 a = triangle[0] - origin, b = triangle[1] - origin, c = triangle[2] - origin;
@@ -41,6 +24,23 @@ std::optional<TriangleTree::Hit> crossing(const TrianglePoints& triangle, Vec3 o
 }
 
 } // namespace
+
+Vec3 nearest_on_triangle(const TrianglePoints& triangle, Vec3 point) {
+    const Vec3 normal = area_normal(triangle);
+    Vec3 best;
+    double best_distance = unlimited;
+    for (int i = 0; i < 3; ++i) {
+        const Vec3 start = triangle[i], edge = triangle[(i + 1) % 3] - start;
+        if (dot(cross(edge, point - start), normal) > 0) continue;
+        const double share = dot(point - start, edge) / std::max(length_squared(edge), 1e-300);
+        const Vec3 candidate = start + edge * std::clamp(share, 0.0, 1.0);
+        if (length_squared(candidate - point) >= best_distance) continue;
+        best_distance = length_squared(candidate - point);
+        best = candidate;
+    }
+    if (best_distance < unlimited) return best;
+    return point - normal * (dot(point - triangle[0], normal) / length_squared(normal));
+}
 
 TriangleTree::TriangleTree(std::vector<TrianglePoints> triangles) : triangles_(std::move(triangles)) {
     if (triangles_.empty()) return;

@@ -16,6 +16,8 @@ inline TrianglePoints points_at(std::span<const Vec3> points, const Corners& cor
     return {points[corners[0]], points[corners[1]], points[corners[2]]};
 }
 
+Vec3 nearest_on_triangle(const TrianglePoints& triangle, Vec3 point);
+
 /// Coordinates should be of the order of 1.
 class TriangleTree {
 public:

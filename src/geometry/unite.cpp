@@ -36,7 +36,7 @@ public:
     }
 
     /// Returns how many faces were trimmed or buried.
-    int rebuild(const SetLabels& shells) {
+    int rebuild(const SetLabels& shells, std::optional<int> least_winding) {
         std::vector<bool> crossed(shells.count, false);
         for (const auto& seam : found_.seams)
             crossed[shells.of[seam.faces[0]]] = crossed[shells.of[seam.faces[1]]] = true;
@@ -46,17 +46,18 @@ public:
             const std::uint32_t point = solid_.start_of(corner);
             if (crossed[shells.of[corner / 3]]) solid_.points[point] = found_.points[point];
         }
+        const int outside = least_winding.value_or(1) - 1;
         int changed = 0;
         for (std::uint32_t face = 0; face < solid_.faces.size(); ++face) {
             const int winding = windings_[std::size_t{3} * face];
             const bool whole = sides_on_[face].empty();
-            if (whole && winding == 0) {
+            if (whole && winding == outside) {
                 faces_.push_back(solid_.faces[face]);
                 continue;
             }
             ++changed;
-            if (!whole) add_region(face, 0);
-            if (!whole || winding == -1) add_region(face, -1);
+            if (!whole) add_region(face, outside);
+            if (!least_winding && (!whole || winding == -1)) add_region(face, -1);
         }
         solid_.faces = std::move(faces_);
         return changed;
@@ -232,7 +233,7 @@ private:
 
 } // namespace
 
-TriangleTree unite(Solid& solid, Repairs& repairs) {
+TriangleTree unite(Solid& solid, Repairs& repairs, std::optional<int> least_winding) {
     const std::vector<std::uint32_t> twins = make_edges_simple(solid);
     const SetLabels shells = connected_faces(twins);
     for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
@@ -243,7 +244,7 @@ TriangleTree unite(Solid& solid, Repairs& repairs) {
         if (shells.count > 1 || !found->seams.empty()) {
             Uniter uniter(solid, twins, *found);
             if (!uniter.find_windings(shells.groups(), tree)) continue;
-            repairs.overlapping_triangles = uniter.rebuild(shells);
+            repairs.overlapping_triangles = uniter.rebuild(shells, least_winding);
         }
         if (repairs.overlapping_triangles > 0) return TriangleTree(all_triangles(solid, solid.points));
         tree.nudge(all_triangles(solid, solid.points));

@@ -94,9 +94,7 @@ Result<Solid> weld(const Mesh& mesh) {
     if (!(size > 1e-12 && size < 1e12)) return Error{concat("the mesh measures ", size, "; it must be 1e-12 to 1e12")};
 
     Solid solid;
-    int exponent = 0;
-    std::frexp(size / 2, &exponent);
-    solid.scale = std::ldexp(1.0, exponent);
+    solid.scale = scale_for(size);
     solid.origin = centre(bounds);
     solid.bounds = {(bounds.low - solid.origin) / solid.scale, (bounds.high - solid.origin) / solid.scale};
     solid.attributes = {{}, mesh.normals, mesh.uvs, mesh.second_uvs, mesh.tangents, mesh.colours};

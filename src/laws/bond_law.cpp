@@ -235,23 +235,21 @@ double least_failing_force(const BondGeometry& bond) {
     return pull < unlimited ? pull : std::min({law.capacity[1], law.capacity[4] / lever, law.break_torque / lever});
 }
 
+BondLaw with_scaled_strength(BondLaw law, double factor) {
+    for (double& capacity : law.capacity) capacity *= factor;
+    for (double* limit : {&law.compression_capacity, &law.break_force, &law.break_torque, &law.crack_energy})
+        *limit *= factor;
+    return law;
+}
+
 void fit_strength(BondLaw& law, const BondVector& load, double margin, double least_force) {
     const double weakest = std::min({law.capacity[0], law.capacity[1], law.break_force});
     if (weakest == unlimited && utilisation(law, load) == 0) return;
-    const auto scaled_by = [&](double factor) {
-        BondLaw scaled = law;
-        for (double& capacity : scaled.capacity) capacity *= factor;
-        for (double* limit :
-             {&scaled.compression_capacity, &scaled.break_force, &scaled.break_torque, &scaled.crack_energy}) {
-            *limit *= factor;
-        }
-        return scaled;
-    };
     // Friction does not scale with strength, so the factor is found as though there were none.
     BondLaw frictionless = law;
     frictionless.friction = 0;
     const double factor = std::max(margin * utilisation(frictionless, load), least_force / weakest);
-    if (factor > 0) law = scaled_by(factor);
+    if (factor > 0) law = with_scaled_strength(law, factor);
 }
 
 } // namespace spall

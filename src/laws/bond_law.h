@@ -73,6 +73,8 @@ struct BondStrength;
 }
 law::BondStrength strength_of(const BondLaw& law);
 
+BondLaw with_scaled_strength(BondLaw law, double factor);
+
 /// Raises or lowers every strength so that `load` uses 1 / `margin` of the bond, but keeps the strength in tension
 /// and shear at `least_force` or more.
 void fit_strength(BondLaw& law, const BondVector& load, double margin, double least_force);

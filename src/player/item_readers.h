@@ -26,11 +26,15 @@ void warn_of_idle_keys(const Json& joint, const JointLaw& law, SceneReader& read
 
 /// Those that say how a model is cut.
 inline constexpr auto cutting_keys = std::to_array<std::string_view>(
-    {"size", "material", "fixed_below", "pieces", "pattern", "seed", "impact", "direction", "grain", "seeds", "slice",
-     "hierarchy", "fill", "thickness", "interior", "roughness", "max_hulls"});
-/// `context` comes before the message of a cut that fails.
+    {"size",      "material",  "fixed_below", "pieces",        "pattern", "seed",      "impact",   "direction",
+     "grain",     "seeds",     "slice",       "hierarchy",     "fill",    "thickness", "interior", "roughness",
+     "max_hulls", "materials", "unit",        "bond_material", "cutout",  "detail",    "chips",    "frame"});
+/// `context` comes before the message of a cut that fails. The model will stand at `pose`, for the zones of its detail.
 std::shared_ptr<const Asset> read_asset(const Json& item, const Model& model, const SceneReader& reader,
-                                        const std::string& context, Repairs* repairs = nullptr);
+                                        const std::string& context, Repairs* repairs = nullptr, const Pose& pose = {});
+/// The factor that an item's "size" gives.
+double read_scale(const Json& item, const Model& model);
+void add_collider(const Json& item, const Model& model, double scale, SceneReader& reader);
 void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, SceneReader& reader);
 
 /// Empty if the option is switched off.

@@ -1,9 +1,12 @@
 #include "player/model_setup.h"
 
+#include "asset/asset_edits.h"
+#include "buildings/model/modeller.h"
 #include "core/algebra.h"
 #include "core/try.h"
 #include "geometry/mass_properties.h"
 #include "geometry/shape_mesh.h"
+#include "player/model_parts.h"
 #include "player/surface_scaling.h"
 
 #include <map>
@@ -65,7 +68,44 @@ void replace_materials(Asset& asset, const Material& material) {
     asset.materials = {material};
 }
 
+void scale_points(FractureDef& def, double factor) {
+    if (def.impact) *def.impact *= factor;
+    if (def.slice) def.slice->point *= factor;
+    scale_points(def.seeds, factor);
+    def.cutout.pose.position *= factor;
+    for (auto& outline : def.cutout.outlines) {
+        for (auto& corner : outline) corner = {corner[0] * factor, corner[1] * factor};
+    }
+}
+
+/// Its loads are found as it stands on the ground, wherever the file has it.
+Result<std::shared_ptr<const Asset>> made_to_stand(const Asset& building) {
+    Asset founded = *fixed_at_base(building, {});
+    const double lowest = range_of(founded.pieces, [](const Piece& piece) {
+                              return piece.pose.position.y + bounds_around(piece.mesh->positions).low.y;
+                          }).first;
+    const Vec3 first = founded.pieces[0].pose.position;
+    Asset standing = shifted(founded, -Vec3{first.x, lowest, first.z});
+    SPALL_TRY(buildings::strengthen(standing));
+    founded.materials = std::move(standing.materials);
+    for (std::size_t i = 0; i < founded.bonds.size(); ++i) founded.bonds[i].material = standing.bonds[i].material;
+    return std::make_shared<const Asset>(std::move(founded));
+}
+
 } // namespace
+
+FractureDef suited_to(const Material& material) {
+    FractureDef def{.pieces = 0, .material = material};
+    switch (material.kind) {
+    case MaterialKind::glass:
+        return {.pieces = 0, .material = material, .pattern = Pattern::shatter, .thickness = 0.01};
+    case MaterialKind::brick:
+    case MaterialKind::tile: def.pattern = Pattern::bricks; break;
+    case MaterialKind::wood: def.pattern = Pattern::planks; break;
+    default: break;
+    }
+    return def;
+}
 
 double longest_side(const Model& model) { return std::max(0.0, largest(extent(bounds_around(model.mesh.positions)))); }
 
@@ -90,12 +130,13 @@ Result<std::shared_ptr<const Asset>> make_asset(const Model& model, const ModelS
 
     FractureDef def = setup.fracture;
     def.material = setup.material.value_or(def.material);
-    if (def.impact) *def.impact *= factor;
-    if (def.slice) def.slice->point *= factor;
-    scale_points(def.seeds, factor);
+    scale_points(def, factor);
+    std::vector<MeshPart> parts = parts_of(model, setup.parts);
+    for (MeshPart& part : parts) scale_points(part.fracture, factor);
     Mesh scaled_mesh;
     if (factor != 1) scaled_mesh = resized(model.mesh, factor);
-    SPALL_TRY_ASSIGN(auto asset, fracture(factor != 1 ? scaled_mesh : model.mesh, def));
+    SPALL_TRY_ASSIGN(auto asset, fracture(factor != 1 ? scaled_mesh : model.mesh, def, parts));
+    if (def.fill == Fill::building) return made_to_stand(asset);
     return std::make_shared<const Asset>(std::move(asset));
 }
 
@@ -121,11 +162,18 @@ std::string_view why_idle(std::string_view key, bool is_fractured, const Fractur
     if (is_fractured) {
         const bool cuts = lays_out_cells || shapes_chunks ||
                           among({"seed", "grain", "seeds", "slice", "hierarchy", "depth", "fill", "thickness",
-                                 "interior", "roughness", "max_hulls"});
+                                 "interior", "roughness", "max_hulls", "materials", "unit", "bond_material", "cutout",
+                                 "detail", "chips", "frame"});
         return cuts ? "the model is already fractured, so it is not cut again" : "";
     }
     if (def.slice && (lays_out_cells || key == "seeds")) return "the slice takes the place of a pattern";
     if (!def.seeds.empty() && lays_out_cells) return "the seeds take the place of a pattern";
+    const bool has_courses = def.pattern == Pattern::bricks || def.pattern == Pattern::planks;
+    if (key == "unit" && !has_courses) return "only bricks and planks have one";
+    if (key == "pieces" && has_courses && def.unit && def.fill != Fill::building)
+        return "the unit decides how many there are";
+    if (key == "detail" && has_courses && def.fill != Fill::building) return "bricks and planks keep their size";
+    if (key == "frame" && def.fill != Fill::building) return "only a model that is filled as a building has one";
     const bool follows_direction = def.pattern == Pattern::directional || def.pattern == Pattern::shatter;
     if (key == "direction" && !follows_direction) return "only the directional and shatter patterns follow it";
     if (key == "impact" && !follows_direction && def.pattern != Pattern::radial)

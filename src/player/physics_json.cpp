@@ -116,14 +116,10 @@ template <class AnyShape> AnyShape read_convex(const Json& given) {
 }
 
 Compound read_compound(const Json& parts) {
-    constexpr std::size_t convex_kinds = 4;
-    const auto keys = joined_keys(std::span(shape_keys).first(convex_kinds), {"position", "rotation"});
     Compound compound;
     for (const Json& part : parts.elements()) {
-        part.allow_keys(keys);
-        const Pose pose = read_pose(part);
-        compound.parts.push_back(
-            {read_convex<decltype(Compound::Part::shape)>(shape_member(part, convex_kinds)), pose});
+        Region region = read_region(part);
+        compound.parts.push_back({std::move(region.shape), region.pose});
     }
     if (compound.parts.empty()) parts.fail("a compound needs at least one part");
     return compound;
@@ -208,7 +204,25 @@ std::vector<Vec3> read_points(const Json& array) {
     return mapped(array.elements(), [](const Json& point) { return point.vector(); });
 }
 
-Pose read_pose(const Json& object) { return {object["position"].vector_or({}), object["rotation"].rotation_or({})}; }
+Quat read_rotation(const Json& given) {
+    if (!given.is(JsonKind::object)) return given.size() == 3 ? rotation_in_degrees(given.vector()) : given.rotation();
+    given.allow_keys({"axis", "degrees"});
+    return rotation_about(given["axis"].direction(), given["degrees"].number(-1e6, 1e6) * pi / 180);
+}
+
+Pose read_pose(const Json& object, const Pose& fallback) {
+    return {object["position"].vector_or(fallback.position),
+            object["rotation"] ? read_rotation(object["rotation"]) : fallback.rotation};
+}
+
+Region read_region(const Json& object, std::span<const std::string_view> other) {
+    constexpr std::size_t convex_kinds = 4;
+    auto keys = joined_keys(std::span(shape_keys).first(convex_kinds), {"position", "rotation"});
+    keys.insert(keys.end(), other.begin(), other.end());
+    object.allow_keys(keys);
+    const Pose pose = read_pose(object);
+    return {read_convex<decltype(Region::shape)>(shape_member(object, convex_kinds)), pose};
+}
 
 CollisionFilter read_filter(const Json& object) {
     const auto bits = [&](std::string_view key, std::uint32_t usual) {

@@ -4,7 +4,7 @@
 #include "text/json_reader.h"
 #include "text/json_writer.h"
 
-#include <spall/asset.h>
+#include <spall/region.h>
 
 #include <array>
 #include <optional>
@@ -32,8 +32,12 @@ Shape read_shape(const Json& object);
 void write_shape(JsonObject& object, const Shape& shape);
 
 std::vector<Vec3> read_points(const Json& array);
+/// A quaternion, three angles in degrees, or an "axis" and its "degrees".
+Quat read_rotation(const Json& given);
 /// From an object's "position" and "rotation".
-Pose read_pose(const Json& object);
+Pose read_pose(const Json& object, const Pose& fallback = {});
+/// A convex shape and its pose. The object may have the `other` keys too.
+Region read_region(const Json& object, std::span<const std::string_view> other = {});
 /// From an object's "group" and "mask".
 CollisionFilter read_filter(const Json& object);
 Colour read_colour(const Json& given);

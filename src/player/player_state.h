@@ -32,6 +32,13 @@ struct RunRecord {
     std::deque<std::string> shots; ///< The report's entries for the latest, as JSON text.
 };
 
+/// A body or an instance of the scene, by its index there, that has a track.
+struct Follower {
+    std::shared_ptr<const PoseTrack> track;
+    std::size_t index = 0;
+    bool is_instance = false;
+};
+
 struct PlayerState {
     Scene scene;
     World world;
@@ -48,7 +55,10 @@ struct PlayerState {
     bool resumes_any_settings = false;
     std::vector<std::string> warnings;
     std::set<std::string> warned;
-    std::string acting; ///< The origin of the event that is being applied.
+    std::vector<std::size_t> lasting_events; ///< Those of the scene's that act in more than one step.
+    std::vector<Follower> followers;
+    std::uint64_t acted_steps = 0; ///< In which the event that is being applied has acted before.
+    std::string acting;            ///< The origin of the event that is being applied.
 
     static PlayerState& of(ScenePlayer& player) { return *player.state_; }
     static const PlayerState& of(const ScenePlayer& player) { return *player.state_; }

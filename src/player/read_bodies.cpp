@@ -1,7 +1,9 @@
 // The "bodies", "bonds" and "joints" of a scene file.
+#include "asset/convex_region.h"
 #include "player/item_readers.h"
 #include "player/physics_json.h"
 #include "player/player_state.h"
+#include "player/read_set_up.h"
 #include "text/limits.h"
 
 namespace spall {
@@ -28,7 +30,8 @@ DestructibleDef read_destructible(const Json& option) {
 }
 
 BodyDef read_body(const Json& item, BodyDef def, const SceneReader& reader) {
-    const Pose pose = read_pose(item);
+    const Pose pose =
+        read_place(item, [&](Quat turn) { return def.mesh ? lowest_y(*def.mesh, turn) : lowest_y(def.shape, turn); });
     def.position = pose.position;
     def.rotation = pose.rotation;
     def.velocity = item["velocity"].vector_or({});
@@ -66,7 +69,7 @@ JointLaw read_law(const Json& item) {
     return law;
 }
 
-BodyId first_of(const BodyReference& reference, const ScenePlayer& player) {
+BodyId first_of(const BodyReference& reference, ScenePlayer& player) {
     const std::vector<BodyId> found = reference.find(player);
     return found.empty() ? BodyId{} : found[0];
 }
@@ -90,6 +93,15 @@ void add_body(const Json& item, BodyDef def, SceneReader& reader) {
     const std::string name = reader.declare_name(item);
     if (!name.empty()) reader.body_names.insert(name);
     Scene::Body body{name, read_body(item, std::move(def), reader), item.place()};
+    body.held = item["hold"].boolean_or(false);
+    body.track = read_track(item["animation"], {body.def.position, body.def.rotation}, reader);
+    // An animation makes it kinematic anyway.
+    if (body.track && body.def.motion == Motion::kinematic) body.def.motion = Motion::dynamic;
+    if (body.def.motion != Motion::dynamic) {
+        reader.warn_no_effect(item, {"hold"}, "no force moves this body");
+    } else if (body.held || body.track) {
+        reader.warn_no_effect(item, {"velocity", "angular_velocity"}, "it is held");
+    }
     const Json option = item["destructible"];
     if (is_switched_on(option, {"pattern", "max_pieces", "depth", "smallest_piece", "flaws", "temperature", "fill",
                                 "thickness"})) {
@@ -101,7 +113,7 @@ void add_body(const Json& item, BodyDef def, SceneReader& reader) {
 }
 
 void read_bodies(const Json& section, SceneReader& reader) {
-    auto keys = joined_keys(shape_keys, {"name"});
+    auto keys = joined_keys(shape_keys, {"name", "on_ground", "hold", "animation"});
     keys.insert(keys.end(), body_keys.begin(), body_keys.end());
     for (const Json& item : section.elements()) {
         item.allow_keys(keys);

@@ -121,7 +121,7 @@ BuildingDef read_description(const Json& item, const SceneReader& reader) {
 Placement read_placement(const Json& item) {
     double heading = item["heading"].number_or(0, -3600, 3600);
     if (const Json rotation = item["rotation"]) {
-        const Quat turn = rotation.rotation();
+        const Quat turn = read_rotation(rotation);
         if (item["heading"]) rotation.fail("give either a heading or a rotation");
         if (std::abs(turn.x) + std::abs(turn.z) > 1e-3) rotation.fail("a building can only turn about y");
         heading = 2 * portable::atan2(turn.y, turn.w) * 180 / pi;
@@ -183,8 +183,10 @@ void read_buildings(const Json& section, SceneReader& reader) {
             design = designs.emplace(text, value_of(Building::create(std::move(def)), item.place())).first;
         }
         Town::Site site = read_site(item, design->second);
-        reader.at_set_up(item, placing(reader.declare_name(item), std::move(site),
-                                       true_loads ? BuildingRule::true_loads : BuildingRule::exact));
+        const std::string name = reader.declare_name(item);
+        if (!name.empty()) reader.buildings.emplace(name, design->second);
+        reader.at_set_up(item,
+                         placing(name, std::move(site), true_loads ? BuildingRule::true_loads : BuildingRule::exact));
     }
 }
 

@@ -106,23 +106,6 @@ SceneAction read_shoot(const Json& given, SceneReader& /*reader*/) {
     };
 }
 
-SceneAction read_remove(const Json& given, SceneReader& reader) {
-    if (!reader.names.contains(given.text()) && given.text().find('/') != std::string_view::npos) {
-        return [pieces = reader.bodies(given)](ScenePlayer& player) {
-            const std::vector<BodyId> bodies = pieces.find(player);
-            if (bodies.empty()) PlayerState::of(player).warn_no_effect(subject_is_gone);
-            return player.world().remove(bodies);
-        };
-    }
-    return [name = reader.known_name(given)](ScenePlayer& player) -> Status {
-        const NamedItem* named = PlayerState::of(player).find(name);
-        if (named == nullptr) return Error{concat(in_quotes(name), " cannot be removed")};
-        const bool gone = named->report(player.world()).empty();
-        if (gone) PlayerState::of(player).warn_no_effect(subject_is_gone);
-        return gone ? Status{} : named->remove(player.world());
-    };
-}
-
 SceneAction read_gravity(const Json& given, SceneReader& /*reader*/) {
     return [gravity = given.vector()](ScenePlayer& player) { return player.world().set_gravity(gravity); };
 }
@@ -151,17 +134,6 @@ SceneAction read_velocity(const Json& given, SceneReader& reader) {
     return for_each_body(reader.bodies(given["body"]), [=](PlayerState& state, BodyId body) {
         return state.world.set_velocity(body, velocity, spin);
     });
-}
-
-SceneAction read_break(const Json& given, SceneReader& reader) {
-    return [reference = reader.bodies(given)](ScenePlayer& player) {
-        World& world = player.world();
-        const std::size_t broken = world.stats().broken_bonds;
-        for (const BodyId body : reference.find(player)) require(world.break_bonds(value_of(world.bonds(body))));
-        if (world.stats().broken_bonds == broken)
-            PlayerState::of(player).warn_no_effect("what it names has no bonds to break");
-        return Status{};
-    };
 }
 
 SceneAction read_motor(const Json& given, SceneReader& reader) {

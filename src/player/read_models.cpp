@@ -1,102 +1,74 @@
 // The "models" of a scene file.
-#include "core/algebra.h"
+#include "geometry/mesh_edits.h"
 #include "player/item_readers.h"
+#include "player/model_parts.h"
 #include "player/physics_json.h"
-#include "text/limits.h"
+#include "player/read_set_up.h"
+#include "text/words.h"
 
 namespace spall {
 namespace {
 
-int read_count(const Json& given, int fallback, std::uint64_t least, std::uint64_t most) {
-    return static_cast<int>(given.whole_or(static_cast<std::uint64_t>(fallback), least, most));
-}
-
-Surface read_interior(const Json& given) {
-    given.allow_keys({"colour", "roughness", "metallic"});
-    Surface surface{.name = "interior"};
-    if (given["colour"]) std::ranges::copy(read_colour(given["colour"]), surface.base_colour.begin());
-    surface.roughness = static_cast<float>(given["roughness"].number_or(surface.roughness, 0, 1));
-    surface.metallic = static_cast<float>(given["metallic"].number_or(surface.metallic, 0, 1));
-    return surface;
-}
-
-Hierarchy read_hierarchy(const Json& given) {
-    given.allow_keys({"depth", "branching", "smallest_chunk", "seam_strength"});
-    const Hierarchy usual;
-    return {read_count(given["depth"], 1, 0, 16), read_count(given["branching"], usual.branching, 2, 1000),
-            given["smallest_chunk"].number_or(usual.smallest_chunk, 0),
-            given["seam_strength"].positive_or(usual.seam_strength, 1)};
-}
-
-FractureDef read_fracture(const Json& item) {
-    FractureDef def;
-    def.pieces = read_count(item["pieces"], def.pieces, 1, input_limits::pieces);
-    if (item["pattern"]) def.pattern = static_cast<Pattern>(item["pattern"].choice("pattern", pattern_names));
-    def.seed = item["seed"].whole_or(def.seed);
-    if (item["impact"]) def.impact = item["impact"].vector();
-    if (item["direction"]) def.direction = item["direction"].direction();
-    if (item["grain"]) def.grain = item["grain"].direction();
-    def.seeds = read_points(item["seeds"]);
-    if (const Json slice = item["slice"]) {
-        slice.allow_keys({"point", "normal"});
-        def.slice = {slice["point"].vector(), slice["normal"].direction()};
-    }
-    if (item["hierarchy"]) def.hierarchy = read_hierarchy(item["hierarchy"]);
-    if (item["fill"]) def.fill = static_cast<Fill>(item["fill"].choice("fill", fill_names));
-    def.thickness = item["thickness"].positive_or(def.thickness);
-    if (item["interior"]) def.interior = read_interior(item["interior"]);
-    def.roughness = item["roughness"].number_or(def.roughness, 0);
-    def.max_hulls = read_count(item["max_hulls"], def.max_hulls, 1, 256);
-    return def;
-}
-
-Model read_model(const Json& file, const SceneReader& reader) {
+Model read_model(const Json& item, const SceneReader& reader) {
+    const Json file = item["file"], node = item["node"];
     if (!reader.options.read_model) file.fail("this program gives scenes no way to read a model");
-    return value_of(reader.options.read_model(std::string(file.text())), file.place());
+    const Model whole = value_of(reader.options.read_model(std::string(file.text())), file.place());
+    if (!node) return whole;
+    if (whole.asset) node.fail("a fractured model is taken whole");
+    Model part = only_nodes(whole, node.text());
+    if (part.mesh.triangles.empty())
+        node.fail("it has no faces: ", unknown_name("node", node.text(), names_in(whole, false)));
+    return part;
 }
 
 /// It stays one body until something breaks it.
 void add_destructible_model(const Json& item, SceneReader& reader) {
-    item.allow_keys({"name", "file", "size", "material", "position", "rotation", "velocity", "angular_velocity",
-                     "fixed", "grain", "destructible"});
-    Model model = read_model(item["file"], reader);
-    if (item["size"]) {
-        const double factor = item["size"].positive(input_limits::coordinate) / longest_side(model);
-        model.mesh = resized(std::move(model.mesh), factor);
+    item.allow_keys({"name", "file", "node", "size", "material", "position", "rotation", "on_ground", "velocity",
+                     "angular_velocity", "fixed", "hold", "animation", "grain", "destructible"});
+    const Model model = read_model(item, reader);
+    Mesh mesh = item["size"] ? resized(model.mesh, read_scale(item, model)) : model.mesh;
+    if (item["node"]) drop_unused_vertices(mesh);
+    add_body(item, {.mesh = std::make_shared<const Mesh>(std::move(mesh))}, reader);
+}
+
+struct CutModel {
+    Model model;
+    std::shared_ptr<const Asset> asset;
+};
+
+/// Entries that differ only in where they stand are cut once.
+const CutModel& cut_model(const Json& item, std::map<std::string, CutModel>& known, SceneReader& reader) {
+    JsonObject recipe;
+    for (const std::string_view key : joined_keys(cutting_keys, {"file", "node"})) recipe.add(key, item[key]);
+    for (const std::string_view key : {"position", "rotation", "on_ground"}) {
+        if (item["detail"]) recipe.add(key, item[key]);
     }
-    add_body(item, {.mesh = std::make_shared<const Mesh>(std::move(model.mesh))}, reader);
+    CutModel& cut = known[concat(to_json(recipe), uses_paint(item), " ", item["seed"].whole_or(0))];
+    if (cut.asset) return cut;
+    cut.model = read_model(item, reader);
+    const Pose pose =
+        read_place(item, [&](Quat turn) { return lowest_y(cut.model.mesh, turn) * read_scale(item, cut.model); });
+    cut.asset = read_asset(item, cut.model, reader, concat(item.place(), ": ", item["file"].text()), nullptr, pose);
+    warn_of_idle_keys(item, cut.model, *cut.asset, reader);
+    return cut;
+}
+
+/// As "fixed" says. Without it, a building keeps its foundation and any other model its own fixed pieces.
+std::shared_ptr<const Asset> anchored(const Json& item, const CutModel& cut) {
+    const Json fixed = item["fixed"];
+    if (fixed.boolean_or(false)) {
+        if (item["velocity"].vector_or({}) != Vec3{} || item["angular_velocity"].vector_or({}) != Vec3{})
+            fixed.fail("a fixed model cannot have a velocity");
+        return fixed_at_base(*cut.asset, read_pose(item).rotation);
+    }
+    if (!fixed || cut.model.asset || item["fixed_below"] || std::ranges::none_of(cut.asset->pieces, &Piece::fixed))
+        return cut.asset;
+    Asset loose = *cut.asset;
+    for (Piece& piece : loose.pieces) piece.fixed = false;
+    return std::make_shared<const Asset>(std::move(loose));
 }
 
 } // namespace
-
-std::shared_ptr<const Asset> read_asset(const Json& item, const Model& model, const SceneReader& reader,
-                                        const std::string& context, Repairs* repairs) {
-    ModelSetup setup{.fracture = read_fracture(item)};
-    setup.fracture.repairs = repairs;
-    setup.fracture.tasks = reader.options.tasks;
-    setup.fracture.progress = reader.options.progress;
-    if (item["size"]) setup.size = item["size"].positive(input_limits::coordinate);
-    if (item["material"]) setup.material = reader.material(item["material"]);
-    auto asset = value_of(make_asset(model, setup), context);
-    if (!item["fixed_below"]) return asset;
-    Asset anchored = *asset;
-    for (Piece& piece : anchored.pieces)
-        piece.fixed = piece.fixed || piece.pose.position.y < item["fixed_below"].number();
-    return std::make_shared<const Asset>(std::move(anchored));
-}
-
-void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, SceneReader& reader) {
-    const FractureDef def = read_fracture(item);
-    for (const std::string_view key : cutting_keys) {
-        if (const auto why = why_idle(key, model.asset != nullptr, def); !why.empty())
-            reader.warn_no_effect(item, {key}, why);
-    }
-    const double lowest = range_of(made.pieces, [](const Piece& piece) { return piece.pose.position.y; }).first;
-    if (item["fixed_below"].number_or(unlimited) > lowest) return;
-    reader.warn_no_effect(
-        item, {"fixed_below"},
-        concat("it fixes no piece: in the sized model's own frame, the lowest centre is at y = ", lowest));
-}
 
 std::optional<IntegrityDef> read_integrity(const Json& option) {
     if (!is_switched_on(option, {"propagation", "decay", "threshold", "least"})) return {};
@@ -131,31 +103,23 @@ void add_instance(const Json& item, std::shared_ptr<const Asset> asset, SceneRea
 }
 
 void read_models(const Json& section, SceneReader& reader) {
-    auto keys = joined_keys(instance_keys, {"fixed", "file", "destructible"});
+    auto keys = joined_keys(instance_keys, {"fixed", "file", "node", "destructible", "collider"});
     keys.insert(keys.end(), cutting_keys.begin(), cutting_keys.end());
-
-    // Entries that differ only in where they stand are cut once.
-    std::map<std::string, std::shared_ptr<const Asset>> assets;
+    keys.insert(keys.end(), set_up_keys.begin(), set_up_keys.end());
+    std::map<std::string, CutModel> known;
     for (const Json& item : section.elements()) {
         if (item["destructible"].is(JsonKind::object) || item["destructible"].boolean_or(false)) {
             add_destructible_model(item, reader);
-            continue;
-        }
-        item.allow_keys(keys);
-        JsonObject recipe;
-        for (const std::string_view key : std::span(keys).subspan(instance_keys.size() + 1)) recipe.add(key, item[key]);
-        auto& asset = assets[concat(to_json(recipe), item["seed"].whole_or(0))];
-        if (!asset) {
-            const Model model = read_model(item["file"], reader);
-            asset = read_asset(item, model, reader, concat(item.place(), ": ", item["file"].text()));
-            warn_of_idle_keys(item, model, *asset, reader);
-        }
-        if (!item["fixed"].boolean_or(false)) {
-            add_instance(item, asset, reader);
-        } else if (item["velocity"].vector_or({}) == Vec3{} && item["angular_velocity"].vector_or({}) == Vec3{}) {
-            add_instance(item, fixed_at_base(*asset, read_pose(item).rotation), reader);
+        } else if (item["collider"].boolean_or(false)) {
+            item.allow_keys({"name", "file", "node", "size", "material", "position", "rotation", "on_ground",
+                             "animation", "collider", "group", "mask"});
+            const Model model = read_model(item, reader);
+            add_collider(item, model, read_scale(item, model), reader);
         } else {
-            item["fixed"].fail("a fixed model cannot have a velocity");
+            item.allow_keys(keys);
+            const CutModel& cut = cut_model(item, known, reader);
+            add_instance(item, anchored(item, cut), reader);
+            set_up_instance(item, {&cut.model, read_scale(item, cut.model)}, reader);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "player/player_state.h"
 #include "player/scene_report.h"
+#include "player/tracks.h"
 #include "text/bad_input.h"
 
 #include <algorithm>
@@ -43,7 +44,6 @@ void fill_world(PlayerState& state) {
         state.warn(no_effect(scene.origin + ": auto_bond", "no two of the \"bodies\" that it could bond share a face"));
 
     for (const Scene::Instance& given : scene.instances) {
-        if (!given.asset) refuse("an instance of the scene has no asset");
         const InstanceId instance =
             state.instances.emplace_back(value_of(world.add(*given.asset, given.def), given.origin));
         state.name(given.name, {.ids = {.instance = instance},
@@ -54,11 +54,19 @@ void fill_world(PlayerState& state) {
 }
 
 void apply_events(ScenePlayer& player, std::uint64_t step) {
-    const Scene& scene = player.scene();
-    for (const Scene::Event& event : std::ranges::equal_range(scene.events, step, {}, &Scene::Event::step)) {
-        PlayerState::of(player).acting = event.origin;
-        require(event.act(player), event.origin);
+    PlayerState& state = PlayerState::of(player);
+    const std::vector<Scene::Event>& events = state.scene.events;
+    const auto apply = [&](const Scene::Event& event) {
+        state.acting = event.origin;
+        state.acted_steps = step - event.step;
+        const Status status = event.act(player);
+        state.acted_steps = 0;
+        require(status, event.origin);
+    };
+    for (const std::size_t index : state.lasting_events) {
+        if (events[index].step < step && step - events[index].step < events[index].steps) apply(events[index]);
     }
+    std::ranges::for_each(std::ranges::equal_range(events, step, {}, &Scene::Event::step), apply);
 }
 
 } // namespace
@@ -75,10 +83,16 @@ Result<ScenePlayer> ScenePlayer::create(Scene scene) {
             if (!event.act) refuse("the scene's event at step ", event.step, " has no action");
         }
         std::ranges::stable_sort(scene.events, {}, &Scene::Event::step);
+        start_on_tracks(scene);
         ScenePlayer player(std::make_unique<PlayerState>(PlayerState{std::move(scene), std::move(world)}));
         player.state_->warnings = player.scene().warnings;
+        for (std::size_t i = 0; i < player.scene().events.size(); ++i) {
+            if (player.scene().events[i].steps > 1) player.state_->lasting_events.push_back(i);
+        }
         fill_world(*player.state_);
         apply_events(player, 0);
+        // Last, since a joint needs a body that can move.
+        hold_at_start(*player.state_);
         record_step(*player.state_);
         return player;
     });
@@ -88,6 +102,7 @@ Status ScenePlayer::step() {
     return guarded<Status>([&] {
         const auto start = std::chrono::steady_clock::now();
         apply_events(*this, world().stats().steps + 1);
+        follow_tracks(*state_);
         require(state_->town.before_step(world()));
         require(world().step());
         const std::chrono::duration<float, std::milli> taken = std::chrono::steady_clock::now() - start;

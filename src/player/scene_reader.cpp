@@ -2,8 +2,10 @@
 
 #include "asset/checks.h"
 #include "player/physics_json.h"
+#include "player/player_state.h"
 #include "player/scene_sections.h"
 #include "player/scene_traits.h"
+#include "player/selection.h"
 #include "text/limits.h"
 #include "text/words.h"
 
@@ -20,28 +22,18 @@ struct EventKind {
     SceneAction (*read)(const Json&, SceneReader&);
 };
 constexpr auto event_kinds = std::to_array<EventKind>({
-    {"fire", read_fire},
-    {"explode", read_explosion},
-    {"shoot", read_shoot},
-    {"quake", read_quake},
-    {"damage", read_damage},
-    {"remove", read_remove},
-    {"gravity", read_gravity},
-    {"impulse", read_impulse},
-    {"impact", read_impact},
-    {"velocity", read_velocity},
-    {"break", read_break},
-    {"motor", read_motor},
-    {"drive", read_drive},
+    {"fire", read_fire},     {"explode", read_explosion}, {"shoot", read_shoot},     {"quake", read_quake},
+    {"damage", read_damage}, {"remove", read_remove},     {"gravity", read_gravity}, {"impulse", read_impulse},
+    {"impact", read_impact}, {"velocity", read_velocity}, {"break", read_break},     {"weaken", read_weaken},
+    {"hold", read_hold},     {"release", read_release},   {"wind", read_wind},       {"drag", read_drag},
+    {"force", read_force},   {"motor", read_motor},       {"drive", read_drive},
 });
 
 /// The first that begins at or after its "time", if it has one.
 std::uint64_t step_of(const Json& event, double dt) {
     if (const Json time = event["time"]) {
         if (event["step"]) time.fail("give either a \"step\" or a \"time\"");
-        // The allowance keeps a time of a whole number of steps from rounding up.
-        const double steps = time.number(0, double(input_limits::steps - 1) * dt) / dt;
-        return 1 + static_cast<std::uint64_t>(std::max(0.0, std::ceil(steps - 1e-6)));
+        return first_step_at(time.number(0, double(input_limits::steps - 1) * dt), dt);
     }
     if (!event["step"]) event.fail("an event needs a \"step\", or a \"time\" in seconds");
     if (event["step"].whole() == 0) event["step"].fail("the first step is 1");
@@ -65,7 +57,10 @@ void read_events(const Json& section, SceneReader& reader) {
             for (const EventKind& kind : event_kinds) {
                 if (member.key() != kind.key) continue;
                 std::string text = concat(kind.key, to_json(member));
-                reader.scene.events.push_back({step, kind.read(member, reader), member.place(), digest_of(text)});
+                reader.action_steps = 1;
+                SceneAction action = kind.read(member, reader);
+                reader.scene.events.push_back(
+                    {step, std::move(action), member.place(), digest_of(text), reader.action_steps});
             }
         }
     }
@@ -108,6 +103,8 @@ void read_settings(const Json& root, SceneReader& reader) {
                             debris["second_fracture_limit"].whole_or(usual.second_fracture_limit, 0, SIZE_MAX))};
     }
     reader.scene.auto_bond = root["auto_bond"].boolean_or(false);
+    if (const Json duration = root["duration"])
+        reader.scene.duration = duration.positive(double(input_limits::steps - 1) * world.dt);
     reader.scene.origin = root.place();
 
     if (!world.ground) reader.warn_no_effect(root, {"ground_material"}, "there is no ground");
@@ -190,46 +187,41 @@ std::string SceneReader::known_name(const Json& given) const {
 }
 
 BodyReference SceneReader::bodies(const Json& given) const {
-    const std::string_view text = given.text();
-    if (body_names.contains(text)) return {std::string(text), {}};
-    std::vector<std::string> known(body_names.begin(), body_names.end());
+    const std::string text(given.text());
+    if (body_names.contains(text)) return {text};
     for (const Scene::Instance& instance : scene.instances) {
-        if (instance.name.empty()) continue;
-        known.push_back(instance.name);
-        if (text != instance.name && !text.starts_with(instance.name + '/')) continue;
-        BodyReference found{instance.name, {}};
-        for (std::uint32_t i = 0; i < instance.asset->pieces.size(); ++i) {
-            const std::string& piece = instance.asset->pieces[i].name;
-            const std::string path = concat(instance.name, "/", piece);
-            if (path == text || path.starts_with(concat(text, "/")) || text == concat(instance.name, "/", i))
-                found.pieces.push_back(i);
-            if (!piece.empty()) known.push_back(path);
+        const std::vector<std::uint32_t> pieces = pieces_called(instance, text);
+        if (!pieces.empty()) return {text, pieces.size(), concat(instance.name, "/", pieces[0])};
+    }
+    std::vector<std::string> known(body_names.begin(), body_names.end());
+    for (const auto& [name, building] : buildings) {
+        const std::vector<std::uint32_t> parts = parts_called(name, building, text);
+        if (!parts.empty()) return {text, parts.size(), concat(name, "/", building.def().parts[parts[0]].key)};
+        known.push_back(name);
+        if (!path_within(name, text)) continue;
+        for (const BuildingPart& part : building.def().parts) known.push_back(concat(name, "/", part.key));
+    }
+    for (const Scene::Instance& instance : scene.instances) {
+        if (!instance.name.empty()) known.push_back(instance.name);
+        if (!path_within(instance.name, text)) continue;
+        for (const Piece& piece : instance.asset->pieces) {
+            if (!piece.name.empty()) known.push_back(concat(instance.name, "/", piece.name));
         }
-        if (!found.pieces.empty()) return found;
     }
     given.fail(unknown_among("name", given, known));
 }
 
 BodyReference SceneReader::one_body(const Json& given) const {
     BodyReference found = bodies(given);
-    if (found.pieces.size() > 1) {
-        given.fail(in_quotes(given.text()), " is ", found.pieces.size(), " pieces; name one, such as ",
-                   in_quotes(concat(found.name, "/", found.pieces[0])));
-    }
+    if (found.count > 1)
+        given.fail(in_quotes(given.text()), " is ", found.count, " pieces; name one, such as ", in_quotes(found.first));
     return found;
 }
 
-std::vector<BodyId> BodyReference::find(const ScenePlayer& player) const {
-    const auto named = player.find(name);
-    if (!named) return {};
-    std::vector<BodyId> found{named->body};
-    if (const auto all = player.world().bodies(named->instance)) {
-        for (const std::uint32_t piece : pieces) {
-            if (piece < all->size()) found.push_back((*all)[piece]);
-        }
-    }
-    std::erase_if(found, [&](BodyId body) { return !player.world().contains(body); });
-    return found;
+std::vector<BodyId> BodyReference::find(ScenePlayer& player) const {
+    PlayerState& state = PlayerState::of(player);
+    require(state.town.show_called(state.world, path));
+    return bodies_called(state, path).value_or(std::vector<BodyId>{});
 }
 
 void SceneReader::at_set_up(const Json& item, SceneAction action) {
@@ -252,9 +244,9 @@ Result<Scene> parse_scene(std::string_view text, const std::string& source, cons
         if (const Json version = root["version"]; version.whole_or(1, 1) > format_version) {
             version.fail("version ", version.whole(), " needs a newer Spall; this one reads up to ", format_version);
         }
-        std::vector<std::string_view> keys{"version",          "gravity",         "dt",        "sleep",
-                                           "ground",           "ground_material", "effort",    "max_projectiles",
-                                           "cutting_per_step", "debris",          "auto_bond", "$schema"};
+        std::vector<std::string_view> keys{
+            "version",         "gravity",          "dt",     "sleep",     "ground",   "ground_material", "effort",
+            "max_projectiles", "cutting_per_step", "debris", "auto_bond", "duration", "$schema"};
         for (const Section& section : sections) keys.push_back(section.key);
         root.allow_keys(keys);
 

@@ -5,6 +5,7 @@
 
 #include "text/json_reader.h"
 
+#include <spall/building.h>
 #include <spall/scene.h>
 
 #include <map>
@@ -20,11 +21,12 @@ inline constexpr std::string_view subject_is_gone = "what it names is already go
 
 /// Some bodies, named in the file and looked up when they are needed.
 struct BodyReference {
-    std::string name;
-    std::vector<std::uint32_t> pieces; ///< Of the instance with that name; empty for a body.
+    std::string path;
+    std::size_t count = 1; ///< Of the pieces or parts that it means.
+    std::string first;     ///< The path of the first of those alone.
 
     /// Those that are still there.
-    std::vector<BodyId> find(const ScenePlayer& player) const;
+    std::vector<BodyId> find(ScenePlayer& player) const;
 };
 
 class SceneReader {
@@ -38,6 +40,7 @@ public:
     /// The text of `given`, which must be a declared name.
     std::string known_name(const Json& given) const;
     /// A body's name, or `MODEL/PIECE` for the pieces whose names are or start with PIECE, or whose number it is.
+    /// Likewise `BUILDING/KEY` for parts.
     BodyReference bodies(const Json& given) const;
     BodyReference one_body(const Json& given) const;
     /// Runs `action` once the bodies and instances are in the world, before the first step.
@@ -49,6 +52,8 @@ public:
     Scene scene;
     std::map<std::string, Material, std::less<>> own_materials;
     std::set<std::string, std::less<>> names, body_names, joint_names, vehicle_names;
+    std::map<std::string, Building, std::less<>> buildings; ///< By name.
+    std::uint64_t action_steps = 1;                         ///< For how many the action that was read last goes on.
     bool step_has_damage = false; ///< Whether a "damage" event acts in the step of the event that is being read.
 };
 
@@ -75,6 +80,12 @@ SceneAction read_impulse(const Json& given, SceneReader& reader);
 SceneAction read_impact(const Json& given, SceneReader& reader);
 SceneAction read_velocity(const Json& given, SceneReader& reader);
 SceneAction read_break(const Json& given, SceneReader& reader);
+SceneAction read_weaken(const Json& given, SceneReader& reader);
+SceneAction read_hold(const Json& given, SceneReader& reader);
+SceneAction read_release(const Json& given, SceneReader& reader);
+SceneAction read_wind(const Json& given, SceneReader& reader);
+SceneAction read_drag(const Json& given, SceneReader& reader);
+SceneAction read_force(const Json& given, SceneReader& reader);
 SceneAction read_motor(const Json& given, SceneReader& reader);
 SceneAction read_drive(const Json& given, SceneReader& reader);
 

@@ -47,7 +47,7 @@ void warn_after_resuming(PlayerState& state, const SavedScene& saved, const std:
     }
     if (!difference.empty()) state.warn("the save, of another release, overrides the scene: " + difference);
     for (const Scene::Event& event : state.scene.events) {
-        if (event.step == 0 || event.step > state.world.stats().steps) continue;
+        if (event.step == 0 || event.step + event.steps - 1 > state.world.stats().steps) continue;
         if (saved.past_events.contains({event.step, event.digest})) continue;
         state.warn(no_effect(event.origin, concat("the save is already past step ", event.step, ", without it")));
     }

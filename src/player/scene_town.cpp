@@ -5,6 +5,7 @@
 #include "damage/airblast.h"
 #include "player/item_readers.h"
 #include "player/player_state.h"
+#include "player/selection.h"
 #include "text/bad_input.h"
 #include "text/json_writer.h"
 
@@ -89,13 +90,55 @@ bool SceneTown::has_exact_building_near(Vec3 position, double radius) const {
                                [&](Town::Lot lot) { return rules_[lot] == BuildingRule::exact; });
 }
 
+Status SceneTown::show_waiting(World& world, Town::Lot lot) {
+    if (bodies_.shows(lot) || town_.find(lot) == nullptr) return {};
+    SPALL_TRY(bodies_.show(world, lot, *town_.find(lot)));
+    --lots_waiting_;
+    return {};
+}
+
 Status SceneTown::show_near(World& world, Centimetres position, double reach) {
-    for (const Town::Lot lot : town_.lots_near(position, static_cast<std::int32_t>(100 * reach))) {
-        if (bodies_.shows(lot)) continue;
-        SPALL_TRY(bodies_.show(world, lot, *town_.find(lot)));
-        --lots_waiting_;
+    for (const Town::Lot lot : town_.lots_near(position, static_cast<std::int32_t>(100 * reach)))
+        SPALL_TRY(show_waiting(world, lot));
+    return {};
+}
+
+Status SceneTown::show_around(World& world, Vec3 position, double reach) {
+    const auto centre = to_centimetres(position);
+    return lots_waiting_ > 0 && centre ? show_near(world, *centre, std::min(reach, 500.0)) : Status{};
+}
+
+Status SceneTown::show_called(World& world, std::string_view path) {
+    for (Town::Lot lot = 0; lots_waiting_ > 0 && lot < labels_.size(); ++lot) {
+        if (path_within(labels_[lot], path)) SPALL_TRY(show_waiting(world, lot));
     }
     return {};
+}
+
+std::optional<std::vector<BodyId>> SceneTown::bodies_called(std::string_view path) const {
+    for (Town::Lot lot = 0; lot < labels_.size(); ++lot) {
+        const std::vector<std::uint32_t> parts = parts_called(labels_[lot], sites_[lot].building, path);
+        if (parts.empty()) continue;
+        return filtered(bodies_.bodies(lot),
+                        [&](BodyId body) { return std::ranges::binary_search(parts, bodies_.part_of(body)->part); });
+    }
+    return {};
+}
+
+Result<bool> SceneTown::destroy_part(const World& world, BodyId body) {
+    const auto found = bodies_.part_of(body);
+    if (!found || rules_[found->lot] != BuildingRule::exact) return false;
+    const Town::Site* site = town_.find(found->lot);
+    if (site == nullptr || site->damage.of(found->part).state == PartState::gone ||
+        world.info(body)->motion != Motion::fixed)
+        return false;
+    // The rule knows only hits, so this is one that is too short to leave the middle of the part.
+    const auto corners =
+        mapped(site->building.def().parts[found->part].envelope, [](Centimetres point) { return point.as<double>(); });
+    const Quat heading = rotation_about({0, 1, 0}, site->placement.heading % 360 * pi / 180);
+    SPALL_TRY_ASSIGN(const Centimetres middle,
+                     to_centimetres((site->placement.position.as<double>() + heading * mean_of(corners)) / 100.0));
+    return damage(world, {.position = middle, .radius = 2, .energy = max_event_energy}, true);
 }
 
 Status SceneTown::show_along(World& world, const ShotDef& def) {

@@ -30,6 +30,13 @@ public:
     Status wear(const World& world, const ShotDef& def, const ShotResult& shot);
     /// Likewise for the impulse of a charge.
     Status blast(const World& world, const ExplosionDef& def);
+    /// Gives bodies to the building that `NAME` or `NAME/KEY` means, if any; or to those near a place.
+    Status show_called(World& world, std::string_view path);
+    Status show_around(World& world, Vec3 position, double reach);
+    /// There is no list unless the path means parts of a building. Some may have left the world.
+    std::optional<std::vector<BodyId>> bodies_called(std::string_view path) const;
+    /// If the body is a standing part under the exact rule, that counts it as gone. Returns whether it is.
+    Result<bool> destroy_part(const World& world, BodyId body);
     bool has_exact_building() const;
     bool has_exact_building_near(Vec3 position, double radius) const;
     Status before_step(World& world);
@@ -47,6 +54,7 @@ public:
     void resume(const Saved& saved);
 
 private:
+    Status show_waiting(World& world, Town::Lot lot);
     Status show_near(World& world, Centimetres position, double reach);
     Status show_near_moving_bodies(World& world);
     Status remove(World& world, Town::Lot lot);

@@ -1,6 +1,7 @@
 #include "player/scene_traits.h"
 
 #include "core/algebra.h"
+#include "core/random.h"
 #include "player/physics_json.h"
 #include "text/words.h"
 
@@ -57,6 +58,8 @@ SceneTraits::SceneTraits(const Scene& scene) {
             cut.add("shape or look of a piece", digest_text(asset.pieces)).add("bonds", digest_text(asset.bonds));
         }
         add(cut);
+        if (instance.track) add_track(*instance.track);
+        if (!instance.held_pieces.empty()) add(JsonObject().add("hold", digest_text(instance.held_pieces)));
     }
 }
 
@@ -79,6 +82,15 @@ void SceneTraits::add_body(const Scene::Body& body) {
     rest.add("group", def.filter.group).add("mask", def.filter.mask).add("destructible", body.destructible.has_value());
     add(rest.add("mass", digest_text(def.mass)));
     if (body.destructible) add_fields(*body.destructible);
+    if (body.track) add_track(*body.track);
+    if (body.held) add(JsonObject().add("hold", true));
+}
+
+void SceneTraits::add_track(const PoseTrack& track) {
+    std::uint64_t hash = 0;
+    for (const auto& [time, pose] : track.keys)
+        hash = hash_real(hash_real(hash_real(hash, time), pose.position), pose.rotation);
+    add(JsonObject().add("animation", hash_text(hash)));
 }
 
 void SceneTraits::begin(const std::string& kind, const std::string& name) {

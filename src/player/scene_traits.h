@@ -51,6 +51,7 @@ public:
 
 private:
     void add_body(const Scene::Body& body);
+    void add_track(const PoseTrack& track);
 
     std::vector<Thing> things_;
     std::map<std::string, std::size_t> counts_;

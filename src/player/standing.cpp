@@ -1,5 +1,6 @@
 // Finds how a model can rest on the ground.
 #include "player/standing.h"
+#include "asset/asset_edits.h"
 #include "core/algebra.h"
 #include "core/elementary.h"
 #include "geometry/mass_properties.h"
@@ -106,11 +107,7 @@ Pose settled(const Asset& asset, const ConvexHull& hull, const Pose& start, doub
 std::shared_ptr<const Asset> near_origin(std::shared_ptr<const Asset> asset) {
     constexpr double far = 1e4;
     if (asset->pieces.empty() || length(asset->pieces[0].pose.position) < far) return asset;
-    Asset moved = *asset;
-    const Vec3 origin = asset->pieces[0].pose.position;
-    for (Piece& piece : moved.pieces) piece.pose.position -= origin;
-    for (Bond& bond : moved.bonds) bond.patch.centroid -= origin;
-    return std::make_shared<const Asset>(std::move(moved));
+    return std::make_shared<const Asset>(shifted(*asset, -asset->pieces[0].pose.position));
 }
 
 /// As contacts take hold, the load can move onto a few small pieces of a fine cut, which a static solve does not

@@ -119,7 +119,7 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
     }
     if (known.empty()) return message;
     message += concat("; did you mean ", in_quotes(nearest), "?");
-    if (least > 2 && known.size() <= 32) {
+    if (least > 2 && known.size() <= 64) {
         for (const auto& candidate : known)
             message += concat(&candidate == known.data() ? " Known: " : ", ", candidate);
     }

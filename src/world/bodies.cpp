@@ -234,7 +234,8 @@ Result<BodyInfo> World::info(BodyId body) const {
     SPALL_TRY(impl_->check(body));
     const BodyRecord& record = impl_->state.bodies[body.index];
     const BodyType& type = *record.type;
-    const auto& mesh = record.destructible && record.destructible->absorbed > 0 ? record.destructible->mesh : type.mesh;
+    const auto& destructible = record.held ? record.held_destructible : record.destructible;
+    const auto& mesh = destructible && destructible->absorbed > 0 ? destructible->mesh : type.mesh;
     const auto sensor = impl_->state.sensors.find(body);
     const bool is_sensor = sensor != impl_->state.sensors.end();
     return BodyInfo{.shape = &type.shape->shape,
@@ -245,11 +246,12 @@ Result<BodyInfo> World::info(BodyId body) const {
                     .grain = type.grain,
                     .instance = record.instance,
                     .has_holes = record.holes != nullptr,
-                    .destructible = record.destructible != nullptr,
+                    .destructible = destructible != nullptr,
                     .piece = record.instance ? record.piece : 0,
                     .filter = is_sensor ? sensor->second.filter : type.filter,
                     .locks = type.locks,
-                    .sensor = is_sensor};
+                    .sensor = is_sensor,
+                    .held = record.held};
 }
 
 bool World::contains(BondId bond) const { return impl_->state.bonds.contains(bond); }

@@ -13,13 +13,18 @@ void World::Impl::renew_bodies(std::span<const Slot> bodies) {
     }));
 }
 
-Status World::Impl::change_type(Slot body, BodyType changed) {
+Status World::Impl::record_type(Slot body, BodyType changed) {
     BodyRecord& record = state.bodies[body];
-    if (changed == *record.type) return {};
     SPALL_TRY_ASSIGN(auto shared, planner.share(std::move(changed)));
     if (!record.first_type) record.first_type = record.type;
     record.type = std::move(shared);
     state.bond_graph.set_anchor(body, !record.type->dynamic());
+    return {};
+}
+
+Status World::Impl::change_type(Slot body, BodyType changed) {
+    if (changed == type(body)) return {};
+    SPALL_TRY(record_type(body, std::move(changed)));
     renew_bodies({&body, 1});
     return {};
 }
@@ -29,6 +34,7 @@ Status World::set_motion_type(BodyId body, Motion motion) {
     if (motion > Motion::kinematic) return Error{"motion must be dynamic, fixed or kinematic"};
     BodyType type = impl_->type(body.index);
     if (type.motion == motion) return {};
+    if (impl_->state.bodies[body.index].held) return Error{"the body is held; release it first"};
     if (type.collision().parts.empty()) return Error{"a triangle mesh or a plane can only be a fixed body"};
     bool joints_hold = true;
     impl_->state.joint_graph.for_each_link(body.index + 1, [&](Slot /*joint*/, Slot other) {

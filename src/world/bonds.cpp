@@ -158,6 +158,22 @@ Status World::break_bonds(std::span<const BondId> bonds) {
     return impl_->emit(damage::BreakBonds{slots});
 }
 
+Status World::scale_strength(std::span<const BondId> bonds, double factor) {
+    SPALL_TRY(check_range("factor", factor, 1e-9, 1e9));
+    WorldState& state = impl_->state;
+    SPALL_TRY_ASSIGN(const auto slots, slots_of(state.bonds, bonds, "bond"));
+    for (const Slot slot : slots) {
+        if (!state.bond_graph.intact(slot)) continue;
+        BondRecord& bond = state.bonds[slot];
+        const auto plan = std::make_shared<BondPlan>(*bond.plan);
+        BondLaw& law = plan->own_law();
+        law = with_scaled_strength(law, factor);
+        bond.plan = plan;
+        impl_->backend->set_bond_law(slot, geometry_of(plan, breaks_under_load(state, bond.instance)));
+    }
+    return {};
+}
+
 Result<BondState> World::state(BondId bond) const {
     SPALL_TRY(impl_->check(bond));
     const WorldState& state = impl_->state;

@@ -27,6 +27,7 @@ Status World::make_destructible(BodyId body, const DestructibleDef& def) {
     BodyRecord& record = impl_->state.bodies[body.index];
     if (record.destructible) return Error{"the body is destructible already"};
     const BodyType& type = *record.type;
+    if (impl_->state.bodies[body.index].held) return Error{"the body is held; release it first"};
     SPALL_TRY(check_destructible({.shape = type.shape->shape, .material = type.material}, def));
     if (at_temperature(type.material, def.temperature) != type.material)
         return Error{"at that temperature it is of another material; add it with add_destructible"};

@@ -52,7 +52,7 @@ IntegrityGraph* World::Impl::integrity_of(InstanceId instance) {
 
 damage::IntegrityNode World::Impl::integrity(Slot body) {
     const BodyRecord& record = state.bodies[body];
-    IntegrityGraph* graph = integrity_of(record.instance);
+    IntegrityGraph* graph = record.held ? nullptr : integrity_of(record.instance);
     if (graph == nullptr) return {};
     return {graph, record.piece, state.instances[record.instance.index].members->bonds};
 }

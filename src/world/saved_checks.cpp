@@ -30,7 +30,9 @@ bool is_member(const WorldState& state, InstanceId instance, std::vector<Handle>
 }
 
 bool is_sound(const WorldState& state, const JointSetup& joint) {
-    const auto is_dynamic = [&](Slot body) { return body != no_slot && state.bodies[body].type->dynamic(); };
+    const auto is_dynamic = [&](Slot body) {
+        return body != no_slot && (state.bodies[body].type->dynamic() || state.bodies[body].held);
+    };
     const JointLaw& law = joint.law;
     return state.bodies.used(joint.a) && (joint.b == no_slot || state.bodies.used(joint.b)) && joint.a != joint.b &&
            (is_dynamic(joint.a) || is_dynamic(joint.b)) && law.lower <= law.upper && law.motor.max_force >= 0 &&
@@ -48,6 +50,8 @@ Status check_records(const WorldState& state) {
     }
     const auto instance = [&](const InstanceRecord& record, InstanceId) { return is_sound(state, record); };
     const auto body = [&](const BodyRecord& record, BodyId id) {
+        const bool is_kinematic = record.type && record.type->motion == Motion::kinematic;
+        if (record.held ? !is_kinematic : record.held_destructible != nullptr) return false;
         return record.type && is_member(state, record.instance, &InstanceMembers::bodies, record.piece, id) &&
                ((!record.destructible && !record.holes) || record.type->collision().kind == ShapeKind::convex_parts);
     };

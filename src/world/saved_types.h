@@ -19,12 +19,14 @@ SPALL_FIELDS(ExplosionDef, position, impulse, radius, shielding, mask, tnt);
 SPALL_FIELDS(GroundMotion::Sample, time, acceleration);
 SPALL_FIELDS(GroundMotion, samples);
 
-SPALL_ENUM(Pattern, splinter);
+SPALL_ENUM(Pattern, planks);
 SPALL_ENUM(Fill, shell);
 SPALL_FIELDS(SlicePlane, point, normal);
 SPALL_FIELDS(Hierarchy, depth, branching, smallest_chunk, seam_strength);
-SPALL_FIELDS_EXCEPT(FractureDef, (repairs, tasks, progress), pieces, material, pattern, seed, impact, direction, grain,
-                    seeds, slice, hierarchy, fill, thickness, interior, roughness, max_hulls);
+// Only the cuts of destructible bodies are saved, which leave these at their defaults.
+SPALL_FIELDS_EXCEPT(FractureDef, (repairs, tasks, progress, unit, bond_material, cutout, detail, chips, frame), pieces,
+                    material, pattern, seed, impact, direction, grain, seeds, slice, hierarchy, fill, thickness,
+                    interior, roughness, max_hulls);
 SPALL_FIELDS(DestructibleDef, pattern, max_pieces, depth, smallest_piece, flaws, temperature, fill, thickness);
 
 SPALL_FIELDS(BreakEvent, bond, a, b, point, normal, material, size, force);

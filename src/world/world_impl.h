@@ -89,7 +89,7 @@ struct World::Impl final : damage::Target {
     damage::IntegrityNode integrity(Slot body) override;
     bool may_turn_to_dust(Slot body) const override {
         const BodyRecord& record = state.bodies[body];
-        return record.instance ? breaks_under_load(state, record.instance) : record.shard;
+        return !record.held && (record.instance ? breaks_under_load(state, record.instance) : record.shard);
     }
     bool is_jointed(Slot body) const override { return state.joint_graph.holds(body + 1); }
     std::vector<Slot> bodies_near(const Bounds& bounds) const override;
@@ -130,6 +130,8 @@ struct World::Impl final : damage::Target {
     void note_placed(Slot body);
 
     // body_settings.cpp
+    /// Leaves the back end to `renew_bodies`.
+    Status record_type(Slot body, BodyType changed);
     Status change_type(Slot body, BodyType type);
     /// Tells the back end of a change to their records.
     void renew_bodies(std::span<const Slot> bodies);

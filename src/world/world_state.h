@@ -44,9 +44,11 @@ struct BodyRecord {
     /// A follower moves it as its server says. It is then kinematic to the back end, and dynamic to all else.
     bool led = false;
     std::shared_ptr<const BodyType> first_type; ///< If it has been changed: `BodyInfo` points into this.
+    bool held = false;
+    std::shared_ptr<const Destructible> held_destructible; ///< Set aside while it is held, so that no rule cuts it.
 
     friend SPALL_FIELDS_EXCEPT(BodyRecord, (first_type), type, destructible, instance, piece, debris, shard, holes,
-                               user_data, network_id, blows, led);
+                               user_data, network_id, blows, led, held, held_destructible);
 };
 
 struct SensorRecord {

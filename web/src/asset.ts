@@ -103,7 +103,7 @@ export function adapted(asset: Asset, options: { material?: MaterialLike; fixed?
   return new Asset(engine().define('asset.adapt', [handleOf(asset)], options).number(), asset.repairs, asset.warnings);
 }
 
-export type Pattern = 'uniform' | 'radial' | 'directional' | 'shatter' | 'slice-grid' | 'poisson' | 'splinter';
+export type Pattern = 'uniform' | 'radial' | 'directional' | 'shatter' | 'slice-grid' | 'poisson' | 'splinter' | 'bricks' | 'planks';
 /** What a mesh's surface is taken to enclose. */
 export type Fill = 'automatic' | 'solid' | 'shell';
 

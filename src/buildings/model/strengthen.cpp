@@ -1,4 +1,5 @@
 // Gives a building's bonds the strength that its own weight needs.
+#include "asset/asset_edits.h"
 #include "buildings/model/modeller.h"
 #include "core/try.h"
 #include "dynamics/backend.h"
@@ -20,14 +21,6 @@ Material next_grade(Material material) {
         *value *= grade_ratio;
     }
     return material;
-}
-
-std::uint32_t weaker_material(const Asset& asset, const Bond& bond) {
-    const auto strength = [&](std::uint32_t piece) {
-        const Material& material = asset.materials[asset.pieces[piece].material];
-        return asset.pieces[piece].fixed ? unlimited : std::min(material.tensile_strength, material.yield_strength);
-    };
-    return asset.pieces[strength(bond.a) <= strength(bond.b) ? bond.a : bond.b].material;
 }
 
 } // namespace

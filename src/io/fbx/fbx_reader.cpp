@@ -48,14 +48,15 @@ std::vector<ShownMesh> shown_meshes(const std::vector<Node>& nodes, const std::s
     return shown;
 }
 
-Mesh read_scene(const Record& file, const std::string& source, const ModelFolder& folder) {
+Model read_scene(const Record& file, const std::string& source, const ModelFolder& folder) {
     if (!file["Objects"]) refuse(source, ": not an FBX file, or one that is cut short: it has no \"Objects\"");
     const Objects objects = connect_objects(file);
     const std::vector<Node> nodes = at_place(source, [&] { return place_models(objects); });
     std::map<const Object*, Affine> bones;
     for (const Node& node : nodes) bones.emplace(node.model, node.world);
 
-    Mesh mesh;
+    Model model;
+    Mesh& mesh = model.mesh;
     Materials materials(objects, source, folder);
     std::map<const Object*, Mesh> meshes; // Read once, unless a skin makes each copy its own.
     for (const ShownMesh& shown : shown_meshes(nodes, source)) {
@@ -73,16 +74,20 @@ Mesh read_scene(const Record& file, const std::string& source, const ModelFolder
             const Object* material = triangle.surface < own.size() ? own[triangle.surface] : nullptr;
             triangle.surface = materials.surface(material, second_uvs, !part.colours.empty());
         }
+        model.nodes.push_back({std::string(node.model->name()),
+                               {},
+                               std::uint32_t(mesh.triangles.size()),
+                               std::uint32_t(part.triangles.size())});
         append_part(mesh, std::move(part), node.world * node.geometry, place);
     }
     mesh.appearance = materials.finish();
-    return mesh;
+    return model;
 }
 
 } // namespace
 } // namespace fbx
 
-Mesh read_fbx(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
+Model read_fbx(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
     const bool is_binary = bytes.starts_with(fbx::binary_mark);
     const std::string text = is_binary ? "" : to_plain_lines(bytes);
     return fbx::read_scene(fbx::read_records(is_binary ? bytes : text, source), source, folder);

@@ -32,10 +32,10 @@ Model read_model(const std::filesystem::path& path, const LoadOptions& options) 
         refuse(source, ": byte 0: not a GLB file: it does not start with \"glTF\"");
     }
     if (format == "gltf" || format == "glb") return read_gltf(bytes, source, folder);
-    if (format == "obj") return {read_obj(text, source, folder)};
-    if (format == "stl") return {read_stl(text, source, folder)};
-    if (format == "ply") return {read_ply(text, source, folder)};
-    if (format == "fbx") return {read_fbx(text, source, folder)};
+    if (format == "obj") return read_obj(text, source, folder);
+    if (format == "stl") return read_stl(text, source, folder);
+    if (format == "ply") return read_ply(text, source, folder);
+    if (format == "fbx") return read_fbx(text, source, folder);
     refuse(source, ": unknown model format ", in_quotes(format),
            "; Spall reads .gltf, .glb, .obj, .stl, .ply and .fbx");
 }
@@ -49,6 +49,17 @@ bool is_model_name(const std::filesystem::path& path) {
 
 Result<Model> load_model(const std::filesystem::path& path, const LoadOptions& options) {
     return guarded<Result<Model>>([&] { return read_model(path, options); });
+}
+
+Result<std::vector<NodeAnimation>> load_animation(const std::filesystem::path& path, const AnimationOptions& animation,
+                                                  const LoadOptions& options) {
+    return guarded<Result<std::vector<NodeAnimation>>>([&] {
+        const Bytes bytes = read_input(path, options);
+        const std::string format = model_format(path, as_text(bytes));
+        if (format != "gltf" && format != "glb")
+            refuse(to_text(path), ": animations are read only from .gltf and .glb");
+        return read_gltf_animation(bytes, to_text(path), ModelFolder(path, options), animation);
+    });
 }
 
 Status save_asset(const Asset& asset, const std::filesystem::path& path) {

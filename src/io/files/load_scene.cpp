@@ -21,7 +21,10 @@ SceneOptions files_in(const std::filesystem::path& folder, const LoadOptions& op
     const auto read_record = [=](const std::string& file, const RecordOptions& record) {
         return load_ground_motion(beside(file), record, options);
     };
-    return {read_model, options.tasks, options.progress, read_text, read_record};
+    const auto read_animation = [=](const std::string& file, const AnimationOptions& animation) {
+        return load_animation(beside(file), animation, options);
+    };
+    return {read_model, options.tasks, options.progress, read_text, read_record, read_animation};
 }
 
 Result<Scene> load_scene(const std::filesystem::path& path, const LoadOptions& options) {

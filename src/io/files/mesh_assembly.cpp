@@ -10,23 +10,6 @@
 namespace spall {
 namespace {
 
-/// A vertex that is used by no triangle would widen the model's bounds.
-void drop_unused_vertices(Mesh& mesh) {
-    std::vector<std::uint32_t> renumbered(mesh.positions.size(), UINT32_MAX), kept;
-    for (const Triangle& triangle : mesh.triangles) {
-        for (const std::uint32_t corner : triangle.corners) renumbered[corner] = 0;
-    }
-    for (std::uint32_t vertex = 0; vertex < renumbered.size(); ++vertex) {
-        if (renumbered[vertex] != 0) continue;
-        renumbered[vertex] = static_cast<std::uint32_t>(kept.size());
-        kept.push_back(vertex);
-    }
-    for (Triangle& triangle : mesh.triangles) {
-        for (std::uint32_t& corner : triangle.corners) corner = renumbered[corner];
-    }
-    if (kept.size() < mesh.positions.size()) select_vertices(mesh, kept);
-}
-
 bool is_direction(Vec3f normal) { return is_finite(normal) && normal != Vec3f{}; }
 
 /// Gives each triangle vertices of its own, so that the normals which are then filled in are flat, as glTF has it.
@@ -77,17 +60,6 @@ void check_mesh_size(std::uint64_t vertices, std::uint64_t triangles, const std:
     if (vertices > input_limits::vertices) {
         refuse(place, ": ", vertices, " vertices are more than the limit of ", input_limits::vertices);
     }
-}
-
-void select_vertices(Mesh& mesh, std::span<const std::uint32_t> vertices) {
-    const auto select = [&](auto& values) {
-        if (values.empty()) return;
-        const auto all = std::exchange(values, {});
-        values.reserve(vertices.size());
-        for (const std::uint32_t vertex : vertices) values.push_back(all[vertex]);
-    };
-    const auto select_each = [&](auto&... arrays) { (select(arrays), ...); };
-    select_each(mesh.positions, mesh.normals, mesh.uvs, mesh.second_uvs, mesh.tangents, mesh.colours);
 }
 
 void append_part(Mesh& mesh, Mesh part, const Affine& transform, const std::string& place) {

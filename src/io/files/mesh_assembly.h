@@ -1,6 +1,8 @@
 // Joins the parts of a model file into one mesh, in world coordinates.
 #pragma once
 
+#include "geometry/mesh_edits.h"
+
 #include <spall/io.h>
 
 #include <optional>
@@ -25,9 +27,6 @@ inline Affine from_columns(const double* m) {
 /// Adds `part`, placed by `transform`, and turns it right side out if that mirrors it. Attributes that only some parts
 /// have are filled in. Throws, naming `place`, if a position is not finite or the mesh grows past its limits.
 void append_part(Mesh& mesh, Mesh part, const Affine& transform, const std::string& place);
-
-/// Replaces the vertices by these of them, and leaves the triangles to the caller.
-void select_vertices(Mesh& mesh, std::span<const std::uint32_t> vertices);
 
 /// Throws, naming `place`, if these counts are past the limits.
 void check_mesh_size(std::uint64_t vertices, std::uint64_t triangles, const std::string& place);

@@ -1,5 +1,6 @@
 #include "io/gltf/animation.h"
 
+#include "asset/asset_edits.h"
 #include "core/algebra.h"
 #include "io/gltf/animation_clip.h"
 #include "io/gltf/animation_meshes.h"

@@ -8,11 +8,13 @@ namespace {
 
 /// Whether its normals are those that a glTF player works out for a primitive that has none.
 bool is_flat_shaded(const Mesh& mesh) {
+    const double sliver_width = 1e-5 * length(extent(bounds_around(mesh.positions)));
     return std::ranges::all_of(mesh.triangles, [&](const Triangle& triangle) {
         const auto [a, b, c] = triangle.corners;
         const Vec3 area = cross(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]);
         // A sliver's own normal is only noise.
-        const double noise = 1e-6 * length_squared(mesh.positions[b] - mesh.positions[a]);
+        const double noise = sliver_width * (length(mesh.positions[b] - mesh.positions[a]) +
+                                             length(mesh.positions[c] - mesh.positions[a]));
         return std::ranges::all_of(triangle.corners, [&](std::uint32_t corner) {
             return length(area - mesh.normals[corner].as<double>() * length(area)) <= 0.01 * length(area) + noise;
         });

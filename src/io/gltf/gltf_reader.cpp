@@ -4,30 +4,26 @@
 #include "core/elementary.h"
 #include "io/gltf/asset_json.h"
 #include "io/gltf/gltf_materials.h"
+#include "io/gltf/gltf_nodes.h"
 #include "io/gltf/primitive_reader.h"
 #include "player/surface_scaling.h"
 
 namespace spall {
 namespace {
 
-Affine from_parts(Vec3 translation, Quat rotation, Vec3 scale) {
-    return {to_matrix(rotation) * Mat3::diagonal(scale), translation};
-}
-
-Affine local_transform(const Json& node) {
-    if (node["matrix"]) return from_columns(node["matrix"].numbers(16).data());
-    return from_parts(node["translation"].vector_or({}), node["rotation"].rotation_or({}),
-                      node["scale"].vector_or({1, 1, 1}));
-}
-
 class NodeReader {
 public:
     explicit NodeReader(GltfFile& file) : file_(file), root_(file.root()), nodes_(root_["nodes"].elements()) {}
 
     Model read() {
-        place_nodes();
+        const NodeTree tree(nodes_);
+        place_nodes(tree);
         check_size();
         Model model;
+        for (std::size_t index = 0; index < nodes_.size(); ++index) {
+            const Json name = nodes_[index]["name"];
+            model.nodes.push_back({std::string(name.is(JsonKind::text) ? name.text() : ""), tree.parents[index]});
+        }
         model.mesh.appearance = appearance_ = std::make_shared<Appearance>(read_appearance(file_));
         const bool fractured = holds_asset(root_);
         std::map<std::size_t, PieceNode> pieces;
@@ -39,7 +35,10 @@ public:
                 if (!added) node["extras"]["piece"].fail("another node is the same piece");
                 entry->second = read_piece(index, model.mesh.appearance);
             }
+            Model::Node& listed = model.nodes[index];
+            listed.first_triangle = static_cast<std::uint32_t>(model.mesh.triangles.size());
             if (is_piece || !fractured) add_node(index, fractured, model.mesh);
+            listed.triangle_count = static_cast<std::uint32_t>(model.mesh.triangles.size()) - listed.first_triangle;
         }
         if (fractured) {
             model.asset = std::make_shared<const Asset>(read_asset_json(root_, pieces));
@@ -51,41 +50,19 @@ public:
 
 private:
     /// Finds each node's world transform, and the nodes of the default scene that show a mesh.
-    void place_nodes() {
-        std::vector<bool> is_child(nodes_.size());
-        for (const Json& node : nodes_) {
-            for (const Json& child : node["children"].elements()) {
-                if (is_child[child.index(nodes_.size())]) child.fail("node ", child.whole(), " has two parents");
-                is_child[child.whole()] = true;
-            }
-        }
-        std::vector<bool> in_scene(nodes_.size(), root_["scenes"].size() == 0), reached(nodes_.size()),
-            hidden(nodes_.size());
+    void place_nodes(const NodeTree& tree) {
+        std::vector<bool> in_scene(nodes_.size(), root_["scenes"].size() == 0), hidden(nodes_.size());
         if (root_["scenes"].size() > 0) {
             const Json scene = root_["scene"] ? root_["scenes"].at(root_["scene"]) : root_["scenes"].at(0);
             for (const Json& node : scene["nodes"].elements()) in_scene[node.index(nodes_.size())] = true;
         }
         transforms_.resize(nodes_.size());
-        std::vector<std::size_t> waiting;
-        for (std::size_t index = nodes_.size(); index-- > 0;) {
-            if (!is_child[index]) waiting.push_back(index);
-        }
-        while (!waiting.empty()) {
-            const std::size_t index = waiting.back();
-            waiting.pop_back();
-            reached[index] = true;
-            transforms_[index] = transforms_[index] * local_transform(nodes_[index]);
-            if (is_hidden(nodes_[index])) hidden[index] = true;
+        for (const std::uint32_t index : tree.order) {
+            const auto parent = tree.parents[index];
+            transforms_[index] = (parent ? transforms_[*parent] : Affine{}) * local_transform(nodes_[index]);
+            hidden[index] = is_hidden(nodes_[index]) || (parent && hidden[*parent]);
+            if (parent && in_scene[*parent]) in_scene[index] = true;
             if (in_scene[index] && !hidden[index] && nodes_[index]["mesh"]) shown_.push_back(index);
-            for (const Json& child : nodes_[index]["children"].elements()) {
-                transforms_[child.whole()] = transforms_[index];
-                if (in_scene[index]) in_scene[child.whole()] = true;
-                hidden[child.whole()] = hidden[index];
-                waiting.push_back(child.whole());
-            }
-        }
-        for (std::size_t index = 0; index < nodes_.size(); ++index) {
-            if (!reached[index]) nodes_[index].fail("the nodes form a cycle: this one lies below itself");
         }
     }
 

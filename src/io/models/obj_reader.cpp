@@ -34,7 +34,7 @@ public:
     ObjReader(std::string_view text, const std::string& source, const ModelFolder& folder)
         : text_(text), lines_(text, source, '#'), source_(source), folder_(folder) {}
 
-    Mesh read() {
+    Model read() {
         while (lines_.next()) read_statement(lower_case(lines_.words()[0]));
         if (faces_.empty())
             refuse(strange_line_.empty() ? lines_.place() + ": the file ends without any face" : strange_line_);
@@ -52,7 +52,7 @@ public:
         AppearanceBuilder appearance(source_, folder_);
         for (const ClassicMaterial& material : materials_) appearance.add(material, !colours_.empty());
         mesh.appearance = appearance.finish();
-        return mesh;
+        return {std::move(mesh), nullptr, std::move(nodes_)};
     }
 
 private:
@@ -60,6 +60,7 @@ private:
     using Corner = std::array<std::uint32_t, 3>;
     struct Face {
         std::uint32_t corners, surface;
+        std::optional<std::uint32_t> node;
     };
 
     void read_statement(const std::string& keyword) {
@@ -73,6 +74,11 @@ private:
             add_face();
         } else if (keyword == "usemtl") {
             surface_ = surface_named(std::string(lines_.name_from(1)));
+        } else if (keyword == "o" || keyword == "g") {
+            // The groups that follow an object are its children.
+            nodes_.push_back({std::string(lines_.name_from(1)), keyword == "g" ? object_ : std::nullopt});
+            node_ = static_cast<std::uint32_t>(nodes_.size() - 1);
+            if (keyword == "o") object_ = node_;
         } else if (keyword == "mtllib") {
             add_libraries();
         } else if (keyword.find_first_not_of("abcdefghijklmnopqrstuvwxyz_2") != std::string::npos) {
@@ -121,7 +127,7 @@ private:
                 if (kind == 0 || !word.empty()) corner[kind] = resolve(word, kind);
             }
         }
-        faces_.push_back({static_cast<std::uint32_t>(corners.size()), surface_});
+        faces_.push_back({static_cast<std::uint32_t>(corners.size()), surface_, node_});
         triangles_ += corners.size() - 2;
         if (triangles_ > input_limits::triangles) check_mesh_size(0, triangles_, lines_.place());
     }
@@ -138,7 +144,7 @@ private:
     }
 
     /// Each corner becomes a vertex, since it has a texture coordinate and a normal of its own.
-    Mesh assemble() const {
+    Mesh assemble() {
         Mesh mesh;
         PolygonSplitter splitter;
         bool dangles = false;
@@ -156,7 +162,12 @@ private:
                 if (!colours_.empty()) add(mesh.colours, colours_, position);
                 mesh.positions.push_back(positions_[position - 1]);
             }
+            const auto first = static_cast<std::uint32_t>(mesh.triangles.size());
             splitter.add_last(mesh, face.corners, face.surface);
+            if (!face.node) continue;
+            Model::Node& node = nodes_[*face.node];
+            if (node.triangle_count == 0) node.first_triangle = first;
+            node.triangle_count += static_cast<std::uint32_t>(mesh.triangles.size()) - first;
         }
         if (dangles) folder_.warn(source_ + ": some faces refer to texture coordinates or normals that the file lacks");
         return mesh;
@@ -220,6 +231,8 @@ private:
     std::vector<Corner> corners_;
     std::vector<Face> faces_;
     std::size_t triangles_ = 0;
+    std::vector<Model::Node> nodes_;
+    std::optional<std::uint32_t> object_, node_;
 
     std::vector<ClassicMaterial> materials_{{.name = "default"}};
     std::map<std::string, std::uint32_t> surfaces_{{"", 0}};
@@ -239,7 +252,7 @@ private:
 
 } // namespace
 
-Mesh read_obj(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
+Model read_obj(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
     const std::string text = to_plain_lines(bytes);
     return ObjReader(text, source, folder).read();
 }

@@ -188,8 +188,8 @@ private:
 
 } // namespace
 
-Mesh read_ply(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
-    return PlyReader(bytes, source).read(folder);
+Model read_ply(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
+    return {PlyReader(bytes, source).read(folder)};
 }
 
 } // namespace spall

@@ -109,11 +109,11 @@ private:
 
 } // namespace
 
-Mesh read_stl(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
+Model read_stl(std::string_view bytes, const std::string& source, const ModelFolder& folder) {
     Mesh mesh{.appearance = std::make_shared<const Appearance>(Appearance{{{.name = "default"}}})};
     append_part(mesh, is_text(bytes) ? TextStl(to_plain_lines(bytes), source).read(folder) : read_binary(bytes, source),
                 {}, source);
-    return mesh;
+    return {std::move(mesh)};
 }
 
 } // namespace spall

@@ -127,10 +127,4 @@ struct Take {
     Asset bonded;
 };
 
-inline std::uint32_t material_index(Asset& asset, const Material& material) {
-    const auto index = std::find(asset.materials.begin(), asset.materials.end(), material) - asset.materials.begin();
-    if (index == std::ssize(asset.materials)) asset.materials.push_back(material);
-    return static_cast<std::uint32_t>(index);
-}
-
 } // namespace spall

@@ -1,5 +1,6 @@
 #include "io/take/take_recorder.h"
 
+#include "asset/asset_edits.h"
 #include "core/algebra.h"
 #include "player/player_state.h"
 
