@@ -22,7 +22,7 @@ compiled_sources() {
 tidy() {
   local object=$1 source=$2 flags stamp
   shift
-  case $source in build/*/Unity/*.cxx) ;; build/*) return ;; esac
+  case $source in */nanobind-*) return ;; build/*/Unity/*.cxx) ;; build/*) return ;; esac
   flags=$(ninja -C build -t commands -s "$object" 2>/dev/null) || return 0
   stamp=$passed/$({ echo "$flags" && cat .clang-tidy "$@"; } | sed "s|$PWD||g" | sha256 | cut -c1-40)
   if [ ! -e "$stamp" ]; then
@@ -40,6 +40,8 @@ lint_scripts() {
 if [ "${1:-}" = --fix ]; then format=(-i); else format=(--dry-run --Werror); fi
 project_files '*.cpp' '*.h' '*.c' | xargs -0 -n 50 -P "$jobs" clang-format "${format[@]}" || fail "./dev lint --fix lays the code out"
 
+source "$root/scripts/python.sh"
+build_python
 build all
 export passed=$cache/lint-$toolchain
 export -f tidy sha256
@@ -48,4 +50,5 @@ sources=$(compiled_sources)
 [ -n "$sources" ] || fail "the build lists no sources to check"
 xargs -L 1 -P "$jobs" bash -c 'tidy "$@"' tidy <<<"$sources" || fail "clang-tidy found faults"
 lint_scripts
+lint_python "$@"
 echo "Lint is clean."

@@ -49,6 +49,13 @@ public:
     /// Of the part that a body is, or broke from.
     std::optional<Label> label_of(BodyId body) const;
 
+    /// By their labels.
+    std::map<std::string, Building, std::less<>> buildings() const {
+        std::map<std::string, Building, std::less<>> all;
+        for (std::size_t lot = 0; lot < sites_.size(); ++lot) all.emplace(labels_[lot], sites_[lot].building);
+        return all;
+    }
+
     Saved save() const;
     /// Throws if the buildings are others.
     void resume(const Saved& saved);
