@@ -28,6 +28,10 @@ function(spall_compile_options target)
     # Clang 21 has been seen to mix up the terms of a sum of matrices in this pass, as in `lump_together`.
     target_compile_options(${target} PRIVATE -fno-slp-vectorize)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # On x86-64, g++ 12 drops the rounding from a pair of doubles that goes to floats and back in this pass.
+    target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
+  endif()
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # MinGW's g++ keeps values in the registers that its own copy of an inline function spares, and the linker may then
     # choose another source's copy, which does not spare them.
