@@ -6,10 +6,12 @@
 namespace spall::cpu {
 namespace {
 
-void stop_body(const State& state, Slot slot, SolverBody& solved) {
+/// With a `part` of a compound, it keeps that part's centre from crossing a triangle mesh.
+void stop_body(const State& state, Slot slot, SolverBody& solved, const Convex* part = nullptr) {
     const Body& body = state.bodies[slot];
-    const Vec3 from = body.motion.pose.position, arm = from - solved.centre;
-    const double core = law::core_share * body.shape->thickness;
+    const Pose& pose = body.motion.pose;
+    const Vec3 from = part != nullptr ? pose * part->position.as<double>() : pose.position, arm = from - solved.centre;
+    const double core = law::core_share * (part != nullptr ? part->thickness : body.shape->thickness);
     const Vec3 swing = arm == Vec3{} ? arm : from_rotation_vector(solved.turn) * arm - arm;
     const auto travel = [&] { return solved.shift + swing; };
     const auto stop = [&](Vec3 point, Vec3 normal, double least_height) {
@@ -18,15 +20,25 @@ void stop_body(const State& state, Slot slot, SolverBody& solved) {
         solved.shift += normal * overshoot;
         solved.velocity -= normal * std::min(0.0, dot(solved.velocity, normal));
     };
-    const bool fast = length(travel()) >= core;
+    const bool fast = part == nullptr && length(travel()) >= core;
     for (std::size_t i = 0; fast && i < state.planes.size(); ++i) {
         const Body& ground = state.bodies[state.planes[i]];
         const Vec3 point = ground.motion.pose.position, up = ground.motion.pose.rotation * Vec3{0, 1, 0};
         if ((body.filter.group & ground.filter.mask) != 0 && (ground.filter.group & body.filter.mask) != 0)
             stop(point, up, std::min(core, dot(from - point, up)));
     }
+    if (!body.met_wall) return;
     // The centre of a compound may lie in a hollow, through which things may rightly pass.
-    if (!body.met_wall || body.shape->parts.size() > 1) return;
+    if (part == nullptr && body.shape->parts.size() > 1) {
+        bool touches_mesh = false;
+        state.pairs_of.for_each(slot, [&](Slot pair, Slot other) {
+            touches_mesh = touches_mesh || (state.bodies[other].shape->kind == ShapeKind::triangle_mesh &&
+                                            state.pairs[pair].first_contact != no_slot);
+        });
+        for (std::size_t i = 0; touches_mesh && i < body.shape->parts.size(); ++i)
+            stop_body(state, slot, solved, &body.shape->parts[i]);
+        return;
+    }
     state.pairs_of.for_each(slot, [&](Slot, Slot other) {
         const Body& wall = state.bodies[other];
         // A solid pushes out whatever creeps into it, but a mesh has no inside.
