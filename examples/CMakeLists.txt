@@ -30,6 +30,10 @@ if(TARGET spall::player)
 endif()
 add_example(server_led_breaks)
 
+add_executable(shooter shooter/client.cpp shooter/game.cpp shooter/level.cpp shooter/main.cpp shooter/measures.cpp)
+target_link_libraries(shooter PRIVATE spall::spall)
+add_test(NAME SlowExample.shooter COMMAND shooter)
+
 find_package(Bullet QUIET)
 if(Bullet_FOUND)
   add_example(true_loads_with_bullet ${BULLET_LIBRARIES})
