@@ -37,7 +37,7 @@ struct Body : BodyStatus, BodySetup {
     Vec3 force, torque; ///< For the next step.
 
     Vec3f rest_shift, rest_turn; ///< Since `rest_time` began.
-    float creeping_time = 0, last_speed = 0;
+    float creeping_time = 0, last_speed = 0, lingering_time = 0;
 
     bool exists() const { return shape != nullptr; }
     bool dynamic() const { return kind == Motion::dynamic; }
@@ -45,7 +45,7 @@ struct Body : BodyStatus, BodySetup {
     bool moving() const { return motion.velocity != Vec3{} || motion.angular_velocity != Vec3{}; }
 
     friend SPALL_OWN_FIELDS(Body, (BodyStatus, BodySetup), force, torque, rest_shift, rest_turn, creeping_time,
-                            last_speed);
+                            last_speed, lingering_time);
 };
 
 /// The part of a body that finding contacts reads.

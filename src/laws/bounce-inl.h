@@ -76,9 +76,9 @@ SPALL_LAW Real3 arm_swing(const Real3& arm, const Real3& spin, const Real3& norm
 
 /// The lever with which a contact's load resists rolling and twisting: the material's, or half the width of the seat
 /// that crushing has made. A `corner` always has one, since none is sharp. `size` is the smaller body's.
-SPALL_LAW Real seat_radius(Real rolling_resistance, Real thickness, Real dent, Real size, Flag corner) {
+SPALL_LAW Real seat_radius(Real rolling_resistance, Real diameter, Real dent, Real size, Flag corner) {
     const Real depth = dent + select(0.0F, size * elastic_dent, corner);
-    return 0.5F * max(rolling_resistance * thickness, corner_spread * depth);
+    return 0.5F * max(rolling_resistance * diameter, corner_spread * depth);
 }
 
 struct Bounce {

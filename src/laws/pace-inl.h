@@ -185,6 +185,11 @@ SPALL_LAW Real slapping_reach(Real thickness, Real reach) {
 /// Rest is judged by distance, not speed, so that a shard that trembles in place does not keep its neighbours awake.
 constexpr float resting_distance = 0.005F;
 constexpr float time_to_sleep = 0.5F;
+/// Rubble that rocks or rings gently loses so little that it would go on for minutes. So once it has lingered below
+/// this speed for this long, the distance grows, up to this many times. What hangs on joints is exempt.
+constexpr float lingering_speed = 0.3F;
+constexpr float lingering_time = 1.5F;
+constexpr float widest_rest = 5.0F;
 /// A body that a neighbour woke, and that has not moved since, may sleep again after this long.
 constexpr float time_to_sleep_again = 0.2F;
 /// A body that has not slowed in any step for this long is drifting, or starting to topple, however slowly it moves.
@@ -208,13 +213,18 @@ struct Rest {
     Real time;
     Real creeping;
     Real last_speed;
+    /// Counted from when it first gained speed, so not for what only rolls or drifts to a stop.
+    Real lingering;
 };
 
 /// `travel` is how far any point of it has come since `time` began.
-SPALL_LAW Rest rest_after(const Rest& before, Real travel, Real speed, Real step) {
+SPALL_LAW Rest rest_after(const Rest& before, Real travel, Real speed, Real step, Flag jointed) {
     const Flag creeps = speed > max(before.last_speed * 0.9999F, creeping_speed);
-    return Rest{select(0.0F, before.time + step, travel < resting_distance),
-                select(0.0F, before.creeping + step, creeps), speed};
+    const Flag lingers =
+        !jointed && speed < lingering_speed && (before.lingering > 0.0F || (creeps && before.last_speed > 0.0F));
+    const Real distance = resting_distance * clamp(3.0F * before.lingering / lingering_time - 2.0F, 1.0F, widest_rest);
+    return Rest{select(0.0F, before.time + step, travel < distance), select(0.0F, before.creeping + step, creeps),
+                speed, select(0.0F, before.lingering + step, lingers)};
 }
 
 SPALL_LAW Flag has_rested(const Rest& rest) { return rest.time > time_to_sleep && rest.creeping < creeping_time; }

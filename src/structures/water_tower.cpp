@@ -34,6 +34,12 @@ Material thinned(Material material, double share) {
 PieceDef steel(double share, std::string name) {
     return {.material = thinned(materials::steel, share), .name = std::move(name)};
 }
+/// A fallen tank is no wheel: its thin plate flattens where it bears, as soft ground does under a cart.
+PieceDef plate(double share, std::string name) {
+    PieceDef def = steel(share, std::move(name));
+    def.material.rolling_resistance = 0.1;
+    return def;
+}
 /// A light angle folds flat long before its metal yields, as a cellular solid does: at 0.3 √share of that stress
 /// (Gibson and Ashby). Solid, it would be a lever that no pinch could kink.
 PieceDef angle(double share, std::string name) {
@@ -87,7 +93,7 @@ private:
         const double plan_area =
             sectors / 2.0 * square(radius) * (rotation_about({0, 1, 0}, 2 * pi / sectors) * Vec3{0, 0, 1}).x;
         const double floor_area = plan_area * (1 - square(outlet_share));
-        PieceDef floor = steel(floor_share, "tank/floor");
+        PieceDef floor = plate(floor_share, "tank/floor");
         floor.material.density += water_density * def_.fill * def_.tank_height * plan_area / (floor_area * floor_depth);
         const int courses = count_of(def_.tank_height, 1);
         Pieces shell;
@@ -99,11 +105,11 @@ private:
                 const double low = base + course * def_.tank_height / courses, high = low + def_.tank_height / courses;
                 const double lap = course > 0 ? 0.02 : 0;
                 shell.push_back(add_sector(sector, {{inner, low}, {radius + lap, low}, {radius, high}, {inner, high}},
-                                           steel(wall_share, "tank/wall")));
+                                           plate(wall_share, "tank/wall")));
             }
             shell.push_back(add_sector(sector,
                                        {{inner - 0.1, eaves}, {radius + 0.15, eaves}, {0, peak}, {0, peak - 0.11}},
-                                       steel(0.04, "tank/roof")));
+                                       plate(0.04, "tank/roof")));
         }
         builder_.auto_bond(floor_, rivets(floor_share));
         shell.insert(shell.end(), floor_.begin(), floor_.end());

@@ -284,6 +284,21 @@ TEST_P(Contacts, PushingOutDoesNotSqueezeALightBodyFromAHeavyVice) {
     }
 }
 
+TEST_P(Contacts, HullsThatMeetEdgeToEdgeBearNothingOnEachOther) {
+    for (int turn = 0; turn < 6; ++turn) {
+        World world = make_world(groundless);
+        const Quat yaw = rotation_about({0, 1, 0}, turn);
+        for (const double side : {-1, 1})
+            must(world.add_body({.shape = plate({1, 0.6, 2}),
+                                 .position = yaw * Vec3{1.25 * side, -0.3, 0},
+                                 .rotation = yaw,
+                                 .motion = Motion::fixed}));
+        const BodyId block = must(world.add_body({plate({1.5, 0.9, 0.3}), yaw * Vec3{0, 0.45, 0.2}, yaw}));
+        run(world, 6);
+        EXPECT_NEAR(velocity_of(world, block).y, -0.1 * g, 0.01) << turn;
+    }
+}
+
 TEST_P(Contacts, ABoxKeepsItsPlaceOnATurntable) {
     World world = make_world(groundless);
     must(world.add_body({.shape = Box{{4, 0.2, 4}}, .angular_velocity = {0, 1.5, 0}, .motion = Motion::kinematic}));

@@ -33,7 +33,7 @@ template <class Visit> void for_each_touching(const State& state, Slot body, con
 void flood_awake(State& state, Slot seed, bool through_contacts) {
     if (seed == no_slot) return;
     Body& first = state.bodies[seed];
-    if (through_contacts) first.rest_time = 0;
+    if (through_contacts) first.rest_time = first.lingering_time = 0;
     if (!first.asleep) {
         if (!first.listed && is_active(first)) enlist(state, seed);
         return;
@@ -45,7 +45,7 @@ void flood_awake(State& state, Slot seed, bool through_contacts) {
         --state.sleepers;
         body.hold_time = law::time_to_sleep_again;
         body.disturbed = true;
-        if (through_contacts) body.rest_time = 0;
+        if (through_contacts) body.rest_time = body.lingering_time = 0;
         enlist(state, slot);
         woken.push_back(slot);
     };
@@ -65,15 +65,22 @@ bool is_driven(const State& state, Slot body) {
     return driven;
 }
 
-bool has_rested(Body& body, double dt) {
+bool is_jointed(const State& state, const Body& body) {
+    bool jointed = body.island != no_slot && state.islands[body.island].jointed;
+    state.joints_of.for_each(body.slot, [&](Slot, Slot) { jointed = true; });
+    return jointed;
+}
+
+bool has_rested(Body& body, double dt, bool jointed) {
     const auto reach = static_cast<float>(body.shape->reach);
     const auto speed = static_cast<float>(length(body.motion.velocity) + length(body.motion.angular_velocity) * reach);
-    const law::Rest rest =
-        law::rest_after({body.rest_time, body.creeping_time, body.last_speed},
-                        length(body.rest_shift) + length(body.rest_turn) * reach, speed, static_cast<float>(dt));
+    const law::Rest rest = law::rest_after({body.rest_time, body.creeping_time, body.last_speed, body.lingering_time},
+                                           length(body.rest_shift) + length(body.rest_turn) * reach, speed,
+                                           static_cast<float>(dt), jointed);
     body.rest_time = rest.time;
     body.creeping_time = rest.creeping;
     body.last_speed = rest.last_speed;
+    body.lingering_time = rest.lingering;
     if (rest.time == 0) body.rest_shift = body.rest_turn = {};
     return law::has_rested(rest);
 }
@@ -172,7 +179,8 @@ void Sleep::update(State& state, std::span<const ContactEdge> contacts, const St
     parallel_each(settings.tasks, state.awake.size(), 512, [&](std::size_t i) {
         const Slot slot = state.awake[i];
         Body& body = state.bodies[slot];
-        const bool rested = body.dynamic() && has_rested(body, settings.dt) && !is_driven(state, slot);
+        const bool rested =
+            body.dynamic() && has_rested(body, settings.dt, is_jointed(state, body)) && !is_driven(state, slot);
         body.hold_time = std::max(0.0F, body.hold_time - static_cast<float>(settings.dt));
         body.disturbed = true;
         restless_[slot] = rested ? 0 : 1;

@@ -1,6 +1,7 @@
 #include "dynamics/motion/contact_constraints.h"
 
 #include "core/assert.h"
+#include "core/elementary.h"
 #include "core/prefetch.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/islands/islands.h"
@@ -40,6 +41,20 @@ law::Crushing crushing_of(const Contact& contact, const Body& a, const Body& b, 
         std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size), std::min(weaker.section, law::far_limit), size,
         std::max(std::min(a.crushing.spring_back, b.crushing.spring_back), approach),
         law::crushing_bottom(static_cast<float>(thinner_of(a, b)), weaker.section, weaker.depth), substep);
+}
+
+/// A piece of a free island rolls with all of it, as a ball of the island's mass would.
+float rolling_diameter(const State& state, const Contact& contact, float thickness) {
+    float diameter = unlimited;
+    for (const Slot slot : {contact.a, contact.b}) {
+        const Body& body = state.bodies[slot];
+        const Island* island = state.island_of(slot);
+        if (!body.dynamic() || (island != nullptr && island->anchored)) continue;
+        if (island == nullptr) return thickness;
+        diameter =
+            std::min(diameter, 2 * body.crushing.radius * static_cast<float>(portable::cbrt(island->mass / body.mass)));
+    }
+    return diameter < unlimited ? std::max(diameter, thickness) : thickness;
 }
 
 void fill_lane(const Group& group, const SolverContact& solved, ContactBatch& batch) {
@@ -111,8 +126,9 @@ void fill_lane(const Group& group, const SolverContact& solved, ContactBatch& ba
     const double resistance = may_roll(a) || may_roll(b) ? std::max(a.rolling_resistance, b.rolling_resistance) : 0;
     const double longer = std::max(a.dynamic() ? a.shape->reach : 0, b.dynamic() ? b.shape->reach : 0);
     const bool corner = loaded > 0 && !a.round && !b.round && radius < law::point_like_share * longer;
-    batch.rolling_radius[lane] = law::seat_radius(static_cast<float>(resistance), thickness, contact.dent,
-                                                  std::min(a.crushing.radius, b.crushing.radius), corner);
+    batch.rolling_radius[lane] = law::seat_radius(
+        static_cast<float>(resistance), resistance > 0 ? rolling_diameter(group.state, contact, thickness) : 0,
+        contact.dent, std::min(a.crushing.radius, b.crushing.radius), corner);
     batch.twist_radius[lane] = std::max(radius, batch.rolling_radius[lane]);
     batch.rolling.put(lane, {dot(torque, tangent), dot(torque, second)});
     batch.rolls = true;

@@ -28,12 +28,13 @@ fn has_face_along(shape: Shape, direction: vec3f) -> bool {
 }
 
 // Whether `other`, which is apart along `normal`, also barely passes a face at a sharp angle to that, or lies beyond
-// one and in line with it, as a neighbour in a wall does. They then meet only along an edge.
+// one and in line with it, as a neighbour in a wall does. They then meet only along an edge. Where two square edges
+// meet, the normal may be any between their faces, so one of those is at 45° or more.
 fn grazes(own: Shape, other: Shape, normal: vec3f, travel: vec3f, graze: f32) -> bool {
     for (var face = 0u; face < own.face_count; face++) {
         let plane = face_plane(own, face);
         let side = turn(own.rotation, plane.xyz);
-        if abs(dot(side, normal)) >= 0.5 || dot(other.position - own.position, side) < plane.w { continue; }
+        if abs(dot(side, normal)) >= 0.72 || dot(other.position - own.position, side) < plane.w { continue; }
         let gap = dot(support(other, -side) - own.position, side) - plane.w + min(dot(travel, side), 0.0);
         if gap > -graze && (gap < graze || has_face_along(other, -side)) { return true; }
     }

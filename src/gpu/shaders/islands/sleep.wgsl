@@ -63,6 +63,7 @@ fn wake_heaps(@builtin(global_invocation_id) id: vec3u) {
     if counter(params.tallies + root_of(id.x)) != 0u {
         rouse(id.x);
         bodies[id.x].rest.time = 0.0;
+        bodies[id.x].rest.lingering = 0.0;
     }
     if !has_flag(id.x, WAS_BONDED) || params.settling != 0u { return; }
     velocities[id.x].linear -= nodes[id.x].shown.linear;
@@ -99,7 +100,8 @@ fn note_rest(@builtin(global_invocation_id) id: vec3u) {
     var flags = body.flags & ~(RESTLESS | JUST_SLEPT | NOTED);
     if is_dynamic(id.x) && (flags & ASLEEP) == 0u {
         let travel = length(body.rest_shift) + length(body.rest_turn) * body.reach;
-        body.rest = rest_after(body.rest, travel, speed_of(id.x), params.dt);
+        let jointed = (flags & JOINTED) != 0u || ((flags & NETWORKED) != 0u && islands[body.island].jointed != 0u);
+        body.rest = rest_after(body.rest, travel, speed_of(id.x), params.dt, jointed);
         if body.rest.time == 0.0 {
             body.rest_shift = vec3f();
             body.rest_turn = vec3f();

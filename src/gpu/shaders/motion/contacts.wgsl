@@ -35,6 +35,18 @@ fn crushing_at(m: Manifold, substep: f32) -> Crushing {
                        crushing_bottom(m.thickness, weaker.section, weaker.crushed_depth), substep);
 }
 
+// A piece of a free island rolls with all of it, as a ball of the island's mass would.
+fn rolling_diameter(m: Manifold) -> f32 {
+    var diameter = HUGE;
+    for (var side = 0u; side < 2u; side++) {
+        let slot = select(m.a, m.b, side == 1u);
+        if !is_dynamic(slot) || is_anchored(slot) { continue; }
+        if !has_flag(slot, NETWORKED) { return m.thickness; }
+        diameter = min(diameter, 2.0 * bodies[slot].radius * pow(mass_with(slot) / bodies[slot].mass, 1.0 / 3.0));
+    }
+    return select(m.thickness, max(diameter, m.thickness), diameter < HUGE);
+}
+
 @compute @workgroup_size(GROUP)
 fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= counter(MANIFOLD_COUNT) { return; }
@@ -85,7 +97,7 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
                      select(0.0, bodies[m.b].reach, is_dynamic(m.b)));
     let corner = force > 0.0 && faceted && centre.w < point_like_share * longer;
     let rolling_radius = rolls
-        * seat_radius(resistance, m.thickness, m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
+        * seat_radius(resistance, rolling_diameter(m), m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
     let rubbing = to_axes(axes, Spatial(m.friction_force * h, m.friction_torque * h));
     put_row_words(row, CONTACT_ENDS, vec4u(pair, id.x, m.count));
     put_row(row, NORMAL, vec4f(m.normal, sqrt(bodies[m.a].friction * bodies[m.b].friction)));
