@@ -185,11 +185,13 @@ SPALL_LAW Real slapping_reach(Real thickness, Real reach) {
 /// Rest is judged by distance, not speed, so that a shard that trembles in place does not keep its neighbours awake.
 constexpr float resting_distance = 0.005F;
 constexpr float time_to_sleep = 0.5F;
-/// Rubble that rocks or rings gently loses so little that it would go on for minutes. So once it has lingered below
-/// this speed for this long, the distance grows, up to this many times. What hangs on joints is exempt.
-constexpr float lingering_speed = 0.3F;
+/// A slender rocker loses almost nothing at each landing (Housner), and would go on for minutes. So once a body has
+/// lingered below this speed for this long, the distance grows by this much a second, for this long at most. What hangs
+/// on joints is exempt.
+constexpr float lingering_speed = 0.4F;
 constexpr float lingering_time = 1.5F;
-constexpr float widest_rest = 5.0F;
+constexpr float resting_growth = 0.01F;
+constexpr float longest_lingering = 8.0F;
 /// A body that a neighbour woke, and that has not moved since, may sleep again after this long.
 constexpr float time_to_sleep_again = 0.2F;
 /// A body that has not slowed in any step for this long is drifting, or starting to topple, however slowly it moves.
@@ -220,11 +222,13 @@ struct Rest {
 /// `travel` is how far any point of it has come since `time` began.
 SPALL_LAW Rest rest_after(const Rest& before, Real travel, Real speed, Real step, Flag jointed) {
     const Flag creeps = speed > max(before.last_speed * 0.9999F, creeping_speed);
-    const Flag lingers =
-        !jointed && speed < lingering_speed && (before.lingering > 0.0F || (creeps && before.last_speed > 0.0F));
-    const Real distance = resting_distance * clamp(3.0F * before.lingering / lingering_time - 2.0F, 1.0F, widest_rest);
+    const Flag lingers = !jointed && (before.lingering > 0.0F || (creeps && before.last_speed > 0.0F));
+    // A brief peak of a swing only sets it back.
+    const Real lingering =
+        before.lingering + step * select(-5.0F * speed / lingering_speed, 1.0F, speed < lingering_speed);
+    const Real distance = resting_distance + resting_growth * max(before.lingering - lingering_time, 0.0F);
     return Rest{select(0.0F, before.time + step, travel < distance), select(0.0F, before.creeping + step, creeps),
-                speed, select(0.0F, before.lingering + step, lingers)};
+                speed, select(0.0F, clamp(lingering, 0.0F, longest_lingering), lingers)};
 }
 
 SPALL_LAW Flag has_rested(const Rest& rest) { return rest.time > time_to_sleep && rest.creeping < creeping_time; }

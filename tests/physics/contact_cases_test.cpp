@@ -299,6 +299,17 @@ TEST_P(Contacts, HullsThatMeetEdgeToEdgeBearNothingOnEachOther) {
     }
 }
 
+TEST_P(Contacts, APlankThatRocksOnANarrowBeamGoesToSleep) {
+    World world = make_world(groundless);
+    add_box(world, {0, -0.1, 0}, {0.07, 0.2, 1}, materials::wood, Motion::fixed);
+    const BodyId plank = must(world.add_body(
+        {Box{{2.4, 0.02, 0.2}}, {0, 0.012, 0}, rotation_about({0, 0, 1}, 0.05), {}, {}, materials::wood}));
+    run(world, 120);
+    EXPECT_FALSE(must(world.state(plank)).asleep);
+    run(world, 420);
+    EXPECT_TRUE(must(world.state(plank)).asleep);
+}
+
 TEST_P(Contacts, ABoxKeepsItsPlaceOnATurntable) {
     World world = make_world(groundless);
     must(world.add_body({.shape = Box{{4, 0.2, 4}}, .angular_velocity = {0, 1.5, 0}, .motion = Motion::kinematic}));
