@@ -25,14 +25,15 @@ set_target_properties(spall_web PROPERTIES OUTPUT_NAME spall SUFFIX .wasm)
 # These lie among code that is built for speed, but run only as something is set up or saved, or take little of a step.
 set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/shape_checks.cpp src/fracture/hierarchy.cpp
                src/geometry/polyhedron.cpp src/geometry/carve.cpp src/geometry/shape_mesh.cpp
-               src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/laws/bond_law.cpp
+               src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/collision/shape_queries.cpp
+               src/laws/bond_law.cpp
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp)
 foreach(name building_frame chips courses detail fracture hollow portions)
   list(APPEND setting_up src/fracture/${name}.cpp)
 endforeach()
 list(APPEND setting_up src/geometry/booleans.cpp)
-foreach(name coachwork coupling design_checks facets fitted_skin model network rounding saved_types scrap state_checks)
+foreach(name coachwork coupling design_checks facets fitted_skin model network outline rounding saved_types scrap state_checks)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()
 list(JOIN setting_up "|" is_setting_up)
@@ -58,6 +59,7 @@ add_part(fracture -O2 src/geometry/*.cpp src/fracture/*.cpp)
 add_part(vehicle -Os src/vehicle/*.cpp)
 add_part(setting_up -Oz ${setting_up})
 add_part(world -Oz src/world/*.cpp src/audio/*.cpp)
+add_part(game -Oz src/character/*.cpp src/network/*.cpp)
 add_part(content -Oz src/asset/*.cpp src/damage/*.cpp src/structures/*.cpp)
 add_part(loads -Oz src/loads/*.cpp)
 add_part(buildings -Oz src/buildings/*.cpp)

@@ -19,9 +19,17 @@ struct Subject {
     BodyId body;
 };
 
+std::vector<std::string_view> keys_of_a_body() { return joined_keys(body_keys, {"locks", "sensor", "network_id"}); }
+
 void add(Call& call, const Json& item, BodyDef def) {
     World& world = world_of(call);
     SceneReader reader = plain_reader();
+    if (const Json locks = item["locks"]) {
+        locks.allow_keys({"x", "y", "z"});
+        def.locks = {locks["x"].boolean_or(false), locks["y"].boolean_or(false), locks["z"].boolean_or(false)};
+    }
+    def.sensor = item["sensor"].boolean_or(false);
+    def.network_id = read_network_id(item);
     add_body(item, std::move(def), reader);
     const Scene::Body& body = reader.scene.bodies.at(0);
     call.put(
@@ -49,7 +57,8 @@ void define_reading() {
     });
     define("body.info", [](Call& call) {
         const BodyInfo info = Subject(call).info();
-        call.put(info.mass.mass, info.mass.centre, info.grain, info.motion, info.mesh != nullptr);
+        call.put(info.mass.mass, info.mass.centre, info.grain, info.motion, info.mesh != nullptr, info.filter.group,
+                 info.filter.mask);
         call.put_text(to_json(write_material(*info.material)));
     });
     define("body.shape", [](Call& call) { put_shape(call, *Subject(call).info().shape); });
@@ -109,14 +118,14 @@ void define_changes() {
 void define_bodies() {
     define("world.add_body", [](Call& call) {
         const Json item = call.options();
-        std::vector<std::string_view> keys(body_keys.begin(), body_keys.end());
+        std::vector<std::string_view> keys = keys_of_a_body();
         keys.insert(keys.end(), shape_keys.begin(), shape_keys.end());
         item.allow_keys(keys);
         add(call, item, {.shape = read_shape(item)});
     });
     define("world.add_destructible", [](Call& call) {
         const Json item = call.options();
-        item.allow_keys(body_keys);
+        item.allow_keys(keys_of_a_body());
         if (item["mass"]) item["mass"].fail("a mesh's mass comes from its material's density");
         add(call, item, {.mesh = std::make_shared<const Mesh>(read_mesh(call))});
     });

@@ -27,9 +27,9 @@ std::vector<std::uintptr_t> reply_header;
 void define_all() {
     define("release", [](Call& call) { objects.erase(call.whole("a handle")); });
     define("memory", [](Call& call) { call.put(static_cast<std::uint32_t>(mallinfo().uordblks)); });
-    for (const auto group : {define_assets, define_bodies, define_damage, define_gpu, define_instances, define_joints,
-                             define_meshes, define_scenes, define_sound, define_stepping, define_stress, define_threads,
-                             define_vehicles, define_worlds}) {
+    for (const auto group : {define_assets, define_bodies, define_damage, define_game, define_gpu, define_instances,
+                             define_joints, define_meshes, define_network, define_scenes, define_sound, define_stepping,
+                             define_stress, define_threads, define_vehicles, define_worlds}) {
         group();
     }
 }

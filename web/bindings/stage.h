@@ -35,6 +35,9 @@ inline World& world_of(Call& call) { return call.object<Stage>().world(); }
 void add_section(Stage& stage, const Json& section, void (*read)(const Json&, SceneReader&),
                  const SceneOptions& options = {});
 
+void put_hit(Call& call, const std::optional<RayHit>& found);
+std::uint32_t read_network_id(const Json& options);
+
 /// A back end on the device that the call's next numbers describe, or null if they describe none.
 std::shared_ptr<Backend> read_gpu_backend(Call& call);
 

@@ -47,8 +47,11 @@ void put_events(Call& call, Stage& stage, std::uint32_t wanted) {
     writer.list(events.hits, [&](const HitEvent& e) {
         call.put(e.a, e.b, e.normal, e.speed, e.impulse, e.point, e.material, e.size);
     });
-    writer.list(events.splits,
-                [&](const SplitEvent& e) { call.put(e.body, e.pieces, e.mass, e.point, e.material, e.size); });
+    writer.list(events.splits, [&](const SplitEvent& e) {
+        call.put(e.body, e.pieces);
+        call.put_list(e.bodies);
+        call.put(e.mass, e.point, e.material, e.size);
+    });
     writer.list(events.fractures, [&](const FractureEvent& e) {
         call.put(e.body);
         call.put_list(e.pieces);
@@ -64,6 +67,10 @@ void put_events(Call& call, Stage& stage, std::uint32_t wanted) {
     writer.list(events.holes, [&](const HoleEvent& e) { call.put(e.body, e.point, e.material, e.size); });
     writer.list(events.vehicles,
                 [&](const VehicleEvent& e) { call.put(e.kind, e.vehicle, e.part, e.point, e.energy); });
+    writer.list(events.vehicle_hits, [&](const VehicleHitEvent& e) {
+        call.put(e.vehicle, e.body, e.other, e.point, e.normal, e.speed, e.impulse);
+    });
+    writer.list(events.sensors, [&](const SensorEvent& e) { call.put(e.sensor, e.body, e.entered); });
     if (writer.wants_next()) call.put_list(events.failed);
     if (writer.wants_next()) call.put_list(events.removed);
     if (writer.wants_next()) call.put(1, stage.world().stats().steps);

@@ -101,11 +101,10 @@ void define_actions() {
 
 void cast_ray(Call& call) {
     const World& world = world_of(call);
-    const Ray ray{call.vector(), call.vector(), call.number(), call.whole("mask")};
+    const Ray ray{call.vector(), call.vector(), call.number(), call.whole("mask"), call.boolean()};
     const double radius = call.number();
     if (!(ray.max_distance >= 0 && radius >= 0)) refuse("maxDistance and radius must be 0 or more");
-    const RayHit hit = (radius > 0 ? world.sphere_sweep(ray, radius) : world.raycast(ray)).value_or(RayHit{});
-    call.put(hit.body, hit.point, hit.normal, hit.distance);
+    put_hit(call, world.sphere_sweep(ray, radius));
 }
 
 void define_questions() {

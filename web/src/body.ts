@@ -1,5 +1,6 @@
 import type { Fill, Pattern } from './asset.js';
 import { withCamelKeys } from './definition.js';
+import { SpallError } from './error.js';
 import type { Material, MaterialLike } from './material.js';
 import { type PoseOptions, type Quat, type QuatLike, type Vec3, type Vec3Like, components } from './math.js';
 import { type MeshData, readMesh } from './mesh.js';
@@ -44,6 +45,29 @@ export interface BodyOptions extends PoseOptions, FilterOptions {
   grain?: Vec3Like;
   /** It is cut into pieces when a hit exceeds its strength. */
   destructible?: boolean | DestructibleOptions;
+  /** A body that has any cannot be bonded. */
+  locks?: RotationLocks;
+  /** It collides with nothing, and queries pass through it. The `sensor` event tells what enters and leaves it. */
+  sensor?: boolean;
+  /** Names a body that a server and its clients each add while they run. */
+  networkId?: number;
+}
+
+/** The world's axes about which a body cannot turn. */
+export interface RotationLocks {
+  x?: boolean;
+  y?: boolean;
+  z?: boolean;
+}
+
+/** One patch on which a body touches another. */
+export interface BodyContact {
+  other: Body;
+  point: Vec3;
+  /** Out of the other body. */
+  normal: Vec3;
+  /** On the body that was asked, in newtons, friction included. */
+  force: Vec3;
 }
 
 export interface BodyState {
@@ -67,6 +91,7 @@ interface BodyInfo {
   grain: Vec3;
   motion: (typeof motions)[number];
   hasMesh: boolean;
+  filter: Required<FilterOptions>;
   material: Material;
 }
 
@@ -86,6 +111,7 @@ export class Body {
   constructor(
     readonly world: Owner,
     readonly id: number,
+    private readonly bodyOf: (id: number) => Body,
   ) {
     this.index = id % indexRange;
   }
@@ -136,6 +162,9 @@ export class Body {
   get motion(): 'dynamic' | 'fixed' | 'kinematic' {
     return this.#known.motion;
   }
+  get filter(): Readonly<Required<FilterOptions>> {
+    return this.#known.filter;
+  }
   get material(): Readonly<Material> {
     return this.#known.material;
   }
@@ -170,6 +199,42 @@ export class Body {
   setVelocity(velocity: Vec3Like, angularVelocity: Vec3Like = this.angularVelocity): void {
     this.#call('body.set_velocity', ...components(velocity, 'velocity'), ...components(angularVelocity, 'angularVelocity'));
   }
+  /** Gives a kinematic body the velocities that bring it there in the next step. It then stops. */
+  setKinematicTarget(position: Vec3Like, rotation: QuatLike = this.rotation): void {
+    this.#call('body.set_target', ...components(position, 'position'), ...components(rotation, 'rotation', 4));
+  }
+  /** It keeps its bonds and joints, and its velocities unless it becomes fixed. */
+  setMotionType(motion: 'dynamic' | 'fixed' | 'kinematic'): void {
+    if (!motions.includes(motion)) throw new SpallError(`motion must be ${motions.join(', ')}, not ${String(motion)}`);
+    this.#call('body.set_motion', motions.indexOf(motion));
+    this.forget();
+  }
+  /** What is left out stays. */
+  setFilter({ group = this.filter.group, mask = this.filter.mask }: FilterOptions): void {
+    this.#call('body.set_filter', group >>> 0, mask >>> 0);
+    this.forget();
+  }
+  setLocks({ x = false, y = false, z = false }: RotationLocks): void {
+    this.#call('body.set_locks', Number(x), Number(y), Number(z));
+  }
+  /** Like `putToSleep`, it acts on all that bonds and joints tie to the body too. */
+  wake(): void {
+    this.#call('body.set_asleep', 0);
+  }
+  putToSleep(): void {
+    this.#call('body.set_asleep', 1);
+  }
+
+  /** As of the end of the last step. For the CPU back end. */
+  contacts(): BodyContact[] {
+    const reply = this.#call('body.contacts');
+    return reply.list(() => ({ other: this.bodyOf(reply.number()), point: reply.vec3(), normal: reply.vec3(), force: reply.vec3() }));
+  }
+  /** For a sensor: what was in it at the end of the last step. */
+  bodiesInside(): Body[] {
+    return this.#call('body.inside').numbers().map(this.bodyOf);
+  }
+
   /** N·s, at a point in the world or else at the centre of mass. */
   applyImpulse(impulse: Vec3Like, point?: Vec3Like): void {
     this.#call('body.impulse', ...components(impulse, 'impulse'), ...optionalPoint(point));
@@ -209,6 +274,7 @@ export class Body {
       grain: reply.vec3(),
       motion: motions[reply.number()],
       hasMesh: reply.boolean(),
+      filter: { group: reply.number(), mask: reply.number() },
       material: materialFrom(reply.text()),
     });
   }

@@ -4,7 +4,7 @@ import { isVector } from './math.js';
 
 const deepest = 64;
 /** The options that are unlimited unless they are given. */
-const unlimitedByDefault = /^(break|yield)|Strength$|^(lower|upper|swing|lifetime|budget)$/;
+const unlimitedByDefault = /^(break|yield)|Strength$|^(lower|upper|swing|lifetime|budget|maxDistance)$/;
 
 const snakeCase = (key: string) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const camelCase = (key: string) => key.replace(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase());
@@ -20,7 +20,7 @@ function encode(value: unknown, key: string, depth: number): string {
   if (depth > deepest) throw new SpallError(`${key} is nested too deeply`);
   let list: unknown[] | undefined;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) list = Array.from(value as ArrayLike<unknown>);
-  else if (isVector(value)) list = 'w' in value ? [value.x, value.y, value.z, value.w] : [value.x, value.y, value.z];
+  else if (key !== 'locks' && isVector(value)) list = 'w' in value ? [value.x, value.y, value.z, value.w] : [value.x, value.y, value.z];
   if (list) return `[${list.map((item) => encode(item, key, depth + 1)).join()}]`;
   const members: string[] = [];
   for (const [name, member] of Object.entries(value)) {

@@ -41,6 +41,8 @@ export interface ContactEvent extends EventPlace {
 export interface SplitEvent extends EventPlace {
   body: Body;
   pieces: number;
+  /** All of them. */
+  bodies: Body[];
   mass: number;
 }
 
@@ -81,6 +83,25 @@ export interface VehicleEvent {
   energy: number;
 }
 
+/** A vehicle's bodywork met a body or another vehicle. There is one for each step that the blow lasts. */
+export interface VehicleHitEvent {
+  vehicle: Vehicle;
+  body?: Body;
+  other?: Vehicle;
+  point: Vec3;
+  /** Towards `vehicle`. */
+  normal: Vec3;
+  speed: number;
+  impulse: number;
+}
+
+/** A dynamic or kinematic body entered or left a sensor. One that is removed leaves it. */
+export interface SensorEvent {
+  sensor: Body;
+  body: Body;
+  entered: boolean;
+}
+
 /** Each step reports what happened in it, and through your calls since the step before. */
 export interface WorldEvents {
   add: Body;
@@ -92,6 +113,8 @@ export interface WorldEvents {
   dent: DentEvent;
   hole: HoleEvent;
   vehicle: VehicleEvent;
+  vehicleHit: VehicleHitEvent;
+  sensor: SensorEvent;
   /** Its motion went wrong, and it was put back at rest. */
   fail: Body;
   remove: Body;
@@ -124,7 +147,13 @@ const readers: Readers = {
     impulse: reply.number(),
     ...place(reply),
   }),
-  split: (reply, handles) => ({ body: body(reply, handles), pieces: reply.number(), mass: reply.number(), ...place(reply) }),
+  split: (reply, handles) => ({
+    body: body(reply, handles),
+    pieces: reply.number(),
+    bodies: handles.bodies(reply),
+    mass: reply.number(),
+    ...place(reply),
+  }),
   fracture: (reply, handles) => ({
     body: body(reply, handles),
     pieces: handles.bodies(reply),
@@ -141,6 +170,12 @@ const readers: Readers = {
     point: reply.vec3(),
     energy: reply.number(),
   }),
+  vehicleHit(reply, handles) {
+    const [vehicle, struck, other] = [handles.vehicle(reply.number()), reply.number(), reply.number()];
+    const met = struck === 0 ? { other: handles.vehicle(other) } : { body: handles.body(struck) };
+    return { vehicle, ...met, point: reply.vec3(), normal: reply.vec3(), speed: reply.number(), impulse: reply.number() };
+  },
+  sensor: (reply, handles) => ({ sensor: body(reply, handles), body: body(reply, handles), entered: reply.boolean() }),
   fail: body,
   remove: body,
   step: (reply) => reply.number(),

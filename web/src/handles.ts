@@ -15,7 +15,7 @@ export class Handles {
 
   body(id: number): Body {
     let body = this.#bodies.get(id);
-    if (!body) this.#bodies.set(id, (body = new Body(this.world, id)));
+    if (!body) this.#bodies.set(id, (body = new Body(this.world, id, (other) => this.body(other))));
     return body;
   }
   bodies(reply: Reply): Body[] {

@@ -3,7 +3,7 @@ export type { Bond, Fill, FractureOptions, Pattern, Piece, StructureOptions } fr
 export { gpuLimits } from './backend.js';
 export type { BackendOptions, WebGpuBuffer, WebGpuDevice } from './backend.js';
 export { Body } from './body.js';
-export type { BodyOptions, BodyState, DestructibleOptions, FlawOptions, PoseTarget } from './body.js';
+export type { BodyContact, BodyOptions, BodyState, DestructibleOptions, FlawOptions, PoseTarget, RotationLocks } from './body.js';
 export { Builder } from './builder.js';
 export type { PieceOptions, SpanOptions, BondOptions, Weld } from './builder.js';
 export { Building } from './building.js';
@@ -11,9 +11,14 @@ export type {
   BuildingMaterial, BuildingOptions, BuildingPartOptions, BuildingRecipe, BuildingReport, DamageOptions, PartState, PlacedBuilding,
   PlacedBuildingReport, Release,
 } from './building.js';
+export { Character } from './character.js';
+export type { CharacterOptions, CharacterState } from './character.js';
 export { SpallError } from './error.js';
 export type { ErrorKind } from './error.js';
-export type { BreakEvent, ContactEvent, CrushEvent, DentEvent, EventPlace, FractureEvent, HoleEvent, SplitEvent, VehicleEvent, WorldEvents } from './events.js';
+export type {
+  BreakEvent, ContactEvent, CrushEvent, DentEvent, EventPlace, FractureEvent, HoleEvent, SensorEvent, SplitEvent, VehicleEvent, VehicleHitEvent,
+  WorldEvents,
+} from './events.js';
 export { fractureAsync } from './fracture-async.js';
 export { init } from './init.js';
 export type { InitOptions } from './init.js';
@@ -26,6 +31,8 @@ export type { JointOptions, Load, Motor, AnchoredJointOptions, WeldJointOptions 
 export type { Material, MaterialKind, MaterialLike, MaterialName } from './material.js';
 export type { Pose, PoseOptions, Quat, QuatLike, Vec3, Vec3Like } from './math.js';
 export type { MeshData, MeshGroup, MeshInput, ModelInput, Surface, SurfaceImage } from './mesh.js';
+export { Receiver, Sender } from './network.js';
+export type { ReceiverOptions, SenderOptions } from './network.js';
 export { memoryUsage } from './resource.js';
 export type { BodyReport, InstanceReport, LoadReport, Report, Scene, SceneOptions, VehicleReport } from './scene.js';
 export type { ConvexShape, FilterOptions, Points, Shape, ShapeData } from './shape.js';
@@ -36,4 +43,7 @@ export type { IslandMotion, PieceForce, StressIsland, StressOptions, StressStep 
 export { Vehicle } from './vehicle.js';
 export type { VehicleControls, VehicleOptions, VehiclePartState, VehicleSkin, VehicleState } from './vehicle.js';
 export { Snapshot, World } from './world.js';
-export type { ExplosionOptions, Passage, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult, StepReport, WorldOptions, WorldSettings, WorldStats } from './world-types.js';
+export type {
+  CastHit, CastOptions, DebugOptions, ExplosionOptions, Passage, Penetration, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions,
+  ShotResult, StepReport, WorldOptions, WorldSettings, WorldStats,
+} from './world-types.js';

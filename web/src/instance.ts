@@ -19,11 +19,15 @@ export interface InstanceOptions extends PoseOptions {
 
 /** An asset placed in a world, with its own damage. */
 export class Instance {
+  /** Yours to use. A world gives the same `Instance` each time. */
+  userData: unknown;
+
   /** @internal */
   constructor(
     readonly world: Owner,
     readonly id: number,
     private readonly handles: Handles,
+    private readonly forget: () => void,
   ) {}
 
   /** In the order of the asset's pieces. Removed ones stay in the list. */
@@ -48,5 +52,6 @@ export class Instance {
 
   remove(): void {
     this.world.edit('instance.remove', this.id);
+    this.forget();
   }
 }

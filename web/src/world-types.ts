@@ -98,6 +98,39 @@ export interface RayHit {
   distance: number;
 }
 
+/** What a cast gives, or a ray that asks for vehicles. */
+export interface CastHit extends Omit<RayHit, 'body'> {
+  body?: Body;
+  /** In place of `body`. */
+  vehicle?: Vehicle;
+}
+
+export interface CastOptions {
+  direction: Vec3Like;
+  maxDistance?: number;
+  mask?: number;
+  vehicles?: boolean;
+  /** It passes through this body, and through all that this body does not collide with. */
+  self?: Body;
+}
+
+/** Where a shape lies deepest in a body. Moving it by `depth` along `normal` frees that point. */
+export interface Penetration {
+  body: Body;
+  point: Vec3;
+  normal: Vec3;
+  depth: number;
+}
+
+export interface DebugOptions {
+  shapes?: boolean;
+  bonds?: boolean;
+  loads?: boolean;
+  metresPerNewton?: number;
+  /** Only the bodies that reach into this box are drawn. */
+  region?: { min: Vec3Like; max: Vec3Like };
+}
+
 export interface WorldStats {
   steps: number;
   /** The ground does not count. */

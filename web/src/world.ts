@@ -3,6 +3,7 @@ import type { BackendOptions, WebGpuBuffer, WebGpuDevice } from './backend.js';
 import type { Body, BodyOptions, DestructibleOptions } from './body.js';
 import { withWeld } from './builder.js';
 import type { BuildingOptions, DamageOptions, PlacedBuilding } from './building.js';
+import { Character, type CharacterOptions } from './character.js';
 import { Clock } from './clock.js';
 import { explainDefinition, withCamelKeys } from './definition.js';
 import { type Input, engine, toBytes } from './engine.js';
@@ -22,7 +23,10 @@ import { type Report, type Scene, type SceneOptions, fileInputs, sceneText } fro
 import { type Points, type Shape, pointList } from './shape.js';
 import type { Vehicle, VehicleOptions } from './vehicle.js';
 import { Warnings } from './warnings.js';
-import type { ExplosionOptions, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult, StepReport, WorldOptions, WorldStats } from './world-types.js';
+import type {
+  CastHit, CastOptions, DebugOptions, ExplosionOptions, Penetration, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult,
+  StepReport, WorldOptions, WorldStats,
+} from './world-types.js';
 
 declare module './owner.js' {
   // eslint-disable-next-line @typescript-eslint/no-empty-object-type
@@ -49,6 +53,7 @@ export class World extends Resource {
   /** Why 'auto' took the CPU, if it did. */
   readonly fallbackReason?: string;
   readonly #handles: Handles = new Handles(this);
+  readonly #instances = new Map<number, Instance>();
   readonly #listeners = new Listeners();
   readonly #warnings = new Warnings();
   readonly #clock = new Clock();
@@ -147,7 +152,7 @@ export class World extends Resource {
   }
 
   add(asset: Asset, options: InstanceOptions = {}): Instance {
-    return new Instance(this, this.#define('world.add_instance', options, [handleOf(asset)]).number(), this.#handles);
+    return this.#instanceOf(this.#define('world.add_instance', options, [handleOf(asset)]).number(), true);
   }
 
   /** Without a `kind`, it is a weld. A null `b` is the world itself. */
@@ -183,6 +188,11 @@ export class World extends Resource {
     const item = { ...options, name, model: isOwn ? 'model.json' : model, skin: skin && 'skin' };
     const inputs = [isOwn ? sceneText(model) : '', ...(skin ? modelInputs(skin) : [])];
     return this.#handles.vehicle(this.#define('world.add_vehicle', [item], [], inputs).number());
+  }
+
+  /** For the CPU back end. */
+  addCharacter({ body, ...options }: CharacterOptions = {}): Character {
+    return new Character(this, this.#define('world.add_character', options, [body ? this.#handles.idOf(body) : 0]), this.#handles);
   }
 
   /** The cannon. */
@@ -269,11 +279,28 @@ export class World extends Resource {
     return this.on('crush', listener);
   }
 
-  raycast(from: Vec3Like, direction: Vec3Like, { maxDistance = Infinity, mask = ~0, radius = 0 }: RayOptions = {}): RayHit | null {
+  raycast(from: Vec3Like, direction: Vec3Like, options?: RayOptions): RayHit | null;
+  raycast(from: Vec3Like, direction: Vec3Like, options: RayOptions & { vehicles: boolean }): CastHit | null;
+  raycast(from: Vec3Like, direction: Vec3Like, options: RayOptions & { vehicles?: boolean } = {}): CastHit | null {
+    const { maxDistance = Infinity, mask = ~0, radius = 0, vehicles = false } = options;
     const ray = [...components(from, 'from'), ...components(direction, 'direction')];
-    const reply = this.call('world.raycast', ...ray, maxDistance, mask >>> 0, radius);
-    const id = reply.number();
-    return id === 0 ? null : { body: this.#handles.body(id), point: reply.vec3(), normal: reply.vec3(), distance: reply.number() };
+    return this.#hitIn(this.call('world.raycast', ...ray, maxDistance, mask >>> 0, Number(vehicles), radius));
+  }
+  /** The first touch of a shape that moves along a line. What it overlaps from the start stops it only if it moves further in. */
+  cast({ self, ...options }: Shape & PoseOptions & CastOptions): CastHit | null {
+    return this.#hitIn(engine().define('world.cast', [this.handle, self ? this.#handles.idOf(self) : 0], options));
+  }
+  /** As `overlap`, with each body's depth and normal. */
+  penetrations(options: Shape & PoseOptions & { mask?: number }): Penetration[] {
+    const reply = engine().define('world.penetrations', [this.handle], options);
+    return reply.list(() => ({ body: this.#handles.body(reply.number()), point: reply.vec3(), normal: reply.vec3(), depth: reply.number() }));
+  }
+  /** Three numbers for each end of each line, as three.js `LineSegments` takes them. */
+  debugLines(options: DebugOptions = {}): { positions: Float32Array<ArrayBuffer>; colours: Float32Array<ArrayBuffer> } {
+    const { shapes = true, bonds = false, loads = false, metresPerNewton = 1e-5, region } = options;
+    const box = region ? [...components(region.min, 'min'), ...components(region.max, 'max')] : [-1, -1, -1, 1, 1, 1].map((side) => side * Infinity);
+    const reply = this.call('world.debug_lines', Number(shapes), Number(bonds), Number(loads), metresPerNewton, ...box);
+    return { positions: reply.array(Float32Array), colours: reply.array(Float32Array, 1) };
   }
   overlap(options: Shape & PoseOptions & { mask?: number }): Body[] {
     return this.#handles.bodies(engine().define('world.overlap', [this.handle], options));
@@ -282,6 +309,10 @@ export class World extends Resource {
   /** All but the ground, by rising index. */
   bodies(): Body[] {
     return this.#handles.bodies(this.call('world.bodies'));
+  }
+  /** What the last step may have moved, or your calls before it placed. Read it in a `step` listener to see each step's. */
+  movedBodies(): Body[] {
+    return this.#handles.bodies(this.call('world.moved'));
   }
   vehicles(): Vehicle[] {
     return this.call('world.vehicles').numbers().map((id) => this.#handles.vehicle(id));
@@ -292,7 +323,7 @@ export class World extends Resource {
   }
   /** The model or structure that the scene gave this name. */
   instance(name: string): Instance {
-    return new Instance(this, this.#named('world.named_instance', name).number(), this.#handles);
+    return this.#instanceOf(this.#named('world.named_instance', name).number());
   }
   /** The vehicle that the scene gave this name. */
   vehicle(name: string): Vehicle {
@@ -385,7 +416,23 @@ export class World extends Resource {
     ++this.#revision;
     return this.call(command, ...numbers);
   }
+  /** @internal */
+  noteEdit(): void {
+    ++this.#revision;
+  }
 
+  /** A new one may have the id of one that a rewind took away. */
+  #instanceOf(id: number, isNew = false): Instance {
+    let instance = isNew ? undefined : this.#instances.get(id);
+    if (!instance) this.#instances.set(id, (instance = new Instance(this, id, this.#handles, () => this.#instances.delete(id))));
+    return instance;
+  }
+  #hitIn(reply: Reply): CastHit | null {
+    const [body, vehicle] = [reply.number(), reply.number()];
+    if (body === 0 && vehicle === 0) return null;
+    const struck = body === 0 ? { vehicle: this.#handles.vehicle(vehicle) } : { body: this.#handles.body(body) };
+    return { ...struck, point: reply.vec3(), normal: reply.vec3(), distance: reply.number() };
+  }
   #reportOf<T>(name: string): T {
     return this.#named('world.named_report', name).json();
   }
