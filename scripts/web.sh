@@ -30,7 +30,7 @@ build_wasm() (
 # window of one another, which saves 4% as long as they are not inlined. The lowest kilobyte is the far end of the stack.
 shrink_wasm() {
   local linked=$root/build/web/spall.wasm small
-  local options=(-Os --low-memory-unused --skip-pass=inlining-optimizing --reorder-functions-by-name)
+  local options=(-Os -Oz --low-memory-unused --skip-pass=inlining-optimizing --reorder-functions-by-name)
   small=$cache/wasm-${emscripten##*-}/$({ echo "${options[*]}" && cat "$linked"; } | sha256 | cut -c1-24).wasm
   if [ ! -f "$small" ]; then
     mkdir -p "${small%/*}"
@@ -40,6 +40,11 @@ shrink_wasm() {
     mv "$small.$$" "$small"
   fi
   cp "$small" "$root/web/dist/spall.wasm"
+}
+
+# Pages that stay on the CPU never fetch the shaders.
+wrap_shaders() {
+  "$root/node_modules/.bin/esbuild" --loader=text --format=esm <"$root/build/web/solver.wgsl" >"$root/web/dist/solver-source.js"
 }
 
 inline_worker() {
@@ -55,6 +60,7 @@ build_module() {
   rm -rf "$root/web/dist"
   "$root/node_modules/.bin/tsc" -p "$root/web/tsconfig.build.json"
   inline_worker
+  wrap_shaders
   shrink_wasm
 }
 

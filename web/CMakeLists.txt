@@ -16,7 +16,7 @@ include_directories(${root}/include ${root}/src)
 add_compile_options(-idirafter${SPALL_HEADERS})
 
 add_executable(spall_web)
-spall_embed_solver(spall_web)
+spall_embed_solver(spall_web solver.wgsl)
 foreach(vehicle sedan pickup)
   spall_embed(spall_web ${vehicle}_text ${root}/scenes/vehicles/${vehicle}.json)
 endforeach()
@@ -28,7 +28,8 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
                src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/collision/shape_queries.cpp
                src/laws/bond_law.cpp
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
-               src/dynamics/warm_state.cpp)
+               src/dynamics/warm_state.cpp src/dynamics/impulses.cpp src/dynamics/islands/islands.cpp
+               src/dynamics/statics/statics.cpp src/dynamics/contacts/pair_order.cpp src/collision/queries.cpp)
 foreach(name building_frame chips courses detail fracture hollow portions)
   list(APPEND setting_up src/fracture/${name}.cpp)
 endforeach()
@@ -55,7 +56,7 @@ endfunction()
 # What runs most in a step or a cut is built for speed, and the rest for size: the whole must stay under 1 MB gzipped.
 add_part(collision -O2 src/core/*.cpp src/collision/*.cpp)
 add_part(dynamics -O2 src/laws/*.cpp src/stress/*.cpp src/dynamics/*.cpp)
-add_part(fracture -O2 src/geometry/*.cpp src/fracture/*.cpp)
+add_part(fracture -Os src/geometry/*.cpp src/fracture/*.cpp)
 add_part(vehicle -Os src/vehicle/*.cpp)
 add_part(setting_up -Oz ${setting_up})
 add_part(world -Oz src/world/*.cpp src/audio/*.cpp)
@@ -66,6 +67,10 @@ add_part(buildings -Oz src/buildings/*.cpp)
 add_part(gpu -Oz src/gpu/*.cpp)
 add_part(io -Oz src/text/*.cpp src/player/*.cpp src/io/gltf/*.cpp src/io/files/mesh_assembly.cpp)
 add_part(bindings -Oz web/bindings/*.cpp)
+# These throw nothing, and keep what is large in members. So they need no code to free their locals when memory runs out.
+foreach(part buildings game gpu loads vehicle content)
+  target_compile_options(${part} PRIVATE -fignore-exceptions)
+endforeach()
 
 # The output is the linker's own: web/src/runtime.ts loads it, and its sizes of memory match these. The stack lies
 # first, so that an overflow traps. scripts/web.sh sorts the functions by their names, and then drops those.

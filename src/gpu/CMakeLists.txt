@@ -12,4 +12,4 @@ add_library(spall::gpu ALIAS spall_gpu)
 target_include_directories(spall_gpu SYSTEM PUBLIC $<BUILD_INTERFACE:${SPALL_WGPU_INCLUDE}>)
 target_compile_definitions(spall_gpu PUBLIC SPALL_HAS_GPU)
 
-spall_embed_solver(spall_gpu)
+spall_embed_solver(spall_gpu solver_wgsl)

@@ -124,6 +124,7 @@ struct Params {
 
 struct alignas(16) Padded {
     Vec3f value;
+    float zero = 0; ///< A shader may keep a field here, which must not start as whatever was on the stack.
 };
 
 struct Spatial {
@@ -151,7 +152,7 @@ struct Body {
     Word woken;
     std::array<Word, 20> found_in_step;
     alignas(16) float press_speed;
-    float idle_time;
+    float idle_time, free_mass;
 };
 
 struct ManifoldRecord {
@@ -201,7 +202,8 @@ struct TieLaw {
 
 struct Tie {
     Word a, b, state, marks;
-    Padded position_a;
+    Vec3f position_a;
+    float work;
     Quatf rotation_a;
     Vec3f position_b;
     float angle;

@@ -119,7 +119,7 @@ Word flags_of(const BodySetup& setup) {
 Tie tie_record(Slot a, Slot b, const Pose& frame_a, const Pose& frame_b) {
     return {.a = a,
             .b = b,
-            .position_a = {frame_a.position.as<float>()},
+            .position_a = frame_a.position.as<float>(),
             .rotation_a = frame_a.rotation.as<float>(),
             .position_b = frame_b.position.as<float>(),
             .rotation_b = frame_b.rotation.as<float>()};

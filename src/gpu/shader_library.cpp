@@ -5,11 +5,7 @@
 #include <cctype>
 #include <set>
 
-namespace spall {
-
-extern const char* const solver_wgsl;
-
-namespace gpu {
+namespace spall::gpu {
 namespace {
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -96,8 +92,7 @@ KernelSource ShaderLibrary::kernel(std::string_view name) const {
 
 std::string solver_program(const GpuDevice::Description& device) {
     return concat("const TEAM = ", team_size(device), "u;\nconst TEAM_BUDGET = ", team_budget(device),
-                  "u;\nconst WIDE_ISLAND = ", wide_island, "u;\n", solver_wgsl);
+                  "u;\nconst WIDE_ISLAND = ", wide_island, "u;\n", solver_text());
 }
 
-} // namespace gpu
-} // namespace spall
+} // namespace spall::gpu

@@ -30,6 +30,8 @@ private:
     std::map<std::string, std::string, std::less<>> declarations_;
 };
 
+/// The laws and the shaders. A native build embeds them; a page fetches them with its first GPU world.
+std::string_view solver_text();
 /// The solver's program, with the sizes of workgroup that suit the device.
 std::string solver_program(const GpuDevice::Description& device);
 

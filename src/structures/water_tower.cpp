@@ -170,7 +170,10 @@ private:
                          add_part(gusset_length, middle, angle(bracing_share, name)),
                          add_part(middle, 1, angle(bracing_share, name))};
         builder_.auto_bond(Pieces{bar[0], bar[1]}, rivets(bracing_share));
-        builder_.auto_bond(Pieces{bar[1], bar[2]});
+        // The kink tears before either end does, or the two halves would flail from the other as a whip.
+        Material kink = thinned(materials::steel, bracing_share);
+        kink.break_bend = 0.2;
+        builder_.auto_bond(Pieces{bar[1], bar[2]}, {.material = kink});
         gussets_.push_back(bar[0]);
         bracing_.push_back(bar[2]);
     }

@@ -2,6 +2,7 @@
 #include "stage.h"
 
 #include "gpu/backend.h"
+#include "gpu/shader_library.h"
 
 // Each takes the number of a DeviceLink first. Sizes and offsets are doubles, which hold more than 32 bits.
 SPALL_IMPORT(gpu, create_buffer) std::uint32_t link_create_buffer(std::uint32_t link, double bytes);
@@ -35,6 +36,11 @@ Result<std::shared_ptr<GpuDevice>> open_gpu() {
 
 namespace web {
 namespace {
+
+std::string& fetched_text() {
+    static std::string text;
+    return text;
+}
 
 template <class Handle> std::uint32_t raw(Handle handle) { return static_cast<std::uint32_t>(handle); }
 template <class... Values> std::array<double, sizeof...(Values)> row(Values... values) {
@@ -130,6 +136,7 @@ std::shared_ptr<Backend> read_gpu_backend(Call& call) {
 }
 
 void define_gpu() {
+    define("gpu.set_text", [](Call& call) { fetched_text() = call.text(); });
     define("gpu.backed_up", [](Call& call) { call.put(gpu_of(call)->is_backed_up()); });
     define("gpu.request", [](Call& call) { gpu_of(call)->request_state(); });
     define("gpu.receive", [](Call& call) { gpu_of(call)->receive(); });
@@ -147,3 +154,5 @@ void define_gpu() {
 
 } // namespace web
 } // namespace spall
+
+std::string_view spall::gpu::solver_text() { return web::fetched_text(); }

@@ -35,6 +35,7 @@ async function openOnGpu(scene: number, options: BackendOptions): Promise<Opened
   try {
     const software = isSoftware(device);
     if (software && options.backend !== 'gpu') throw new SpallError('the WebGPU adapter runs in software', 'unavailable');
+    engine().call('gpu.set_text', [], [(await import('./solver-source.js')).default]);
     const numbers = [scene, Number(!!options.follower), 1, gpu.link.id, gpu.link.largestBuffer, Number(software)];
     const reply = engine().call('world.create', numbers);
     handle = reply.number();

@@ -171,6 +171,8 @@ struct Body {
     rest: Rest,
     // Above 0, `force` is a vehicle's, and pauses while the body gives way faster than this.
     @align(16) press_speed: f32, idle_time: f32,
+    // Of all that bonds join it to, as of the last tick, or 0 if that is anchored. It spares a kernel one buffer.
+    free_mass: f32,
 }
 
 // A rigid body of one slice: a loose body, a piece of a live island, or a whole lump. All is in world axes. Its

@@ -98,6 +98,7 @@ fn note_rest(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
     let body = &bodies[id.x];
     var flags = body.flags & ~(RESTLESS | JUST_SLEPT | NOTED);
+    body.free_mass = select(0.0, mass_with(id.x), is_dynamic(id.x) && !is_anchored(id.x));
     if is_dynamic(id.x) && (flags & ASLEEP) == 0u {
         let travel = length(body.rest_shift) + length(body.rest_turn) * body.reach;
         let jointed = (flags & JOINTED) != 0u || ((flags & NETWORKED) != 0u && islands[body.island].jointed != 0u);

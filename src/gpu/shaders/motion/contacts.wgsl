@@ -40,9 +40,10 @@ fn rolling_diameter(m: Manifold) -> f32 {
     var diameter = HUGE;
     for (var side = 0u; side < 2u; side++) {
         let slot = select(m.a, m.b, side == 1u);
-        if !is_dynamic(slot) || is_anchored(slot) { continue; }
+        let body = &bodies[slot];
+        if body.free_mass == 0.0 { continue; }
         if !has_flag(slot, NETWORKED) { return m.thickness; }
-        diameter = min(diameter, 2.0 * bodies[slot].radius * pow(mass_with(slot) / bodies[slot].mass, 1.0 / 3.0));
+        diameter = min(diameter, 2.0 * body.radius * pow(body.free_mass / body.mass, 1.0 / 3.0));
     }
     return select(m.thickness, max(diameter, m.thickness), diameter < HUGE);
 }
@@ -80,8 +81,8 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     let arm_a = select((position - a.centre) + centre.xyz + lead, vec3f(), pair.x == still_slot());
     let arm_b = select(point + swing, vec3f(), pair.y == still_slot());
     // A sleeper's give still counts. If it were pushed out, it would come back as a kick when the sleeper wakes.
-    let inverse_mass = select(a.inverse_mass, inverse_mass_behind(m.a), has_flag(m.a, ASLEEP))
-        + select(b.inverse_mass, inverse_mass_behind(m.b), has_flag(m.b, ASLEEP));
+    let inverse_mass = select(a.inverse_mass, reciprocal(bodies[m.a].free_mass), has_flag(m.a, ASLEEP))
+        + select(b.inverse_mass, reciprocal(bodies[m.b].free_mass), has_flag(m.b, ASLEEP));
     let explained = m.dent + contact_slop(m.thickness) + contact_give(force * h, inverse_mass, h);
     // Positions are floats too, and are rounded by more the further out they are.
     let noise = gap_noise * bodies[m.b].reach + 2.4e-7 * largest(abs(position));

@@ -1,0 +1,3 @@
+/** The GPU back end's shaders, as one text. scripts/web.sh writes it. */
+declare const source: string;
+export default source;
