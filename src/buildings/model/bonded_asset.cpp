@@ -49,9 +49,12 @@ Material joint_of(Material mortar, bool is_bed) {
     return mortar;
 }
 
-/// A piece of masonry has a joint of 10 mm in each course of 75, which gives more than its bricks do.
-Material with_joints(const BuildingMaterial& material) {
+Material material_of_piece(const BuildingMaterial& material) {
     Material whole = material.physical;
+    // A pane is modelled five times too thick. Pinched in rubble, the real one would snap long before it crushed.
+    if (whole.kind == MaterialKind::glass)
+        whole.compressive_strength = std::min(whole.compressive_strength, whole.tensile_strength / 5);
+    // Masonry has a joint of 10 mm in each course of 75, which gives more than its bricks do.
     constexpr double share = 10.0 / 75;
     if (material.mortar)
         whole.youngs_modulus = 1 / ((1 - share) / whole.youngs_modulus + share / material.mortar->youngs_modulus);
@@ -84,7 +87,7 @@ Result<BondedBuilding> bonded_building(const Modeller& modeller, bool coursed) {
             const BodyDef body = modeller.body(part, solids);
             const std::uint32_t material = modeller.is_glass(solids[0]) ? solids[0].material : def.parts[part].material;
             builder.add_piece(body.shape, {body.position, {}},
-                              {.material = with_joints(def.materials[material]),
+                              {.material = material_of_piece(def.materials[material]),
                                .fixed = def.parts[part].anchor,
                                .name = def.parts[part].key,
                                .mesh = body.mesh});
