@@ -44,7 +44,11 @@ Result<Outcome> collapse(Scene scene, int run, double dt, Row& row) {
         if (world.info(body)->motion == Motion::dynamic) heights[body] = height_of(body);
     }
     Status status;
-    for (int step = 0; step * dt < seconds && status; ++step) time_run(row, [&] { status = player->step(); });
+    double broken = 0;
+    for (int step = 0; step * dt < seconds && status; ++step) {
+        time_run(row, [&] { status = player->step(); });
+        broken += double(world.events().breaks.size());
+    }
     if (!status) return status.error();
     double mass = 0, fallen = 0;
     for (const auto& [body, height] : heights) {
@@ -53,7 +57,7 @@ Result<Outcome> collapse(Scene scene, int run, double dt, Row& row) {
         fallen += world.info(body)->mass.mass * (height - height_of(body));
     }
     row.pieces = heights.size();
-    return Outcome{fallen / mass, double(world.stats().broken_bonds)};
+    return Outcome{fallen / mass, broken};
 }
 
 Result<Outcome> mean_collapse(Scene scene, double dt, [[maybe_unused]] bool on_gpu, Row& row) {
