@@ -156,6 +156,26 @@ TEST_P(Contacts, FastSpinningPlatesAndRodsStopAtAMesh) {
     EXPECT_LT(position_of(world, rod).x, 0);
 }
 
+TEST_P(Contacts, SpinningCompoundsStopAtAMesh) {
+    World world = make_world(empty_space);
+    const TriangleMesh wall{{{0, -90, -90}, {0, 90, -90}, {0, 90, 90}, {0, -90, 90}}, {{0, 1, 2}, {0, 2, 3}}};
+    must(world.add_body({.shape = wall, .motion = Motion::fixed}));
+    const Box plate{{0.004, 0.1, 0.15}};
+    const Compound shard{{{plate, {{0, -0.1, 0}, {}}}, {plate, {}}, {plate, {{0, 0.1, 0}, {}}}}};
+    Random random(1);
+    std::vector<BodyId> shards;
+    for (int i = 0; i < 200; ++i) {
+        shards.push_back(must(world.add_body({.shape = shard,
+                                              .position = random.in_box({-2, -5, -5}, {-1, 5, 5}),
+                                              .rotation = random.rotation(),
+                                              .velocity = random.in_box({10, 0, 0}, {100, 0, 0}),
+                                              .angular_velocity = random.in_box({-100, -100, -100}, {100, 100, 100}),
+                                              .filter = {2, ~2U}})));
+    }
+    run(world, 30);
+    EXPECT_EQ(std::ranges::count_if(shards, [&](BodyId body) { return position_of(world, body).x > 0; }), 0);
+}
+
 TEST_P(Contacts, ABeamStaysOnLedgesOfFourMillimetres) {
     World world = make_world();
     for (const double x : {-0.996, 0.996}) add_box(world, {x, 0.5, 0}, {1, 1, 1}, materials::stone, Motion::fixed);

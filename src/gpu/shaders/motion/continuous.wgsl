@@ -17,12 +17,12 @@ fn stop_at_fixed_bodies(slot: u32, outcome: ptr<function, Outcome>) {
     outcome.velocity.linear -= normal * min(dot(outcome.velocity.linear, normal), 0.0);
 }
 
-// Of its centre.
-fn path_of(body: u32) -> vec3f {
+// Of a point that the body carries.
+fn path_of(body: u32, point: vec3f) -> vec3f {
     let slot = bodies[body].mover;
     if !is_dynamic(body) || slot == still_slot() { return vec3f(); }
     let travel = outcome_of(slot).travel;
-    let arm = poses[body].position - movers[slot].centre;
+    let arm = point - movers[slot].centre;
     return travel.linear + (turn(from_rotation_vector(travel.angular), arm) - arm);
 }
 
@@ -59,14 +59,14 @@ fn entry_plane(shape: Shape, start: vec3f, path: vec3f) -> vec4f {
 // A path's first meeting with a wall: the face's normal, the start's height above it, and the share of the path.
 struct Meeting { plane: vec4f, share: f32, wall: u32 }
 
-fn meet_wall(part: Part, path: vec3f, index: u32, first: ptr<function, Meeting>) {
+fn meet_wall(part: Part, start: vec3f, path: vec3f, index: u32, first: ptr<function, Meeting>) {
     let other = part_at(index);
     if (other.flags & KIND) == DYNAMIC || bodies[other.body].mover != still_slot() || !passes_filters(part, other) {
         return;
     }
-    let wall = shape_of(index, poses[part.body].position);
+    let wall = shape_of(index, start);
     // A solid pushes out whatever creeps into it, but a mesh has no inside.
-    if !is_triangle(wall) && length(path) < core_share * part.thickness { return; }
+    if !is_triangle(wall) && ((part.flags & ONE_PART) == 0u || length(path) < core_share * part.thickness) { return; }
     let plane = entry_plane(wall, unturn(wall.rotation, -wall.position), unturn(wall.rotation, path));
     if plane.w <= 0.0 { return; }
     let normal = turn(wall.rotation, plane.xyz);
@@ -77,9 +77,8 @@ fn meet_wall(part: Part, path: vec3f, index: u32, first: ptr<function, Meeting>)
 }
 
 // Walks the path a cell at a time.
-fn meet_in_level(part: Part, path: vec3f, level: u32, meeting: ptr<function, Meeting>) {
+fn meet_in_level(part: Part, start: vec3f, path: vec3f, level: u32, meeting: ptr<function, Meeting>) {
     let filed = level_at(level);
-    let start = poses[part.body].position;
     var span = vec2f(0.0, 1.0);
     for (var axis = 0u; axis < 3u; axis++) {
         span = span_below(span, (start - filed.high)[axis], path[axis]);
@@ -96,7 +95,7 @@ fn meet_in_level(part: Part, path: vec3f, level: u32, meeting: ptr<function, Mee
         for (var k = 0; k < size.x * size.y * size.z; k++) {
             let range = entries_near(first + vec3i(k % size.x, k / size.x % size.y, k / (size.x * size.y)), level);
             for (var e = range.x; e < range.y; e++) {
-                if overlaps(stretch, entry_at(e)) { meet_wall(part, path, entry_at(e).part, meeting); }
+                if overlaps(stretch, entry_at(e)) { meet_wall(part, start, path, entry_at(e).part, meeting); }
             }
         }
     }
@@ -107,23 +106,28 @@ fn find_stops(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.part_count { return; }
     let part = part_at(id.x);
     if part.body == NONE { return; }
-    let wanted = path_of(part.body);
-    if all(wanted == vec3f()) || !is_finite(wanted) { return; }
-    let core = core_share * bodies[part.body].thickness;
-    var path = wanted;
-    for (var i = 0u; i < counter(PLANE_COUNT) && length(wanted) >= core; i++) {
+    let pose = poses[part.body];
+    let travel = path_of(part.body, pose.position);
+    if !is_finite(travel) { return; }
+    let body_core = core_share * bodies[part.body].thickness;
+    for (var i = 0u; i < counter(PLANE_COUNT) && length(travel) >= body_core; i++) {
         let plane = part_at(tables[params.planes + i].x);
         let up = turn(plane.rotation, vec3f(0.0, 1.0, 0.0));
-        let height = dot(poses[part.body].position - plane.position, up);
+        let height = dot(pose.position - plane.position, up);
         if passes_filters(part, plane) {
-            stop_body(part.body, up * max(min(core, height) - height - dot(wanted, up), 0.0));
+            stop_body(part.body, up * max(min(body_core, height) - height - dot(travel, up), 0.0));
         }
     }
-    // The centre of a compound may lie in a hollow, through which things may rightly pass.
-    for (var deflections = 0; (part.flags & ONE_PART) != 0u && any(path != vec3f()); deflections++) {
+    // The centre of a compound may lie in a hollow, through which things may rightly pass, so its parts' centres serve.
+    let alone = (part.flags & ONE_PART) != 0u;
+    let start = select(pose.position + turn(pose.rotation, part.local_position), pose.position, alone);
+    let core = select(core_share * part.thickness, body_core, alone);
+    let wanted = path_of(part.body, start);
+    var path = wanted;
+    for (var deflections = 0; any(path != vec3f()); deflections++) {
         var meeting = Meeting(vec4f(), HUGE, NONE);
         for (var levels = census().walls; levels != 0u; levels &= levels - 1u) {
-            meet_in_level(part, path, firstTrailingBit(levels), &meeting);
+            meet_in_level(part, start, path, firstTrailingBit(levels), &meeting);
         }
         if meeting.wall == NONE { break; }
         let overshoot = core - meeting.plane.w - dot(path, meeting.plane.xyz);
