@@ -44,13 +44,16 @@ struct DebrisDef {
 };
 
 /// Holds the steps of a CPU world to an amount of work, as `StepReport::work` counts it. Accuracy that is only wanted
-/// goes first, and then debris, if it may. What bonds need to break truly is never cut.
+/// goes first; then cracks wait, and debris is shed, as far as it may be.
 struct Budget {
     double work = unlimited;
     bool freeze = false;          ///< Debris that is nearly still may be put to sleep.
     bool retire = false;          ///< Debris up to `largest_retired` may be removed.
     double largest_retired = 0.5; ///< m
     Vec3 focus;                   ///< The debris that looks smallest from here goes first.
+    /// Debris up to `largest_retired` may be made one-way: it is pushed, but pushes nothing, and passes through its
+    /// like.
+    bool one_way = false;
 };
 
 struct WorldDef {
@@ -256,6 +259,7 @@ struct StepReport {
     /// The budgets that ran out. `WorldDef::effort` raises them.
     bool out_of_substeps = false;
     bool out_of_slices = false;
+    bool cracks_waited = false; ///< `Budget::work` kept something rigid that might have broken.
     /// On the CPU, all that was done, in sweeps over one contact. It follows the time, and is the same on every
     /// machine.
     double work = 0;

@@ -112,6 +112,7 @@ inline void add_to(StepReport& sum, const StepReport& step) {
     sum.substeps += step.substeps;
     sum.out_of_substeps = sum.out_of_substeps || step.out_of_substeps;
     sum.out_of_slices = sum.out_of_slices || step.out_of_slices;
+    sum.cracks_waited = sum.cracks_waited || step.cracks_waited;
 }
 
 /// Each list is in a repeatable order.
@@ -165,6 +166,8 @@ public:
     virtual bool is_prompt() const { return true; }
     /// Whether it reports its work, and heeds a budget of it.
     virtual bool counts_work() const { return false; }
+    /// See `Budget::one_way`. Returns false if it was so already. Only if it `counts_work`.
+    virtual bool make_one_way(Slot /*body*/) { return false; }
 
     /// A batch that fails adds nothing.
     virtual Status add_bodies(std::span<const BodySetup> bodies) = 0;

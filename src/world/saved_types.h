@@ -9,7 +9,7 @@ namespace spall {
 SPALL_ENUM(Motion, kinematic);
 SPALL_FIELDS(RotationLocks, x, y, z);
 SPALL_FIELDS(DebrisDef, lifetime, fade, smallest, budget, second_fracture_limit);
-SPALL_FIELDS(Budget, work, freeze, retire, largest_retired, focus);
+SPALL_FIELDS(Budget, work, freeze, retire, largest_retired, focus, one_way);
 SPALL_FIELDS(StandingStrength, least_g);
 SPALL_FIELDS(IntegrityDef, propagation, decay, threshold, least);
 SPALL_FIELDS(Flaws, size, scatter, seed);
