@@ -96,8 +96,23 @@ HWY_INLINE Wide6 load(const NodeValue* values, const std::uint32_t* index) {
     return {gather(values, index, &NodeValue::linear), gather(values, index, &NodeValue::angular)};
 }
 HWY_INLINE void store(NodeValue* values, const Wide6& v) {
+#if HWY_TARGET == HWY_AVX2
+    // Each value is written whole: a processor cannot pass two stores on to one load, and `accumulate` would wait.
+    const auto rows_of = [](const Wide3& u) HWY_ATTR {
+        const Wide xz_low = lower(u.x, u.z), y_low = lower(u.y, all(0));
+        const Wide xz_high = upper(u.x, u.z), y_high = upper(u.y, all(0));
+        return std::array{lower(xz_low, y_low), upper(xz_low, y_low), lower(xz_high, y_high), upper(xz_high, y_high)};
+    };
+    const auto linear = rows_of(v.linear), angular = rows_of(v.angular);
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < 4; ++i) {
+        hn::Store(hn::ConcatLowerLower(Tag(), angular[i], linear[i]), Tag(), reinterpret_cast<float*>(values + i));
+        hn::Store(hn::ConcatUpperUpper(Tag(), angular[i], linear[i]), Tag(), reinterpret_cast<float*>(values + i + 4));
+    }
+#else
     scatter(values, in_order.data(), &NodeValue::linear, v.linear);
     scatter(values, in_order.data(), &NodeValue::angular, v.angular);
+#endif
 }
 
 template <std::size_t Count> HWY_INLINE void accumulate(float* sum, const float* values, float sign) {

@@ -59,10 +59,18 @@ SPALL_LAW Real weld_utilisation(const BondStrength& strength, const Spatial& loa
 
 /// Load over capacity: a brittle bond gives, and a ductile one yields, at 1. `work` has been spent on cracking it.
 SPALL_LAW Real bond_utilisation(const BondStrength& strength, const Spatial& load, Real work) {
-    const Real3 modes = brittle_modes(strength, load, remaining_cohesion(strength, work));
-    return max(
-        select(max(max(modes.x, modes.y), modes.z), ductile_utilisation(strength, load), strength.ductile > 0.0F),
-        weld_utilisation(strength, load));
+    Real used = real(0.0F);
+    if (in_any_lane(strength.ductile < 1.0F)) {
+        const Real3 modes = brittle_modes(strength, load, remaining_cohesion(strength, work));
+        used = max(max(modes.x, modes.y), modes.z);
+    }
+    if (in_any_lane(strength.ductile > 0.0F)) {
+        used = select(used, ductile_utilisation(strength, load), strength.ductile > 0.0F);
+    }
+    if (in_any_lane(strength.inverse_weld_force.y + strength.inverse_weld_torque > 0.0F)) {
+        used = max(used, weld_utilisation(strength, load));
+    }
+    return used;
 }
 
 SPALL_LAW Flag is_torn(const BondStrength& strength, const Spatial& plastic) {
@@ -143,14 +151,20 @@ SPALL_LAW BondResponse cracking_response(const BondStrength& strength, const Spa
 SPALL_LAW BondResponse overloaded_response(const BondStrength& strength, const Spatial& stiffness, const Spatial& trial,
                                            const Spatial& rate, Real work) {
     const Flag ductile = strength.ductile > 0.0F;
-    const BondResponse cracking = cracking_response(strength, stiffness, trial, rate, work);
-    const Spatial yielded = yielded_load(strength, stiffness, trial);
-    const Real flowed =
-        spatial_dot(spatial_product(yielded, spatial_reciprocals(stiffness)), spatial_difference(trial, yielded));
-    const Spatial load = spatial_select(cracking.load, yielded, ductile);
-    return BondResponse{
-        load, select(cracking.work, work + flowed, ductile),
-        either(both(cracking.breaks, strength.ductile < 1.0F), weld_utilisation(strength, load) > 1.0F)};
+    BondResponse response = BondResponse{trial, work, ductile};
+    if (in_any_lane(strength.ductile < 1.0F)) {
+        response = cracking_response(strength, stiffness, trial, rate, work);
+    }
+    if (in_any_lane(ductile)) {
+        const Spatial yielded = yielded_load(strength, stiffness, trial);
+        const Real flowed =
+            spatial_dot(spatial_product(yielded, spatial_reciprocals(stiffness)), spatial_difference(trial, yielded));
+        response.load = spatial_select(response.load, yielded, ductile);
+        response.work = select(response.work, work + flowed, ductile);
+    }
+    response.breaks =
+        either(both(response.breaks, strength.ductile < 1.0F), weld_utilisation(strength, response.load) > 1.0F);
+    return response;
 }
 
 /// The two faces of a crack, until the next search for contacts takes them over. Each corner is a spring: a positive

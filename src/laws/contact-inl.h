@@ -40,14 +40,18 @@ SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real se
                     bottom};
 }
 
+/// The `wanted` impulse, less what the last `impulse` held beyond its spring-back.
+SPALL_LAW Real relaxed_impulse(Real wanted, Real impulse, Real crept, Real mass, Real spring_back) {
+    return max(wanted - max(impulse - crept - mass * spring_back, real(0.0F)), real(0.0F));
+}
+
 /// What a point can give of the `wanted` impulse. `speed` is what its last `impulse` would leave it with.
 SPALL_LAW Real crushed_impulse(const Crushing& crushing, Real wanted, Real impulse, Real crept, Real mass, Real gap,
                                Real speed, Real substep, Real rate) {
     const Real dent = max(-(gap + speed * substep), real(0.0F));
     const Real limit = min(crushing.base + (crushing.slope + crushing.curve * dent) * dent, crushing.most);
-    const Real relaxed = max(wanted - max(impulse - crept - mass * crushing.spring_back, real(0.0F)), real(0.0F));
     const Real to_stop_at_bottom = impulse - mass * (speed + max(gap + crushing.bottom, real(0.0F)) * rate);
-    return min(relaxed, max(limit, to_stop_at_bottom));
+    return min(relaxed_impulse(wanted, impulse, crept, mass, crushing.spring_back), max(limit, to_stop_at_bottom));
 }
 
 SPALL_LAW Real contact_slop(Real thickness) { return min(thickness * slop_share, real(greatest_slop)); }

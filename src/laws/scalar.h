@@ -27,6 +27,7 @@ constexpr Real clamp(Real value, Real low, Real high) { return min(max(value, lo
 template <class T> constexpr T select(T unless_so, T if_so, Flag condition) { return condition ? if_so : unless_so; }
 constexpr Flag both(Flag a, Flag b) { return a && b; }
 constexpr Flag either(Flag a, Flag b) { return a || b; }
+constexpr bool in_any_lane(Flag flag) { return flag; }
 inline Real atan2(Real y, Real x) { return static_cast<Real>(portable::atan2(y, x)); }
 
 constexpr Real3 operator*(Real3 a, Real3 b) { return scaled(a, b); }

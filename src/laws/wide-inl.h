@@ -28,9 +28,14 @@ HWY_INLINE Real operator*(float a, Real b) { return all(a) * b; }
 HWY_INLINE Real operator/(float a, Real b) { return all(a) / b; }
 HWY_INLINE Flag operator<(Real a, float b) { return a < all(b); }
 HWY_INLINE Flag operator>(Real a, float b) { return a > all(b); }
-// By comparing, since instruction sets differ on zeros of opposite sign.
+// Instruction sets differ on zeros of opposite sign, so these compare. That is just what x86's own do.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+HWY_INLINE Real min(Real a, Real b) { return hn::Min(b, a); }
+HWY_INLINE Real max(Real a, Real b) { return hn::Max(b, a); }
+#else
 HWY_INLINE Real min(Real a, Real b) { return hn::IfThenElse(b < a, b, a); }
 HWY_INLINE Real max(Real a, Real b) { return hn::IfThenElse(a < b, b, a); }
+#endif
 HWY_INLINE Real abs(Real a) { return hn::Abs(a); }
 HWY_INLINE Real sqrt(Real a) { return hn::Sqrt(a); }
 HWY_INLINE Real select(Real unless_so, Real if_so, Flag condition) {

@@ -28,7 +28,7 @@ void move_bodies(BodyRows& bodies, std::size_t begin, std::size_t end, float tim
 /// Replaces the bonds' pulls by the velocities that they add.
 HWY_INLINE void answer_pulls(BodyRows& bodies, std::size_t first, float substep) {
     const Wide6 pull = load(&bodies.pulls[first], in_order.data());
-    const Mobility body = frame_of(&bodies.frames[first], in_order.data()).mobility;
+    const Mobility body = Window{first % batch_width}.get<Mobility>(bodies.turnings[first / batch_width].mobility);
     // A body that has failed must not spoil the immovable ones, which other islands share.
     const Spatial change = spatial_select({repeated(real(0)), repeated(real(0))},
                                           response_to(body, spatial_scaled({pull.linear, pull.angular}, all(substep))),
@@ -57,6 +57,60 @@ void speed_bodies(BodyRows& bodies, std::size_t begin, std::size_t end, float su
     }
 }
 
+HWY_INLINE Tensor chosen(const Tensor& unless_so, const Tensor& if_so, Flag condition) {
+    return {select(unless_so.diagonal, if_so.diagonal, condition), select(unless_so.across, if_so.across, condition)};
+}
+
+void begin_turns(BodyRows& bodies, float substep, float length) {
+    for (std::size_t first = 0; first < bodies.count; first += lane_count) {
+        cpu::TurningBatch& batch = bodies.turnings[first / batch_width];
+        const Window at{first % batch_width};
+        const Real3 spin = gather(&bodies.motions[first], in_order.data(), &BodyMotionRows::spin);
+        const Real3 gyroscopic =
+            select(repeated(real(0)), gyroscopic_torque(at.get<Tensor>(batch.inertia), spin, real(length)),
+                   at.get(batch.free) > 0.0F);
+        at.set(batch.gyroscopic, gyroscopic);
+        std::array<NodeValue, lane_count> gains;
+        scatter(gains.data(), in_order.data(), &NodeValue::angular,
+                tensor_times(at.get<Mobility>(batch.mobility).inverse_inertia,
+                             (at.get(batch.torque) + gyroscopic) * real(substep)));
+        for (std::size_t lane = 0; lane < lane_count; ++lane)
+            bodies.drives[first + lane].gain.angular = gains[lane].angular;
+    }
+}
+
+void end_turns(BodyRows& bodies, float length) {
+    for (std::size_t first = 0; first < bodies.count; first += lane_count) {
+        cpu::TurningBatch& batch = bodies.turnings[first / batch_width];
+        const Window at{first % batch_width};
+        BodyMotionRows* motions = &bodies.motions[first];
+        BodyFrameRows* frames = &bodies.frames[first];
+        const Real3 turned = gather(motions, in_order.data(), &BodyMotionRows::turn);
+        const Real3 turn = turned - at.get(batch.staged_turn);
+        at.set(batch.staged_turn, turned);
+        const BodyFrame frame = frame_of(frames, in_order.data());
+        const Rotor rotation = turned_by(frame.rotation, turn);
+        scatter(frames, in_order.data(), &BodyFrameRows::axis, rotation.axis);
+        scatter(frames, in_order.data(), &BodyFrameRows::scalars,
+                {frame.mobility.inverse_mass, frame.links, rotation.w});
+
+        // The gyroscopic torque only stood in for the turning of the inertia, so it is taken back.
+        const Flag free = at.get(batch.free) > 0.0F;
+        const Real3 spin = gather(motions, in_order.data(), &BodyMotionRows::spin);
+        const Real3 momentum =
+            tensor_times(at.get<Tensor>(batch.inertia), spin) - at.get(batch.gyroscopic) * real(length);
+        const Basis back = basis_of(conjugate(rotation));
+        const Tensor& before = frame.mobility.inverse_inertia;
+        const Tensor after = chosen(before, tensor_in(at.get<Tensor>(batch.first_inverse), back), free);
+        scatter(motions, in_order.data(), &BodyMotionRows::spin,
+                select(spin, spin_after_turn(momentum, before, after, turn), free));
+        scatter(frames, in_order.data(), &BodyFrameRows::inverse_diagonal, after.diagonal);
+        scatter(frames, in_order.data(), &BodyFrameRows::inverse_across, after.across);
+        at.set(batch.mobility, Mobility{frame.mobility.inverse_mass, after});
+        at.set(batch.inertia, tensor_in(at.get<Tensor>(batch.first_inertia), back));
+    }
+}
+
 } // namespace
 } // namespace spall::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -66,6 +120,8 @@ namespace spall {
 
 HWY_EXPORT(move_bodies);
 HWY_EXPORT(speed_bodies);
+HWY_EXPORT(begin_turns);
+HWY_EXPORT(end_turns);
 
 void cpu::integrate_positions(BodyRows& bodies, std::size_t begin, std::size_t end, float time) {
     HWY_DYNAMIC_DISPATCH(move_bodies)(bodies, begin, end, time);
@@ -74,6 +130,12 @@ void cpu::integrate_positions(BodyRows& bodies, std::size_t begin, std::size_t e
 void cpu::integrate_velocities(BodyRows& bodies, std::size_t begin, std::size_t end, float substep, bool warm) {
     HWY_DYNAMIC_DISPATCH(speed_bodies)(bodies, begin, end, substep, warm);
 }
+
+void cpu::begin_turning(BodyRows& bodies, float substep, float length) {
+    HWY_DYNAMIC_DISPATCH(begin_turns)(bodies, substep, length);
+}
+
+void cpu::end_turning(BodyRows& bodies, float length) { HWY_DYNAMIC_DISPATCH(end_turns)(bodies, length); }
 
 } // namespace spall
 #endif

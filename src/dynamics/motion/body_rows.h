@@ -43,14 +43,28 @@ struct alignas(64) BodyDriveRows {
     NodeValue gain; ///< From its own forces, in each substep.
 };
 
+/// What following the turns of sixteen bodies needs.
+struct alignas(64) TurningBatch {
+    Packed<law::Tensor> first_inertia, first_inverse; ///< As the slice began.
+    Packed<law::Tensor> inertia;
+    Packed<law::Mobility> mobility; ///< As in their frames.
+    VectorLanes torque, gyroscopic;
+    VectorLanes staged_turn; ///< As the stage began.
+    Lanes free;              ///< 1 for a dynamic body with no locked axis.
+};
+
 /// Each has `count` bodies, then spare ones up to a whole batch. The first never moves.
 struct BodyRows {
     std::vector<BodyMotionRows> motions;
     std::vector<BodyFrameRows> frames;
     std::vector<BodyDriveRows> drives;
-    std::vector<NodeValue> pulls; ///< What the bonds exert. Empty if there are none.
+    std::vector<NodeValue> pulls;       ///< What the bonds exert. Empty if there are none.
+    std::vector<TurningBatch> turnings; ///< Empty unless the group has bonds or joints.
     std::size_t count = 0;
 
+    Vec3f staged_turn(std::uint32_t body) const {
+        return lane_of(turnings[body / batch_width].staged_turn, body % batch_width);
+    }
     /// An impulse that is not to be repeated.
     void kick(std::uint32_t body, const law::Spatial& impulse) {
         if (frames[body].scalars[0] == 0) return;
@@ -65,5 +79,9 @@ struct BodyRows {
 void integrate_positions(BodyRows& bodies, std::size_t begin, std::size_t end, float time);
 /// Adds what their own forces and their bonds give in a substep, and with `warm`, what contacts and joints last gave.
 void integrate_velocities(BodyRows& bodies, std::size_t begin, std::size_t end, float substep, bool warm);
+/// Sets the gyroscopic torques for a stage of this `length`.
+void begin_turning(BodyRows& bodies, float substep, float length);
+/// Turns the frames and the inertia by what the stage has added.
+void end_turning(BodyRows& bodies, float length);
 
 } // namespace spall::cpu

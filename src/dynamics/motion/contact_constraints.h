@@ -1,8 +1,7 @@
 // A group's contacts, coloured and in batches.
 #pragma once
 
-#include "dynamics/motion/contact_batch.h"
-#include "dynamics/motion/group.h"
+#include "dynamics/motion/open_contacts.h"
 
 #include <memory>
 
@@ -14,6 +13,7 @@ public:
     void prepare(const BodyRows& bodies);
     /// Reverses the contacts that have restitution, if the coming substep would close them.
     void bounce(BodyRows& bodies, float substep);
+    void watch(const Group& group, const BodyRows& bodies, int substep) { open_.watch(group, bodies, substep); }
     void warm_start(BodyRows& bodies);
     void solve(BodyRows& bodies, float substep, float past_mid);
     /// Raises `pressed` for each body on which a contact has acted, but for bouncing.
@@ -47,6 +47,7 @@ private:
     /// Not a vector, in which one thread would first touch every page.
     std::unique_ptr<ContactBatch[]> batches_; // NOLINT(modernize-avoid-c-arrays)
     std::size_t room_ = 0;
+    OpenContacts open_;
     std::vector<Bouncer> bouncers_;
     ParallelList<Bouncer> bouncer_list_;
     ParallelList<Slot> slot_list_;

@@ -23,6 +23,13 @@ law::Pace pace_of(const State& state, const Contact& contact, const SolverBody& 
     return pace;
 }
 
+/// A bounce must be seen coming, so no contact with restitution is left open.
+bool stays_open(const State& state, const Contact& contact, const Approach& approach) {
+    const Body &a = state.bodies[contact.a], &b = state.bodies[contact.b];
+    return approach.speed == 0 && a.restitution == 0 && b.restitution == 0 &&
+           least_gap(contact) > law::gap_noise * b.shape->reach;
+}
+
 float arrival_of(const State& state, const Joint& joint, float time) {
     const Body& a = state.bodies[joint.a];
     const BodyMotion b = joint.b == no_slot ? BodyMotion{} : state.bodies[joint.b].motion;
@@ -56,11 +63,15 @@ void ContactIslands::list_links(const Input& input, const StepSettings& slice) {
         const Contact& contact = state.contacts[slot];
         const double inverse_mass =
             bodies.dynamic(std::min(a, b)) ? bodies[a].inverse_mass + bodies[b].inverse_mass : 0;
+        const auto loaded = std::ranges::count_if(contact.used(), [](const auto& point) { return point.force > 0; });
         out.push_back({{slot, a, b},
                        approach,
                        pace_of(state, contact, bodies[a], bodies[b], approach),
                        static_cast<float>(inverse_mass) / thinner_of(state, contact),
-                       static_cast<std::uint32_t>(hash_combine(contact.a, contact.b))});
+                       static_cast<std::uint32_t>(hash_combine(contact.a, contact.b)),
+                       0,
+                       static_cast<std::uint8_t>(loaded),
+                       loaded == 0 && stays_open(state, contact, approach)});
     });
     live_islands_.clear();
     joints_.clear();
@@ -224,9 +235,13 @@ void ContactIslands::fill_groups(const Input& input) {
         }
     };
     sort_bodies();
-    contacts_in.fill(groups_.size(), [&](const auto& put) {
-        for (std::uint32_t i = 0; i < contacts.size(); ++i) put(group_of(contacts[i].a, contacts[i].b), i);
-    });
+    for (const bool open : {false, true}) {
+        (open ? open_in : contacts_in).fill(groups_.size(), [&](const auto& put) {
+            for (std::uint32_t i = 0; i < contacts.size(); ++i) {
+                if (contacts[i].open == open) put(group_of(contacts[i].a, contacts[i].b), i);
+            }
+        });
+    }
     islands_in.fill(groups_.size(), [&](const auto& put) {
         for (const Slot id : live_islands_) put(group_of(bodies.of(input.state.islands[id].bodies.front())), id);
     });

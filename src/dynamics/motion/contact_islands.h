@@ -17,6 +17,8 @@ struct SolverContact : ContactEdge {
     float softness = 0;         ///< See `law::calm_rate`.
     std::uint32_t scramble = 0; ///< A hash of its two bodies' slots.
     float impulse = 0;          ///< Along the normal, over the slice. The motion solve sets it.
+    std::uint8_t loaded = 0;    ///< How many of its points bear a load.
+    bool open = false;          ///< See `OpenContacts`.
 };
 
 struct Schedule {
@@ -48,8 +50,8 @@ public:
 
     std::vector<SolverContact> contacts;
     // By group.
-    Buckets bodies_in;   ///< Dynamic solver bodies.
-    Buckets contacts_in; ///< Into `contacts`.
+    Buckets bodies_in;            ///< Dynamic solver bodies.
+    Buckets contacts_in, open_in; ///< Into `contacts`. The first leaves out the open ones.
     Buckets islands_in, joints_in;
     Buckets pushes_in; ///< Into `Input::pushes`.
 

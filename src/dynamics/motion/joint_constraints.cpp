@@ -56,11 +56,11 @@ void JointConstraints::warm_start(BodyRows& bodies) const {
     for (const Constraint& joint : joints_) apply(bodies, joint.a.body, joint.b.body, {}, joint.impulse);
 }
 
-void JointConstraints::solve(BodyRows& bodies, std::span<const Vec3f> staged_turns, float substep) {
+void JointConstraints::solve(BodyRows& bodies, float substep) {
     const auto end_now = [&](const End& end) {
         const BodyMotionRows& motion = bodies.motions[end.body];
         const law::Rotor rotation =
-            law::turned_by(bodies.frames[end.body].rotation(), vector_of(motion.turn) - staged_turns[end.body]);
+            law::turned_by(bodies.frames[end.body].rotation(), vector_of(motion.turn) - bodies.staged_turn(end.body));
         return law::JointEnd{law::compose(rotation, end.frame), law::rotate(rotation, end.anchor), motion.velocities(),
                              bodies.frames[end.body].mobility()};
     };

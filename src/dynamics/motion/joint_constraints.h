@@ -10,8 +10,7 @@ class JointConstraints {
 public:
     void fill(const Group& group, const BodyRows& bodies);
     void warm_start(BodyRows& bodies) const;
-    /// `staged_turns` holds each body's turn as the stage began.
-    void solve(BodyRows& bodies, std::span<const Vec3f> staged_turns, float substep);
+    void solve(BodyRows& bodies, float substep);
     void store(const Group& group, MotionOutcome& outcome) const;
 
     bool empty() const { return joints_.empty(); }

@@ -7,11 +7,6 @@ constexpr std::size_t bodies_per_task = 32 * batch_width;
 /// Rounding gathers in the warm start that the bodies carry, so it is made afresh at least this often.
 constexpr int longest_warm_run = 16;
 
-void set_inverse_inertia(BodyFrameRows& frame, const law::Tensor& inverse) {
-    frame.inverse_diagonal = row_of(inverse.diagonal);
-    frame.inverse_across = row_of(inverse.across);
-}
-
 std::uint32_t solver_body_at(const Group& group, std::size_t place) {
     const std::uint32_t first = group.bodies.first_dynamic();
     return place < first ? static_cast<std::uint32_t>(place) : group.islands.bodies_in[group.index][place - first];
@@ -32,51 +27,26 @@ void MotionSolver::enter_bodies(const Group& group) {
     bodies_.frames.resize(rows);
     bodies_.drives.resize(rows);
     const bool turns = group.islands.schedule(group.index).stage > 0;
-    turnings_.resize(turns ? count : 0);
-    staged_turns_.assign(turns ? count : 0, {});
+    bodies_.turnings.assign(turns ? rows / batch_width : 0, {});
     const double substep = group.time / group.substeps();
     parallel_each(group.tasks, rows, bodies_per_task, [&](std::size_t place) {
         const SolverBody& body = group.bodies[place < count ? solver_body_at(group, place) : SolverBodies::still];
         const law::Tensor inverse = law::tensor_of(body.inverse_inertia);
+        const auto inverse_mass = static_cast<float>(body.inverse_mass);
         bodies_.motions[place] = {row_of(body.velocity.as<float>()), row_of(body.spin.as<float>())};
-        bodies_.frames[place] = {.scalars = {static_cast<float>(body.inverse_mass), 0, 1, 0}};
-        set_inverse_inertia(bodies_.frames[place], inverse);
+        bodies_.frames[place] = {row_of(inverse.diagonal), row_of(inverse.across), {}, {inverse_mass, 0, 1, 0}};
         bodies_.drives[place].gain =
             rounded(joined(body.force * (body.inverse_mass * substep), body.inverse_inertia * body.torque * substep));
-        if (place >= turnings_.size()) return;
-        const law::Tensor inertia = law::tensor_of(body.inertia);
-        turnings_[place] = {inertia, inverse, inertia, body.torque.as<float>(), {}, body.locked};
+        if (!turns || inverse_mass == 0) return;
+        TurningBatch& turning = bodies_.turnings[place / batch_width];
+        const std::size_t lane = place % batch_width;
+        turning.first_inertia.put(lane, law::tensor_of(body.inertia));
+        turning.inertia.put(lane, law::tensor_of(body.inertia));
+        turning.first_inverse.put(lane, inverse);
+        turning.mobility.put(lane, {inverse_mass, inverse});
+        put(turning.torque, lane, body.torque.as<float>());
+        turning.free[lane] = body.locked ? 0 : 1;
     });
-}
-
-void MotionSolver::begin_stage(const Group& group, float length) {
-    for (std::size_t place = group.bodies.first_dynamic(); place < turnings_.size(); ++place) {
-        Turning& turning = turnings_[place];
-        if (turning.locked) continue;
-        turning.gyroscopic = law::gyroscopic_torque(turning.inertia, vector_of(bodies_.motions[place].spin), length);
-        bodies_.drives[place].gain.angular = row_of(law::tensor_times(
-            bodies_.frames[place].mobility().inverse_inertia, (turning.torque + turning.gyroscopic) * group.substep()));
-    }
-}
-
-void MotionSolver::end_stage(float length) {
-    for (std::size_t place = 1; place < turnings_.size(); ++place) {
-        BodyMotionRows& motion = bodies_.motions[place];
-        BodyFrameRows& frame = bodies_.frames[place];
-        const Vec3f turn = vector_of(motion.turn) - std::exchange(staged_turns_[place], vector_of(motion.turn));
-        const law::Rotor rotation = law::turned_by(frame.rotation(), turn);
-        frame.axis = row_of(rotation.axis);
-        frame.scalars[2] = rotation.w;
-        if (frame.scalars[0] == 0 || turnings_[place].locked) continue;
-        // The gyroscopic torque only stood in for the turning of the inertia, so it is taken back.
-        Turning& turning = turnings_[place];
-        const Vec3f momentum = law::tensor_times(turning.inertia, vector_of(motion.spin)) - turning.gyroscopic * length;
-        const law::Basis back = law::basis_of(law::conjugate(rotation));
-        const law::Tensor inverse = law::tensor_in(turning.first_inverse, back);
-        motion.spin = row_of(law::spin_after_turn(momentum, frame.mobility().inverse_inertia, inverse, turn));
-        turning.inertia = law::tensor_in(turning.first_inertia, back);
-        set_inverse_inertia(frame, inverse);
-    }
 }
 
 void MotionSolver::push(const Group& group, float substep) {
@@ -108,7 +78,8 @@ void MotionSolver::run_substeps(const Group& group, int first, int count) {
             contacts_.warm_start(bodies_);
             joints_.warm_start(bodies_);
         }
-        joints_.solve(bodies_, staged_turns_, substep);
+        joints_.solve(bodies_, substep);
+        contacts_.watch(group, bodies_, first + i);
         contacts_.solve(bodies_, substep, (float(first + i) + 0.5F - float(group.substeps()) / 2) * substep);
         for_each_range([&](std::size_t begin, std::size_t end) { integrate_positions(bodies_, begin, end, substep); });
         bonds_.strain(bodies_,
@@ -126,7 +97,7 @@ void MotionSolver::store_bodies(const Group& group) const {
         body.spin = vector_of(motion.spin).as<double>();
         body.shift = vector_of(motion.shift).as<double>();
         body.turn = vector_of(motion.turn).as<double>();
-        if (!turnings_.empty()) body.rotation = normalized(law::quat_of(bodies_.frames[place].rotation()));
+        if (!bodies_.turnings.empty()) body.rotation = normalized(law::quat_of(bodies_.frames[place].rotation()));
         // Symplectic Euler runs ahead of a parabola by half of each substep's gain, which would cost a bouncing ball
         // its height.
         const bool tied = bodies_.frames[place].scalars[1] > 0 || !joints_.empty();
@@ -146,12 +117,12 @@ void MotionSolver::solve(const Group& group, MotionOutcome& outcome) {
     for (int first = 0; first < schedule.substeps; first += stage) {
         const int count = std::min(stage, schedule.substeps - first);
         const float length = float(count) * substep;
-        begin_stage(group, length);
+        if (schedule.stage > 0) begin_turning(bodies_, substep, length);
         bonds_.stage(bodies_, float(first) * substep, length);
         if (first == 0) bonds_.strain(bodies_, {});
         if (first > 0 && schedule.stage > 0) contacts_.prepare(bodies_);
         run_substeps(group, first, count);
-        end_stage(length);
+        if (schedule.stage > 0) end_turning(bodies_, length);
     }
     bonds_.stage(bodies_, static_cast<float>(group.time), 0);
     pressed_.assign(bodies_.count, 0);

@@ -16,25 +16,13 @@ public:
     void solve(const Group& group, MotionOutcome& outcome);
 
 private:
-    /// What following a body's turn needs.
-    struct Turning {
-        law::Tensor first_inertia, first_inverse; ///< As the slice began.
-        law::Tensor inertia;
-        Vec3f torque, gyroscopic;
-        bool locked = false;
-    };
-
     void enter_bodies(const Group& group);
-    void begin_stage(const Group& group, float length);
-    void end_stage(float length);
     void push(const Group& group, float substep);
     void run_substeps(const Group& group, int first, int count);
     void store_bodies(const Group& group) const;
     template <class Update> void for_each_range(const Update& update);
 
     BodyRows bodies_;
-    std::vector<Turning> turnings_; ///< Empty unless the group has bonds or joints.
-    std::vector<Vec3f> staged_turns_;
     std::vector<std::uint8_t> pressed_;
     ContactConstraints contacts_;
     BondConstraints bonds_;

@@ -1,6 +1,7 @@
 #include "dynamics/motion/solver_bodies.h"
 
 #include "asset/rotation_locks.h"
+#include "core/block.h"
 #include "core/elementary.h"
 #include "dynamics/islands/sleep.h"
 

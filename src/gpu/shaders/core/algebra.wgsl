@@ -36,6 +36,8 @@ fn both(a: bool, b: bool) -> bool { return a && b; }
 
 fn either(a: bool, b: bool) -> bool { return a || b; }
 
+fn in_any_lane(flag: bool) -> bool { return flag; }
+
 fn largest(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
 
 fn largest4(v: vec4f) -> f32 { return max(largest(v.xyz), v.w); }
