@@ -78,6 +78,9 @@ bool polytope_contact(const PolytopeView& a, const PolytopeView& b, const Relati
 /// Along the normal of one of A's faces, whether or not that is the best axis.
 bool polytope_face_contact(const PolytopeView& a, std::uint32_t face, const PolytopeView& b,
                            const RelativePose& placement, ContactLimits limits, Manifold& out);
+/// Whether the axis that `polytope_contact` has left still parts them after B has moved by `travel`.
+bool axis_stays_open(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement,
+                     std::uint32_t cached_axis, Vec3f travel);
 /// May stop at any axis with a gap above `enough`.
 Separation polytope_separation(const PolytopeView& a, const PolytopeView& b, const RelativePose& placement,
                                float enough);

@@ -25,15 +25,15 @@ std::optional<float> time_of_overlap(const PartPair& pair, Vec3f travel, float d
     return time;
 }
 
-/// Rules out most sweeps of boxes, and of whatever else fits loosely in one, for a fraction of their cost.
-bool stays_clear(const PartPair& pair, Vec3f travel) {
+/// Rules out most pairs of boxes, and of whatever else fits loosely in one, for a fraction of their cost.
+bool stays_clear(const PartPair& pair, Vec3f travel, float margin) {
     if (pair.first == nullptr) return false;
-    const auto clear_of = [](const Convex& own, const Convex& other, const RelativePose& at, Vec3f step) {
+    const auto clear_of = [=](const Convex& own, const Convex& other, const RelativePose& at, Vec3f step) {
         const Vec3f reach = own.half_size + absolute(at.axes.x) * other.half_size.x +
                             absolute(at.axes.y) * other.half_size.y + absolute(at.axes.z) * other.half_size.z;
         const Vec3f nearest =
             highest(lowest(at.position, at.position + step), -highest(at.position, at.position + step));
-        return largest(nearest - reach) > own.radius + other.radius;
+        return largest(nearest - reach) > own.radius + other.radius + margin;
     };
     return clear_of(*pair.first, *pair.second, pair.placement, travel) ||
            clear_of(*pair.second, *pair.first, pair.placement.inverted(),
@@ -119,7 +119,7 @@ bool surface_contact(const PartPair& pair, const PairQuery& query, Vec3f shift, 
 }
 
 bool swept_contact(const PartPair& pair, const PairQuery& query, Vec3f travel, Manifold& out) {
-    if (stays_clear(pair, travel)) return false;
+    if (stays_clear(pair, travel, 0)) return false;
     // The sweep goes on to an overlap deeper than a graze, so that a part that slides along a seam gets no contact.
     const float slop = pair.slop();
     std::optional<float> time = time_of_overlap(pair, travel, 1.5F * graze_depth(slop));
@@ -170,9 +170,14 @@ bool part_contact(const PartPair& pair, const PairQuery& query, std::uint32_t& c
     const Quatf to_world = pair.first_pose.rotation.as<float>();
     const float sign = pair.swapped ? -1.0F : 1.0F;
     out.time = 0;
-    if (!surface_contact(pair, query, {}, query.margin, cached_axis, out)) {
+    if ((cached_axis == 0 && stays_clear(pair, {}, query.margin)) ||
+        !surface_contact(pair, query, {}, query.margin, cached_axis, out)) {
         if (query.travel == Vec3f{}) return false;
-        if (!swept_contact(pair, query, inverse(to_world) * query.travel * sign, out)) return false;
+        const Vec3f travel = inverse(to_world) * query.travel * sign;
+        if (cached_axis != 0 && axis_stays_open(pair.first_polytope, PolytopeView(pair.second->polytope),
+                                                pair.placement, cached_axis, travel))
+            return false;
+        if (!swept_contact(pair, query, travel, out)) return false;
     } else if (query.passing != Vec3f{}) {
         const Vec3f travel = inverse(to_world) * query.passing * sign;
         if (may_be_passed(out, travel, graze_depth(pair.slop())) && !passing_contact(pair, query, travel, out))

@@ -332,6 +332,16 @@ bool polytope_face_contact(const PolytopeView& a, std::uint32_t face, const Poly
     return face_contact({a, b, placement}, face, limits, out) && out.count > 0;
 }
 
+bool axis_stays_open(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
+                     std::uint32_t cached_axis, Vec3f travel) {
+    const View a{first, second, placement}, b{second, first, placement.inverted()};
+    Axis axis = recalled_axis(cached_axis, a, b);
+    if (axis.gap <= 0) return false;
+    if (axis.kind == AxisKind::face_of_a) axis.normal = first.normal(axis.index);
+    if (axis.kind == AxisKind::face_of_b) axis.normal = -(placement.axes * second.normal(axis.index));
+    return axis.gap > -dot(travel, axis.normal);
+}
+
 Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
                                float enough) {
     const View a{first, second, placement}, b{second, first, placement.inverted()};

@@ -9,6 +9,14 @@ namespace {
 /// Contacts are moved along with their bodies, not found again, until those have shifted by this share of the margin.
 constexpr double recycling_share = 0.2;
 
+/// What turning adds to the travel of B's surface as A sees it. That is little for two that turn together.
+double turning_as_seen(const Body& a, const Body& b, double dt) {
+    const Vec3 moving = b.motion.velocity - a.motion.velocity;
+    const Vec3 seen = moving - cross(a.motion.angular_velocity, b.motion.pose.position - a.motion.pose.position);
+    const double spin = length(b.motion.angular_velocity - a.motion.angular_velocity);
+    return std::max(0.0, length(seen) + spin * b.shape->reach - length(moving)) * dt;
+}
+
 void move_contacts(State& state, const Pair& pair, Vec3f shift, Quatf rotation) {
     if (pair.first_contact == no_slot) return;
     const Quatf rotation_a = state.bodies[pair.a].motion.pose.rotation.as<float>();
@@ -83,7 +91,8 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
     const double distance = length(travel);
     const bool swept = distance > 0.5 * thinner_of(a, b);
     const double resting_margin = contact_margin(thinner_of(a, b));
-    const double turning = turning_reach(a, settings.dt) + turning_reach(b, settings.dt);
+    double turning = turning_reach(a, settings.dt) + turning_reach(b, settings.dt);
+    if (a.dynamic() && !swept) turning = std::min(turning, turning_as_seen(a, b, settings.dt));
     const double faster = a.dynamic() ? std::max(length(a.motion.velocity), length(b.motion.velocity)) : 0;
     const double following =
         law::following_margin(static_cast<float>(faster * settings.dt), static_cast<float>(thinner_of(a, b)),

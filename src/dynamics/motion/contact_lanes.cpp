@@ -136,6 +136,9 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
                         .as<double>();
         lead = across * (group.time / 2) + swing;
         batch.slip_rate.put(lane, {dot(rate, tangent), dot(rate, second)});
+    } else if (lead == Vec3{} && (solved.open || solved.approach.speed > 0)) {
+        // Both arms must reach one point as they touch, or the impulse would change their angular momentum.
+        lead = (solved_b.velocity - solved_a.velocity) * double{solved.approach.time};
     }
     put(batch.normal, lane, contact.normal);
     put(batch.tangent, lane, tangent);

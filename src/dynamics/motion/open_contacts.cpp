@@ -32,8 +32,9 @@ void OpenContacts::fill(const Group& group, std::size_t body_count) {
     });
 }
 
-std::size_t OpenContacts::close(const Group& group, std::uint32_t contact) {
-    const SolverContact& solved = group.islands.contacts[contact];
+std::size_t OpenContacts::close(const Group& group, std::uint32_t contact, float time) {
+    SolverContact& solved = group.islands.contacts[contact];
+    solved.approach.time = time;
     const std::uint32_t a = group.islands.place(solved.a), b = group.islands.place(solved.b);
     while (first_with_room_ < closed_.size() && closed_[first_with_room_].used == batch_width) ++first_with_room_;
     std::size_t index = std::max<std::size_t>(first_with_room_, std::max(free_from_[a], free_from_[b]));
@@ -62,7 +63,8 @@ void OpenContacts::watch(const Group& group, const BodyRows& bodies, int substep
         for (std::size_t lane = 0; batch.any_closes && lane < batch.used; ++lane) {
             if (!(batch.least[lane] < 0)) continue;
             for (GapBatch::Point& point : batch.points) point.gap[lane] = law::far_limit;
-            changed_.push_back(close(group, group.islands.open_in[group.index][index * batch_width + lane]));
+            const std::uint32_t contact = group.islands.open_in[group.index][index * batch_width + lane];
+            changed_.push_back(close(group, contact, float(substep) * group.substep()));
         }
     }
     std::ranges::sort(changed_);

@@ -20,7 +20,7 @@ public:
 
 private:
     /// Returns its batch.
-    std::size_t close(const Group& group, std::uint32_t contact);
+    std::size_t close(const Group& group, std::uint32_t contact, float time);
 
     std::vector<GapBatch> gaps_;
     std::vector<ContactBatch> closed_;
