@@ -83,8 +83,9 @@ struct StepSettings {
     TaskSystem* tasks = nullptr;
     bool follower = false;   ///< No bond can break, so a back end may keep islands rigid, and find no loads.
     double work = unlimited; ///< As `Budget::work`, for `dt`.
+    Vec3 focus;              ///< As `Budget::focus`.
 
-    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks, follower, work), gravity, dt, effort, sleep, hit_speed);
+    friend SPALL_FIELDS_EXCEPT(StepSettings, (tasks, follower, work, focus), gravity, dt, effort, sleep, hit_speed);
 };
 
 struct BreakRecord {
@@ -123,6 +124,7 @@ struct StepRecords {
     std::vector<Slot> failed_bodies; ///< Their motion stopped being finite, or ran away; they are put back, at rest.
     std::vector<Slot> crushed_bodies;
     StepReport report;
+    double least_work = 0; ///< What of the report's no budget could have saved, but by shedding debris.
     std::size_t awake_bodies = 0;
     std::size_t contacts = 0;
 };

@@ -19,6 +19,16 @@ class CpuBackend final : public Backend {
 public:
     std::string_view name() const override { return "cpu"; }
     bool counts_work() const override { return true; }
+    bool make_one_way(Slot slot) override {
+        if (std::exchange(state_.bodies[slot].one_way, true)) return false;
+        state_.pairs_of.for_each(slot, [&](Slot, Slot other) {
+            if (!state_.bodies[other].one_way) return;
+            // One of them may have borne the other.
+            rouse(state_, other);
+            forget_pair(state_, slot, other);
+        });
+        return true;
+    }
 
     Status add_bodies(std::span<const BodySetup> bodies) override {
         for (const BodySetup& setup : bodies) {

@@ -28,9 +28,10 @@ struct BodyStatus {
     bool listed = false;    ///< In `State::awake`.
     bool needs_pairing = false;
     bool met_wall = false; ///< Has been paired with a body that `is_wall`.
+    bool one_way = false;  ///< See `Budget::one_way`. It has no bond and no joint.
 
     friend SPALL_FIELDS(BodyStatus, island, pair_group, rest_time, hold_time, asleep, disturbed, round, listed,
-                        needs_pairing, met_wall);
+                        needs_pairing, met_wall, one_way);
 };
 
 struct Body : BodyStatus, BodySetup {
@@ -95,10 +96,11 @@ struct Island {
     std::vector<Slot> bodies; ///< Ascending.
     std::vector<Slot> bonds;
     double mass = 0;
-    double break_energy = unlimited; ///< The least that breaks or bends any bond of a size that matters.
-    float rate = 0;                  ///< The substeps a second that its bonds need while it is live.
-    float live_time = 0;             ///< What is left.
-    bool anchored = false;           ///< Bonded to a fixed or kinematic body.
+    double break_energy = unlimited;  ///< The least that breaks or bends any bond of a size that matters.
+    float rate = 0;                   ///< The substeps a second that its bonds need while it is live.
+    float live_time = 0;              ///< What is left.
+    std::uint32_t unsolved_ticks = 0; ///< For which the budget has put off its load solve.
+    bool anchored = false;            ///< Bonded to a fixed or kinematic body.
     bool jointed = false;
     bool rigid_in_hits = true; ///< As all its bonds are.
 
@@ -108,7 +110,8 @@ struct Island {
     bool lumped() const { return !anchored && !live(); }
     bool standing() const { return anchored && !live(); }
 
-    friend SPALL_FIELDS(Island, bodies, bonds, mass, break_energy, rate, live_time, anchored, jointed, rigid_in_hits);
+    friend SPALL_FIELDS(Island, bodies, bonds, mass, break_energy, rate, live_time, unsolved_ticks, anchored, jointed,
+                        rigid_in_hits);
 };
 
 struct ContactPoint {

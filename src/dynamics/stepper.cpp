@@ -3,6 +3,7 @@
 #include "dynamics/impulses.h"
 #include "dynamics/islands/liveness.h"
 #include "dynamics/motion/slices.h"
+#include "dynamics/work.h"
 
 namespace spall::cpu {
 namespace {
@@ -20,11 +21,9 @@ void add_driven_islands(const State& state, std::vector<Threat>& threats) {
     }
 }
 
-/// With no load solve, nothing else would take from a standing island a velocity that it was given.
 void stop_standing_islands(State& state) {
     for_each_awake_island(state, [&](Slot, const Island& island) {
-        if (!island.standing()) return;
-        for (const Slot slot : island.bodies) state.bodies[slot].motion = {state.bodies[slot].motion.pose};
+        if (island.standing()) stop_island(state, island);
     });
 }
 
@@ -72,39 +71,50 @@ void Stepper::look_ahead(State& state, const StepSettings& settings) {
 void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& records) {
     StepSettings horizon = tick;
     const double last_work = records.report.work + tick.work;
+    const auto with_work_left = [&] {
+        StepSettings settings = horizon;
+        settings.work = std::max(0.0, last_work - records.report.work);
+        return settings;
+    };
     int slices_left = 0;
     for (bool first = true; horizon.dt > 0; first = false, --slices_left) {
         find_contacts(state, horizon, records.report);
         look_ahead(state, horizon);
         const std::size_t contacts = finder_.touching().size();
-        const double finding = law::finding_work * double(contacts) + law::body_work * double(state.awake.size());
+        const double finding =
+            finder_.take_work() + work::contact * double(contacts) + work::body * double(state.awake.size());
         records.report.work += finding;
         if (first) {
             // Under a budget, half of it is kept for the substeps.
             const int wanted =
                 law::slices_for(static_cast<float>(contacts + state.awake.size()), static_cast<float>(tick.effort));
             slices_left = static_cast<int>(std::clamp<double>(tick.work / (2 * finding + 1), 1, wanted));
+            records.least_work += finding;
+            allowance_.begin(state, with_work_left(), threats_, contacts, changed_);
         }
         // A follower's hits decide nothing, so it does not follow them through.
         if (tick.follower) slices_left = 1;
         const auto plan = [&] {
-            return plan_slice(state, {finder_.touching(), approaches_, threats_, horizon.dt, slices_left}, changed_);
+            return plan_slice(state, {finder_.touching(), approaches_, threats_, allowance_, horizon.dt, slices_left},
+                              changed_);
         };
         Slice slice = plan();
         if (tick.follower) {
             stop_standing_islands(state);
         } else if (first) {
             const std::size_t broken = records.broken_bonds.size();
-            statics_.update(state, {tick, pushes_, contacts}, records, changed_);
+            statics_.update(state, {with_work_left(), pushes_, contacts, allowance_}, records, changed_);
             // Breaks renumber the islands, and those that are left are live already.
             if (records.broken_bonds.size() > broken) threats_.clear();
             slice.time = std::min(slice.time, plan().time);
         }
         refresh_contacts(state, horizon);
         records.report.out_of_slices = records.report.out_of_slices || slice.cut_short;
-        StepSettings part = horizon;
+        records.report.cracks_waited = records.report.cracks_waited || allowance_.has_refused();
+        records.report.work += finder_.take_work();
+        StepSettings part = with_work_left();
         part.dt = slice.time;
-        part.work = std::max(0.0, last_work - records.report.work) * slice.time / horizon.dt;
+        if (slice.time < horizon.dt) part.work = std::max(0.0, part.work - finding) * slice.time / horizon.dt;
         motion_.advance(state, {finder_.touching(), approaches_, pushes_}, part, records);
         horizon.dt -= slice.time;
     }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dynamics/contacts/contact_finder.h"
-#include "dynamics/islands/knocks.h"
+#include "dynamics/islands/allowance.h"
 #include "dynamics/islands/sleep.h"
 #include "dynamics/motion/motion_step.h"
 #include "dynamics/statics/statics.h"
@@ -34,6 +34,7 @@ private:
     ContactFinder finder_;
     std::vector<Approach> approaches_;
     Knocks knocks_;
+    Allowance allowance_;
     std::vector<Threat> threats_;
     std::vector<Push> pushes_;
     std::vector<Slot> changed_;

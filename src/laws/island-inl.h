@@ -120,15 +120,16 @@ SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real t
     if (demand.arrival < calm_speed) {
         wanted = max(wanted, max(demand.true_rate, calm_rate(demand.weight, demand.softness)));
     }
-    const Real common_spare = shared_spare_work / (max(modest_work, least_work) * longest_tick);
+    // A joint that opens is seen, so linkages have more, and a small one may take all that the others leave.
+    const Real common_spare = select(shared_spare_work, shared_linkage_work, demand.heaviest > 0.0F) /
+                              (max(modest_work, least_work) * longest_tick);
     const Real spare = min(spare_work / (max(work, least_work) * longest_tick), common_spare);
-    // A joint that opens is seen, so a small linkage may take all that the others leave.
     const Real granted = max(min(wanted, spare), min(for_linkage, select(spare, common_spare, work < linkage_work)));
-    // Bonds that are much softer than this crack all over, so no budget cuts it. What needs more than `live_substeps`
-    // in a tick is live only for slices that short.
+    // Bonds that are much softer than this crack all over, so only the user's budget cuts it. What needs more than
+    // `live_substeps` in a tick is live only for slices that short.
     const Real for_breaking =
         min(live_rate(demand.breaking_rates, max(demand.bonds, 1.0F), demand.loaded_contacts), live_substeps / time);
-    const Real for_ties = select(0.0F, max(for_breaking, demand.needed), demand.bonds > 0.0F || demand.heaviest > 0.0F);
+    const Real for_ties = max(select(0.0F, for_breaking * softest_share, demand.bonds > 0.0F), demand.needed);
     const Real affordable = min(max(needed_work / (work * longest_tick), for_breaking), max(allowed_rate, for_ties));
     const Real for_stack = stack_rate(demand.head * reciprocal(gravity * demand.thickest), gravity);
     const Real for_contacts = max(max(least_rate, for_stack), demand.contact_rates / max(demand.loaded_contacts, 1.0F));

@@ -7,17 +7,16 @@
 /// What a bond and a joint cost, in contacts.
 constexpr float bond_work = 0.4F;
 constexpr float joint_work = 10.0F;
-/// What a slice costs for each contact and each awake body, and a load solve for each bond.
-constexpr float finding_work = 50.0F;
-constexpr float body_work = 20.0F;
-constexpr float loading_work = 30.0F;
 /// A substep costs at least this, however little is in it.
 constexpr float least_work = 32.0F;
 /// One island may spend this on accuracy that it wants, and all together this.
 constexpr float spare_work = 50000.0F;
-constexpr float shared_spare_work = 200000.0F;
-/// A linkage that costs less than this in a substep is held only to the latter.
+constexpr float shared_spare_work = 70000.0F;
+/// Linkages may share this, and one that costs less than `linkage_work` in a substep may have it all.
+constexpr float shared_linkage_work = 200000.0F;
 constexpr float linkage_work = 256.0F;
+/// The user's budget may cut the rate of live bonds to this share. The showcases then break at most a tenth more.
+constexpr float softest_share = 0.25F;
 /// One with bonds or joints may spend this on what it needs.
 constexpr float needed_work = 600000.0F;
 constexpr float greatest_loose_rate = 1920.0F;

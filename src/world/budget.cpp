@@ -1,4 +1,4 @@
-// Sheds debris when a step has done more work than its budget.
+// Sheds debris when what a step must do leaves too little of its budget.
 #include "world/world_impl.h"
 
 namespace spall {
@@ -6,6 +6,8 @@ namespace {
 
 /// Debris that is slower than this, in m/s, does not look wrong when it stops.
 constexpr double freezing_speed = 0.3;
+/// Debris is shed a step late, so it starts to go once this share of the budget is spoken for.
+constexpr double spoken_for = 0.75;
 
 } // namespace
 
@@ -30,7 +32,8 @@ Status World::set_effort(double effort) {
 
 void World::Impl::shed_debris(double work) {
     const Budget& budget = state.budget;
-    if (work <= budget.work || !(budget.freeze || budget.retire) || state.follower) return;
+    if (work <= spoken_for * budget.work || !(budget.freeze || budget.retire || budget.one_way) || state.follower)
+        return;
     std::vector<std::pair<double, Slot>> awake;
     for (const DebrisRecord& debris : state.debris) {
         const Slot slot = debris.body.index;
@@ -41,7 +44,7 @@ void World::Impl::shed_debris(double work) {
     }
     std::ranges::sort(awake);
     // Each awake body is taken to have had an equal share in the work.
-    double excess = (1 - budget.work / work) * static_cast<double>(state.awake_bodies);
+    double excess = (1 - spoken_for * budget.work / work) * static_cast<double>(state.awake_bodies);
     std::vector<Slot> retired;
     for (std::size_t i = 0; i < awake.size() && excess > 0; ++i) {
         const Slot slot = awake[i].second;
@@ -49,14 +52,16 @@ void World::Impl::shed_debris(double work) {
         const double size = type(slot).size();
         const bool is_still = length(moving.velocity) + length(moving.angular_velocity) * size / 2 < freezing_speed;
         const auto is_borne = [](const ContactReading& contact) { return contact.force != Vec3{}; };
-        if (budget.retire && size <= budget.largest_retired) {
+        const bool is_small = size <= budget.largest_retired;
+        if (budget.one_way && is_small && backend->make_one_way(slot)) {
+            excess -= 0.5;
+        } else if (budget.retire && is_small) {
             retired.push_back(slot);
+            --excess;
         } else if (budget.freeze && is_still && std::ranges::any_of(backend->contacts(slot), is_borne)) {
             backend->put_to_sleep(slot, step_settings());
-        } else {
-            continue;
+            --excess;
         }
-        --excess;
     }
     std::ranges::sort(retired);
     remove_bodies(retired);

@@ -64,6 +64,7 @@ StepSettings World::Impl::step_settings() const {
     StepSettings settings = state.settings;
     settings.follower = state.follower;
     settings.work = state.budget.work;
+    settings.focus = state.budget.focus;
     return settings;
 }
 
@@ -128,7 +129,7 @@ Status World::Impl::advance() {
                        receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     sweep_debris();
-    shed_debris(records.report.work);
+    shed_debris(records.least_work);
     update_sensors();
     return status;
 }

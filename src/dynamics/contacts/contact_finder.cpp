@@ -5,6 +5,7 @@
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/contacts/pair_order.h"
 #include "dynamics/islands/sleep.h"
+#include "dynamics/work.h"
 
 namespace spall::cpu {
 namespace {
@@ -118,11 +119,13 @@ void ContactFinder::update_pairs(State& state, const StepSettings& settings, std
             const std::size_t before = changes.contacts.size();
             const PairUpdate update = is_idle_in_lump(state, pair)
                                           ? PairUpdate::parted
-                                          : update_contacts(state, pair, settings, changes.contacts);
+                                          : update_contacts(state, pair, settings, changes.contacts, changes.work);
             if (update == PairUpdate::parted) changes.part(state, pairs[i]);
             if (update == PairUpdate::replaced) changes.replace(state, pairs[i], changes.contacts.size() - before);
         }
     });
+    work_ += work::pair * double(pairs.size());
+    for (PairChanges& changes : std::span(changes_).first(ranges)) work_ += std::exchange(changes.work, 0);
     apply(state, settings.tasks, std::span(changes_).first(ranges));
 }
 

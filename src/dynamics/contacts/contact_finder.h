@@ -13,6 +13,8 @@ public:
     void update_around(State& state, const StepSettings& settings, std::span<const Slot> bodies);
     /// The contacts of awake bodies, as of the last update.
     std::span<const ContactEdge> touching() const { return touching_; }
+    /// What its pairs have cost since the last call.
+    double take_work() { return std::exchange(work_, 0); }
 
 private:
     using Placement = BroadPhase::Placement;
@@ -32,6 +34,7 @@ private:
     ParallelList<Placement> placement_list_;
     ParallelList<Slot> slot_list_;
     ParallelList<ContactEdge> touch_list_;
+    double work_ = 0;
 };
 
 } // namespace spall::cpu

@@ -1,12 +1,15 @@
 #include "dynamics/contacts/pair_contacts.h"
 
+#include "collision/contact_points.h"
 #include "core/algebra.h"
 #include "dynamics/contacts/cracks.h"
+#include "dynamics/work.h"
 
 namespace spall::cpu {
 namespace {
 
-/// Contacts are moved along with their bodies, not found again, until those have shifted by this share of the margin.
+/// Contacts are moved along with their bodies, not found again, until those have shifted by this share of the margin,
+/// or by half their gap.
 constexpr double recycling_share = 0.2;
 
 /// What turning adds to the travel of B's surface as A sees it. That is little for two that turn together.
@@ -16,6 +19,8 @@ double turning_as_seen(const Body& a, const Body& b, double dt) {
     const double spin = length(b.motion.angular_velocity - a.motion.angular_velocity);
     return std::max(0.0, length(seen) + spin * b.shape->reach - length(moving)) * dt;
 }
+
+bool is_hull(const CollisionShape& shape) { return shape.parts.front().kind == ConvexKind::hull; }
 
 void move_contacts(State& state, const Pair& pair, Vec3f shift, Quatf rotation) {
     if (pair.first_contact == no_slot) return;
@@ -84,7 +89,8 @@ double turning_reach(const Body& body, double dt) {
     return std::clamp(shape.reach - shape.thickness / 2, 0.0, length(body.motion.angular_velocity) * dt * shape.reach);
 }
 
-PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements) {
+PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements,
+                           float& cost) {
     const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
     const Pose &pose_a = a.motion.pose, &pose_b = b.motion.pose;
     const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
@@ -122,15 +128,18 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
                           a.is_wall() ? -settings.gravity.as<float>() : Vec3f{}};
     std::array<Manifold, max_manifolds_per_pair> manifolds;
     const std::size_t count = collide(query, pair.cache, manifolds);
+    const bool hulls = !a.shape->parts.empty() && (is_hull(*a.shape) || is_hull(*b.shape));
+    cost += work::search + float(count) * (hulls ? work::hull_manifold : work::plain_manifold);
     pair.found_offset = offset;
     pair.found_rotation = rotation;
     pair.found_margin = swept ? 0 : query.margin;
 
     // A corner that was left out would sink in unseen, and pushing it out again would rock the body for ever.
-    pair.recycling_reach = static_cast<float>(recycling_share * resting_margin);
+    pair.recycling_reach = law::far_limit;
     for (const Manifold& manifold : std::span(manifolds).first(count)) {
         const float slop = law::contact_slop(static_cast<float>(thinner_of(a, b)));
-        pair.recycling_reach = std::min(pair.recycling_reach, std::max(manifold.unseen_gap, 0.0F) + slop);
+        const float reach = std::max(static_cast<float>(recycling_share * resting_margin), least_gap(manifold) / 2);
+        pair.recycling_reach = std::min({pair.recycling_reach, reach, std::max(manifold.unseen_gap, 0.0F) + slop});
     }
 
     const std::size_t first = replacements.size();

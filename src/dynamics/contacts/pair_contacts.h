@@ -18,7 +18,8 @@ enum class PairUpdate : std::uint8_t {
     parted,   ///< Not even their bounds overlap.
 };
 /// Different pairs can be updated at the same time.
-PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements);
+PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements,
+                           float& cost);
 
 /// From the first body's centre to the second's, at the moment when they touch.
 inline Vec3 separation(const State& state, const Contact& contact) {

@@ -56,7 +56,8 @@ bool passes_filters(const Body& a, const Body& b) {
 }
 
 bool may_collide(const State& state, Slot a, Slot b) {
-    if (!passes_filters(state.bodies[a], state.bodies[b])) return false;
+    if (!passes_filters(state.bodies[a], state.bodies[b]) || (state.bodies[a].one_way && state.bodies[b].one_way))
+        return false;
     bool tied = false;
     state.bonds_of.for_each(b, [&](Slot, Slot other) { tied = tied || other == a; });
     state.joints_of.for_each(b, [&](Slot joint, Slot other) {

@@ -29,6 +29,7 @@ struct alignas(64) PairChanges {
     std::vector<Contact> contacts;
     std::vector<Slot> contact_slots; ///< Those that are given up, then those of `contacts`.
     std::vector<PairEnds> parted;
+    float work = 0;
 
     void part(State& state, Slot pair);
     /// The last `count` of `contacts` are to be the pair's.

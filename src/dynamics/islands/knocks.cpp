@@ -77,6 +77,11 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
     for (std::size_t i = 0; i < contacts.size(); ++i) {
         const auto [slot, a, b] = contacts[i];
         const Approach& approach = approaches[i];
+        if (state.bodies[a].one_way || state.bodies[b].one_way) {
+            const Slot debris = state.bodies[a].one_way ? a : b;
+            if (state.bodies[debris].asleep) disturb_sleeper(state, state.contacts[slot], approach);
+            continue;
+        }
         if (state.bodies[a].asleep || state.bodies[b].asleep) disturb_sleeper(state, state.contacts[slot], approach);
         if (approach.speed < law::waking_speed) continue;
         const Slot island = state.bodies[b].island;
@@ -101,7 +106,7 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
         if (state.bodies[knock.body].asleep) rouse(state, knock.body);
         const Island* island = state.island_of(knock.body);
         note_threat(state, knock);
-        if (island != nullptr && island->anchored) continue;
+        if (island != nullptr ? island->anchored : state.bodies[knock.body].one_way) continue;
         for (const Slot body : bodies_with(state, knock.body)) {
             state.pairs_of.for_each(body, [&](Slot pair, Slot other) {
                 const Slot first = state.pairs[pair].first_contact;

@@ -190,7 +190,9 @@ void Sleep::update(State& state, std::span<const ContactEdge> contacts, const St
     if (any_rested) {
         find_disturbed(state, contacts);
         for (const auto [slot, a, b] : contacts) {
-            if (restless_[a] == restless_[b] || !is_touching(state, state.contacts[slot])) continue;
+            if (restless_[a] == restless_[b] || state.bodies[restless_[a] != 0 ? a : b].one_way ||
+                !is_touching(state, state.contacts[slot]))
+                continue;
             held_[a] = state.bodies[a].listed ? 1 : 0;
             held_[b] = state.bodies[b].listed ? 1 : 0;
         }

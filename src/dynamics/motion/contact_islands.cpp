@@ -3,6 +3,7 @@
 #include "core/prefetch.h"
 #include "core/random.h"
 #include "dynamics/contacts/pair_contacts.h"
+#include "dynamics/work.h"
 #include "laws/joint_rule.h"
 
 namespace spall::cpu {
@@ -87,6 +88,18 @@ void ContactIslands::list_links(const Input& input, const StepSettings& slice) {
     }
 }
 
+void ContactIslands::add_stand_ins(const Input& input) {
+    for (SolverContact& contact : contacts) {
+        if (contact.softness == 0) continue;
+        const bool first = input.state.bodies[input.bodies[contact.a].body].one_way;
+        if (!first && !input.state.bodies[input.bodies[contact.b].body].one_way) continue;
+        std::uint32_t& pusher = first ? contact.b : contact.a;
+        pusher = input.bodies.add_stand_in(pusher);
+        contact.softness = 0;
+        contact.pace.wanted = 0;
+    }
+}
+
 void ContactIslands::join(const Input& input) {
     const SolverBodies& bodies = input.bodies;
     sets_.reset(bodies.size());
@@ -123,6 +136,7 @@ void ContactIslands::add_live_island(const Input& input, const Island& island) {
     Demand& demand = demands_[island_of_[bodies.of(island.bodies.front())]];
     demand.tied = true;
     demand.work += law::bond_work * static_cast<float>(island.bonds.size());
+    demand.cost += work::strained_bond * static_cast<float>(island.bonds.size());
     double spins = 0;
     for (const Slot slot : island.bodies) spins += length_squared(state.bodies[slot].motion.angular_velocity);
     demand.spin = std::max(demand.spin, static_cast<float>(std::sqrt(spins / double(island.bodies.size()))));
@@ -156,6 +170,7 @@ void ContactIslands::add_joint(const Input& input, const Joint& joint, float tim
     Demand& demand = demand_at(bodies.of(joint.a), bodies.of(joint.b));
     demand.tied = true;
     demand.work += law::joint_work;
+    demand.cost += law::joint_work;
     float acceleration = 0, spin = 0;
     double pull = length(joint.force), inverse_mass = 0;
     for (const Slot slot : {joint.a, joint.b}) {
@@ -182,39 +197,68 @@ void ContactIslands::add_joint(const Input& input, const Joint& joint, float tim
     demand.needed = std::max(demand.needed, law::joint_rate(acceleration, spin));
 }
 
-void ContactIslands::schedule_islands(const StepSettings& slice) {
+law::Substeps ContactIslands::substeps_of(const Demand& demand, const StepSettings& slice, float allowed) const {
     const auto effort = static_cast<float>(slice.effort), time = static_cast<float>(slice.dt);
-    float modest_work = 0, all_work = law::least_work;
-    for (const Demand& demand : demands_) {
-        modest_work += law::modest_work_of(demand.work);
-        all_work += demand.work;
+    return law::substeps_given(demand, modest_work_, time, effort, static_cast<float>(length(slice.gravity)),
+                               allowed / (time * effort));
+}
+
+float ContactIslands::allowed_substeps(const StepSettings& slice) {
+    least_cost = 0;
+    if (slice.work == unlimited) return law::far_limit;
+    const auto cost_at = [&](float allowed) {
+        double sum = 0, most = 0;
+        for (const Demand& demand : demands_) {
+            const double count = substeps_of(demand, slice, allowed).count;
+            sum += demand.cost * count + work::live_bond * demand.bonds;
+            most = std::max(most, count);
+        }
+        // The groups' counts fall off in a series, whose sum is about three times its first term.
+        return sum + 3 * most * work::group;
+    };
+    least_cost = cost_at(0);
+    // Bisection over the counts that `law::substeps_for` gives.
+    const auto count_at = [](int step) { return float((2U + unsigned(step) % 2) << (unsigned(step) / 2)); };
+    int fits = 0, too_many = 28;
+    while (too_many - fits > 1) {
+        const int step = (fits + too_many) / 2;
+        (cost_at(count_at(step)) <= slice.work ? fits : too_many) = step;
     }
-    // Substeps are rounded up, by a third at most.
-    const auto allowed_rate =
-        static_cast<float>(std::min<double>(0.75 * slice.work / (all_work * time * effort), law::far_limit));
+    return count_at(fits);
+}
+
+void ContactIslands::schedule_islands(const StepSettings& slice) {
+    const auto time = static_cast<float>(slice.dt);
+    modest_work_ = 0;
+    for (Demand& demand : demands_) {
+        modest_work_ += law::modest_work_of(demand.work);
+        demand.head = static_cast<float>(demand.highest - demand.lowest);
+    }
+    const float allowed = allowed_substeps(slice);
+    cost = 0;
     groups_.clear();
     open_groups_.clear();
     most_substeps = 0;
     out_of_substeps = false;
     for (Demand& demand : demands_) {
-        const float work = std::max(demand.work, 1.0F);
-        demand.head = static_cast<float>(demand.highest - demand.lowest);
-        const law::Substeps given = law::substeps_given(demand, modest_work, time, effort,
-                                                        static_cast<float>(length(slice.gravity)), allowed_rate);
+        const float size = std::max(demand.work, 1.0F);
+        const law::Substeps given = substeps_of(demand, slice, allowed);
+        cost += demand.cost * float(given.count) + work::live_bond * demand.bonds;
         out_of_substeps = out_of_substeps || given.too_few;
         Schedule schedule{given.count};
         if (demand.tied) schedule.stage = law::substeps_per_stage(time / float(schedule.substeps), demand.spin);
         most_substeps = std::max(most_substeps, schedule.substeps);
 
-        const bool small = work < group_work;
+        const bool small = size < group_work;
         auto open =
             std::ranges::find(open_groups_, schedule, [&](std::uint32_t group) { return groups_[group].schedule; });
         if (!small || open == open_groups_.end()) {
             open = open_groups_.insert(open_groups_.end(), static_cast<std::uint32_t>(groups_.size()));
             groups_.push_back({schedule});
+            cost += work::group * float(given.count);
         }
         demand.group = *open;
-        if ((groups_[demand.group].work += work) >= group_work) open_groups_.erase(open);
+        if ((groups_[demand.group].work += size) >= group_work) open_groups_.erase(open);
     }
 }
 
@@ -259,10 +303,12 @@ void ContactIslands::fill_groups(const Input& input) {
 
 void ContactIslands::find(const Input& input, const StepSettings& slice) {
     list_links(input, slice);
+    add_stand_ins(input);
     join(input);
     for (const SolverContact& contact : contacts) {
         Demand& demand = demand_at(contact.a, contact.b);
         demand.work += 1;
+        demand.cost += contact.open ? work::open_contact : 1;
         demand.loaded_contacts += contact.pace.needed > 0 ? 1.0F : 0.0F;
         demand.contact_rates += contact.pace.needed;
         demand.wanted = std::max(demand.wanted, contact.pace.wanted);
@@ -277,6 +323,7 @@ void ContactIslands::find(const Input& input, const StepSettings& slice) {
     for (std::uint32_t index = input.bodies.first_dynamic(); index < input.bodies.size(); ++index) {
         if (is_free(index)) continue;
         Demand& demand = demand_at(index, 0);
+        demand.cost += work::moved_body;
         demand.weight += static_cast<float>(length(input.bodies[index].force));
         const double potential = -dot(slice.gravity, input.bodies[index].centre);
         demand.highest = std::max(demand.highest, potential);

@@ -33,7 +33,7 @@ class ContactIslands {
 public:
     struct Input {
         const State& state;
-        const SolverBodies& bodies;
+        SolverBodies& bodies;
         std::span<const ContactEdge> contacts;
         std::span<const Approach> approaches;
         std::span<const Push> pushes;
@@ -55,6 +55,8 @@ public:
     Buckets islands_in, joints_in;
     Buckets pushes_in; ///< Into `Input::pushes`.
 
+    /// By dynamics/work.h: of all the substeps, and of those that no budget could have saved.
+    double cost = 0, least_cost = 0;
     int most_substeps = 0;
     bool out_of_substeps = false;
 
@@ -63,6 +65,7 @@ private:
 
     struct Demand : law::Demand {
         double highest = -unlimited, lowest = unlimited; ///< Potentials of gravity.
+        float cost = 0;                                  ///< Of a substep, by dynamics/work.h.
         bool tied = false;
         std::uint32_t group = 0;
     };
@@ -72,14 +75,19 @@ private:
     };
 
     void list_links(const Input& input, const StepSettings& slice);
+    void add_stand_ins(const Input& input);
     void join(const Input& input);
     Demand& demand_at(std::uint32_t a, std::uint32_t b);
     void add_live_island(const Input& input, const Island& island);
     void add_joint(const Input& input, const Joint& joint, float time);
+    law::Substeps substeps_of(const Demand& demand, const StepSettings& slice, float allowed) const;
+    /// The most that any island may have, but for its barest needs, if the slice is to keep to its budget.
+    float allowed_substeps(const StepSettings& slice);
     void schedule_islands(const StepSettings& slice);
     void fill_groups(const Input& input);
 
     DisjointSets sets_;
+    float modest_work_ = 0;
     std::vector<Slot> live_islands_, joints_;
     std::vector<std::uint32_t> island_of_, places_; ///< By solver body.
     std::vector<Demand> demands_;

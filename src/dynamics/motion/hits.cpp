@@ -8,6 +8,7 @@ void record_hit(const State& state, const SolverBodies& bodies, const SolverCont
                 std::vector<HitRecord>& hits) {
     if (!solved.approach.arriving || solved.approach.speed < least_speed || !(solved.impulse > 0)) return;
     const Contact& contact = state.contacts[solved.contact];
+    if (state.bodies[contact.a].one_way || state.bodies[contact.b].one_way) return;
     Vec3f arm;
     for (const ContactPoint& point : contact.used()) arm += point.arm * point.crept;
     arm = contact.crept() > 0 ? arm / contact.crept() : centre_of_pressure(contact).first;

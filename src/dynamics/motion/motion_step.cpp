@@ -90,9 +90,8 @@ void MotionStep::advance(State& state, const Input& input, const StepSettings& s
     }
     apply_outcomes(state, slice, input.contacts.size(), records);
     records.contacts = islands_.contacts.size();
-    for (std::size_t group = 0; group < islands_.group_count(); ++group)
-        records.report.work +=
-            std::max(islands_.work(group), law::least_work) * float(islands_.schedule(group).substeps);
+    records.report.work += islands_.cost;
+    records.least_work += islands_.least_cost;
     records.report.slices += 1;
     records.report.substeps += static_cast<std::uint32_t>(islands_.most_substeps);
     records.report.out_of_substeps = records.report.out_of_substeps || islands_.out_of_substeps;

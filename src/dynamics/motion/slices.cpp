@@ -31,6 +31,8 @@ Slice plan_slice(State& state, const SliceInput& input, std::vector<Slot>& chang
     double approach = unlimited, brief = 0;
     for (const auto [id, time, lasting] : input.threats) {
         const Island& island = state.islands[id];
+        // What is driven or pushed for the whole slice cannot wait.
+        if (lasting < input.remaining && !input.allowance.admit(state, id)) continue;
         const float spell = live_spell(island);
         if (!is_brief(island, contacts) || (!last && time < spell) || lasting >= input.remaining) {
             make_live(state, id, time + lasting + spell, changed);

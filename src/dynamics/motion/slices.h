@@ -2,7 +2,7 @@
 // around each hit on an island whose substeps are too short to afford for long.
 #pragma once
 
-#include "dynamics/islands/knocks.h"
+#include "dynamics/islands/allowance.h"
 
 namespace spall::cpu {
 
@@ -10,6 +10,7 @@ struct SliceInput {
     std::span<const ContactEdge> contacts;
     std::span<const Approach> approaches;
     std::span<const Threat> threats;
+    Allowance& allowance;
     double remaining;
     int slices_left;
 };

@@ -95,6 +95,7 @@ bool is_sound(const SolverBody& body) {
 } // namespace
 
 std::span<const Slot> bodies_of(const State& state, const SolverBody& body) {
+    if (body.body == no_slot) return {};
     return body.lump == no_slot ? std::span(&body.body, 1) : std::span<const Slot>(state.islands[body.lump].bodies);
 }
 
@@ -144,6 +145,12 @@ void SolverBodies::gather(const State& state, const StepSettings& slice) {
         for (const Slot slot : bodies_of(state, body)) index_of_[slot] = static_cast<std::uint32_t>(index);
         describe(state, slice, body);
     });
+}
+
+std::uint32_t SolverBodies::add_stand_in(std::uint32_t index) {
+    const Lump lump = bodies_[index];
+    static_cast<Lump&>(bodies_.emplace_back()) = lump;
+    return size() - 1;
 }
 
 void SolverBodies::scatter(State& state, const StepSettings& slice, std::vector<Slot>& failed) {

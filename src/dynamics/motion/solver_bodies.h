@@ -30,6 +30,10 @@ public:
     /// Moves the bodies as these have moved. Lists those not finite or past 1e9 m/s, and leaves them at rest.
     void scatter(State& state, const StepSettings& slice, std::vector<Slot>& failed);
 
+    /// Adds a copy that keeps its velocity, for one-way debris to be pushed by. It counts as dynamic, and has no
+    /// pieces.
+    std::uint32_t add_stand_in(std::uint32_t index);
+
     std::uint32_t size() const { return static_cast<std::uint32_t>(bodies_.size()); }
     std::uint32_t first_dynamic() const { return first_dynamic_; }
     bool dynamic(std::uint32_t index) const { return index >= first_dynamic_; }

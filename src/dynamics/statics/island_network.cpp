@@ -69,7 +69,9 @@ void IslandNetwork::add_support(const Input& input, Slot slot) {
 
 void IslandNetwork::add_contact(const Input& input, Slot slot) {
     const Contact& contact = input.state.contacts[slot];
-    if (!is_touching(input.state, contact)) return;
+    if (!is_touching(input.state, contact) || input.state.bodies[contact.a].one_way ||
+        input.state.bodies[contact.b].one_way)
+        return;
     const std::uint32_t a = node_of(input, contact.a), b = node_of(input, contact.b);
     const Vec6 load = load_of(contact);
     if (b != no_node) add_scaled(network.nodes[b].force, load, 1);

@@ -5,11 +5,14 @@
 #include "dynamics/islands/islands.h"
 #include "dynamics/islands/liveness.h"
 #include "dynamics/islands/sleep.h"
+#include "dynamics/work.h"
 
 namespace spall::cpu {
 namespace {
 
 constexpr std::size_t least_kept_nodes = 64;
+/// Of what a tick's budget has left once contacts are found. The rest is for the motion solve.
+constexpr double loading_share = 0.4;
 
 } // namespace
 
@@ -39,7 +42,7 @@ void Statics::run_jobs(State& state, const StepSettings& settings, StepReport& r
                                 job.network != nullptr ? *job.network : networks_[worker]);
         });
     for (const Job& job : jobs_) {
-        if (job.outcome.solved) report.work += law::loading_work * float(state.islands[job.island].bonds.size());
+        if (job.outcome.solved) report.work += work::loaded_bond * float(state.islands[job.island].bonds.size());
         report.load_solves += job.outcome.solved ? 1 : 0;
         report.unconverged_load_solves += job.outcome.converged ? 0 : 1;
     }
@@ -82,17 +85,47 @@ void Statics::settle(State& state, const StepSettings& settings, StepReport& rep
     }
 }
 
+bool Statics::put_off_jobs(State& state, const Tick& tick) {
+    if (tick.settings.work == unlimited) return false;
+    // A push lasts no longer than its step.
+    for (const Push& push : tick.pushes) {
+        if (const Slot id = state.bodies[push.force.slot].island; id != no_slot) state.islands[id].unsolved_ticks = ~0U;
+    }
+    std::ranges::sort(jobs_, {},
+                      [&](const Job& job) { return std::pair(~state.islands[job.island].unsolved_ticks, job.island); });
+    double left = loading_share * tick.settings.work;
+    bool first = true;
+    return std::erase_if(jobs_, [&](const Job& job) {
+               Island& island = state.islands[job.island];
+               const double cost = work::loaded_bond * double(island.bonds.size());
+               if (std::exchange(first, false) || cost <= left || island.unsolved_ticks == ~0U) {
+                   left -= cost;
+                   island.unsolved_ticks = 0;
+                   return false;
+               }
+               ++island.unsolved_ticks;
+               // One that is known to be at rest has nothing to judge.
+               if (state.bodies[island.bodies.front()].rest_time < law::time_to_sleep) keep_awake(state, island);
+               if (island.anchored) stop_island(state, island);
+               return true;
+           }) > 0;
+}
+
 void Statics::update(State& state, const Tick& tick, StepRecords& records, std::vector<Slot>& changed) {
     jobs_.clear();
     for_each_awake_island(state, [&](Slot id, const Island& island) {
         if (!island.live()) add_job(state, id);
     });
+    if (put_off_jobs(state, tick)) records.report.cracks_waited = true;
     run_jobs(state, tick.settings, records.report, [&](const IslandNetwork::Input& input, IslandNetwork& network) {
-        return load_island(input, tick.pushes, is_brief(state.islands[input.island], tick.contacts), network);
+        const Island& island = state.islands[input.island];
+        return load_island(input, tick.pushes, is_brief(island, tick.contacts) || !tick.allowance.affords(island),
+                           network);
     });
     move_pieces(state, tick.settings.tasks, 1 / tick.settings.dt);
     for (const Job& job : jobs_) {
-        if (job.outcome.goes_live) make_live(state, job.island, live_spell(state.islands[job.island]), changed);
+        if (job.outcome.goes_live && tick.allowance.admit(state, job.island))
+            make_live(state, job.island, live_spell(state.islands[job.island]), changed);
         SPALL_ASSERT(job.outcome.converged || job.outcome.breaks.empty());
         for (const BreakRecord& record : job.outcome.breaks) {
             records.broken_bonds.push_back(record);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/jobs.h"
+#include "dynamics/islands/allowance.h"
 #include "dynamics/statics/island_loads.h"
 
 #include <memory>
@@ -17,6 +18,7 @@ public:
         const StepSettings& settings;
         std::span<const Push> pushes;
         std::size_t contacts;
+        Allowance& allowance;
     };
     /// Finds the loads of every awake island that is not live. Adds to `changed` the bodies whose contacts are out of
     /// date.
@@ -41,6 +43,8 @@ private:
     void add_job(const State& state, Slot island);
     template <class Solve>
     void run_jobs(State& state, const StepSettings& settings, StepReport& report, const Solve& solve);
+    /// Keeps the jobs that have waited longest, as far as the budget goes. Returns whether it put any off.
+    bool put_off_jobs(State& state, const Tick& tick);
     /// With a `rate`, the pieces also take on their motions times that as their velocities.
     void move_pieces(State& state, TaskSystem* tasks, double rate) const;
 
