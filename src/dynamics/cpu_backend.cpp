@@ -269,6 +269,7 @@ private:
         forget_pair(state_, a, b);
         for (const Slot end : {a, b}) {
             if (end == no_slot || !state_.bodies[end].dynamic()) continue;
+            state_.bodies[end].one_way = false;
             wake(state_, end);
             pair_again(state_, end);
             state_.regroup_from.push_back(end);

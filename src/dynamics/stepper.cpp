@@ -21,9 +21,11 @@ void add_driven_islands(const State& state, std::vector<Threat>& threats) {
     }
 }
 
+/// With no load solve, nothing else would take from a standing island a velocity that it was given.
 void stop_standing_islands(State& state) {
     for_each_awake_island(state, [&](Slot, const Island& island) {
-        if (island.standing()) stop_island(state, island);
+        if (!island.standing()) return;
+        for (const Slot slot : island.bodies) state.bodies[slot].motion = {state.bodies[slot].motion.pose};
     });
 }
 

@@ -49,6 +49,57 @@ TEST(Budget, RemovesNothingUnlessItMayAndLeavesNothingInTheAir) {
     for (const BodyId body : world.bodies()) EXPECT_FALSE(must(world.contacts(body)).empty());
 }
 
+TEST(Budget, OneWayDebrisIsCarriedAndWeighsNothing) {
+    World world = cpu_world({.budget = {.work = 1, .one_way = true}});
+    const BodyId cart = must(world.add_body({.shape = Box{{2, 0.2, 2}},
+                                             .position = {0, 0.1, 0},
+                                             .velocity = {1, 0, 0},
+                                             .material = {.density = 10, .friction = 0.5}}));
+    std::vector<BodyId> debris;
+    for (int i = 0; i < 2; ++i) {
+        debris.push_back(add_box(world, {0, 0.6 + 0.5 * i, 0}, {0.2, 0.2, 0.2}, {.density = 8000}));
+        must(world.mark_debris(debris.back()));
+    }
+    run(world, 120);
+    // Both lie on the cart, one inside the other.
+    for (const BodyId piece : debris) EXPECT_NEAR(position_of(world, piece).y, 0.3, 0.002);
+    double borne = 0;
+    for (const BodyContact& contact : must(world.contacts(cart))) borne += std::max(contact.force.y, 0.0);
+    EXPECT_NEAR(borne, 8 * 9.81, 2);
+}
+
+TEST(Budget, CracksWaitTheirTurnNearestFirstAndNoneIsLost) {
+    const auto run_beams = [](double work) {
+        World world = cpu_world({.budget = {.work = work, .focus = {0, 9, 0}}});
+        // Steel cantilevers that their own weight bends.
+        std::vector<BodyId> tips;
+        for (int beam = 0; beam < 6; ++beam) {
+            BodyId last = must(world.add_body({.position = {-0.5, 9, 4.0 * beam}, .motion = Motion::fixed}));
+            for (int i = 0; i < 12; ++i) {
+                const BodyId next = add_box(world, {0.5 + i, 9, 4.0 * beam}, {1, 0.04, 0.04}, materials::steel);
+                must(world.add_bond({.a = std::exchange(last, next), .b = next}));
+            }
+            tips.push_back(last);
+        }
+        std::vector<int> fell_at(tips.size());
+        bool waited = false;
+        for (int step = 1; step <= 3000 && std::ranges::min(fell_at) == 0; ++step) {
+            run(world, 1);
+            waited = waited || world.report().cracks_waited;
+            for (std::size_t i = 0; i < tips.size(); ++i) {
+                if (fell_at[i] == 0 && position_of(world, tips[i]).y < 5) fell_at[i] = step;
+            }
+        }
+        EXPECT_EQ(waited, work < unlimited);
+        return fell_at;
+    };
+    const std::vector<int> free = run_beams(unlimited), held = run_beams(4000);
+    EXPECT_EQ(free.front(), free.back());
+    EXPECT_NEAR(held.front(), free.front(), 12);
+    EXPECT_GT(held.back(), 2 * held.front());
+    EXPECT_TRUE(std::ranges::is_sorted(held));
+}
+
 TEST(Budget, EffortAndDebrisLimitsChangeWhileRunning) {
     World world = shower({});
     run(world, 40);

@@ -129,7 +129,8 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
     std::array<Manifold, max_manifolds_per_pair> manifolds;
     const std::size_t count = collide(query, pair.cache, manifolds);
     const bool hulls = !a.shape->parts.empty() && (is_hull(*a.shape) || is_hull(*b.shape));
-    cost += work::search + float(count) * (hulls ? work::hull_manifold : work::plain_manifold);
+    cost += work::search * float(std::max<std::size_t>(a.shape->parts.size(), 1) + b.shape->parts.size() - 1) +
+            float(count) * (hulls ? work::hull_manifold : work::plain_manifold);
     pair.found_offset = offset;
     pair.found_rotation = rotation;
     pair.found_margin = swept ? 0 : query.margin;

@@ -28,20 +28,15 @@ double Allowance::cost_of(const Island& island) const {
            closed_share * contacts_ * std::max(0.0F, substeps - substeps_);
 }
 
-bool Allowance::affords(const Island& island) const {
-    return left_ == unlimited || island.live() || admitted_.empty() || cost_of(island) <= left_ ||
-           std::ranges::find(admitted_, island.bodies.front()) != admitted_.end();
-}
-
 bool Allowance::admit(State& state, Slot id) {
     const Island& island = state.islands[id];
-    if (!affords(island)) {
+    if (left_ == unlimited || island.live() || std::ranges::find(admitted_, island.bodies.front()) != admitted_.end())
+        return true;
+    if (!admitted_.empty() && cost_of(island) > left_) {
         keep_awake(state, island);
         refused_ = true;
         return false;
     }
-    if (left_ == unlimited || island.live() || std::ranges::find(admitted_, island.bodies.front()) != admitted_.end())
-        return true;
     left_ -= cost_of(island);
     substeps_ = std::max(substeps_, least_substeps(island, time_));
     admitted_.push_back(island.bodies.front());

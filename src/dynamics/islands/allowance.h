@@ -12,9 +12,7 @@ public:
     void begin(State& state, const StepSettings& tick, std::span<const Threat> threats, std::size_t contacts,
                std::vector<Slot>& changed);
 
-    /// The first is always afforded, so that every crack has its turn.
-    bool affords(const Island& island) const;
-    /// Returns whether it may go live. If not, it is kept awake.
+    /// Returns whether it may go live. If not, it is kept awake. The first always may, so every crack has its turn.
     bool admit(State& state, Slot island);
 
     bool has_refused() const { return refused_; }

@@ -17,11 +17,6 @@ void make_live(State& state, Slot island, float time, std::vector<Slot>& changed
 /// Counts `time` off each awake live island, damps its ringing, and lets those whose spell is over be lumps or stand.
 void calm_islands(State& state, double time, std::size_t contacts);
 
-/// With no load solve, nothing else would take from a standing island a velocity that it was given.
-inline void stop_island(State& state, const Island& island) {
-    for (const Slot slot : island.bodies) state.bodies[slot].motion = {state.bodies[slot].motion.pose};
-}
-
 /// Calls `visit(id, island)` for each island that is awake.
 template <class Visit> void for_each_awake_island(State& state, const Visit& visit) {
     for (std::size_t i = 0; state.islands.in_use() > 0 && i < state.awake.size(); ++i) {

@@ -106,7 +106,6 @@ bool Statics::put_off_jobs(State& state, const Tick& tick) {
                ++island.unsolved_ticks;
                // One that is known to be at rest has nothing to judge.
                if (state.bodies[island.bodies.front()].rest_time < law::time_to_sleep) keep_awake(state, island);
-               if (island.anchored) stop_island(state, island);
                return true;
            }) > 0;
 }
@@ -118,9 +117,7 @@ void Statics::update(State& state, const Tick& tick, StepRecords& records, std::
     });
     if (put_off_jobs(state, tick)) records.report.cracks_waited = true;
     run_jobs(state, tick.settings, records.report, [&](const IslandNetwork::Input& input, IslandNetwork& network) {
-        const Island& island = state.islands[input.island];
-        return load_island(input, tick.pushes, is_brief(island, tick.contacts) || !tick.allowance.affords(island),
-                           network);
+        return load_island(input, tick.pushes, is_brief(state.islands[input.island], tick.contacts), network);
     });
     move_pieces(state, tick.settings.tasks, 1 / tick.settings.dt);
     for (const Job& job : jobs_) {
