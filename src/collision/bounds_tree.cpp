@@ -105,18 +105,14 @@ Bounds BoundsTree::bounds(std::uint32_t id) const {
             {widened(box.high.x), widened(box.high.y), widened(box.high.z)}};
 }
 
-double BoundsTree::entry_distance(const CompactBounds& box, Vec3 from, Vec3 direction, double radius) {
-    double enter = 0, leave = unlimited;
+BoundsTree::Slabs::Slabs(Vec3 from, Vec3 direction, double radius) {
     for (int axis = 0; axis < 3; ++axis) {
-        const double low = box.low[axis] - radius - from[axis], high = box.high[axis] + radius - from[axis];
-        if (direction[axis] == 0) {
-            if (low > 0 || high < 0) return unlimited;
-            continue;
-        }
-        enter = std::max(enter, (direction[axis] > 0 ? low : high) / direction[axis]);
-        leave = std::min(leave, (direction[axis] > 0 ? high : low) / direction[axis]);
+        // A little is added, so that a path that lies in a face of the box is inside it.
+        const double width = radius + 1e-15 * (std::abs(from[axis]) + radius) + 1e-100;
+        ahead[axis] = from[axis] + width;
+        behind[axis] = from[axis] - width;
+        inverse[axis] = std::abs(direction[axis]) > 1e-300 ? 1 / direction[axis] : 1e300;
     }
-    return enter <= leave * (1 + 1e-14) ? enter : unlimited;
 }
 
 std::uint32_t BoundsTree::add_node(const Node& node) {

@@ -71,9 +71,8 @@ public:
             std::uint32_t node;
             double distance;
         };
-        const auto reach = [&](std::uint32_t node) {
-            return Pending{node, entry_distance(nodes_[node].bounds, from, direction, radius)};
-        };
+        const Slabs slabs(from, direction, radius);
+        const auto reach = [&](std::uint32_t node) { return Pending{node, slabs.entry_distance(nodes_[node].bounds)}; };
         std::array<Pending, max_height> stack;
         stack[0] = reach(root_);
         for (std::size_t depth = 1; depth > 0;) {
@@ -107,8 +106,20 @@ private:
         std::uint32_t height;
     };
 
-    /// Unlimited for a miss.
-    static double entry_distance(const CompactBounds& box, Vec3 from, Vec3 direction, double radius);
+    /// Kay and Kajiya's test of a path against many boxes, with no division and no branch for each.
+    struct Slabs {
+        Vec3 ahead, behind, inverse;
+
+        Slabs(Vec3 from, Vec3 direction, double radius);
+        /// Unlimited for a miss.
+        double entry_distance(const CompactBounds& box) const {
+            const Vec3 a = scaled(box.low.as<double>() - ahead, inverse),
+                       b = scaled(box.high.as<double>() - behind, inverse);
+            const double enter = std::max(largest(lowest(a, b)), 0.0);
+            return enter <= smallest(highest(a, b)) * (1 + 1e-14) ? enter : unlimited;
+        }
+    };
+
     std::uint32_t add_node(const Node& node);
     std::uint32_t add_leaf(const Leaf& leaf);
     void free_node(std::uint32_t node);

@@ -74,13 +74,17 @@ std::size_t BroadPhase::gather_entries(TaskSystem* tasks) {
     return moved;
 }
 
-void BroadPhase::find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) {
-    if (!std::exchange(any_set_, false) || restless_.empty()) return out.clear();
+bool BroadPhase::find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out, std::size_t most) {
+    if (!std::exchange(any_set_, false) || restless_.empty()) {
+        out.clear();
+        return true;
+    }
     const std::size_t moved = gather_entries(tasks);
     work_.found.resize(worker_count(tasks));
 
     parallel_for(tasks, moved, 256, [&](std::size_t begin, std::size_t end, int worker) {
         for (const ColumnGrid::Entry& entry : std::span(work_.entries).subspan(begin, end - begin)) {
+            if (work_.found[worker].pairs.size() > most) return;
             settled_.query(entry.bounds, [&](std::uint32_t other) {
                 if (entry.group != 0 && entry.group == proxies_[other].group) return;
                 work_.found[worker].pairs.push_back(pair_key(entry.id, other));
@@ -90,29 +94,31 @@ void BroadPhase::find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) 
     work_.grid.build(tasks, work_.entries, moved);
     const std::size_t grain = 1 + 512 * work_.grid.columns() / restless_.size();
     parallel_for(tasks, work_.grid.columns(), grain, [&](std::size_t begin, std::size_t end, int worker) {
-        for (std::size_t column = begin; column < end; ++column) work_.grid.sweep(column, work_.found[worker].pairs);
+        for (std::size_t column = begin; column < end; ++column)
+            work_.grid.sweep(column, work_.found[worker].pairs, most);
     });
-    sort_pairs(tasks, out);
-    settle();
+    // A worker gives up only once it alone has too many, so this does not depend on how they shared the search.
+    std::size_t total = 0;
+    for (const auto& found : work_.found) total += found.pairs.size();
+    total <= most ? sort_pairs(tasks, total, out) : out.clear();
+    for (auto& found : work_.found) found.pairs.clear();
+    settle(false);
+    return total <= most;
 }
 
-void BroadPhase::sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) {
+void BroadPhase::sort_pairs(TaskSystem* tasks, std::size_t total, std::vector<std::uint64_t>& out) {
     // Both searches ran on bounds that were rounded outwards.
     const auto apart = [&](std::uint64_t pair) {
         return !overlaps(proxies_[pair >> 32U].bounds, proxies_[static_cast<std::uint32_t>(pair)].bounds);
     };
-    std::size_t total = 0;
-    for (const auto& found : work_.found) total += found.pairs.size();
     tasks = if_many(tasks, total, 4096);
     parallel_each(tasks, work_.found.size(), 1, [&](std::size_t i) { std::erase_if(work_.found[i].pairs, apart); });
     total = 0;
     for (auto& found : work_.found) found.place = std::exchange(total, total + found.pairs.size());
     if (total > out.capacity()) out.reserve(total * 3 / 2);
     out.resize(total);
-    parallel_each(tasks, work_.found.size(), 1, [&](std::size_t i) {
-        std::ranges::copy(work_.found[i].pairs, out.data() + work_.found[i].place);
-        work_.found[i].pairs.clear();
-    });
+    parallel_each(tasks, work_.found.size(), 1,
+                  [&](std::size_t i) { std::ranges::copy(work_.found[i].pairs, out.data() + work_.found[i].place); });
 
     // A counting sort on the low id's leading bits leaves short runs to finish.
     const auto shift = static_cast<unsigned>(std::bit_width(8 * proxies_.size() / (total + 1)));
@@ -126,11 +132,11 @@ void BroadPhase::sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out) 
 }
 
 /// New proxies settle at once: most of a large scene never moves.
-void BroadPhase::settle() {
+void BroadPhase::settle(bool all) {
     auto& leaves = work_.leaves;
     for (std::size_t slot = restless_.size(); slot-- > 0;) {
         Restless& restless = restless_[slot];
-        if (++restless.idle_searches <= searches_before_settling && !restless.is_new) continue;
+        if (++restless.idle_searches <= searches_before_settling && !restless.is_new && !all) continue;
         leaves.push_back({restless.id, compact(proxies_[restless.id].bounds)});
         leave_restless(restless.id);
     }

@@ -26,8 +26,20 @@ public:
     const Bounds& bounds(std::uint32_t id) const { return proxies_[id].bounds; }
 
     /// Replaces `out` with every overlapping pair of which one or both were set since the last call, sorted and
-    /// unique, each as (low id << 32 | high id).
-    void find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out);
+    /// unique, each as (low id << 32 | high id). If there are more than about `most`, it finds none and returns false.
+    bool find_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out, std::size_t most = SIZE_MAX);
+
+    /// Moves proxies into the tree: those that are new or have rested, or else `all`.
+    void settle(bool all);
+    /// Calls `visit(other)`, in any order, for each proxy in the tree that pairs with `id`.
+    template <class Visit> void for_each_overlap(std::uint32_t id, const Visit& visit) const {
+        const Proxy& own = proxies_[id];
+        settled_.query(own.bounds, [&](std::uint32_t other) {
+            const Proxy& near = proxies_[other];
+            if (other != id && (own.group == 0 || own.group != near.group) && overlaps(own.bounds, near.bounds))
+                visit(other);
+        });
+    }
 
 private:
     static constexpr std::uint32_t none = ~0U;
@@ -59,8 +71,7 @@ private:
 
     void leave_restless(std::uint32_t id);
     std::size_t gather_entries(TaskSystem* tasks);
-    void sort_pairs(TaskSystem* tasks, std::vector<std::uint64_t>& out);
-    void settle();
+    void sort_pairs(TaskSystem* tasks, std::size_t total, std::vector<std::uint64_t>& out);
 
     std::vector<Proxy> proxies_;
     std::vector<Restless> restless_; ///< Lately set. They are searched with a grid that is built anew each time.

@@ -114,14 +114,14 @@ void ColumnGrid::scan(const Entry& entry, std::span<const Entry> later, std::siz
     }
 }
 
-void ColumnGrid::sweep(std::size_t column, std::vector<std::uint64_t>& pairs) {
+void ColumnGrid::sweep(std::size_t column, std::vector<std::uint64_t>& pairs, std::size_t most) {
     std::span<Entry> moved = lists_[2 * column], still = lists_[2 * column + 1];
     if (moved.empty()) return;
     // Ties may fall either way: they change the order of the pairs, which the caller sorts, and not which are found.
     const auto start = [](const Entry& entry) { return entry.bounds.low.x; };
     std::ranges::sort(moved, {}, start);
     std::ranges::sort(still, {}, start);
-    while (!moved.empty()) {
+    while (!moved.empty() && pairs.size() <= most) {
         if (!still.empty() && start(still[0]) < start(moved[0])) {
             scan(still[0], moved, column, pairs);
             still = still.subspan(1);

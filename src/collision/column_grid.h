@@ -19,7 +19,8 @@ public:
     void build(TaskSystem* tasks, std::span<Entry> entries, std::size_t moved);
     std::size_t columns() const { return std::size_t{across_[0].cells} * across_[1].cells; }
     /// Appends pairs as (low id << 32 | high id). Each is found in one column only. Columns may be swept in parallel.
-    void sweep(std::size_t column, std::vector<std::uint64_t>& pairs);
+    /// It stops once `pairs` holds more than `most`.
+    void sweep(std::size_t column, std::vector<std::uint64_t>& pairs, std::size_t most);
 
 private:
     struct Axis {

@@ -72,14 +72,15 @@ Hit ray_polytope(const Path& path, const Polytope& polytope) {
     for (const Polytope::Face& face : polytope.faces) {
         const Vec3 normal = face.normal.as<double>();
         const double height = dot(normal, path.from) - face.offset, rate = dot(normal, path.direction);
-        if (rate == 0 && height > 0) return std::nullopt;
+        if (rate >= 0 && height > 0) return std::nullopt;
         if (rate > 0) leave = std::min(leave, -height / rate);
-        if (rate < 0 && -height / rate > enter) {
+        if (rate < 0 && height >= 0 && -height / rate > enter) {
             enter = -height / rate;
             entered = normal;
         }
+        if (enter > leave) return std::nullopt;
     }
-    if (enter < 0 || enter > leave) return std::nullopt;
+    if (enter < 0) return std::nullopt;
     return ShapeHit{enter, path.at(enter), normalized(entered)};
 }
 
@@ -161,8 +162,10 @@ Hit hit_shape(Path path, const CollisionShape& shape) {
         shape.triangles->tree().cast(path.from, path.direction, path.max_distance, path.radius, visit);
     }
     for (const Convex& part : shape.parts) {
-        const Pose pose{part.position.as<double>(), normalized(part.rotation.as<double>())};
-        if (length(cross(path.from - pose.position, path.direction)) > 1.001 * part.reach + path.radius) continue;
+        const Vec3 position = part.position.as<double>();
+        if (length_squared(cross(path.from - position, path.direction)) > square(1.001 * part.reach + path.radius))
+            continue;
+        const Pose pose{position, normalized(part.rotation.as<double>())};
         const Path local = path.into(pose);
         const Hit hit = is_round(part)    ? hit_round(local, part)
                         : path.radius > 0 ? sweep_polytope(local, part.polytope)

@@ -75,8 +75,9 @@ public:
     Tally gas(std::uint32_t index, const GasPressure& gas) {
         const Surroundings::Body& body = around_.bodies[index];
         Tally tally;
-        if (gas.contents[index] != 0) return tally;
+        if (length(body.pose.position - gas.centre) > gas.reach + body.type->collision().reach) return tally;
         for (const Facet& facet : exposed(index, gas.centre, gas.reach, 0, gas.contents)) {
+            if (gas.contents(index)) break;
             const double impulse = gas.impulse_on(body, facet.normal);
             press(tally, body, facet, impulse, 2 * impulse / gas.peak);
         }
@@ -84,9 +85,9 @@ public:
     }
 
 private:
-    std::span<const Facet> exposed(std::uint32_t index, Vec3 eye, double reach, double finest,
-                                   std::span<const std::uint8_t> ignored) {
+    std::span<const Facet> exposed(std::uint32_t index, Vec3 eye, double reach, double finest, const Ignored& ignored) {
         const Surroundings::Body& body = around_.bodies[index];
+        if (def_.shielding && around_.hides_from_afar(index, eye, ignored)) return {};
         find_facets(body, eye, reach, finest, facets_);
         std::erase_if(facets_, [&](const Facet& facet) {
             const Vec3 point = just_outside(facet, body);

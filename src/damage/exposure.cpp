@@ -100,8 +100,15 @@ struct FacetMaker {
     }
 };
 
-bool is_ignored(std::span<const std::uint8_t> ignored, std::uint32_t body) {
-    return !ignored.empty() && ignored[body] != 0;
+bool is_faceted(const CollisionShape& shape) {
+    return !shape.parts.empty() &&
+           std::ranges::none_of(shape.parts, [](const Convex& part) { return part.polytope.faces.empty(); });
+}
+
+/// The same for directions that are within about two degrees.
+std::size_t cell_of(Vec3 direction) {
+    const Vec3 cell = (direction + Vec3{1, 1, 1}) * 24.0;
+    return std::size_t(cell.x) + 49 * (std::size_t(cell.y) + 49 * std::size_t(cell.z));
 }
 
 } // namespace
@@ -124,39 +131,82 @@ Surroundings::Surroundings(const Target& target, const Bounds& reach, std::uint3
         leaves.push_back({std::uint32_t(leaves.size()), compact(world_bounds(type.collision(), body.pose))});
     }
     tree_.assign(leaves);
+    sides_.resize(bodies.size());
 }
 
 std::optional<Surroundings::Hit> Surroundings::cast(Vec3 from, Vec3 direction, double reach,
-                                                    std::span<const std::uint8_t> ignored) const {
+                                                    const Ignored& ignored) const {
     std::optional<Hit> nearest;
     tree_.cast(from, direction, reach, 0, [&](std::uint32_t index, double left) {
-        if (is_ignored(ignored, index)) return left;
         const auto hit = ray_cast(bodies[index].type->collision(), bodies[index].pose, from, direction, left);
-        if (hit && (!nearest || std::pair(hit->distance, index) < std::pair(nearest->distance, nearest->body)))
+        if (hit && (!nearest || std::pair(hit->distance, index) < std::pair(nearest->distance, nearest->body)) &&
+            !(ignored && ignored(index)))
             nearest = Hit{*hit, index};
         return nearest ? std::min(reach, nearest->distance * (1 + 1e-5) + 1e-5) : reach;
     });
     return nearest;
 }
 
-bool Surroundings::is_clear(Vec3 from, Vec3 to, std::span<const std::uint8_t> ignored) const {
+bool Surroundings::blocks(std::uint32_t index, Vec3 from, Vec3 to) const {
+    const Body& body = bodies[index];
+    const CollisionShape& shape = body.type->collision();
+    std::vector<Side>& sides = sides_[index];
+    if (sides.empty() && is_faceted(shape)) {
+        for (const Convex& part : shape.parts) {
+            const Vec3 origin = body.pose.rotation * part.position.as<double>();
+            const Mat3 axes = to_matrix(body.pose.rotation * normalized(part.rotation.as<double>()));
+            const std::size_t end = sides.size() + part.polytope.faces.size();
+            for (const Polytope::Face& face : part.polytope.faces) {
+                const Vec3 normal = axes * face.normal.as<double>();
+                sides.push_back({normal, face.offset + dot(normal, origin), end});
+            }
+        }
+    }
+    if (sides.empty()) return ray_cast(shape, body.pose, from, normalized(to - from), length(to - from)).has_value();
+    from -= body.pose.position;
+    to -= body.pose.position;
+    // Cyrus and Beck's clipping, of the segment by each part. One that starts inside is not stopped.
+    for (std::size_t i = 0; i < sides.size(); i = sides[i].end_of_part) {
+        double enter = -1, leave = 1;
+        for (const Side& side : std::span(sides).subspan(i, sides[i].end_of_part - i)) {
+            const double first = dot(side.normal, from) - side.offset, last = dot(side.normal, to) - side.offset;
+            if (first >= 0 && last < first) enter = std::max(enter, first / (first - last));
+            if (last > 0 && last >= first) leave = first > 0 ? -1 : std::min(leave, first / (first - last));
+            if (enter > leave || leave < 0) break;
+        }
+        if (enter >= 0 && enter <= leave) return true;
+    }
+    return false;
+}
+
+bool Surroundings::is_clear(Vec3 from, Vec3 to, const Ignored& ignored) const {
     if (from == to || bodies.empty()) return true;
     // It starts a little on, or one from a charge that lies on the ground would hit that at once.
-    const Vec3 direction = normalized(to - from), start = from + (to - from) * 1e-4;
-    const double reach = length(to - start);
-    const auto blocks = [&](std::uint32_t index) {
-        return !is_ignored(ignored, index) &&
-               ray_cast(bodies[index].type->collision(), bodies[index].pose, start, direction, reach);
+    const Vec3 start = from + (to - from) * 1e-4, direction = normalized(to - from);
+    std::uint32_t& usual = usual_blockers_[cell_of(direction) % usual_blockers_.size()];
+    const auto stops = [&](std::uint32_t index) {
+        if (!blocks(index, start, to) || (ignored && ignored(index))) return false;
+        usual = last_blocker_ = index;
+        return true;
     };
-    if (blocks(last_blocker_)) return false;
+    const auto is_terrain = [&](std::uint32_t index) { return bodies[index].type->collision().triangles != nullptr; };
+    if (stops(last_blocker_) || (usual != last_blocker_ && !is_terrain(usual) && stops(usual))) return false;
+    const double reach = length(to - start);
     bool clear = true;
+    // Terrain comes last, since it is dear to test, and its bounds hold nearly every ray.
+    std::vector<std::uint32_t> terrains;
     tree_.cast(start, direction, reach, 0, [&](std::uint32_t index, double /*left*/) {
-        if (index == last_blocker_ || !blocks(index)) return reach;
-        last_blocker_ = index;
-        clear = false;
-        return -1.0;
+        is_terrain(index) ? terrains.push_back(index) : void(clear = !stops(index));
+        return clear ? reach : -1.0;
     });
-    return clear;
+    return clear && std::ranges::none_of(terrains, stops);
+}
+
+bool Surroundings::hides_from_afar(std::uint32_t body, Vec3 eye, const Ignored& ignored) const {
+    const Vec3 offset = bodies[body].pose.position - eye;
+    const double width = 2 * bodies[body].type->collision().reach / length(offset);
+    // The ray ends short of the body's own neighbours, which may hide its middle and not its face.
+    return width < widest_facet / 2 && !is_clear(eye, eye + offset * (1 - width), ignored);
 }
 
 std::optional<Vec3> Surroundings::way_out(Vec3 centre, double radius, int moves) const {

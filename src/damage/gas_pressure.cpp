@@ -23,7 +23,7 @@ Vec3 spread_direction(int index, int count) {
     return {across * portable::cos(golden_angle * index), y, across * portable::sin(golden_angle * index)};
 }
 
-Hits sound_out(const Surroundings& around, Vec3 from, int count, double reach, std::span<const std::uint8_t> ignored) {
+Hits sound_out(const Surroundings& around, Vec3 from, int count, double reach, const Ignored& ignored) {
     Hits hits;
     for (int i = 0; i < count; ++i) hits.push_back(around.cast(from, spread_direction(i, count), reach, ignored));
     return hits;
@@ -56,7 +56,7 @@ std::optional<Vec3> middle_of_room(const Surroundings& around, Vec3 from, double
 }
 
 /// Furniture and columns, unlike walls, floors and roofs, have some of the room behind them.
-std::vector<std::uint8_t> contents_of(const Surroundings& around, Vec3 centre, double reach) {
+Ignored contents_of(const Surroundings& around, Vec3 centre, double reach) {
     std::vector<Vec3> viewpoints{centre};
     for (const Vec3 direction : {Vec3{0, 1, 0},
                                  {0.6, 0.5, 0.6},
@@ -70,17 +70,20 @@ std::vector<std::uint8_t> contents_of(const Surroundings& around, Vec3 centre, d
         const auto hit = around.cast(centre, normalized(direction), reach);
         if (hit) viewpoints.push_back(centre + (hit->point - centre) * 0.8);
     }
-    std::vector<std::uint8_t> contents(around.bodies.size());
-    for (std::size_t i = 0; i < contents.size(); ++i) {
-        const Surroundings::Body& body = around.bodies[i];
+    const auto holds = [&around, centre, reach, viewpoints](const Surroundings::Body& body) {
         const CollisionShape& shape = body.type->collision();
         const Vec3 middle = body.pose * spall::centre(shape.bounds), offset = middle - centre;
-        if (shape.parts.empty() || length(offset) > reach) continue;
+        if (shape.parts.empty() || length(offset) > reach) return false;
         const Vec3 away = offset.x == 0 && offset.z == 0 ? Vec3{1, 0, 0} : normalized(Vec3{offset.x, 0, offset.z});
         const Vec3 behind = middle + away * (0.51 * body.depth(away));
-        contents[i] = std::ranges::any_of(viewpoints, [&](Vec3 from) { return around.is_clear(from, behind); });
-    }
-    return contents;
+        return std::ranges::any_of(viewpoints, [&](Vec3 from) { return around.is_clear(from, behind); });
+    };
+    // Most of a building is never asked about.
+    return
+        [&around, holds, known = std::vector<std::optional<bool>>(around.bodies.size())](std::uint32_t body) mutable {
+            if (!known[body]) known[body] = holds(around.bodies[body]);
+            return *known[body];
+        };
 }
 
 /// How far a panel travels before the gap around it is as large as itself.

@@ -6,10 +6,9 @@
 namespace spall::damage {
 
 struct GasPressure {
-    Vec3 centre;      ///< Of the room.
-    double reach = 0; ///< What is further from there lies outside it.
-    /// Marks, among the surroundings' bodies, those that have gas on all sides and so are not pushed.
-    std::vector<std::uint8_t> contents;
+    Vec3 centre;        ///< Of the room.
+    double reach = 0;   ///< What is further from there lies outside it.
+    Ignored contents;   ///< The bodies that have gas on all sides, and so are not pushed. It reads the surroundings.
     double peak = 0;    ///< Pa
     double impulse = 0; ///< Pa·s, on a wall that stays put.
 

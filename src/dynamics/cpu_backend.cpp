@@ -3,6 +3,7 @@
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/impulses.h"
 #include "dynamics/islands/liveness.h"
+#include "dynamics/islands/nudges.h"
 #include "dynamics/islands/sleep.h"
 #include "dynamics/stepper.h"
 #include "dynamics/warm_state.h"
@@ -138,12 +139,18 @@ public:
         const std::span<const Slot> bodies = bodies_with(state_, slot);
         const Pose before = state_.bodies[slot].motion.pose;
         const bool displaced = before != motion.pose;
+        // As a character moves: the contacts that it has go with it.
+        const Body& moved = state_.bodies[slot];
+        const bool steps = moved.dynamic() && !moved.asleep && moved.island == no_slot &&
+                           before.rotation == motion.pose.rotation &&
+                           length(motion.pose.position - before.position) < moved.shape->thickness / 2;
         for (const Slot member : bodies) {
+            steps ? rouse_around(state_, member) : wake_around(state_, member);
             BodyMotion& own = state_.bodies[member].motion;
             if (displaced) own.pose = member == slot ? motion.pose : motion.pose * (inverse(before) * own.pose);
             own.velocity = motion.velocity + cross(motion.angular_velocity, own.pose.position - motion.pose.position);
             own.angular_velocity = motion.angular_velocity;
-            wake_around(state_, member);
+            wake(state_, member);
             if (displaced) pair_again(state_, member);
         }
         if (displaced && !state_.bodies[slot].dynamic()) {
@@ -161,9 +168,9 @@ public:
     void apply_forces(std::span<const BodyPush> forces) override {
         for (const BodyPush& force : forces) {
             if (!state_.bodies[force.slot].dynamic()) continue;
+            nudge_or_wake(state_, force.slot);
             state_.bodies[force.slot].force += force.linear;
             state_.bodies[force.slot].torque += force.angular;
-            wake(state_, force.slot);
         }
     }
 

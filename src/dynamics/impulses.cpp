@@ -2,7 +2,7 @@
 
 #include "asset/rotation_locks.h"
 #include "dynamics/islands/islands.h"
-#include "dynamics/islands/sleep.h"
+#include "dynamics/islands/nudges.h"
 
 #include <map>
 
@@ -33,7 +33,7 @@ void deliver_impulses(State& state, std::span<const BodyPush> impulses) {
     for (const BodyPush& impulse : impulses) {
         const Body& body = state.bodies[impulse.slot];
         if (!body.dynamic()) continue;
-        wake(state, impulse.slot);
+        nudge_or_wake(state, impulse.slot);
         if (body.island != no_slot) {
             state.impulses.push_back(impulse);
             continue;

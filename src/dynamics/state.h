@@ -11,6 +11,8 @@
 #include "laws/scalar.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <utility>
 
 namespace spall::cpu {
@@ -103,6 +105,8 @@ struct Island {
     bool anchored = false;            ///< Bonded to a fixed or kinematic body.
     bool jointed = false;
     bool rigid_in_hits = true; ///< As all its bonds are.
+    /// At its last load solve it stood, far from breaking, and bore little but itself: see islands/nudges.h.
+    bool has_reserve = false;
 
     bool small() const { return bonds.size() <= law::small_island; }
     /// Joints load a lump in ways that only its true stiffness can share out.
@@ -111,7 +115,7 @@ struct Island {
     bool standing() const { return anchored && !live(); }
 
     friend SPALL_FIELDS(Island, bodies, bonds, mass, break_energy, rate, live_time, unsolved_ticks, anchored, jointed,
-                        rigid_in_hits);
+                        rigid_in_hits, has_reserve);
 };
 
 struct ContactPoint {
@@ -181,6 +185,16 @@ struct Kick {
     friend SPALL_FIELDS(Kick, slot, velocity, spin);
 };
 
+/// The outside load on a piece of an island that `has_reserve`.
+struct Nudge {
+    BondVector load{};
+    std::optional<BondVector> judged; ///< The one that its island's loads answer to, if that is known.
+    float waited = 0;                 ///< Since the two began to differ.
+    bool fresh = true;                ///< It has been nudged since the last tick.
+
+    friend SPALL_FIELDS(Nudge, load, judged, waited, fresh);
+};
+
 struct State final : BackendState {
     std::vector<Body> bodies;
     std::vector<Bond> bonds;
@@ -204,7 +218,9 @@ struct State final : BackendState {
     /// Impulses on bonded bodies, which the next step delivers, and the velocities that stand in for them until then.
     std::vector<BodyPush> impulses;
     std::vector<Kick> shown_kicks;
+    std::map<Slot, Nudge> nudges;
     Vec3 gravity;
+    bool crowded = false; ///< Some pairs were left out at the last search: see contacts/crowds.h.
 
     const Island* island_of(Slot body) const {
         return bodies[body].island == no_slot ? nullptr : &islands[bodies[body].island];
@@ -212,7 +228,7 @@ struct State final : BackendState {
 
     friend SPALL_FIELDS_EXCEPT(State, (bonds_of, joints_of, pairs_of, broad_phase, pair_keys), bodies, bonds, joints,
                                islands, regroup_from, newly_bonded, planes, pairs, contacts, unpaired, awake,
-                               awake_pairs, sleepers, impulses, shown_kicks, gravity);
+                               awake_pairs, sleepers, impulses, shown_kicks, nudges, gravity, crowded);
 };
 
 } // namespace spall::cpu

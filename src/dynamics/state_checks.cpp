@@ -59,6 +59,7 @@ bool are_lists_sound(const State& state) {
     };
     return all_below(state.regroup_from, count) && all_below(state.newly_bonded, count) &&
            all_below(state.unpaired, count) && lists_exactly(state.planes, count, is_plane) &&
+           (state.nudges.empty() || state.nudges.rbegin()->first < count) &&
            std::ranges::all_of(state.impulses, acts_on_a_body) &&
            std::ranges::all_of(state.shown_kicks, acts_on_a_body) &&
            lists_exactly(state.awake, count, [&](Slot slot) { return state.bodies[slot].listed; }) &&

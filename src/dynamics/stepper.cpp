@@ -40,6 +40,8 @@ void Stepper::find_contacts(State& state, const StepSettings& settings, StepRepo
     if (state.newly_bonded.empty()) return;
     statics_.settle(state, settings, report, moved);
     finder_.update_around(state, settings, moved);
+    // The contacts of what was born asleep are not those of awake bodies.
+    if (state.sleepers > 0) finder_.update(state, settings);
 }
 
 void Stepper::settle(State& state, const StepSettings& settings) {
@@ -68,6 +70,10 @@ void Stepper::look_ahead(State& state, const StepSettings& settings) {
     add_pushed_islands(state, pushes_, threats_);
     if (settings.follower) threats_.clear();
     add_driven_islands(state, threats_);
+    const std::size_t awake = state.awake.size();
+    // An island that sleeps through light loads has not been woken by its pushes.
+    for (const Threat& threat : threats_) rouse(state, state.islands[threat.island].bodies.front());
+    changed_.insert(changed_.end(), state.awake.begin() + static_cast<std::ptrdiff_t>(awake), state.awake.end());
 }
 
 void Stepper::run_tick(State& state, const StepSettings& tick, StepRecords& records) {
@@ -147,9 +153,12 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     motion_.judge_joints(state, records);
     regroup(state);
 
-    moved = state.awake;
-    parallel_each(settings.tasks, moved.size(), 1024,
-                  [&](std::size_t i) { state.bodies[moved[i]].force = state.bodies[moved[i]].torque = {}; });
+    // What has settled may be asleep already.
+    std::erase_if(moved, [&](Slot slot) { return state.bodies[slot].listed; });
+    moved.insert(moved.end(), state.awake.begin(), state.awake.end());
+    const auto clear_forces = [&](Slot slot) { state.bodies[slot].force = state.bodies[slot].torque = {}; };
+    parallel_each(settings.tasks, moved.size(), 1024, [&](std::size_t i) { clear_forces(moved[i]); });
+    for (const auto& [slot, watched] : state.nudges) clear_forces(slot);
     const std::size_t sleepers = state.sleepers;
     if (settings.sleep) sleep_.update(state, finder_.touching(), settings);
     records.awake_bodies = state.awake.size() - (state.sleepers - sleepers);

@@ -75,7 +75,7 @@ bool rebuild(WarmState& warm, const SolverContents& contents) {
         state.broad_phase.set(slot, held, body.pair_group);
     }
     std::vector<std::uint64_t> found_before;
-    state.broad_phase.find_pairs(nullptr, found_before);
+    state.broad_phase.find_pairs(nullptr, found_before, 0);
 
     const auto holds = [](const Bond& bond) { return bond.intact; };
     const auto is_intact = [](const Joint& joint) { return joint.intact; };

@@ -23,7 +23,8 @@ public:
             height = std::max(height, (starts_[piece] = position_of(world, piece)).y);
         }
         double energy = 0, last = Totals(world).energy(), last_break = 0;
-        for (int step = 1; !asleep && step * world.dt() < last_break + 10; ++step) {
+        // What stands is born asleep, and may not have been hit yet.
+        for (int step = 1; step * world.dt() < (asleep ? 0.5 : last_break + 10); ++step) {
             run(world, 1);
             if (!world.events().breaks.empty()) last_break = step * world.dt();
             // Dust takes its energy with it.

@@ -2,15 +2,17 @@
 
 #include "core/algebra.h"
 #include "core/prefetch.h"
+#include "dynamics/contacts/crowds.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/contacts/pair_order.h"
+#include "dynamics/islands/islands.h"
 #include "dynamics/islands/sleep.h"
 #include "dynamics/work.h"
 
 namespace spall::cpu {
 namespace {
 
-constexpr std::size_t pairs_per_task = 256, light_items_per_task = 1024;
+constexpr std::size_t pairs_per_task = 256, light_items_per_task = 1024, crowded_bodies_per_task = 32;
 constexpr std::uint32_t immovable_group = 1;
 
 std::uint32_t pair_group(const State& state, const Body& body) {
@@ -99,12 +101,29 @@ void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::
     }
     state.unpaired.clear();
     state.broad_phase.set(settings.tasks, placements_);
-    state.broad_phase.find_pairs(settings.tasks, keys_);
+    const std::size_t most = most_pairs_among(std::max(state.awake.size(), placements_.size()));
+    const bool found_all = state.broad_phase.find_pairs(settings.tasks, keys_, most);
+    list_new_pairs(state, settings);
+    // The list of awake pairs may still name those that were dropped.
+    const std::size_t held = std::min<std::size_t>(state.awake_pairs.size(), state.pairs.in_use());
+    if (!found_all || (!new_pairs_.empty() && held + new_pairs_.size() > most)) search_crowd(state, settings);
+    add_pairs(state, settings.tasks, new_pairs_);
+}
+
+void ContactFinder::search_crowd(State& state, const StepSettings& settings) {
+    state.crowded = true;
+    state.broad_phase.settle(true);
+    key_list_.assign(settings.tasks, placements_.size(), crowded_bodies_per_task, keys_,
+                     [&](std::size_t i, auto& keys) { choose_neighbours(state, placements_[i].id, settings, keys); });
+    sort_unique(keys_);
+    list_new_pairs(state, settings);
+}
+
+void ContactFinder::list_new_pairs(const State& state, const StepSettings& settings) {
     pair_list_.assign(settings.tasks, keys_.size(), light_items_per_task, new_pairs_, [&](std::size_t i, auto& pairs) {
         if (i + prefetch_distance < keys_.size()) state.pair_keys.prefetch(keys_[i + prefetch_distance]);
         list_if_new(state, keys_[i], pairs);
     });
-    add_pairs(state, settings.tasks, new_pairs_);
 }
 
 void ContactFinder::update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs) {
@@ -140,6 +159,12 @@ void ContactFinder::list_touching(State& state, const StepSettings& settings) {
 }
 
 void ContactFinder::update(State& state, const StepSettings& settings) {
+    if (std::exchange(state.crowded, false)) {
+        for (const Slot body : state.awake) {
+            forget_idle_pairs(state, body);
+            pair_again(state, body);
+        }
+    }
     tidy_awake(state, settings.tasks);
     restore_pair_order(state);
     list_awake_pairs(state, settings);

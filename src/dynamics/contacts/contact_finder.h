@@ -21,6 +21,9 @@ private:
 
     void list_awake_pairs(State& state, const StepSettings& settings);
     void find_pairs(State& state, const StepSettings& settings, std::span<const Slot> bodies);
+    /// Both leave what is to be added in `new_pairs_`: the first from `placements_`, the second from `keys_`.
+    void search_crowd(State& state, const StepSettings& settings);
+    void list_new_pairs(const State& state, const StepSettings& settings);
     void update_pairs(State& state, const StepSettings& settings, std::span<const Slot> pairs);
     void list_touching(State& state, const StepSettings& settings);
 
@@ -30,6 +33,7 @@ private:
     std::vector<Slot> chosen_;
     std::vector<PairEnds> new_pairs_;
     std::vector<ContactEdge> touching_;
+    ParallelList<std::uint64_t> key_list_;
     ParallelList<PairEnds> pair_list_;
     ParallelList<Placement> placement_list_;
     ParallelList<Slot> slot_list_;

@@ -180,4 +180,14 @@ std::pair<Vec3f, float> centre_of_pressure(const Contact& contact) {
     return {centre, radius / total};
 }
 
+Vec6 load_of(const Contact& contact) {
+    Vec3f force = contact.friction_force;
+    Vec3f moment = cross(centre_of_pressure(contact).first, force) + contact.friction_torque;
+    for (const ContactPoint& point : contact.used()) {
+        force += contact.normal * point.force;
+        moment += cross(point.arm, contact.normal * point.force);
+    }
+    return joined(force.as<double>(), moment.as<double>());
+}
+
 } // namespace spall::cpu

@@ -1,6 +1,7 @@
 // The contacts of one pair, carried from step to step.
 #pragma once
 
+#include "core/block.h"
 #include "dynamics/state.h"
 
 namespace spall::cpu {
@@ -41,5 +42,7 @@ bool is_touching(const State& state, const Contact& contact);
 
 /// Where friction acts, from B's centre, and the mean distance of the pressure from there.
 std::pair<Vec3f, float> centre_of_pressure(const Contact& contact);
+/// On B, about its centre.
+Vec6 load_of(const Contact& contact);
 
 } // namespace spall::cpu

@@ -148,6 +148,12 @@ void forget_body(State& state, Slot body) {
     state.broad_phase.remove(body);
 }
 
+void forget_idle_pairs(State& state, Slot body) {
+    state.pairs_of.for_each(body, [&](Slot pair, Slot) {
+        if (state.pairs[pair].first_contact == no_slot) remove_pair(state, pair);
+    });
+}
+
 void forget_pair(State& state, Slot a, Slot b) {
     if (b == no_slot || !state.pair_keys.contains(pair_key(a, b))) return;
     if (!state.bodies[a].dynamic()) std::swap(a, b);

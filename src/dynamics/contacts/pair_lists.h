@@ -41,6 +41,8 @@ void apply(State& state, TaskSystem* tasks, std::span<PairChanges> changes);
 
 /// Takes a body out of the broad phase, with its pairs.
 void forget_body(State& state, Slot body);
+/// Drops those of its pairs that have no contact. It must be paired again.
+void forget_idle_pairs(State& state, Slot body);
 /// Drops the pair of two bodies, if they have one. The broad phase finds it again when it should.
 void forget_pair(State& state, Slot a, Slot b);
 

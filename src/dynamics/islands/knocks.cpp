@@ -2,6 +2,7 @@
 
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/islands/islands.h"
+#include "dynamics/islands/nudges.h"
 #include "dynamics/islands/sleep.h"
 
 #include <tuple>
@@ -17,6 +18,13 @@ double mass_with(const State& state, Slot body) {
 bool is_moving(const Body& body) {
     return body.rest_time == 0 ||
            length(body.motion.velocity) + length(body.motion.angular_velocity) * body.shape->reach > law::waking_speed;
+}
+
+/// Returns whether one of them sleeps through their contact.
+bool nudge_ends(State& state, Slot a, Slot b) {
+    if (state.bodies[a].island == state.bodies[b].island || !state.bodies[a].dynamic()) return false;
+    const bool first = nudge(state, a), second = nudge(state, b);
+    return (first && state.bodies[a].asleep) || (second && state.bodies[b].asleep);
 }
 
 } // namespace
@@ -38,10 +46,11 @@ void Knocks::reach(const State& state, const Knock& knock) {
     std::ranges::push_heap(heap_, {}, [](const Knock& k) { return std::tuple(k.energy, k.body); });
 }
 
-void Knocks::note_threat(const State& state, const Knock& knock) {
+bool Knocks::note_threat(const State& state, const Knock& knock) {
     const Island* island = state.island_of(knock.body);
-    if (island != nullptr && knock.time < unlimited && is_threatened_by(*island, knock.energy))
-        threats_.push_back({state.bodies[knock.body].island, knock.time});
+    if (island == nullptr || knock.time == unlimited || !is_threatened_by(*island, knock.energy)) return false;
+    threats_.push_back({state.bodies[knock.body].island, knock.time});
+    return true;
 }
 
 void Knocks::disturb_sleeper(const State& state, Contact& contact, const Approach& approach) {
@@ -82,7 +91,8 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
             if (state.bodies[debris].asleep) disturb_sleeper(state, state.contacts[slot], approach);
             continue;
         }
-        if (state.bodies[a].asleep || state.bodies[b].asleep) disturb_sleeper(state, state.contacts[slot], approach);
+        if (!nudge_ends(state, a, b) && (state.bodies[a].asleep || state.bodies[b].asleep))
+            disturb_sleeper(state, state.contacts[slot], approach);
         if (approach.speed < law::waking_speed) continue;
         const Slot island = state.bodies[b].island;
         if (island != no_slot && island == state.bodies[a].island) continue;
@@ -103,9 +113,10 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
         const Knock knock = heap_.back();
         heap_.pop_back();
         if (knock.energy < energy_of_[knock.body]) continue;
-        if (state.bodies[knock.body].asleep) rouse(state, knock.body);
         const Island* island = state.island_of(knock.body);
-        note_threat(state, knock);
+        const bool threatens = note_threat(state, knock);
+        if (state.bodies[knock.body].asleep && (threatens || island == nullptr || !island->has_reserve))
+            rouse(state, knock.body);
         if (island != nullptr ? island->anchored : state.bodies[knock.body].one_way) continue;
         for (const Slot body : bodies_with(state, knock.body)) {
             state.pairs_of.for_each(body, [&](Slot pair, Slot other) {

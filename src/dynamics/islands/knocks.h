@@ -31,7 +31,8 @@ private:
 
     void disturb_sleeper(const State& state, Contact& contact, const Approach& approach);
     void reach(const State& state, const Knock& knock);
-    void note_threat(const State& state, const Knock& knock);
+    /// Returns whether it is one.
+    bool note_threat(const State& state, const Knock& knock);
 
     std::vector<Knock> heap_;
     std::vector<float> energy_of_; ///< By the first body of an island: the greatest knock that has reached it.

@@ -31,6 +31,7 @@ void make_live(State& state, Slot id, float time, std::vector<Slot>& changed) {
     Island& island = state.islands[id];
     if (island.lumped()) changed.insert(changed.end(), island.bodies.begin(), island.bodies.end());
     island.live_time = std::max(island.live_time, time);
+    island.has_reserve = false;
 }
 
 void calm_islands(State& state, double time, std::size_t contacts) {

@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "dynamics/contacts/pair_contacts.h"
+#include "dynamics/islands/nudges.h"
 
 #include <algorithm>
 #include <utility>
@@ -52,7 +53,10 @@ void flood_awake(State& state, Slot seed, bool through_contacts) {
     stir(seed);
     for (std::size_t i = 0; i < woken.size(); ++i) {
         for_each_tied(state, woken[i], stir);
-        if (through_contacts) for_each_touching(state, woken[i], stir);
+        if (!through_contacts) continue;
+        for_each_touching(state, woken[i], [&](Slot other) {
+            if (state.bodies[other].asleep && !nudge(state, other)) stir(other);
+        });
     }
 }
 
@@ -104,10 +108,17 @@ void rouse(State& state, Slot body) { flood_awake(state, body, false); }
 void wake(State& state, Slot body) { flood_awake(state, body, true); }
 
 void wake_around(State& state, Slot body) {
-    const auto wake_other = [&](Slot other) { wake(state, other); };
     wake(state, body);
-    for_each_tied(state, body, wake_other);
-    for_each_touching(state, body, wake_other);
+    for_each_tied(state, body, [&](Slot other) { wake(state, other); });
+    for_each_touching(state, body, [&](Slot other) {
+        if (!state.bodies[body].dynamic() || !nudge(state, other)) wake(state, other);
+    });
+}
+
+void rouse_around(State& state, Slot body) {
+    for_each_touching(state, body, [&](Slot other) {
+        if (!nudge(state, other)) rouse(state, other);
+    });
 }
 
 void wake_all(State& state) {
@@ -193,6 +204,7 @@ void Sleep::update(State& state, std::span<const ContactEdge> contacts, const St
             if (restless_[a] == restless_[b] || state.bodies[restless_[a] != 0 ? a : b].one_way ||
                 !is_touching(state, state.contacts[slot]))
                 continue;
+            if (state.nudges.contains(restless_[a] != 0 ? b : a)) continue;
             held_[a] = state.bodies[a].listed ? 1 : 0;
             held_[b] = state.bodies[b].listed ? 1 : 0;
         }

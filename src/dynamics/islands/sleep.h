@@ -13,6 +13,8 @@ void rouse(State& state, Slot body);
 void wake(State& state, Slot body);
 /// The same, from a body that may itself be awake or immovable.
 void wake_around(State& state, Slot body);
+/// Rouses only what touches a dynamic body. That passes on any change that matters.
+void rouse_around(State& state, Slot body);
 void wake_all(State& state);
 /// Puts a body to sleep, and what is tied to it, whether or not they have rested.
 void lull(State& state, Slot body);

@@ -12,4 +12,7 @@ struct Push {
     double idle_time = 0; ///< For which it has paused.
 };
 
+/// Of a tick, that for which it acts.
+inline double share_of(const Push& push, double dt) { return std::min(1.0, push.time_left / dt); }
+
 } // namespace spall::cpu

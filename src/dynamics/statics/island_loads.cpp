@@ -6,6 +6,11 @@ namespace spall::cpu {
 namespace {
 
 constexpr int settling_rounds = 16, standing_rounds = 4;
+/// An island has a reserve while no brittle bond bears more than this share of its strength, and all that presses on it
+/// is under this share of its weight, which is too little to make it buckle.
+constexpr double reserve_utilisation = 0.9, reserve_pressing = 0.1;
+/// A change is harmless if this many times as much would be: a sudden load swings to twice its static effect.
+constexpr double review_margin = 4;
 
 const BondLaw& law_of(const State& state, Slot bond) { return state.bonds[bond].geometry->law; }
 
@@ -53,12 +58,13 @@ void forget_overloads(State& state, const Island& island) {
     for (const Slot slot : island.bonds) state.bonds[slot].load = {};
 }
 
+double travel_of(const State& state, const Island& island, const IslandNetwork& solved, std::size_t node) {
+    const Vec6& motion = solved.motions()[node];
+    return length(linear_part(motion)) + length(angular_part(motion)) * state.bodies[island.bodies[node]].shape->reach;
+}
+
 bool is_too_lively(const State& state, const Island& island, const IslandNetwork& solved, double dt) {
-    const auto travel = [&](std::size_t node) {
-        const Vec6& motion = solved.motions()[node];
-        return length(linear_part(motion)) +
-               length(angular_part(motion)) * state.bodies[island.bodies[node]].shape->reach;
-    };
+    const auto travel = [&](std::size_t node) { return travel_of(state, island, solved, node); };
     for (std::size_t node = 0; node < island.bodies.size(); ++node) {
         if (travel(node) > law::standing_speed * dt) return true;
     }
@@ -72,7 +78,46 @@ bool is_flexible(const State& state, const Island& island, const IslandNetwork& 
     return law::is_flexible(static_cast<float>(energy), static_cast<float>(solved.pressing));
 }
 
+bool is_lightly_pressed(const IslandNetwork::Input& input, const IslandNetwork& network) {
+    const Island& island = input.state.islands[input.island];
+    return island.anchored && !island.jointed &&
+           network.pressing < reserve_pressing * island.mass * length(input.settings.gravity);
+}
+
+bool keeps_reserve(const State& state, const Island& island) {
+    return std::ranges::all_of(island.bonds, [&](Slot slot) {
+        const BondLaw& law = law_of(state, slot);
+        return law.ductile ||
+               utilisation(law, state.bonds[slot].load, state.bonds[slot].history().work) < reserve_utilisation;
+    });
+}
+
 } // namespace
+
+LoadOutcome review_island(const IslandNetwork::Input& input, std::span<const Push> pushes, double allowed_travel,
+                          IslandNetwork& network) {
+    State& state = input.state;
+    Island& island = state.islands[input.island];
+    island.has_reserve = false;
+    network.build(input);
+    network.add_pushes(input, pushes);
+    if (!is_lightly_pressed(input, network)) return {};
+    // An answer that has not converged is not used, so it is not reported either.
+    if (!network.solve(input, anchored_solve_time, standing_rounds)) return {true};
+    for (std::size_t node = 0; node < island.bodies.size(); ++node) {
+        if (travel_of(state, island, network, node) > allowed_travel) return {true};
+    }
+    for (std::size_t i = 0; i < island.bonds.size(); ++i) {
+        const Bond& bond = state.bonds[island.bonds[i]];
+        Vec6 amplified = bond.load;
+        add_scaled(amplified, bond.load, -review_margin);
+        add_scaled(amplified, network.network.links[i].load, review_margin);
+        if (utilisation(bond.geometry->law, amplified, bond.history().work) > 1 + law::load_tolerance) return {true};
+    }
+    network.store_loads(input, 1);
+    island.has_reserve = keeps_reserve(state, island);
+    return {true};
+}
 
 LoadOutcome settle_island(const IslandNetwork::Input& input, bool again, IslandNetwork& network) {
     State& state = input.state;
@@ -105,8 +150,9 @@ LoadOutcome settle_island(const IslandNetwork::Input& input, bool again, IslandN
 LoadOutcome load_island(const IslandNetwork::Input& input, std::span<const Push> pushes, bool brief,
                         IslandNetwork& network) {
     State& state = input.state;
-    const Island& island = state.islands[input.island];
+    Island& island = state.islands[input.island];
     const double dt = input.settings.dt;
+    island.has_reserve = false;
     if (!island.anchored && flies_freely(state, island, pushes)) {
         for (const Slot bond : island.bonds) state.bonds[bond].load = {};
         return {};
@@ -137,6 +183,7 @@ LoadOutcome load_island(const IslandNetwork::Input& input, std::span<const Push>
         if (lively) return outcome;
         network.store_loads(input, 1);
         if (island.anchored) keep_motions(input, network, outcome);
+        island.has_reserve = input.settings.sleep && is_lightly_pressed(input, network) && keeps_reserve(state, island);
         return outcome;
     }
     const bool steady = law::is_steady(static_cast<float>(network.unsteady), static_cast<float>(network.pressing));

@@ -18,6 +18,11 @@ struct LoadOutcome {
 /// Finds the standing loads of a new island, and how an anchored one sags under them; or does so `again`, from there.
 LoadOutcome settle_island(const IslandNetwork::Input& input, bool again, IslandNetwork& network);
 
+/// Finds a standing island's static loads, and moves nothing. If it is harmed by none of their change, and no piece
+/// would travel too far, it keeps them and `has_reserve`.
+LoadOutcome review_island(const IslandNetwork::Input& input, std::span<const Push> pushes, double allowed_travel,
+                          IslandNetwork& network);
+
 /// Takes a standing island through a tick by implicit Euler, or finds a lump's loads by inertia relief.
 LoadOutcome load_island(const IslandNetwork::Input& input, std::span<const Push> pushes, bool brief,
                         IslandNetwork& network);

@@ -23,17 +23,6 @@ Link link_of(const IslandNetwork::Input& input, const Bond& bond) {
     return link;
 }
 
-/// On B, about its centre.
-Vec6 load_of(const Contact& contact) {
-    Vec3f force = contact.friction_force;
-    Vec3f moment = cross(centre_of_pressure(contact).first, force) + contact.friction_torque;
-    for (const ContactPoint& point : contact.used()) {
-        force += contact.normal * point.force;
-        moment += cross(point.arm, contact.normal * point.force);
-    }
-    return joined(force.as<double>(), moment.as<double>());
-}
-
 } // namespace
 
 void IslandNetwork::add_bonds(const Input& input) {
@@ -157,7 +146,7 @@ void IslandNetwork::build(const Input& input) {
 void IslandNetwork::add_pushes(const Input& input, std::span<const Push> pushes) {
     for (const Push& push : pushes) {
         const std::uint32_t node = node_of(input, push.force.slot);
-        const double share = std::min(1.0, push.time_left / input.settings.dt);
+        const double share = share_of(push, input.settings.dt);
         if (node == no_node || share <= 0) continue;
         add_scaled(network.nodes[node].force, joined(push.force.linear, push.force.angular), share);
         pressing += length(push.force.linear) * share;

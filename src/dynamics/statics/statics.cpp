@@ -4,6 +4,7 @@
 #include "dynamics/contacts/cracks.h"
 #include "dynamics/islands/islands.h"
 #include "dynamics/islands/liveness.h"
+#include "dynamics/islands/nudges.h"
 #include "dynamics/islands/sleep.h"
 #include "dynamics/work.h"
 
@@ -13,17 +14,22 @@ namespace {
 constexpr std::size_t least_kept_nodes = 64;
 /// Of what a tick's budget has left once contacts are found. The rest is for the motion solve.
 constexpr double loading_share = 0.4;
+/// What has sagged into equilibrium is moved no further by a second solve, but what is about to buckle is. This is as
+/// far as it may, in metres: a step at the slowest speed that keeps anything awake.
+constexpr double settled_travel = law::creeping_speed * law::longest_tick;
+
+bool is_undisturbed(const Body& body) { return !body.moving() && body.force == Vec3{} && body.torque == Vec3{}; }
 
 } // namespace
 
-void Statics::add_job(const State& state, Slot island) {
+IslandNetwork* Statics::keep_network(const State& state, Slot island) {
     const std::vector<Slot>& bodies = state.islands[island].bodies;
-    if (bodies.size() < least_kept_nodes) return jobs_.push_back({island, nullptr});
+    if (bodies.size() < least_kept_nodes) return nullptr;
     auto kept = std::ranges::lower_bound(kept_, bodies.front(), {}, &Kept::first_body);
     if (kept == kept_.end() || kept->first_body != bodies.front())
         kept = kept_.insert(kept, {bodies.front(), true, std::make_unique<IslandNetwork>()});
     kept->used = true;
-    jobs_.push_back({island, kept->network.get()});
+    return kept->network.get();
 }
 
 template <class Solve>
@@ -74,15 +80,53 @@ void Statics::settle(State& state, const StepSettings& settings, StepReport& rep
         add_job(state, island);
         moved.insert(moved.end(), state.islands[island].bodies.begin(), state.islands[island].bodies.end());
     }
+    std::vector<Slot> sagged;
     for (const bool again : {false, true}) {
         run_jobs(state, settings, report, [&](IslandNetwork::Input input, IslandNetwork& network) {
             input.newborn = true;
             return settle_island(input, again, network);
         });
         move_pieces(state, settings.tasks, 0);
+        for (const Job& job : jobs_) {
+            if (!again && job.outcome.moves && job.outcome.converged) sagged.push_back(job.island);
+        }
         // The first answer knew nothing of the stiffness that tension gives, so it leaves what hangs to swing back.
         std::erase_if(jobs_, [](const Job& job) { return !job.outcome.turns; });
     }
+    if (settings.sleep) lull_settled(state, settings, sagged, report);
+}
+
+void Statics::lull_settled(State& state, const StepSettings& settings, std::span<const Slot> islands,
+                           StepReport& report) {
+    jobs_.clear();
+    for (const Slot island : islands) {
+        if (std::ranges::all_of(state.islands[island].bodies,
+                                [&](Slot body) { return is_undisturbed(state.bodies[body]); }))
+            add_job(state, island);
+    }
+    review_jobs(state, settings, {}, settled_travel, report);
+    for (const Job& job : jobs_) {
+        if (state.islands[job.island].has_reserve) lull(state, state.islands[job.island].bodies.front());
+    }
+}
+
+void Statics::review_jobs(State& state, const StepSettings& settings, std::span<const Push> pushes,
+                          double allowed_travel, StepReport& report) {
+    run_jobs(state, settings, report, [&](const IslandNetwork::Input& input, IslandNetwork& network) {
+        return review_island(input, pushes, allowed_travel, network);
+    });
+}
+
+void Statics::review_sleepers(State& state, const Tick& tick, StepReport& report, std::vector<Slot>& changed) {
+    const std::size_t awake = state.awake.size();
+    jobs_.clear();
+    for (const Slot island : islands_to_review(state, tick.pushes, tick.settings.dt)) add_job(state, island);
+    review_jobs(state, tick.settings, tick.pushes, law::standing_shift, report);
+    for (const Job& job : jobs_) {
+        if (!state.islands[job.island].has_reserve) wake(state, state.islands[job.island].bodies.front());
+    }
+    for (const auto& [body, watched] : state.nudges) keep_network(state, state.bodies[body].island);
+    changed.insert(changed.end(), state.awake.begin() + static_cast<std::ptrdiff_t>(awake), state.awake.end());
 }
 
 bool Statics::put_off_jobs(State& state, const Tick& tick) {
@@ -111,6 +155,7 @@ bool Statics::put_off_jobs(State& state, const Tick& tick) {
 }
 
 void Statics::update(State& state, const Tick& tick, StepRecords& records, std::vector<Slot>& changed) {
+    review_sleepers(state, tick, records.report, changed);
     jobs_.clear();
     for_each_awake_island(state, [&](Slot id, const Island& island) {
         if (!island.live()) add_job(state, id);

@@ -11,7 +11,8 @@ namespace spall::cpu {
 
 class Statics {
 public:
-    /// Brings newly bonded islands into equilibrium, and adds their bodies to `moved`.
+    /// Brings newly bonded islands into equilibrium, and adds their bodies to `moved`. Those that stand firm fall
+    /// asleep.
     void settle(State& state, const StepSettings& settings, StepReport& report, std::vector<Slot>& moved);
 
     struct Tick {
@@ -20,8 +21,8 @@ public:
         std::size_t contacts;
         Allowance& allowance;
     };
-    /// Finds the loads of every awake island that is not live. Adds to `changed` the bodies whose contacts are out of
-    /// date.
+    /// Finds the loads of every awake island that is not live, and reviews the sleeping ones. Adds to `changed` the
+    /// bodies whose contacts are out of date.
     void update(State& state, const Tick& tick, StepRecords& records, std::vector<Slot>& changed);
 
     /// Gives back the memory of islands that were not solved since the last call.
@@ -33,14 +34,21 @@ private:
         IslandNetwork* network; ///< Null for the worker's own.
         LoadOutcome outcome;
     };
-    /// A large island keeps its network while it is awake, so that its matrix is ordered only when it changes.
+    /// A large island keeps its network while it is awake or nudged, so that its matrix is ordered only when it
+    /// changes.
     struct Kept {
         Slot first_body;
         bool used;
         std::unique_ptr<IslandNetwork> network;
     };
 
-    void add_job(const State& state, Slot island);
+    /// Null for an island that is too small to keep one.
+    IslandNetwork* keep_network(const State& state, Slot island);
+    void add_job(const State& state, Slot island) { jobs_.push_back({island, keep_network(state, island)}); }
+    void lull_settled(State& state, const StepSettings& settings, std::span<const Slot> islands, StepReport& report);
+    void review_jobs(State& state, const StepSettings& settings, std::span<const Push> pushes, double allowed_travel,
+                     StepReport& report);
+    void review_sleepers(State& state, const Tick& tick, StepReport& report, std::vector<Slot>& changed);
     template <class Solve>
     void run_jobs(State& state, const StepSettings& settings, StepReport& report, const Solve& solve);
     /// Keeps the jobs that have waited longest, as far as the budget goes. Returns whether it put any off.
