@@ -26,17 +26,19 @@ build_wasm() (
 )
 
 # Copies the linked module to web/dist, made smaller. Emscripten would do this itself, but with options that the
-# packaged Binaryen lacks, and afresh in each clone. Sorted by name, the instances of each template lie within gzip's
-# window of one another, which saves 4% as long as they are not inlined. The lowest kilobyte is the far end of the stack.
+# packaged Binaryen lacks, and afresh in each clone. Functions that are alike are put within gzip's window of one
+# another, which saves 8% as long as they are not inlined. The lowest kilobyte is the far end of the stack.
 shrink_wasm() {
-  local linked=$root/build/web/spall.wasm small
-  local options=(-Os -Oz --low-memory-unused --skip-pass=inlining-optimizing --reorder-functions-by-name)
-  small=$cache/wasm-${emscripten##*-}/$({ echo "${options[*]}" && cat "$linked"; } | sha256 | cut -c1-24).wasm
+  local linked=$root/build/web/spall.wasm order=$root/web/toolchain/order-functions.js small
+  local options=(-Os -Oz --low-memory-unused --skip-pass=inlining-optimizing)
+  local optimise=("$emscripten/bin/wasm-opt" --enable-{simd,threads,exception-handling,bulk-memory,sign-ext}
+    --enable-{mutable-globals,nontrapping-float-to-int,multivalue,reference-types})
+  small=$cache/wasm-${emscripten##*-}/$({ echo "${options[*]}" && cat "$order" "$linked"; } | sha256 | cut -c1-24).wasm
   if [ ! -f "$small" ]; then
     mkdir -p "${small%/*}"
     find "${small%/*}" -type f -mtime +30 -delete
-    "$emscripten/bin/wasm-opt" "${options[@]}" --enable-{simd,threads,exception-handling,bulk-memory,sign-ext,mutable-globals} \
-      --enable-{nontrapping-float-to-int,multivalue,reference-types} "$linked" -o "$small.$$" || fail "wasm-opt failed"
+    "${optimise[@]}" "${options[@]}" "$linked" -o "$small.$$" && node "$order" "$small.$$" &&
+      "${optimise[@]}" --reorder-functions-by-name "$small.$$" -o "$small.$$" || fail "wasm-opt failed"
     mv "$small.$$" "$small"
   fi
   cp "$small" "$root/web/dist/spall.wasm"

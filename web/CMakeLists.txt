@@ -73,11 +73,11 @@ foreach(part buildings game gpu loads vehicle content dynamics)
 endforeach()
 
 # The output is the linker's own: web/src/runtime.ts loads it, and its sizes of memory match these. The stack lies
-# first, so that an overflow traps. scripts/web.sh sorts the functions by their names, and then drops those.
+# first, so that an overflow traps.
 target_link_options(spall_web PRIVATE -O2 ${features} --oformat=bare --no-entry -sAUTO_NATIVE_LIBRARIES=0
                                       -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16mb -sMAXIMUM_MEMORY=2gb
                                       -sSTACK_SIZE=2mb -Wno-experimental
-                                      -Wl,--stack-first,--strip-all,--keep-section=name)
+                                      -Wl,--stack-first,--strip-all)
 # See bindings/small_numbers.cpp.
 target_link_options(spall_web PRIVATE -Wl,--wrap=_ZNSt3__220__d2fixed_buffered_nEPcS0_dj
                                       -Wl,--wrap=_ZNSt3__218__d2exp_buffered_nEPcS0_dj)
