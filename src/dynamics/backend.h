@@ -19,8 +19,8 @@ struct Crushability {
     float strength = unlimited;    ///< Pa, on a flat.
     float spring_back = unlimited; ///< m/s: see `law::Crushing`.
     float radius = unlimited;      ///< Of the ball of its volume.
-    float section = unlimited;     ///< A brittle body bears no more than its strength on this area.
-    float depth = unlimited;       ///< At which a brittle or a thin-walled one is crushed through.
+    float section = unlimited;     ///< A brittle or thin-walled body bears no more than its strength on this area.
+    float depth = unlimited;       ///< At which a brittle one is crushed through.
 };
 
 struct BodySetup {
@@ -46,7 +46,7 @@ inline bool may_roll(const BodySetup& body) {
 
 /// Whether it is ductile, and of one part, since a compound's thickness is only that of its thinnest.
 inline bool may_flatten(const BodySetup& body) {
-    return body.crushing.strength < unlimited && body.crushing.section == unlimited && body.shape->parts.size() == 1;
+    return body.crushing.strength < unlimited && body.crushing.depth == unlimited && body.shape->parts.size() == 1;
 }
 
 /// Bonded bodies do not collide with each other.

@@ -22,9 +22,14 @@ Crushability crushability_of(const BodyType& type) {
     crushing.radius = static_cast<float>(portable::cbrt(volume * 3 / (4 * pi)));
     if (!type.dynamic()) return crushing;
     const bool brittle = material.yield_strength == unlimited;
-    if (brittle) crushing.section = static_cast<float>(volume / thickness);
-    if (brittle || material.compressive_strength < material.yield_strength)
+    if (brittle) {
+        crushing.section = static_cast<float>(volume / thickness);
         crushing.depth = static_cast<float>(thickness) * law::crushed_share * law::nearly_crushed;
+    } else if (material.compressive_strength < material.yield_strength) {
+        // A leaning bar fills little of its bounds.
+        const double solid = std::min(volume, type.mass.mass / material.density);
+        crushing.section = static_cast<float>(solid / (2 * type.collision().reach));
+    }
     return crushing;
 }
 

@@ -43,10 +43,10 @@ SPALL_LAW Real inverse_push_limit_of(Real heavier_mass, Real inverse_mass, Real 
     return max(1.0F / (push_out_acceleration * heavier_mass * substep), inverse_mass / popping_speed);
 }
 
-/// Whether a body that leaves no grit, and so has no limiting `section`, has slowly yielded deeper against its `push`.
+/// Whether a body that leaves no grit, and so has no crushing `depth`, has slowly yielded deeper against its `push`.
 /// Its lasting load then needs all of the overlap as a dent. Lifted out of that, it would sink in again, for ever.
-SPALL_LAW Flag is_bedded(Flag crushed, Real section, Real push, Real parting_speed) {
-    return crushed && section >= far_limit && push > 0.0F && parting_speed < 0.0F && parting_speed > -push_out_speed;
+SPALL_LAW Flag is_bedded(Flag crushed, Real depth, Real push, Real parting_speed) {
+    return crushed && depth >= far_limit && push > 0.0F && parting_speed < 0.0F && parting_speed > -push_out_speed;
 }
 
 /// Whether a contact that is as deep as `overlap` has done the work of crushing so far, and has not merely been found

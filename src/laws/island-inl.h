@@ -36,10 +36,10 @@ SPALL_LAW Crushing no_crushing() {
     return Crushing{far_limit * far_limit, 0.0F, 0.0F, far_limit * far_limit, far_limit, 0.0F};
 }
 
-/// A solid is compacted once it is crushed through. What is crushed through at some `depth` but has no limiting
-/// `section` is thin-walled, and folds flat.
+/// A solid is compacted once it is crushed through. What has a limiting `section` but no `depth` at which it is crushed
+/// through is thin-walled, and goes on folding.
 SPALL_LAW Real crushing_bottom(Real thickness, Real section, Real depth) {
-    return thickness * select(crushed_share, 1.0F, section >= far_limit && depth < far_limit);
+    return thickness * select(crushed_share, 1e6F, section < far_limit && depth >= far_limit);
 }
 
 /// Of the ball that dents a contact, given the radii of its bodies; those that are not round have none.

@@ -16,7 +16,8 @@ constexpr double batter = 0.09; ///< How far a leg leans in along each axis, for
 constexpr double wall_thickness = 0.04, wall_share = 0.15, floor_share = 0.05, bracing_share = 0.15;
 /// Of the tank's radius. Sectors of the floor that met in a point would crush each other's tips as it bends.
 constexpr double outlet_share = 0.1;
-constexpr double gusset_share = 0.6, gusset_length = 0.08;
+/// A leg's splices and anchor bolts tear at this bend, in radians. Held any longer, it would be a lever for the tank.
+constexpr double splice_bend = 0.4;
 constexpr double water_density = 1000;
 /// Of the rivets in a leg, at rest: the usual allowable stress. With a leg gone, its neighbours carry twice as much.
 constexpr double working_stress_share = 0.62;
@@ -47,6 +48,12 @@ PieceDef angle(double share, std::string name) {
     def.material.compressive_strength = 0.3 * std::sqrt(share) * def.material.yield_strength;
     return def;
 }
+/// A leg is a stouter section, which crumples at about half of its squash load (Wierzbicki and Abramowicz).
+PieceDef column(double share, std::string name) {
+    PieceDef def = steel(share, std::move(name));
+    def.material.compressive_strength = 0.5 * def.material.yield_strength;
+    return def;
+}
 PieceBondDef rivets(double share) { return {.material = thinned(materials::rivets, share)}; }
 
 class WaterTower {
@@ -63,10 +70,11 @@ public:
             add_leg(index);
             for (int panel = 0; panel < panels_; ++panel) add_bracing(index, panel);
         }
-        builder_.auto_bond(legs_, rivets(leg_share_));
+        Material splice = thinned(materials::rivets, leg_share_);
+        splice.break_bend = splice_bend;
+        builder_.auto_bond(legs_, {.material = splice});
         builder_.auto_bond(legs_, floor_, rivets(leg_share_));
         builder_.auto_bond(legs_, bracing_, rivets(bracing_share));
-        builder_.auto_bond(legs_, gussets_, rivets(gusset_share));
         return builder_.build();
     }
 
@@ -93,7 +101,9 @@ private:
         const double plan_area =
             sectors / 2.0 * square(radius) * (rotation_about({0, 1, 0}, 2 * pi / sectors) * Vec3{0, 0, 1}).x;
         const double floor_area = plan_area * (1 - square(outlet_share));
-        PieceDef floor = plate(floor_share, "tank/floor");
+        // Backed by water, it dents no more than solid steel would.
+        PieceDef floor = plate(1, "tank/floor");
+        floor.material.density *= floor_share;
         floor.material.density += water_density * def_.fill * def_.tank_height * plan_area / (floor_area * floor_depth);
         const int courses = count_of(def_.tank_height, 1);
         Pieces shell;
@@ -136,46 +146,25 @@ private:
             add_box(builder_, foot - pad, foot + pad + Vec3{0, footing_height, 0}, {{}, side(index).turn},
                     {.material = materials::concrete, .fixed = true, .name = concat("footing/", corner_name(index))}));
         for (int panel = 0; panel < panels_; ++panel) {
-            Pieces length;
-            for (int third = 0; third < 3; ++third) {
-                const double low = level(panel + third / 3.0), high = level(panel + (third + 1) / 3.0);
-                const Hull hull = prism({{spread(low) - leg_half_, low},
-                                         {spread(low) + leg_half_, low},
-                                         {spread(high) + leg_half_, high},
-                                         {spread(high) - leg_half_, high}},
-                                        -leg_half_, leg_half_);
-                length.push_back(
-                    add_leaning(index, hull, steel(leg_share_, concat("leg/", corner_name(index), "/", panel))));
-            }
-            builder_.auto_bond(length);
-            legs_.insert(legs_.end(), length.begin(), length.end());
+            const double low = level(panel), high = level(panel + 1);
+            const Hull hull = prism({{spread(low) - leg_half_, low},
+                                     {spread(low) + leg_half_, low},
+                                     {spread(high) + leg_half_, high},
+                                     {spread(high) - leg_half_, high}},
+                                    -leg_half_, leg_half_);
+            legs_.push_back(
+                add_leaning(index, hull, column(leg_share_, concat("leg/", corner_name(index), "/", panel))));
         }
     }
 
-    /// From the left leg to the right one: a stiff gusset, and two halves between which it buckles. A third loose link
-    /// would flail like a whip. `left` and `right` are the heights of its underside.
+    /// From the left leg to the right one. `left` and `right` are the heights of its underside. Like a leg between two
+    /// splices it is one piece: a chain of rigid links would crack like a whip, where a real bar only curls.
     void add_bar(int index, double left, double right, double depth, std::array<double, 2> layer,
                  const std::string& name) {
-        const auto at = [&](double along, double above) {
-            const Vec3 from{leg_half_ - spread(left + above), left + above},
-                to{spread(right + above) - leg_half_, right + above};
-            return from + (to - from) * along;
-        };
-        const auto add_part = [&](double from, double to, const PieceDef& def) {
-            return add_leaning(
-                index, prism({at(from, 0), at(to, 0), at(to, depth), at(from, depth)}, layer[0], layer[1]), def);
-        };
-        constexpr double middle = (1 + gusset_length) / 2;
-        const Pieces bar{add_part(0, gusset_length, steel(gusset_share, name)),
-                         add_part(gusset_length, middle, angle(bracing_share, name)),
-                         add_part(middle, 1, angle(bracing_share, name))};
-        builder_.auto_bond(Pieces{bar[0], bar[1]}, rivets(bracing_share));
-        // The kink tears before either end does, or the two halves would flail from the other as a whip.
-        Material kink = thinned(materials::steel, bracing_share);
-        kink.break_bend = 0.2;
-        builder_.auto_bond(Pieces{bar[1], bar[2]}, {.material = kink});
-        gussets_.push_back(bar[0]);
-        bracing_.push_back(bar[2]);
+        const auto from = [&](double above) { return Vec3{leg_half_ - spread(left + above), left + above}; };
+        const auto to = [&](double above) { return Vec3{spread(right + above) - leg_half_, right + above}; };
+        bracing_.push_back(add_leaning(index, prism({from(0), to(0), to(depth), from(depth)}, layer[0], layer[1]),
+                                       angle(bracing_share, name)));
     }
 
     void add_bracing(int index, int panel) {
@@ -195,7 +184,7 @@ private:
     int panels_;
     double leg_half_ = 0, leg_share_ = 0;
     Builder builder_;
-    Pieces floor_, legs_, bracing_, gussets_;
+    Pieces floor_, legs_, bracing_;
 };
 
 } // namespace

@@ -84,7 +84,7 @@ Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch&
     float crept = 0;
     for (const ContactBatch::Point& point : batch.points) crept += point.crept[lane] / group.substep();
     const Body& weaker = weaker_of(first, second);
-    if (law::is_bedded(crushed, weaker.crushing.section, push, opened / time)) contact.dent = overlap;
+    if (law::is_bedded(crushed, weaker.crushing.depth, push, opened / time)) contact.dent = overlap;
     if (crushed && overlap >= weaker.crushing.depth &&
         law::has_crushed(batch.crushing.get(lane), overlap, crept, speed, group.substep()))
         return weaker.slot;

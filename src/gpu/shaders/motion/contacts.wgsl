@@ -284,7 +284,7 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
         signal(thinner, CRUSHED);
     }
     let push = largest4(row_at(row, PUSHES));
-    if is_bedded(crushed, bodies[weaker_of(m)].section, push, opened / time) { return overlap; }
+    if is_bedded(crushed, bodies[weaker_of(m)].crushed_depth, push, opened / time) { return overlap; }
     let dent = wedged_dent(m.dent, push, opened, time);
     return dent_after(dent, overlap, length(cross(m.normal, p.b.travel.linear - p.a.travel.linear)), crushed,
                       m.thickness);
