@@ -83,4 +83,25 @@ bool CollisionMesh::screens(std::uint32_t triangle, Vec3 direction, Vec3 point) 
     });
 }
 
+bool CollisionMesh::is_over_ridge(std::uint32_t triangle, Vec3 side, Vec3 point) const {
+    const auto& positions = mesh_.positions;
+    const auto& corners = mesh_.triangles[triangle];
+    for (std::size_t i = 0; i < 3; ++i) {
+        const std::uint32_t from = corners[i], to = corners[(i + 1) % 3], third = corners[(i + 2) % 3];
+        Vec3 out = normalized(cross(positions[to] - positions[from], side));
+        if (dot(out, positions[third] - positions[from]) > 0) out = -out;
+        const double beyond = dot(point - positions[from], out), height = dot(point - positions[from], side);
+        int wings = 0, ridges = 0;
+        for (const std::uint32_t wing : beyond > 0 ? neighbours(from) : std::span<const std::uint32_t>()) {
+            if (wing == third || !std::ranges::binary_search(neighbours(to), wing)) continue;
+            const double run = dot(positions[wing] - positions[from], out),
+                         rise = dot(positions[wing] - positions[from], side);
+            ++wings;
+            ridges += rise > 0 && rise < run && height * run < beyond * rise ? 1 : 0;
+        }
+        if (wings > 0 && ridges == wings) return true;
+    }
+    return false;
+}
+
 } // namespace spall

@@ -25,6 +25,9 @@ public:
     /// edge and behind the neighbour. What touches the edge from `direction`, with its centre behind both triangles,
     /// has gone through the surface.
     bool screens(std::uint32_t triangle, Vec3 direction, Vec3 point) const;
+    /// Whether `point`, which is on the `side` of the triangle's plane, lies beyond a gentle ridge and over its far
+    /// slope. It is then on the other side of the surface.
+    bool is_over_ridge(std::uint32_t triangle, Vec3 side, Vec3 point) const;
     /// The vertices that an edge joins it to, in rising order.
     std::span<const std::uint32_t> neighbours(std::uint32_t vertex) const { return neighbours_[vertex]; }
 

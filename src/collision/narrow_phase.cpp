@@ -93,20 +93,23 @@ bool surface_contact(const PartPair& pair, const PairQuery& query, Vec3f shift, 
     const CollisionMesh& mesh = *query.a->triangles;
     if (is_round(*pair.second)) return is_on_surface(pair, mesh, out.normal);
     const Vec3f centre = centre_of(pair, query, shift);
-    const std::uint32_t side =
-        dot(pair.first_polytope.normal(0), centre) >= pair.first_polytope.faces[0].offset ? 0 : 1;
+    const Vec3 in_mesh = mesh.corners(pair.triangle)[0] + (centre - pair.first_polytope.vertices[0]).as<double>();
+    std::uint32_t side = dot(pair.first_polytope.normal(0), centre) >= pair.first_polytope.faces[0].offset ? 0 : 1;
+    if (least_gap(out) < -pair.slop() &&
+        mesh.is_over_ridge(pair.triangle, pair.first_polytope.normal(side).as<double>(), in_mesh))
+        side = 1 - side;
     const float facing = dot(out.normal, pair.first_polytope.normal(side));
     bool from_behind = facing < 0 && is_along_face(pair, out.normal);
     if (from_behind) {
         // It tips over a ridge, or else it has pierced the surface and must come out on the side that it came from.
         const Separation parting = pair.separation(shift, margin);
         if (!is_along_face(pair, parting.normal)) {
-            if (is_on_surface(pair, mesh, parting.normal)) return true;
+            const bool pierced = mesh.screens(pair.triangle, parting.normal.as<double>(), in_mesh);
+            if (!pierced && is_on_surface(pair, mesh, parting.normal)) return true;
             if (parting.gap > -pair.second->thickness / 4) return false;
         }
     } else {
         // A plate whose tip has slid under the far side of a valley would be held there by the valley's edge.
-        const Vec3 in_mesh = mesh.corners(pair.triangle)[0] + (centre - pair.first_polytope.vertices[0]).as<double>();
         from_behind = facing < 0 && mesh.screens(pair.triangle, out.normal.as<double>(), in_mesh);
         if (!from_behind && is_on_surface(pair, mesh, out.normal)) return true;
     }

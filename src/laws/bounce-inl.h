@@ -43,10 +43,10 @@ SPALL_LAW Real inverse_push_limit_of(Real heavier_mass, Real inverse_mass, Real 
     return max(1.0F / (push_out_acceleration * heavier_mass * substep), inverse_mass / popping_speed);
 }
 
-/// Whether a body that leaves no grit, and so has no crushing `depth`, has slowly yielded deeper against its `push`.
+/// Whether a body that leaves no grit, and so has no limiting `section`, has slowly yielded deeper against its `push`.
 /// Its lasting load then needs all of the overlap as a dent. Lifted out of that, it would sink in again, for ever.
-SPALL_LAW Flag is_bedded(Flag crushed, Real depth, Real push, Real parting_speed) {
-    return crushed && depth >= far_limit && push > 0.0F && parting_speed < 0.0F && parting_speed > -push_out_speed;
+SPALL_LAW Flag is_bedded(Flag crushed, Real section, Real push, Real parting_speed) {
+    return crushed && section >= far_limit && push > 0.0F && parting_speed < 0.0F && parting_speed > -push_out_speed;
 }
 
 /// Whether a contact that is as deep as `overlap` has done the work of crushing so far, and has not merely been found
@@ -61,11 +61,11 @@ SPALL_LAW Flag has_crushed(const Crushing& crushing, Real overlap, Real crept, R
 
 /// A ductile piece survives a blow that crushes it through, but not being pinned so, under more than pushing out can
 /// lift; nor being jammed at rest in a dent that grit cannot fill. `load` is the contact's lasting force over the
-/// piece's mass.
-SPALL_LAW Flag is_flattened(Real overlap, Real thickness, Real load, Real parting_speed) {
+/// piece's mass. One with a limiting `section` is thin-walled, and has folded if it is jammed under any load.
+SPALL_LAW Flag is_flattened(Real overlap, Real thickness, Real section, Real load, Real parting_speed) {
     const Flag pinned = overlap >= thickness * crushed_share * nearly_crushed && abs(parting_speed) < push_out_speed;
     const Flag jammed = overlap >= jammed_dent && abs(parting_speed) < jammed_speed;
-    return load > push_out_acceleration && (pinned || jammed);
+    return (load > push_out_acceleration && (pinned || jammed)) || (section < far_limit && load > 0.0F && jammed);
 }
 
 /// How far a corner at `arm` swings across the `normal` in `time`. It fades where the turn is too large to follow.

@@ -32,13 +32,10 @@ Material thinned(Material material, double share) {
     return material;
 }
 
+/// A fallen tank is no wheel: thin steel flattens where it bears, and rolls as hard as a cart does in loose sand.
 PieceDef steel(double share, std::string name) {
-    return {.material = thinned(materials::steel, share), .name = std::move(name)};
-}
-/// A fallen tank is no wheel: its thin plate flattens where it bears, as soft ground does under a cart.
-PieceDef plate(double share, std::string name) {
-    PieceDef def = steel(share, std::move(name));
-    def.material.rolling_resistance = 0.1;
+    PieceDef def{.material = thinned(materials::steel, share), .name = std::move(name)};
+    def.material.rolling_resistance = 0.25;
     return def;
 }
 /// A light angle folds flat long before its metal yields, as a cellular solid does: at 0.3 √share of that stress
@@ -102,7 +99,7 @@ private:
             sectors / 2.0 * square(radius) * (rotation_about({0, 1, 0}, 2 * pi / sectors) * Vec3{0, 0, 1}).x;
         const double floor_area = plan_area * (1 - square(outlet_share));
         // Backed by water, it dents no more than solid steel would.
-        PieceDef floor = plate(1, "tank/floor");
+        PieceDef floor = steel(1, "tank/floor");
         floor.material.density *= floor_share;
         floor.material.density += water_density * def_.fill * def_.tank_height * plan_area / (floor_area * floor_depth);
         const int courses = count_of(def_.tank_height, 1);
@@ -115,11 +112,11 @@ private:
                 const double low = base + course * def_.tank_height / courses, high = low + def_.tank_height / courses;
                 const double lap = course > 0 ? 0.02 : 0;
                 shell.push_back(add_sector(sector, {{inner, low}, {radius + lap, low}, {radius, high}, {inner, high}},
-                                           plate(wall_share, "tank/wall")));
+                                           steel(wall_share, "tank/wall")));
             }
             shell.push_back(add_sector(sector,
                                        {{inner - 0.1, eaves}, {radius + 0.15, eaves}, {0, peak}, {0, peak - 0.11}},
-                                       plate(0.04, "tank/roof")));
+                                       steel(0.04, "tank/roof")));
         }
         builder_.auto_bond(floor_, rivets(floor_share));
         shell.insert(shell.end(), floor_.begin(), floor_.end());

@@ -140,13 +140,13 @@ TEST_P(SlowCollapse, OfAWaterTowerThrowsNothingAndSleeps) {
     EXPECT_LE(audit.share_deeper_than(0.026), 0.01);
 }
 
-/// A wide tank on short legs pinches its long braces against the ground.
-TEST(SlowCollapseOnTheCpu, OfASquatWaterTowerLeversNoBraceAway) {
+/// A wide tank on short legs pinches its long braces against the ground, and a tall one rolls.
+TEST(SlowCollapseOnTheCpu, OfAnyWaterTowerLeversNoBraceAwayAndSleeps) {
     Random random(3);
-    for (int i = 0; i < 8; ++i) {
+    for (int i = 0; i < 12; ++i) {
         SCOPED_TRACE(i);
         World world = cpu_world();
-        const WaterTowerDef def{random.uniform(3, 8), random.uniform(3.5, 5), random.uniform(2, 4), 0.7};
+        const WaterTowerDef def{random.uniform(3, i < 8 ? 8 : 25), random.uniform(3.5, 5), random.uniform(2, 4), 0.7};
         fell(world, must(water_tower(def)), is_under_east_side);
     }
 }

@@ -276,6 +276,31 @@ TEST_P(Contacts, APlateWhoseTipHasSlidUnderTheFarSideOfAValleyComesOut) {
     EXPECT_GT((pose_of(world, shard) * Vec3{0.15, 0, 0}).y, -0.005);
 }
 
+TEST_P(Contacts, APlateThatHasCutIntoARidgeOrAValleyComesOut) {
+    Random random(2);
+    for (const double slope : {0.3, -0.3, 0.15, -0.15}) {
+        World world = make_world(groundless);
+        const auto height = [&](double x) { return slope * std::min(x, 0.0); };
+        TriangleMesh fold = scenes::flat_mesh(8, 1);
+        for (Vec3& point : fold.positions) point.y = height(point.x);
+        must(world.add_body({.shape = fold, .motion = Motion::fixed}));
+        // Each stands on edge across the fold, with its centre just over the slope.
+        std::vector<BodyId> shards;
+        for (int i = 0; i < 7; ++i) {
+            const double x = random.uniform(-0.08, -0.01);
+            const Quat turn = rotation_about({0, 1, 0}, random.uniform(-0.7, 0.7)) * rotation_about({1, 0, 0}, 1.4);
+            shards.push_back(must(world.add_body({plate({0.3, 0.004, 0.1}), {x, height(x) + 0.002, i - 3.5}, turn})));
+        }
+        run(world, 120);
+        for (const BodyId shard : shards) {
+            for (const Vec3 corner : {Vec3{0.15, 0, 0.05}, {0.15, 0, -0.05}, {-0.15, 0, 0.05}, {-0.15, 0, -0.05}}) {
+                const Vec3 point = pose_of(world, shard) * corner;
+                EXPECT_GT(point.y - height(point.x), -0.005) << slope;
+            }
+        }
+    }
+}
+
 TEST_P(Contacts, AShallowBowlThatIsPushedOutOfTheGroundComesToRest) {
     World world = make_world();
     Random random(4);

@@ -84,14 +84,15 @@ Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch&
     float crept = 0;
     for (const ContactBatch::Point& point : batch.points) crept += point.crept[lane] / group.substep();
     const Body& weaker = weaker_of(first, second);
-    if (law::is_bedded(crushed, weaker.crushing.depth, push, opened / time)) contact.dent = overlap;
+    if (law::is_bedded(crushed, weaker.crushing.section, push, opened / time)) contact.dent = overlap;
     if (crushed && overlap >= weaker.crushing.depth &&
         law::has_crushed(batch.crushing.get(lane), overlap, crept, speed, group.substep()))
         return weaker.slot;
     const Body& thinner = first.dynamic() && first.shape->thickness < second.shape->thickness ? first : second;
     const bool flattened =
-        may_flatten(thinner) && law::is_flattened(overlap, static_cast<float>(thinner.shape->thickness),
-                                                  contact.crept() / static_cast<float>(thinner.mass), opened / time);
+        may_flatten(thinner) &&
+        law::is_flattened(overlap, static_cast<float>(thinner.shape->thickness), thinner.crushing.section,
+                          contact.crept() / static_cast<float>(thinner.mass), opened / time);
     return flattened ? thinner.slot : no_slot;
 }
 

@@ -121,11 +121,26 @@ fn is_exposed(triangle: Shape, direction: vec3f, slope: f32) -> bool {
     return true;
 }
 
-// The normal of the face that `centre` is in front of.
+// As `CollisionMesh::is_over_ridge`.
+fn is_over_ridge(triangle: Shape, side: vec3f, point: vec3f) -> bool {
+    let at = triangle.geometry;
+    for (var i = 0u; i < 3u; i++) {
+        let start = geometry[at + i].xyz;
+        var out = normalize(cross(geometry[at + (i + 1u) % 3u].xyz - start, side));
+        if dot(out, geometry[at + (i + 2u) % 3u].xyz - start) > 0.0 { out = -out; }
+        let run = dot(geometry[at + WINGS + i].xyz, out);
+        let rise = dot(geometry[at + WINGS + i].xyz, side);
+        if rise > 0.0 && rise < run && dot(point - start, side) * run < dot(point - start, out) * rise { return true; }
+    }
+    return false;
+}
+
+// The normal of the face on whose side of the surface `centre` is.
 fn facing_side(triangle: Shape, centre: vec3f) -> vec3f {
     let plane = face_plane(triangle, 0u);
-    let front = turn(triangle.rotation, plane.xyz);
-    return select(-front, front, dot(front, centre) >= plane.w);
+    let point = unturn(triangle.rotation, centre);
+    let side = select(-plane.xyz, plane.xyz, dot(plane.xyz, point) >= plane.w);
+    return turn(triangle.rotation, select(side, -side, is_over_ridge(triangle, side, point)));
 }
 
 // As `CollisionMesh::screens`.

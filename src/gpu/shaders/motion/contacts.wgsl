@@ -280,11 +280,12 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
         && has_crushed(crushing_in(row), overlap, crept, m.speed, step.length) {
         signal(weaker_of(m), CRUSHED);
     } else if has_flag(thinner, MAY_FLATTEN)
-        && is_flattened(overlap, bodies[thinner].thickness, sum4(m.crept) / bodies[thinner].mass, opened / time) {
+        && is_flattened(overlap, bodies[thinner].thickness, bodies[thinner].section,
+                        sum4(m.crept) / bodies[thinner].mass, opened / time) {
         signal(thinner, CRUSHED);
     }
     let push = largest4(row_at(row, PUSHES));
-    if is_bedded(crushed, bodies[weaker_of(m)].crushed_depth, push, opened / time) { return overlap; }
+    if is_bedded(crushed, bodies[weaker_of(m)].section, push, opened / time) { return overlap; }
     let dent = wedged_dent(m.dent, push, opened, time);
     return dent_after(dent, overlap, length(cross(m.normal, p.b.travel.linear - p.a.travel.linear)), crushed,
                       m.thickness);
