@@ -51,6 +51,20 @@ TEST(Cannonballs, CarryOnSlowerThroughAPaneAndAddNoEnergyOrMomentum) {
     EXPECT_GT(velocity_of(world, ball).z, -54.9);
 }
 
+TEST(Cannonballs, ThatCrossMeetOnlyIfTheyComeWithinReach) {
+    Random random(8);
+    for (int trial = 0; trial < 40; ++trial) {
+        World world = cpu_world(empty_space);
+        const Vec3 first = random.direction() * 60.0, second = random.direction() * 40.0;
+        const Vec3 aside = normalized(cross(first, second)) * (trial % 2 == 0 ? 0.05 : 0.07);
+        const double time = random.uniform(0.02, 0.05);
+        const BodyId ball = must(world.fire({.from = first * -time, .velocity = first, .radius = 0.03}));
+        must(world.fire({.from = aside - second * time, .velocity = second, .radius = 0.03}));
+        run(world, 5);
+        EXPECT_EQ(length(velocity_of(world, ball) - first) < 0.1, trial % 2 == 1) << trial;
+    }
+}
+
 class FastBalls : public OnEachBackend {};
 SPALL_ON_EACH_BACKEND(FastBalls);
 

@@ -15,8 +15,29 @@ namespace {
 constexpr std::size_t pairs_per_task = 256, light_items_per_task = 1024, crowded_bodies_per_task = 32;
 constexpr std::uint32_t immovable_group = 1;
 
-std::uint32_t pair_group(const State& state, const Body& body) {
+/// A loose body is swift if it goes this many times its reach in the time ahead. Its bounds are then nearly all air,
+/// and in a burst of shards they overlap hundreds of others. So it is paired afresh in each search, and only with what
+/// its path comes near. It has a group to itself, which marks it.
+constexpr double swift_travel = 4;
+constexpr std::uint32_t swift_groups = 1U << 31U;
+
+bool is_swift(const Body& body) { return body.pair_group >= swift_groups && !body.asleep; }
+
+/// Whether one of two loose bodies is swift, and the balls around them stay too far apart for a contact.
+bool fly_apart(const Body& a, const Body& b, const StepSettings& settings) {
+    if (!(is_swift(a) || is_swift(b)) || !a.dynamic() || !b.dynamic()) return false;
+    const Vec3 offset = b.motion.pose.position - a.motion.pose.position;
+    const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
+    const double share = std::clamp(-dot(offset, travel) / (length_squared(travel) + 1e-30), 0.0, 1.0);
+    const double margin =
+        following_margin(a, b, settings.dt) + contact_margin(thinner_of(a, b)) + fall_in_a_step(settings);
+    return length_squared(offset + travel * share) > square(a.shape->reach + b.shape->reach + margin);
+}
+
+std::uint32_t pair_group(const State& state, const Body& body, const StepSettings& settings) {
     if (!body.dynamic()) return immovable_group;
+    if (body.island == no_slot && length(body.motion.velocity) * settings.dt > swift_travel * body.shape->reach)
+        return swift_groups + body.slot;
     return body.island != no_slot && state.islands[body.island].lumped() ? immovable_group + 1 + body.island : 0;
 }
 
@@ -29,17 +50,20 @@ Bounds renewed_bounds(const State& state, Slot slot, const StepSettings& setting
     const double margin =
         contact_margin(body.shape->thickness) + turning_reach(body, settings.dt) + fall_in_a_step(settings);
     const Bounds needed = grown(merged(now, Bounds{now.low + travel, now.high + travel}), margin);
+    const std::uint32_t group = pair_group(state, body, settings);
+    if (group >= swift_groups) return needed;
     const double slack = 0.1 * body.shape->reach;
-    if (!body.needs_pairing && body.pair_group == pair_group(state, body)) {
+    if (!body.needs_pairing && body.pair_group == group) {
         const Bounds& held = state.broad_phase.bounds(slot);
         if (contains(held, needed) && contains(grown(needed, 3 * slack + 2 * length(travel)), held)) return {};
     }
     return grown(merged(needed, Bounds{needed.low + travel, needed.high + travel}), slack);
 }
 
-void list_if_new(const State& state, std::uint64_t key, std::vector<PairEnds>& pairs) {
-    if (state.pair_keys.contains(key)) return;
-    const PairEnds ends = ordered_pair(state, static_cast<Slot>(key >> 32U), static_cast<Slot>(key));
+void list_if_new(const State& state, std::uint64_t key, const StepSettings& settings, std::vector<PairEnds>& pairs) {
+    const auto low = static_cast<Slot>(key >> 32U), high = static_cast<Slot>(key);
+    if (state.pair_keys.contains(key) || fly_apart(state.bodies[low], state.bodies[high], settings)) return;
+    const PairEnds ends = ordered_pair(state, low, high);
     if (may_collide(state, ends.a, ends.b)) pairs.push_back(ends);
 }
 
@@ -88,7 +112,7 @@ void ContactFinder::find_pairs(State& state, const StepSettings& settings, std::
         const Bounds bounds = renewed_bounds(state, slot, settings);
         if (bounds == Bounds{}) return;
         Body& body = state.bodies[slot];
-        body.pair_group = pair_group(state, body);
+        body.pair_group = pair_group(state, body, settings);
         body.needs_pairing = false;
         placements.push_back({slot, body.pair_group, bounds});
     };
@@ -122,7 +146,7 @@ void ContactFinder::search_crowd(State& state, const StepSettings& settings) {
 void ContactFinder::list_new_pairs(const State& state, const StepSettings& settings) {
     pair_list_.assign(settings.tasks, keys_.size(), light_items_per_task, new_pairs_, [&](std::size_t i, auto& pairs) {
         if (i + prefetch_distance < keys_.size()) state.pair_keys.prefetch(keys_[i + prefetch_distance]);
-        list_if_new(state, keys_[i], pairs);
+        list_if_new(state, keys_[i], settings, pairs);
     });
 }
 
@@ -136,9 +160,10 @@ void ContactFinder::update_pairs(State& state, const StepSettings& settings, std
             if (pair.a == no_slot) continue;
             PairChanges& changes = changes_[i / pairs_per_task];
             const std::size_t before = changes.contacts.size();
-            const PairUpdate update = is_idle_in_lump(state, pair)
-                                          ? PairUpdate::parted
-                                          : update_contacts(state, pair, settings, changes.contacts, changes.work);
+            const bool is_idle =
+                is_idle_in_lump(state, pair) || fly_apart(state.bodies[pair.a], state.bodies[pair.b], settings);
+            const PairUpdate update =
+                is_idle ? PairUpdate::parted : update_contacts(state, pair, settings, changes.contacts, changes.work);
             if (update == PairUpdate::parted) changes.part(state, pairs[i]);
             if (update == PairUpdate::replaced) changes.replace(state, pairs[i], changes.contacts.size() - before);
         }

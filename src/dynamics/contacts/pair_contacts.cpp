@@ -89,6 +89,12 @@ double turning_reach(const Body& body, double dt) {
     return std::clamp(shape.reach - shape.thickness / 2, 0.0, length(body.motion.angular_velocity) * dt * shape.reach);
 }
 
+double following_margin(const Body& a, const Body& b, double dt) {
+    const double faster = a.dynamic() ? std::max(length(a.motion.velocity), length(b.motion.velocity)) : 0;
+    return law::following_margin(static_cast<float>(faster * dt), static_cast<float>(thinner_of(a, b)),
+                                 static_cast<float>(std::min(a.shape->reach, b.shape->reach)));
+}
+
 PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& settings, std::vector<Contact>& replacements,
                            float& cost) {
     const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
@@ -99,11 +105,7 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
     const double resting_margin = contact_margin(thinner_of(a, b));
     double turning = turning_reach(a, settings.dt) + turning_reach(b, settings.dt);
     if (a.dynamic() && !swept) turning = std::min(turning, turning_as_seen(a, b, settings.dt));
-    const double faster = a.dynamic() ? std::max(length(a.motion.velocity), length(b.motion.velocity)) : 0;
-    const double following =
-        law::following_margin(static_cast<float>(faster * settings.dt), static_cast<float>(thinner_of(a, b)),
-                              static_cast<float>(std::min(a.shape->reach, b.shape->reach)));
-    const double closing = turning + std::max(following, swept ? 0 : distance);
+    const double closing = turning + std::max(following_margin(a, b, settings.dt), swept ? 0 : distance);
     const double needed_margin = closing + fall_in_a_step(settings);
 
     const Vec3 offset = inverse(pose_a.rotation) * (pose_b.position - pose_a.position);

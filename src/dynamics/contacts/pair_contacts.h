@@ -9,6 +9,8 @@ namespace spall::cpu {
 inline double contact_margin(double thickness) { return law::contact_margin(static_cast<float>(thickness)); }
 /// How far a body's surface can advance in `dt` by turning.
 double turning_reach(const Body& body, double dt);
+/// See `law::following_margin`.
+double following_margin(const Body& a, const Body& b, double dt);
 inline double fall_in_a_step(const StepSettings& settings) {
     return length(settings.gravity) * settings.dt * settings.dt;
 }
