@@ -2,17 +2,12 @@
 #include "damage/blow_rule.h"
 
 #include "asset/checks.h"
-#include "core/elementary.h"
 #include "core/text.h"
+#include "damage/collision_blows.h"
 #include "damage/collision_response.h"
-#include "laws/constants.h"
 
 namespace spall::damage {
 namespace {
-
-/// The share of a collision's spare energy that flings the pieces apart, in place of being given back: for a body
-/// that stood in the striker's way, and for one that was itself stopped.
-constexpr double scatter_if_struck = 0.1, scatter_if_stopped = 0.4;
 
 /// Splinters are about four times as long as they are wide, so most of their new surface runs along the grain.
 double cracking_energy(const BodyType& type) {
@@ -23,9 +18,7 @@ double cracking_energy(const BodyType& type) {
 
 Pattern pattern_for(const BodyType& type) {
     if (type.grain != Vec3{}) return Pattern::splinter;
-    const Vec3 sides = extent(type.collision().bounds);
-    const double middle = sides.x + sides.y + sides.z - largest(sides) - smallest(sides);
-    return smallest(sides) < 0.1 * middle ? Pattern::shatter : Pattern::radial;
+    return is_pane(type.collision().bounds) ? Pattern::shatter : Pattern::radial;
 }
 
 /// Presses a smooth hollow into the mesh, along the unit vector `direction`.
@@ -46,8 +39,7 @@ Mesh dented(Mesh mesh, Vec3 point, Vec3 direction, double depth, double radius) 
 /// Whether the body stays whole. A ductile one that yields is dented.
 bool absorbs(Target& target, BodyId body, const Destructible& record, const Blow& blow) {
     const Specimen& specimen = record.specimen;
-    if (!specimen.ductile())
-        return blow.energy <= specimen.energy_at(record.strength) && blow.force <= specimen.splitting_force();
+    if (!specimen.ductile()) return specimen.bears(blow.energy, blow.force, record.strength);
     const double work = blow.energy - specimen.energy_at(specimen.material.yield_strength);
     if (work <= 0) return true;
     if (record.absorbed + work > specimen.tearing_work()) return false;
@@ -107,65 +99,29 @@ Result<BodyCut> strike(Target& target, BodyId body, Blow blow, const HitEvent* h
     return BodyCut{};
 }
 
-/// Merges the hits of a compound's parts.
-HitEvent whole_collision(std::span<const HitEvent> hits) {
-    HitEvent whole = hits.front();
-    for (const HitEvent& hit : hits.subspan(1)) {
-        if (hit.impulse <= 0) continue;
-        whole.impulse += hit.impulse;
-        const double share = hit.impulse / whole.impulse;
-        whole.point += (hit.point - whole.point) * share;
-        whole.speed = std::max(whole.speed, hit.speed);
-        if (share > 0.5) whole.normal = hit.normal;
-    }
-    return whole;
-}
-
-Blow blow_at(const Pose& pose, Vec3 point, Vec3 impulse, double energy, bool from_collision) {
-    return {inverse(pose) * point, inverse(pose.rotation) * impulse, energy, from_collision};
-}
-
-/// Hertz's, as though the smaller body were a ball, or what the softer one bears as it crushes, if that is less.
-double peak_force(const BodyType& a, const BodyType& b, double energy) {
-    const double radius = std::min(a.size(), b.size()) / 2;
-    const double stiffness = 4 * std::sqrt(radius) / (3 / a.material.youngs_modulus + 3 / b.material.youngs_modulus);
-    const double hardness = law::confinement * std::min({a.material.compressive_strength, a.material.yield_strength,
-                                                         b.material.compressive_strength, b.material.yield_strength});
-    return std::min(stiffness * portable::pow(2.5 * energy / stiffness, 0.6),
-                    std::sqrt(4 * pi * radius * hardness * energy));
-}
-
 Status judge_collision(Target& target, std::span<const HitEvent> hits) {
     const HitEvent hit = whole_collision(hits);
     const std::array bodies{hit.a, hit.b};
-    const std::array directions{-hit.normal, hit.normal};
     const Approach approach(target, hit);
     if (approach.inverse_mass() == 0) return {};
-    const Material &first = target.type(hit.a.index).material, &second = target.type(hit.b.index).material;
-    const double compliance = 1 / first.youngs_modulus + 1 / second.youngs_modulus;
-    const double restitution = std::max(first.restitution, second.restitution);
-    // The impulse that would stop two free bodies. One that is held from behind takes more, as the hit's own shows.
-    const double stopping = hit.speed / approach.inverse_mass();
-    const double energy = std::max(stopping, hit.impulse / (1 + restitution)) * hit.speed / 2;
+    const auto [energy, dealt] = blows_of(hit, approach.sides);
 
-    // Like springs in series, the two store the energy in proportion to their compliance, 1 / E.
     std::array<Blow, 2> blows;
     std::array<BodyCut, 2> cuts;
     double spare = energy, stopped_share = 0;
     for (std::size_t side = 0; side < 2; ++side) {
-        const Material& material = target.type(bodies[side].index).material;
-        blows[side] = blow_at(target.motion(bodies[side].index).pose, hit.point, directions[side] * stopping,
-                              energy / (material.youngs_modulus * compliance), true);
-        blows[side].force = peak_force(target.type(hit.a.index), target.type(hit.b.index), energy);
+        const std::optional<Blow>& blow = dealt[side];
+        if (!blow) continue;
+        blows[side] = *blow;
         Result<BodyCut> cut = strike(target, bodies[side], blows[side], &hit);
         if (!cut) return shatter(target, bodies[side], std::move(cut), blows[side]);
         cuts[side] = std::move(*cut);
         spare = std::max(0.0, spare - cuts[side].crack_area * cracking_energy(target.type(bodies[side].index)));
-        if (!cuts[side].pieces.empty()) stopped_share += approach.inverse_masses[side] / approach.inverse_mass();
+        if (!cuts[side].pieces.empty()) stopped_share += approach.sides[side].inverse_mass / approach.inverse_mass();
     }
     if (cuts[0].pieces.empty() && cuts[1].pieces.empty()) return {};
 
-    const double scatter = scatter_if_struck + (scatter_if_stopped - scatter_if_struck) * stopped_share;
+    const double scatter = scatter_share(stopped_share);
     const double kept = std::sqrt((1 - scatter) * spare / energy);
     const Vec3 resultant = sum_of(hits, [](const HitEvent& part) { return part.normal * part.impulse; });
     HitEvent own = hit;
@@ -212,6 +168,17 @@ Status judge_tear(Target& target, const TornPiece& torn) {
 Result<BodyCut> strike_at_once(Target& target, BodyId body, Blow blow) {
     std::optional<CutOrder> order = order_cut(target, body, blow);
     return order ? cut_at_once(target, *std::move(order)) : BodyCut{};
+}
+
+Status cut_in_place(Target& target, BodyId body, const Blow& blow) {
+    Result<BodyCut> cut = strike(target, body, blow, nullptr);
+    if (!cut || cut->pieces.empty()) return shatter(target, body, std::move(cut), blow);
+    return target.emit(launched(target, body, *std::move(cut), blow, 0));
+}
+
+bool is_pane(const Bounds& bounds) {
+    const Vec3 sides = extent(bounds);
+    return smallest(sides) < 0.1 * (sides.x + sides.y + sides.z - largest(sides) - smallest(sides));
 }
 
 Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blow, double spare_energy,

@@ -15,15 +15,26 @@ double inverse_effective_mass(const MassProperties& mass, const Pose& pose, Vec3
     return 1 / mass.mass + dot(lever, inverse(mass.inertia) * lever);
 }
 
+Collider collider_of(const Target& target, Slot body, const HitEvent& hit) {
+    const BodyType& type = target.type(body);
+    const Pose pose = target.motion(body).pose;
+    const Vec3 point = pose * on_body(inverse(pose) * hit.point, type.collision().bounds);
+    return {&type.material,
+            pose,
+            type.size(),
+            type.mass.mass,
+            type.dynamic() ? inverse_effective_mass(type.mass, pose, point, hit.normal) : 0,
+            point};
+}
+
 Approach::Approach(const Target& target, const HitEvent& hit) {
     for (std::size_t side = 0; side < 2; ++side) {
         const Slot body = (side == 0 ? hit.a : hit.b).index;
-        const BodyType& type = target.type(body);
         const BodyMotion motion = target.motion(body);
-        const Vec3 velocity = motion.velocity + cross(motion.angular_velocity, hit.point - motion.pose.position);
+        sides[side] = collider_of(target, body, hit);
+        const Vec3 velocity =
+            motion.velocity + cross(motion.angular_velocity, sides[side].point - motion.pose.position);
         closing_speed += dot(velocity, side == 0 ? hit.normal : -hit.normal);
-        if (type.dynamic())
-            inverse_masses[side] = inverse_effective_mass(type.mass, motion.pose, hit.point, hit.normal);
     }
 }
 
@@ -34,8 +45,8 @@ void give_back(Target& target, const HitEvent& hit, double speed) {
     const double delivered = hit.impulse - std::max(0.0, approach.closing_speed) / approach.inverse_mass();
     const double returned =
         std::min(std::max(0.0, delivered), (speed - approach.closing_speed) / approach.inverse_mass());
-    target.push(hit.a.index, hit.point, hit.normal * returned);
-    target.push(hit.b.index, hit.point, hit.normal * -returned);
+    target.push(hit.a.index, approach.sides[0].point, hit.normal * returned);
+    target.push(hit.b.index, approach.sides[1].point, hit.normal * -returned);
 }
 
 HitEvent without_backing(Target& target, HitEvent hit, Vec3 resultant, BodyId body, double share) {

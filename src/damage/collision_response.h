@@ -2,6 +2,7 @@
 // the next step meets the loose pieces: what breaks does not also stop the ball.
 #pragma once
 
+#include "damage/collision_blows.h"
 #include "damage/rule.h"
 
 namespace spall::damage {
@@ -9,12 +10,14 @@ namespace spall::damage {
 /// 1 / m + (r × n)ᵀ I⁻¹ (r × n): the speed that a unit impulse along `direction` gives to `point`.
 double inverse_effective_mass(const MassProperties& mass, const Pose& pose, Vec3 point, Vec3 direction);
 
+Collider collider_of(const Target& target, Slot body, const HitEvent& hit);
+
 /// Two bodies that have collided, along the contact's normal, as the step left them.
 struct Approach {
     Approach(const Target& target, const HitEvent& hit);
-    double inverse_mass() const { return inverse_masses[0] + inverse_masses[1]; }
+    double inverse_mass() const { return sides[0].inverse_mass + sides[1].inverse_mass; }
 
-    std::array<double, 2> inverse_masses{}; ///< Effective, and 0 for a body that is not dynamic.
+    std::array<Collider, 2> sides;
     double closing_speed = 0;
 };
 

@@ -9,18 +9,14 @@
 #include "geometry/triangle_tree.h"
 
 namespace spall {
-namespace {
 
-Result<double> surface_area(const Mesh& mesh) {
-    SPALL_TRY(check_vertices(mesh));
-    const double area = sum_of(mesh.triangles, [&](const Triangle& triangle) {
+double surface_area(const Mesh& mesh) {
+    return sum_of(mesh.triangles, [&](const Triangle& triangle) {
         return length(area_normal(points_at(mesh.positions, triangle.corners))) / 2;
     });
-    if (area > 0 && area < unlimited) return area;
-    return Error{"the mesh has no surface, or is not finite"};
 }
 
-} // namespace
+std::uint64_t destructible_seed(const Flaws& flaws, std::uint64_t number) { return hash_combine(flaws.seed, number); }
 
 Status check_destructible(const BodyDef& body, const DestructibleDef& def) {
     if (std::holds_alternative<Plane>(body.shape) || std::holds_alternative<TriangleMesh>(body.shape)) {
@@ -38,7 +34,9 @@ Status check_destructible(const BodyDef& body, const DestructibleDef& def) {
 
 Result<Destructible> make_destructible(const BodyType& type, const DestructibleDef& def, std::uint64_t number) {
     auto mesh = type.mesh ? type.mesh : std::make_shared<const Mesh>(shape_mesh(type.shape->shape));
-    SPALL_TRY_ASSIGN(const double area, surface_area(*mesh));
+    SPALL_TRY(check_vertices(*mesh));
+    const double area = surface_area(*mesh);
+    if (!(area > 0 && area < unlimited)) return Error{"the mesh has no surface, or is not finite"};
     // Checked now, or it would fail the step that breaks the body.
     SPALL_TRY(check_thickness(def.thickness, length(extent(bounds_around(mesh->positions)))));
     const double volume = type.mass.mass / type.material.density;
@@ -47,7 +45,7 @@ Result<Destructible> make_destructible(const BodyType& type, const DestructibleD
     return Destructible{.def = def,
                         .specimen = {type.material, volume, type.size(), 2 * volume / area},
                         .mesh = std::move(mesh),
-                        .seed = hash_combine(def.flaws.seed, number),
+                        .seed = destructible_seed(def.flaws, number),
                         .strength = flawed_strength(type.material, def.flaws, number)};
 }
 

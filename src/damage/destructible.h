@@ -32,6 +32,8 @@ struct Blow {
     friend SPALL_FIELDS(Blow, point, impulse, energy, from_collision, cells, force);
 };
 
+double surface_area(const Mesh& mesh);
+std::uint64_t destructible_seed(const Flaws& flaws, std::uint64_t number);
 Status check_destructible(const BodyDef& body, const DestructibleDef& def);
 /// `number` picks its strength and its cuts.
 Result<Destructible> make_destructible(const BodyType& type, const DestructibleDef& def, std::uint64_t number);

@@ -1,4 +1,4 @@
-// What rounds have cut out of a body. It changes the mesh, and what later rounds meet, but not the collision shape.
+// What rounds have cut out of a body. It changes the mesh, the mass, and what rounds and rays meet, but not the shape.
 #pragma once
 
 #include "core/fields.h"
@@ -6,6 +6,7 @@
 
 #include <spall/mesh.h>
 
+#include <algorithm>
 #include <memory>
 
 namespace spall {
@@ -32,6 +33,8 @@ struct Holes {
     double volume = 0, lost_volume = 0;
 
     bool holds(Vec3 point) const;
+    /// Of its mass. A body is never quite used up, and an open mesh loses nothing.
+    double share_left() const { return volume > 0 ? std::clamp(1 - lost_volume / volume, 0.01, 1.0) : 1; }
 
     friend SPALL_FIELDS(Holes, cavities, mesh, volume, lost_volume);
 };

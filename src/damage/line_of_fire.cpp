@@ -1,6 +1,5 @@
 #include "damage/line_of_fire.h"
 
-#include "collision/queries.h"
 #include "geometry/carve.h"
 
 namespace spall::damage {
@@ -76,6 +75,16 @@ void leave_out(std::vector<Stretch>& stretches, const Cavity& cavity, Vec3 from,
 }
 
 } // namespace
+
+std::optional<ShapeHit> cast_past_holes(const BodyType& type, const Holes& holes, const Pose& frame, const Ray& ray) {
+    const Vec3 from = inverse(frame) * ray.from, direction = inverse(frame.rotation) * ray.direction;
+    std::vector<Stretch> found = through_parts(type, from, direction);
+    for (const Cavity& cavity : holes.cavities) leave_out(found, cavity, from, direction);
+    const auto first = std::ranges::min_element(found, {}, &Stretch::from);
+    if (first == found.end() || first->from > ray.max_distance) return std::nullopt;
+    return ShapeHit{first->from, ray.from + ray.direction * first->from,
+                    first->entry_normal == Vec3{} ? -ray.direction : frame.rotation * first->entry_normal};
+}
 
 void LineOfFire::add_stretches(Slot body) {
     const BodyType& type = target_.type(body);

@@ -1,6 +1,7 @@
 // The solid stretches along a straight line through a world.
 #pragma once
 
+#include "collision/queries.h"
 #include "damage/rule.h"
 
 #include <set>
@@ -17,6 +18,9 @@ struct Stretch {
 
 /// Stretches that follow each other with nothing but holes between, so that a wall is one wall however it was cut.
 using Wall = std::vector<Stretch>;
+
+/// The first that a ray meets of a body with holes, whose shape is at `frame`. `ray.direction` is a unit vector.
+std::optional<ShapeHit> cast_past_holes(const BodyType& type, const Holes& holes, const Pose& frame, const Ray& ray);
 
 /// It looks only as far ahead as it is asked to.
 class LineOfFire {

@@ -30,6 +30,8 @@ public:
     virtual BodyMotion motion(Slot body) const = 0;
     /// Null for any other kind of body.
     virtual std::shared_ptr<const Destructible> destructible(Slot body) const = 0;
+    /// Makes a piece of a pre-cut solid destructible. Returns whether the body now is.
+    virtual bool make_breakable(Slot body) = 0;
     /// Null for a body that no round has cut.
     virtual std::shared_ptr<const Holes> holes(Slot body) const = 0;
     virtual IntegrityNode integrity(Slot body) = 0;
@@ -65,6 +67,17 @@ struct Collision {
     std::span<const HitEvent> hits;
 };
 
+/// Something met a free object that was cut from one brittle solid, in the last step.
+struct StruckSolid {
+    std::span<const Slot> pieces, bonds; ///< In rising order, as they hung together before that step.
+    std::span<const Pose> poses;         ///< Of the pieces, in any one frame, before anything broke.
+    std::span<const HitEvent> hits;      ///< Each has a piece as its second body.
+
+    std::size_t index_of(Slot piece) const {
+        return std::size_t(std::ranges::lower_bound(pieces, piece) - pieces.begin());
+    }
+};
+
 /// An impulse on one body, from the user, a blast, a round or a vehicle.
 struct Impact {
     BodyId body;
@@ -91,11 +104,12 @@ struct TornPiece {
     Vec3 point; ///< In the frame of its centre of mass.
 };
 
-using Cause = std::variant<Collision, Impact, CrushedBodies, CutBond, TornPiece>;
+using Cause = std::variant<Collision, StruckSolid, Impact, CrushedBodies, CutBond, TornPiece>;
 
 /// Each has a file of its name, and ignores the causes and the bodies that are not its own.
 Status integrity_rule(Target& target, const Cause& cause);
 Status blow_rule(Target& target, const Cause& cause);
+Status solid_rule(Target& target, const Cause& cause);
 Status crush_rule(Target& target, const Cause& cause);
 Status griffith_rule(Target& target, const Cause& cause);
 
@@ -103,7 +117,7 @@ Status griffith_rule(Target& target, const Cause& cause);
 inline Status judge(Target& target, const Cause& cause) {
     Status outcome;
     if (target.settings().follower) return outcome;
-    for (const auto rule : {integrity_rule, blow_rule, crush_rule, griffith_rule}) {
+    for (const auto rule : {integrity_rule, blow_rule, solid_rule, crush_rule, griffith_rule}) {
         if (Status status = rule(target, cause); !status) outcome = std::move(status);
     }
     return outcome;

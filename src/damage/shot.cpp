@@ -117,7 +117,7 @@ Status cut_cavities(Target& target, const Bore& bore, std::uint32_t mask, BodyId
     if (bore.cavities.empty() || target.settings().follower) return {};
     Bounds reach;
     for (const Cavity& cavity : bore.cavities) reach = merged(reach, cavity.bounds());
-    const Material& struck = target.type(bore.passages.front().body.index).material;
+    const Material struck = target.type(bore.passages.front().body.index).material;
     for (const Slot body : target.bodies_near(reach)) {
         const BodyType& type = target.type(body);
         if (target.id(body) == striker || (type.filter.group & mask) == 0 || type.collision().parts.empty() ||

@@ -3,6 +3,7 @@
 #include "asset/checks.h"
 #include "core/algebra.h"
 #include "core/elementary.h"
+#include "laws/constants.h"
 
 namespace spall {
 
@@ -18,6 +19,20 @@ double Specimen::splitting_force() const {
     if (material.fracture_energy == 0 || material.tensile_strength == unlimited) return unlimited;
     // Under an indenter, a median crack grows until K = χ P / c^1.5 (Lawn and Fuller), with χ about 0.07.
     return std::sqrt(material.youngs_modulus * material.fracture_energy * size / 2) * size / 2 / 0.07;
+}
+
+bool Specimen::bears(double energy, double force, double strength) const {
+    if (force == 0 || strength == unlimited) return energy <= energy_at(strength);
+    if (force > splitting_force()) return false;
+    // A hit parts it fast, so a porous solid gains what its bonds would: see `cracking_response`.
+    const double porosity = law::porous_strength / (law::porous_strength + strength);
+    const double toughness =
+        material.fracture_energy + porosity * std::min(law::greatest_toughness_gain * material.fracture_energy,
+                                                       law::bridged_opening * strength / 2);
+    // The rest crushes the place that is struck, or rings on. The share is an estimate.
+    constexpr double reaching_the_crack = 0.25;
+    return energy <= energy_at(strength * (1 + porosity * law::greatest_rate_gain)) ||
+           energy * reaching_the_crack <= toughness * volume / size;
 }
 
 double Specimen::tearing_work() const {

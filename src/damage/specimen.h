@@ -20,6 +20,8 @@ struct Specimen {
     double energy_at(double stress) const;
     /// The force on one spot that drives a crack halfway along a brittle body.
     double splitting_force() const;
+    /// Whether a brittle body of this `strength` stays whole. `force` is the peak of a collision, or else 0.
+    bool bears(double energy, double force, double strength) const;
     /// The plastic work that a ductile body absorbs before it tears.
     double tearing_work() const;
     /// The force at which a ductile body gives way.

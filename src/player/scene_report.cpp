@@ -3,6 +3,7 @@
 #include "player/player_state.h"
 #include "text/bad_input.h"
 #include "text/words.h"
+#include "world/world_impl.h"
 
 #include <spall/vehicle.h>
 
@@ -130,8 +131,10 @@ std::string body_report(const World& world, BodyId body) {
 }
 
 std::string instance_report(const World& world, InstanceId instance) {
-    const auto bodies = world.bodies(instance);
+    auto bodies = world.bodies(instance);
     if (!bodies) return {};
+    if (!std::ranges::all_of(*bodies, [&](BodyId body) { return world.contains(body); }))
+        std::ranges::copy(WorldAccess::of(world).shards_of(instance), std::back_inserter(*bodies));
     std::size_t pieces = 0, bonds = 0, broken = 0;
     double fastest = 0;
     MassTally tally;
@@ -162,8 +165,9 @@ std::string ScenePlayer::report() const {
     report.add("awake_count", stats.awake_bodies).add("failed_count", failures().count);
     const RunRecord& run = state_->record;
     if (scene().measure_peak_speed) report.add("peak_speed", run.peak_speed);
-    report.add("crushed_count", run.crushed_count).add("crushed_mass", run.crushed_mass);
-    report.add("dust_mass", run.dust_mass).add("solver", solver_report(run));
+    const double holed_mass = WorldAccess::of(world).state.holed_mass;
+    report.add("crushed_count", run.crushed_count).add("crushed_mass", run.crushed_mass + holed_mass);
+    report.add("dust_mass", run.dust_mass + holed_mass).add("solver", solver_report(run));
     report.add("last_step", step_report(world.report()));
     report.add_any("shots", JsonArray(mapped(run.shots, [](const std::string& shot) { return RawJson{shot}; })));
 

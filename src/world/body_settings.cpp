@@ -18,6 +18,7 @@ Status World::Impl::record_type(Slot body, BodyType changed) {
     SPALL_TRY_ASSIGN(auto shared, planner.share(std::move(changed)));
     if (!record.first_type) record.first_type = record.type;
     record.type = std::move(shared);
+    record.weighed_type = nullptr;
     state.bond_graph.set_anchor(body, !record.type->dynamic());
     return {};
 }

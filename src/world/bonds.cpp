@@ -169,7 +169,7 @@ Status World::scale_strength(std::span<const BondId> bonds, double factor) {
         BondLaw& law = plan->own_law();
         law = with_scaled_strength(law, factor);
         bond.plan = plan;
-        impl_->backend->set_bond_law(slot, geometry_of(plan, breaks_under_load(state, bond.instance)));
+        impl_->backend->set_bond_law(slot, geometry_of(plan, is_breakable(state, slot)));
     }
     return {};
 }

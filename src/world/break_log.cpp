@@ -48,15 +48,6 @@ std::vector<std::uint8_t> World::break_log() const {
     return encode(format, log);
 }
 
-BodyId World::Impl::destructible_with(std::uint64_t seed) const {
-    BodyId body;
-    state.bodies.for_each([&](Slot slot) {
-        const auto& destructible = state.bodies[slot].destructible;
-        if (destructible && destructible->seed == seed) body = state.bodies.id(slot);
-    });
-    return body;
-}
-
 Status World::Impl::check_logged(BodyId body, const Blow& blow) const {
     if (blow.cells <= state.bodies[body.index].destructible->def.max_pieces) return {};
     return Error{"the server's blow cuts a body into more than its max_pieces"};

@@ -58,7 +58,7 @@ Status World::Impl::carry_out(const damage::BreakJoint& command) {
 Status World::Impl::carry_out(const damage::WeakenBond& command) {
     SPALL_ASSERT(state.bond_graph.intact(command.bond));
     state.bonds[command.bond].plan = command.plan;
-    backend->set_bond_law(command.bond, geometry_of(command.plan, true));
+    backend->set_bond_law(command.bond, geometry_of(command.plan, is_breakable(state, command.bond)));
     return {};
 }
 
@@ -86,6 +86,8 @@ Status World::Impl::carry_out(const damage::Shatter& command) {
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         BodyRecord& piece = state.bodies[pieces[i].index];
         piece.shard = true;
+        piece.source = parent.instance && state.instances[parent.instance.index].blueprint->solid ? parent.instance
+                                                                                                  : parent.source;
         piece.user_data = parent.user_data;
         piece.blows = blows;
         piece.network_id = shard_network_id(parent.destructible->seed, i);
@@ -122,7 +124,7 @@ Status World::Impl::carry_out(const damage::TurnToDust& command) {
 
 Status World::Impl::carry_out(const damage::CutHoles& command) {
     BodyRecord& record = state.bodies[command.body];
-    const BodyType& cut = *record.type;
+    const BodyType cut = *record.type;
     const auto whole = [&] {
         if (record.destructible) return record.destructible->mesh;
         return cut.mesh ? cut.mesh : std::make_shared<const Mesh>(shape_mesh(cut.shape->shape));
@@ -133,6 +135,7 @@ Status World::Impl::carry_out(const damage::CutHoles& command) {
     if (!holes) return {};
     const std::vector<Cavity> made(holes->cavities.begin() + (record.holes ? std::ssize(record.holes->cavities) : 0),
                                    holes->cavities.end());
+    const double kept = holes->share_left() / (record.holes ? record.holes->share_left() : 1);
     record.holes = std::move(holes);
 
     const Cavity& widest = *std::ranges::max_element(made, {}, &Cavity::last_radius);
@@ -140,6 +143,25 @@ Status World::Impl::carry_out(const damage::CutHoles& command) {
     state.gathering.events.holes.push_back({id(command.body), point, cut.material.kind, 2 * widest.last_radius});
     const auto seed = record.destructible ? std::optional(record.destructible->seed) : std::nullopt;
     state.gathering.log.cuts.push_back({{record.instance, record.piece}, seed, id(command.body), cut.mass.mass, made});
+    return kept < 1 ? lighten(command.body, kept) : Status{};
+}
+
+/// Its centre of mass stays, since its shape, its bonds and its joints are all placed about that.
+Status World::Impl::lighten(Slot body, double kept) {
+    // A new mass wakes a whole structure, and has its loads solved afresh. That waits until it is worth it.
+    constexpr double unfelt_share = 0.01;
+    BodyRecord& record = state.bodies[body];
+    const auto weighed = record.weighed_type ? record.weighed_type : record.type;
+    BodyType lighter = *record.type;
+    state.holed_mass += lighter.mass.mass * (1 - kept);
+    lighter.mass = {lighter.mass.mass * kept, lighter.mass.centre, lighter.mass.inertia * kept};
+    SPALL_TRY(record_type(body, std::move(lighter)));
+    if (!record.type->dynamic()) return {};
+    if (record.type->mass.mass > (1 - unfelt_share) * weighed->mass.mass && free_islands({&body, 1}).empty()) {
+        record.weighed_type = weighed;
+    } else {
+        renew_bodies({&body, 1});
+    }
     return {};
 }
 

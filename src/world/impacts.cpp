@@ -3,13 +3,19 @@
 
 namespace spall {
 
-Status World::Impl::judge_hits(std::span<const HitEvent> hits) {
-    Status outcome;
+Status World::Impl::judge_hits(std::span<const HitEvent> hits, std::span<const BondId> just_broken) {
+    Status outcome = judge_solids(hits, just_broken);
     for (auto first = hits.begin(), end = first; first != hits.end(); first = end) {
         end = std::find_if(first, hits.end(),
                            [&](const HitEvent& hit) { return hit.a != first->a || hit.b != first->b; });
         if (!contains(first->a) || !contains(first->b)) continue;
+        const BodyId piece = is_coarse_for(first->a.index, first->b.index) ? first->a : first->b;
+        const bool is_tried =
+            (piece == first->a || is_coarse_for(piece.index, first->a.index)) && make_breakable(piece.index);
         if (Status status = judge(*this, damage::Collision{{first, end}}); !status) outcome = status;
+        // One that has held stays a plain piece, which rubble does not break.
+        if (is_tried && contains(piece) && !destructible(piece.index)->cutting)
+            state.bodies[piece.index].destructible = nullptr;
     }
     return outcome;
 }

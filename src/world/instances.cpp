@@ -31,7 +31,7 @@ Result<InstanceRecord> World::Impl::build_first(Blueprint blueprint, InstanceId 
     auto record = build(kept, id, breakable && !def.standing_strength);
     if (!record || !def.standing_strength) return record;
     if (const Status status = settle(); !status) {
-        clear(*record->members);
+        clear(*record, id);
         return status.error();
     }
     const auto loads = mapped(record->members->bonds, [&](BondId id) { return backend->bond_reading(id.index).load; });
@@ -57,8 +57,11 @@ damage::IntegrityNode World::Impl::integrity(Slot body) {
     return {graph, record.piece, state.instances[record.instance.index].members->bonds};
 }
 
-void World::Impl::clear(const InstanceMembers& members) {
-    auto slots = mapped(filtered(members.bodies, [&](BodyId body) { return contains(body); }), &BodyId::index);
+void World::Impl::clear(const InstanceRecord& record, InstanceId id) {
+    std::vector<BodyId> bodies = filtered(record.members->bodies, [&](BodyId body) { return contains(body); });
+    if (record.blueprint->solid && bodies.size() < record.members->bodies.size())
+        std::ranges::copy(shards_of(id), std::back_inserter(bodies));
+    auto slots = mapped(bodies, &BodyId::index);
     sort_unique(slots);
     remove_bodies(slots);
 }
@@ -113,7 +116,7 @@ Status World::rebuild(InstanceId instance) {
     if (!old.blueprint) return {};
     // The new one comes first, so that a refusal leaves the old one standing.
     SPALL_TRY_ASSIGN(auto record, impl_->build(old.blueprint, instance, breaks_under_load(impl_->state, instance)));
-    impl_->clear(*old.members);
+    impl_->clear(old, instance);
     impl_->state.instances[instance.index] = std::move(record);
     return {};
 }
@@ -121,7 +124,7 @@ Status World::rebuild(InstanceId instance) {
 Status World::remove(InstanceId instance) {
     SPALL_TRY(impl_->check(instance));
     WorldState& state = impl_->state;
-    if (const auto members = state.instances[instance.index].members) impl_->clear(*members);
+    if (const InstanceRecord record = state.instances[instance.index]; record.members) impl_->clear(record, instance);
     std::erase_if(state.arriving, [&](const ArrivingInstance& arriving) { return arriving.id == instance; });
     state.instances.remove(instance.index);
     return {};

@@ -2,6 +2,7 @@
 #include "world/world_impl.h"
 
 #include "core/parallel.h"
+#include "damage/line_of_fire.h"
 #include "vehicle/outline.h"
 
 namespace spall {
@@ -23,7 +24,8 @@ auto ball_along(const Ray& ray, double radius) {
 
 class NearestHit {
 public:
-    NearestHit(const WorldState& state, const Probe& probe) : state_(state), probe_(probe) {}
+    NearestHit(const WorldState& state, const Probe& probe, bool past_holes = false)
+        : state_(state), probe_(probe), past_holes_(past_holes) {}
 
     std::optional<RayHit> in(const BoundsTree& tree, const Backend& backend) {
         tree.cast(probe_.from, probe_.direction, probe_.reach, probe_.radius, [&](Slot slot, double /*reach*/) {
@@ -47,18 +49,30 @@ private:
     }
 
     void test(Slot slot, const Pose& pose) {
-        const CollisionShape& shape = state_.bodies[slot].type->collision();
-        const auto hit = probe_.radius > 0
-                             ? sphere_sweep(shape, pose, probe_.from, probe_.direction, probe_.reach, probe_.radius)
-                             : ray_cast(shape, pose, probe_.from, probe_.direction, probe_.reach);
+        const BodyRecord& record = state_.bodies[slot];
+        const CollisionShape& shape = record.type->collision();
+        auto hit = probe_.radius > 0
+                       ? sphere_sweep(shape, pose, probe_.from, probe_.direction, probe_.reach, probe_.radius)
+                       : ray_cast(shape, pose, probe_.from, probe_.direction, probe_.reach);
+        if (hit && past_holes_ && record.holes)
+            hit = damage::cast_past_holes(*record.type, *record.holes, record.type->frame_pose(pose),
+                                          {probe_.from, probe_.direction, probe_.reach});
         if (hit && !(nearest_ && std::pair(hit->distance, slot) > std::pair(nearest_->distance, nearest_->body.index)))
             nearest_ = RayHit{state_.bodies.id(slot), hit->point, hit->normal, hit->distance};
     }
 
     const WorldState& state_;
     const Probe& probe_;
+    bool past_holes_;
     std::optional<RayHit> nearest_;
 };
+
+/// A back end's search knows nothing of holes, so a ray that meets a body with some is cast again on the host.
+void look_past_holes(const WorldAccess::Impl& world, const Ray& ray, std::optional<RayHit>& hit) {
+    if (!hit || !world.holes(hit->body.index)) return;
+    const Probe probe = probe_along(ray, 0).value_or(Probe{});
+    hit = NearestHit(world.state, probe, true).in(world.tree(), *world.backend);
+}
 
 } // namespace
 
@@ -109,6 +123,7 @@ std::optional<RayHit> World::raycast(const Ray& ray) const { return sphere_sweep
 std::optional<RayHit> World::sphere_sweep(const Ray& ray, double radius) const {
     if (!(radius >= 0 && radius <= limits::coordinate)) return std::nullopt;
     std::optional<RayHit> nearest = impl_->cast(ray, radius);
+    if (radius == 0) look_past_holes(*impl_, ray, nearest);
     if (ray.vehicles) impl_->meet_vehicles(ray, radius, 0, ball_along(ray, radius), nearest);
     return nearest;
 }
@@ -167,6 +182,7 @@ std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) con
         }
     });
     for (std::size_t i = 0; i < rays.size(); ++i) {
+        look_past_holes(*impl_, rays[i], hits[i]);
         if (rays[i].vehicles) impl_->meet_vehicles(rays[i], 0, 0, ball_along(rays[i], 0), hits[i]);
     }
     return hits;

@@ -109,7 +109,7 @@ SolverContents contents_of(const WorldState& state, const SolverSave& solver) {
     state.bonds.for_each([&](Slot slot) {
         const BondRecord& bond = state.bonds[slot];
         const auto [a, b] = state.bond_graph.ends(slot);
-        contents.bonds.push_back({slot, a, b, geometry_of(bond.plan, breaks_under_load(state, bond.instance))});
+        contents.bonds.push_back({slot, a, b, geometry_of(bond.plan, is_breakable(state, slot))});
         if (!state.bond_graph.intact(slot)) contents.broken_bonds.push_back(slot);
     });
     state.joints.for_each([&](Slot slot) {

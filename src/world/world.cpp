@@ -124,9 +124,11 @@ Status World::Impl::advance() {
     auto crushed = mapped(records.crushed_bodies, [&](Slot body) { return id(body); });
     sort_unique(crushed);
     const std::vector<damage::TornPiece> torn = pieces_torn_by(bonds);
-    Status status =
-        first_failure({struck, judge_hits(note_hits(records.hits)), judge(*this, damage::CrushedBodies{crushed}),
-                       receive_cuts(), advance_arrivals(), shed_vehicle_parts()});
+    auto just_broken = mapped(bonds, [&](Slot bond) { return state.bonds.id(bond); });
+    sort_unique(just_broken);
+    Status status = first_failure({struck, judge_hits(note_hits(records.hits), just_broken),
+                                   judge(*this, damage::CrushedBodies{crushed}), receive_cuts(), advance_arrivals(),
+                                   shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     sweep_debris();
     shed_debris(records.least_work);

@@ -85,6 +85,7 @@ struct World::Impl final : damage::Target {
     std::shared_ptr<const Destructible> destructible(Slot body) const override {
         return state.bodies[body].destructible;
     }
+    bool make_breakable(Slot piece) override;
     std::shared_ptr<const Holes> holes(Slot body) const override { return state.bodies[body].holes; }
     damage::IntegrityNode integrity(Slot body) override;
     bool may_turn_to_dust(Slot body) const override {
@@ -101,8 +102,8 @@ struct World::Impl final : damage::Target {
     }
     std::size_t room_for_pieces(Slot body) const override {
         const BodyRecord& record = state.bodies[body];
-        if (!record.instance || state.instances[record.instance.index].blueprint->def.second_fracture == 0)
-            return SIZE_MAX;
+        const Blueprint* blueprint = record.instance ? state.instances[record.instance.index].blueprint.get() : nullptr;
+        if (blueprint == nullptr || (blueprint->def.second_fracture == 0 && !blueprint->solid)) return SIZE_MAX;
         return state.debris_def.second_fracture_limit -
                std::min(state.debris_count, state.debris_def.second_fracture_limit);
     }
@@ -158,7 +159,8 @@ struct World::Impl final : damage::Target {
     Result<InstanceRecord> build_first(Blueprint blueprint, InstanceId id);
     /// Null if it has none. It is copied first if a snapshot shares it.
     IntegrityGraph* integrity_of(InstanceId instance);
-    void clear(const InstanceMembers& members);
+    /// Removes its pieces, and their shards.
+    void clear(const InstanceRecord& record, InstanceId id);
     Status advance_arrivals();
 
     // events.cpp
@@ -178,12 +180,24 @@ struct World::Impl final : damage::Target {
     Status carry_out(const damage::StartCut& command);
     Status carry_out(const damage::TurnToDust& command);
     Status carry_out(const damage::CutHoles& command);
+    Status lighten(Slot body, double kept);
     CrushEvent crush_event(Slot body) const;
 
     // impacts.cpp
-    Status judge_hits(std::span<const HitEvent> hits);
+    Status judge_hits(std::span<const HitEvent> hits, std::span<const BondId> just_broken);
     /// The destructible pieces at the ends of `bonds`.
     std::vector<damage::TornPiece> pieces_torn_by(std::span<const Slot> bonds) const;
+
+    // solids.cpp. `just_broken` is in rising order.
+    Status judge_solids(std::span<const HitEvent> hits, std::span<const BondId> just_broken);
+    void renew_bond_laws(std::span<const BodyId> pieces);
+    /// Judges the object that the last of `hits` struck, and takes all the hits on it out of them.
+    Status judge_whole(std::vector<HitEvent>& hits, std::span<const BondId> just_broken);
+    /// Whether a piece of a solid structure is so large beside a projectile that it may have to break again.
+    bool is_coarse_for(Slot piece, Slot striker) const;
+    /// It may be a piece of a solid, which is then made destructible.
+    BodyId destructible_with(std::uint64_t seed);
+    std::vector<BodyId> shards_of(InstanceId instance) const;
 
     // blasts.cpp
     /// Applies what is due in the next step, and leaves the rest in `pulses`.
@@ -203,7 +217,6 @@ struct World::Impl final : damage::Target {
     Status receive_cuts();
 
     // break_log.cpp
-    BodyId destructible_with(std::uint64_t seed) const;
     Status check_logged(BodyId body, const Blow& blow) const;
     Status follow(const BreakLog::Strike& logged);
     Status follow(const BreakLog::Cut& logged);

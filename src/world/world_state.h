@@ -46,9 +46,14 @@ struct BodyRecord {
     std::shared_ptr<const BodyType> first_type; ///< If it has been changed: `BodyInfo` points into this.
     bool held = false;
     std::shared_ptr<const Destructible> held_destructible; ///< Set aside while it is held, so that no rule cuts it.
+    InstanceId source;                                     ///< Of a shard whose parent was a piece of a pre-cut solid.
+    std::uint64_t calm_from = 0; ///< Until this step, it is still tumbling from the blow that broke its solid.
+    /// What the back end still takes its mass from, if holes have made it a little lighter since.
+    std::shared_ptr<const BodyType> weighed_type;
 
     friend SPALL_FIELDS_EXCEPT(BodyRecord, (first_type), type, destructible, instance, piece, debris, shard, holes,
-                               user_data, network_id, blows, led, held, held_destructible);
+                               user_data, network_id, blows, led, held, held_destructible, source, calm_from,
+                               weighed_type);
 };
 
 struct SensorRecord {
@@ -222,7 +227,9 @@ struct WorldState {
 
     std::vector<damage::Pulse> pulses; ///< Of blasts: on their way, or still pushing.
     std::vector<VehicleBlast> vehicle_blasts;
-    std::set<BodyId> bullets; ///< See `damage::is_bullet`. Some may have been removed.
+    std::set<BodyId> bullets;     ///< See `damage::is_bullet`. Some may have been removed.
+    std::vector<BodyId> tumbling; ///< See `BodyRecord::calm_from`. Some may have been removed.
+    double holed_mass = 0;        ///< All that rounds have ground out of bodies.
     std::vector<Quake> quakes;
     Vec3 ground_offset;
 
@@ -237,7 +244,8 @@ struct WorldState {
                                max_projectiles, cutting_per_step, debris_def, follower, followed, steps,
                                destructibles_added, unspent_time, awake_bodies, contacts, bodies, bonds, joints,
                                instances, vehicles, ground, arriving, cuts, projectiles, debris, gathering, published,
-                               pulses, vehicle_blasts, bullets, quakes, ground_offset, sensors, steered, budget);
+                               pulses, vehicle_blasts, bullets, quakes, ground_offset, sensors, steered, budget,
+                               tumbling, holed_mass);
 };
 
 /// What the back end is to know of a body.
@@ -256,6 +264,10 @@ inline bool breaks_under_load(const WorldState& state, const InstanceDef& def) {
 /// `instance` is null for what the user added singly.
 inline bool breaks_under_load(const WorldState& state, InstanceId instance) {
     return breaks_under_load(state, instance ? state.instances[instance.index].blueprint->def : InstanceDef{});
+}
+inline bool is_breakable(const WorldState& state, Slot bond) {
+    return breaks_under_load(state, state.bonds[bond].instance) &&
+           state.steps >= state.bodies[state.bond_graph.ends(bond)[0]].calm_from;
 }
 
 } // namespace spall

@@ -49,6 +49,15 @@ TEST(ExactBuildings, TakeHolesAndWearFromRounds) {
     EXPECT_NE(state_of_wall(player), "intact");
 }
 
+TEST(Report, CountsWhatRoundsGrindOutAsDust) {
+    const ScenePlayer player = play_text(R"({"bodies": [{"name": "b", "box": [1, 1, 0.2], "position": [0, 0.5, 0]}],
+        "events": [{"time": 0, "shoot": {"from": [0, 0.5, 5]}}, {"time": 0, "shoot": {"from": [0.2, 0.5, 5]}}]})",
+                                         1);
+    const double dust = JsonDocument(player.report(), "report").root()["dust_mass"].number();
+    EXPECT_GT(dust, 0.01);
+    EXPECT_NEAR(player.world().info(player.find("b")->body)->mass.mass + dust, 0.2 * materials::stone.density, 1e-9);
+}
+
 TEST(ExactBuildings, AreHarmedByAChargeAsItsSizeSays) {
     for (const auto& [tnt, state] : {std::pair(0.1, "intact"), {1.5, "cracked"}, {30.0, "gone"}}) {
         const ScenePlayer player = play_text(

@@ -77,6 +77,28 @@ TEST_P(Shots, ChewThroughAWall) {
     EXPECT_EQ(world.stats().broken_bonds, 0U);
 }
 
+TEST_P(Shots, TakeTheMassOfTheirHolesAndLetRaysThrough) {
+    World world = make_world(empty_space);
+    const Box slab{{0.2, 0.2, 0.03}};
+    const BodyId plate = must(world.add_body({.shape = slab, .material = materials::concrete}));
+    const BodyId wall = add_box(world, {0, 0, -2}, {1, 1, 1}, materials::steel, Motion::fixed);
+    const Ray along{.from = {0.02, 0.01, 1}, .direction = {0, 0, -1}};
+    const Ray beside{.from = {0.08, 0.01, 1}, .direction = {0, 0, -1}};
+    EXPECT_EQ(world.raycast(along)->body, plate);
+    must(world.shoot({.from = along.from}));
+    const BodyInfo info = must(world.info(plate));
+    EXPECT_LT(info.mass.mass, 0.995 * 2300 * 0.2 * 0.2 * 0.03);
+    EXPECT_NEAR(info.mass.mass, 2300 * enclosed_volume(*info.mesh), 1e-4);
+    const double before = velocity_of(world, plate).x;
+    must(world.apply_impulse(plate, {info.mass.mass, 0, 0}));
+    EXPECT_NEAR(velocity_of(world, plate).x - before, 1, 1e-4);
+    EXPECT_EQ(world.raycast(along)->body, wall);
+    EXPECT_LT(world.raycast(along)->point.z, -1.51) << "the floor of the hole in the steel";
+    EXPECT_EQ(world.raycast(std::array{along, beside})[0]->body, wall);
+    EXPECT_EQ(world.raycast(beside)->body, plate);
+    EXPECT_EQ(world.sphere_sweep(along, 0.02)->body, plate);
+}
+
 TEST_P(Shots, AsBodiesGoThroughGlassAndStopInConcrete) {
     for (const double dt : {1.0 / 30, 1.0 / 240}) {
         World world = make_world({.gravity = {}, .dt = dt, .ground = false});

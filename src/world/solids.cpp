@@ -1,0 +1,149 @@
+// Instances that were cut from one brittle solid: what of them a collision strikes, and breaking their pieces again.
+#include "world/world_impl.h"
+
+namespace spall {
+namespace {
+
+/// A blow is charged with all the energy of the collision, so the tumbling that follows is part of it. For this long
+/// the clumps that it leaves hold together, as the pieces of a destructible body do.
+constexpr double aftermath = 1; // s
+/// Hits that are this nearly as fast as the hardest are the first touch. Slower ones come of what that did.
+constexpr double first_touch = 0.8;
+
+const Blueprint* solid_of(const WorldState& state, const BodyRecord& record) {
+    const Blueprint* blueprint = record.instance ? state.instances[record.instance.index].blueprint.get() : nullptr;
+    return blueprint != nullptr && blueprint->solid && record.type->mesh ? blueprint : nullptr;
+}
+
+/// The same in every world that has the instance, so a follower can cut the piece that a server names by it.
+std::uint64_t number_of(const BodyRecord& piece) {
+    return hash_combine(hash_combine(piece.instance.index, piece.instance.generation), piece.piece);
+}
+
+bool is_rubble(const BodyRecord& record) { return record.debris || record.shard; }
+
+} // namespace
+
+bool World::Impl::make_breakable(Slot piece) {
+    BodyRecord& record = state.bodies[piece];
+    if (!record.destructible && solid_of(state, record) != nullptr && record.type->dynamic()) {
+        if (auto made = spall::make_destructible(*record.type, {}, number_of(record)))
+            record.destructible = std::make_shared<const Destructible>(*std::move(made));
+    }
+    return record.destructible != nullptr;
+}
+
+BodyId World::Impl::destructible_with(std::uint64_t seed) {
+    BodyId body;
+    state.bodies.for_each([&](Slot slot) {
+        const BodyRecord& record = state.bodies[slot];
+        if (record.instance && seed == destructible_seed({}, number_of(record))) make_breakable(slot);
+        if (record.destructible && record.destructible->seed == seed) body = id(slot);
+    });
+    return body;
+}
+
+std::vector<BodyId> World::Impl::shards_of(InstanceId instance) const {
+    return filtered(state.bodies.ids(), [&](BodyId body) { return state.bodies[body.index].source == instance; });
+}
+
+void World::Impl::renew_bond_laws(std::span<const BodyId> pieces) {
+    for (const BodyId piece : pieces) {
+        state.bond_graph.for_each_link(piece.index, [&](Slot link, Slot /*other*/) {
+            if (state.bond_graph.intact(link) && state.bond_graph.ends(link)[0] == piece.index)
+                backend->set_bond_law(link, geometry_of(state.bonds[link].plan, is_breakable(state, link)));
+        });
+    }
+}
+
+Status World::Impl::judge_whole(std::vector<HitEvent>& hits, std::span<const BondId> just_broken) {
+    const HitEvent first = hits.back();
+    const InstanceId instance = state.bodies[first.b.index].instance;
+    // It is judged as it was before the step, which may have cracked it already.
+    std::set<Slot> found{first.b.index};
+    std::vector<Slot> pieces{first.b.index}, bonds;
+    bool is_free = true, is_fresh = true, is_whole = false;
+    for (std::size_t i = 0; i < pieces.size() && is_free; ++i) {
+        const BodyRecord& record = state.bodies[pieces[i]];
+        is_free = record.type->dynamic() && record.type->mesh && record.instance == instance;
+        is_fresh = is_fresh && state.steps >= record.calm_from;
+        is_whole = is_whole || !record.debris;
+        state.bond_graph.for_each_link(pieces[i], [&](Slot link, Slot other) {
+            if (!state.bond_graph.intact(link) && !std::ranges::binary_search(just_broken, state.bonds.id(link)))
+                return;
+            if (found.insert(other).second) pieces.push_back(other);
+            if (other > pieces[i]) bonds.push_back(link);
+        });
+    }
+    const auto is_own = [&](const HitEvent& hit) { return found.contains(hit.b.index); };
+    const auto touch = filtered(hits, [&](const HitEvent& hit) {
+        const InstanceId striker = state.bodies[hit.a.index].instance;
+        return is_own(hit) && hit.speed >= first_touch * first.speed &&
+               (hit.a == first.a || (striker && striker == state.bodies[first.a.index].instance));
+    });
+    std::erase_if(hits, is_own);
+    const BodyRecord& other = state.bodies[first.a.index];
+    const bool is_thrown_at = other.type->dynamic() && !other.instance && !is_rubble(other);
+    if (!is_free || !is_fresh || !(is_whole || is_thrown_at)) return {};
+
+    sort_unique(pieces);
+    sort_unique(bonds);
+    // One that was strengthened or weakened since is no longer of one material.
+    const Blueprint& blueprint = *solid_of(state, state.bodies[first.b.index]);
+    if (std::ranges::any_of(bonds, [&](Slot slot) {
+            const BondRecord& record = state.bonds[slot];
+            return record.instance != instance ||
+                   record.plan->geometry->law.capacity != blueprint.bonds[record.index].geometry->law.capacity;
+        }))
+        return {};
+    const std::size_t before = state.gathering.events.breaks.size();
+    const std::vector<BodyId> ids = mapped(pieces, [&](Slot piece) { return id(piece); });
+    const auto poses =
+        mapped(pieces, [&](Slot piece) { return blueprint.bodies[state.bodies[piece].piece].motion.pose; });
+    const Status status = judge(*this, damage::StruckSolid{pieces, bonds, poses, touch});
+    if (state.gathering.events.breaks.size() == before) return status;
+    const auto left = filtered(ids, [&](BodyId piece) { return contains(piece); });
+    for (const BodyId piece : left)
+        state.bodies[piece.index].calm_from = state.steps + 1 + std::uint64_t(aftermath / state.settings.dt);
+    state.tumbling.insert(state.tumbling.end(), left.begin(), left.end());
+    renew_bond_laws(left);
+    return status;
+}
+
+Status World::Impl::judge_solids(std::span<const HitEvent> hits, std::span<const BondId> just_broken) {
+    if (state.follower) return {};
+    const auto is_over = [&](BodyId piece) {
+        return !contains(piece) || state.steps >= state.bodies[piece.index].calm_from;
+    };
+    renew_bond_laws(filtered(state.tumbling, [&](BodyId piece) { return contains(piece) && is_over(piece); }));
+    std::erase_if(state.tumbling, is_over);
+
+    std::vector<HitEvent> on_objects;
+    for (HitEvent hit : hits) {
+        for (int side = 0; side < 2; ++side) {
+            std::swap(hit.a, hit.b);
+            hit.normal = -hit.normal;
+            const BodyRecord& struck = state.bodies[hit.b.index];
+            const Blueprint* solid = solid_of(state, struck);
+            if (solid != nullptr && solid->object && state.steps >= struck.calm_from &&
+                struck.instance != state.bodies[hit.a.index].instance)
+                on_objects.push_back(hit);
+        }
+    }
+    std::ranges::stable_sort(on_objects, {}, [](const HitEvent& hit) { return hit.speed * hit.impulse; });
+    Status outcome;
+    while (!on_objects.empty()) {
+        outcome = first_failure({outcome, judge_whole(on_objects, just_broken)});
+        std::erase_if(on_objects, [&](const HitEvent& hit) { return !contains(hit.a) || !contains(hit.b); });
+    }
+    return outcome;
+}
+
+bool World::Impl::is_coarse_for(Slot piece, Slot striker) const {
+    const BodyRecord &struck = state.bodies[piece], &striking = state.bodies[striker];
+    const Blueprint* solid = solid_of(state, struck);
+    return solid != nullptr && !solid->object && !state.follower && !struck.destructible && striking.type->dynamic() &&
+           !striking.instance && !is_rubble(striking) && struck.type->size() > 2 * striking.type->size();
+}
+
+} // namespace spall
