@@ -12,6 +12,8 @@ namespace {
 constexpr double ground_gap = 2 * character::skin, leaving_speed = 0.3;
 /// The most that legs decelerate their owner by, in m/s²: a landing peaks at some five times one's weight.
 constexpr double leg_acceleration = 40;
+/// Slower than this it is held, and not sliding: a step of free fall gives eight times as much.
+constexpr double resting_speed = 0.02;
 constexpr double fastest_walk = 1000;
 
 Status check_character(const CharacterDef& def) {
@@ -37,8 +39,10 @@ public:
         : self_(self), def_(self.def_), world_(world), walker_(world, self.body_, def_), start_(start),
           position_(start.position), velocity_(start.velocity) {}
 
-    Result<CharacterState> run(const CharacterInput& input, CharacterState state) {
+    Result<CharacterState> run(const CharacterInput& input, std::span<const BodyContact> contacts) {
+        CharacterState state{.crushing_force = squeeze_of(contacts)};
         std::optional<RayHit> ground = find_ground();
+        if (!ground) ground = perch_among(contacts);
         if (ground && !self_.on_ground_) {
             state.landing_speed = std::max(0.0, velocity_of(*ground).y - velocity_.y);
             position_.y -= ground->distance;
@@ -99,6 +103,16 @@ private:
             return hit;
         self_.wedged_ = false;
         return std::nullopt;
+    }
+
+    /// Loose rubble can hold it up where no cast finds a footing. What it then rests on most is its ground.
+    std::optional<RayHit> perch_among(std::span<const BodyContact> contacts) const {
+        const auto lift = [](const BodyContact& contact) { return contact.force.y; };
+        if (contacts.empty() || sum_of(contacts, lift) < -0.9 * def_.mass * world_.gravity().y) return std::nullopt;
+        const BodyContact& most = *std::ranges::max_element(contacts, {}, lift);
+        const RayHit perch{most.other, most.point, most.normal};
+        const bool is_still = length(velocity_ - velocity_of(perch)) < resting_speed;
+        return is_still ? std::optional(perch) : std::nullopt;
     }
 
     /// Takes on a velocity, and owes the reaction to what it touches.
@@ -199,7 +213,7 @@ Result<CharacterState> Character::move(World& world, const CharacterInput& input
     SPALL_TRY_ASSIGN(const BodyState start, world.state(body_));
     if (world.info(body_)->motion != Motion::dynamic) return Error{"a character's body must be dynamic"};
     SPALL_TRY_ASSIGN(const auto contacts, world.contacts(body_));
-    return Move(*this, world, start).run(input, {.crushing_force = squeeze_of(contacts)});
+    return Move(*this, world, start).run(input, contacts);
 }
 
 } // namespace spall
