@@ -62,12 +62,12 @@ void Game::throw_grenade(Vec3 from, Vec3 target) {
     ++tally.grenades;
 }
 
-/// One in each step, around the ground floor. Each cuts out the walls near it, and blasts the rest.
+/// One after another, around the ground floor. Each cuts out the walls near it, and blasts the rest.
 void Game::set_off_charges() {
-    constexpr std::uint64_t count = 12;
-    const std::uint64_t step = world.stats().steps;
-    if (step < demolition_step || step >= demolition_step + count) return;
-    const Vec3 outwards = rotation_about({0, 1, 0}, 2 * pi * double(step - demolition_step) / count) * Vec3{1, 0, 0};
+    constexpr std::uint64_t count = 12, steps_apart = 4;
+    const std::uint64_t step = world.stats().steps, charge = (step - demolition_step) / steps_apart;
+    if (step < demolition_step || (step - demolition_step) % steps_apart != 0 || charge >= count) return;
+    const Vec3 outwards = rotation_about({0, 1, 0}, 2 * pi * double(charge) / count) * Vec3{1, 0, 0};
     const double to_wall = 1 / std::max(std::abs(outwards.x) / 5.3, std::abs(outwards.z) / 4.3);
     const Vec3 position = Level::sites[0] + outwards * to_wall + Vec3{0, 1.2, 0};
     for (const BodyId piece : must(world.overlap(Sphere{cutting_reach}, {position}))) {

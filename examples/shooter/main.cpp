@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr double work_per_step = 100000;
+constexpr double work_per_step = 60000;
 constexpr std::uint64_t collapse_steps = 300, late_join_step = Game::demolition_step + 180;
 /// After the ceasefire it plays on until all that is heavy has slept for a second, or until this step.
 constexpr std::uint64_t last_step = 3600, quiet_steps = 60;
@@ -35,12 +35,9 @@ bool play(bool json) {
                       .debris = {.smallest = 0.08},
                       .budget = {.work = work_per_step, .freeze = true, .retire = true, .focus = Level::sites[0]}});
     const double first_height = height_of_house(game, 0);
-    // A game would do this behind its loading screen: the houses find their loads, and are put to sleep.
+    // A game would do this behind its loading screen: the houses find their loads, and fall asleep.
     for (const spall::InstanceId house : game.houses) {
         if (!must(game.world.overstressed_bonds(house)).empty()) throw std::runtime_error("a house cannot stand");
-        for (const spall::BodyId piece : must(game.world.bodies(house))) {
-            if (game.world.info(piece)->motion == spall::Motion::dynamic) must(game.world.put_to_sleep(piece));
-        }
     }
     std::deque<Client> clients;
     clients.emplace_back(level, game, 0);

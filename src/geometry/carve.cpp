@@ -65,6 +65,31 @@ struct BoundedTriangle {
     Bounds bounds;
 };
 
+/// A triangle of the surface, which may pass through a polygon.
+struct Cutter {
+    Bounds bounds;
+    HalfSpace plane;
+    std::array<HalfSpace, 3> sides;
+
+    explicit Cutter(const Corners3& corners) : bounds(bounds_around(corners)), plane(plane_of(corners)) {
+        for (std::size_t i = 0; i < 3; ++i)
+            sides[i] = plane_through(corners[i], normalized(cross(corners[(i + 1) % 3] - corners[i], plane.normal)));
+    }
+
+    bool passes_through(const Loop& polygon) const {
+        const auto above = [&](Vec3 point) { return plane.height(point) > tolerance; };
+        const auto below = [&](Vec3 point) { return plane.height(point) < -tolerance; };
+        const auto is_beside = [&](const HalfSpace& side) {
+            return std::ranges::all_of(polygon, [&](Vec3 point) { return side.height(point) > 0; });
+        };
+        if (std::ranges::none_of(polygon, above) || std::ranges::none_of(polygon, below) ||
+            std::ranges::any_of(sides, is_beside))
+            return false;
+        const Loop over = clipped(clipped(clipped(polygon, sides[0]), sides[1]), sides[2]);
+        return !std::ranges::all_of(over, above) && !std::ranges::all_of(over, below);
+    }
+};
+
 /// The solid near some bounds.
 class Neighbourhood {
 public:
@@ -81,7 +106,7 @@ public:
             in_line_.push_back({corners, outline});
             const Vec3 normal = normalized(area_vector(corners));
             if (normal == Vec3{} || !overlaps(bounds_around(corners), bounds)) continue;
-            near_.push_back({corners, bounds_around(corners)});
+            near_.emplace_back(corners);
             const double distance = std::abs(dot(normal, centre(bounds) - corners[0]));
             if (distance < least) nearest_surface_ = triangle.surface;
             least = std::min(least, distance);
@@ -100,7 +125,7 @@ public:
         const Bounds outline = bounds_around(polygon, [&](Vec3 point) { return seen(point); });
         const auto in_line =
             filtered(in_line_, [&](const BoundedTriangle& other) { return overlaps(other.bounds, outline); });
-        keep_within(polygon, near_, in_line, parts);
+        keep_within(polygon, mapped(near_, [](const Cutter& cutter) { return &cutter; }), in_line, parts);
         return parts;
     }
 
@@ -111,30 +136,18 @@ private:
     /// Along the probe.
     Vec3 seen(Vec3 point) const { return {dot(point, across_), dot(point, up_), 0}; }
 
-    static bool passes_through(const Loop& polygon, const Corners3& corners) {
-        const HalfSpace plane = plane_of(corners);
-        const auto above = [&](Vec3 point) { return plane.height(point) > tolerance; };
-        const auto below = [&](Vec3 point) { return plane.height(point) < -tolerance; };
-        if (std::ranges::none_of(polygon, above) || std::ranges::none_of(polygon, below)) return false;
-        Loop over = polygon;
-        for (std::size_t i = 0; i < 3; ++i)
-            over = clipped(
-                over, plane_through(corners[i], normalized(cross(corners[(i + 1) % 3] - corners[i], plane.normal))));
-        return !std::ranges::all_of(over, above) && !std::ranges::all_of(over, below);
-    }
-
     /// Returns whether all of it is. It is then kept in one part.
-    bool keep_within(const Loop& polygon, std::span<const BoundedTriangle> surface,
+    bool keep_within(const Loop& polygon, std::span<const Cutter* const> surface,
                      std::span<const BoundedTriangle> in_line, std::vector<Loop>& parts) const {
         const Bounds bounds = grown(bounds_around(polygon), tolerance);
-        const auto cutters = filtered(surface, [&](const BoundedTriangle& other) {
-            return overlaps(other.bounds, bounds) && passes_through(polygon, other.corners);
+        const auto cutters = filtered(surface, [&](const Cutter* other) {
+            return overlaps(other->bounds, bounds) && other->passes_through(polygon);
         });
         const std::size_t before = parts.size();
         if (cutters.empty()) {
             if (!holds(mean_of(polygon), in_line)) return false;
         } else {
-            const HalfSpace plane = plane_of(cutters.front().corners);
+            const HalfSpace plane = cutters.front()->plane;
             const bool below = keep_within(clipped(polygon, plane), std::span(cutters).subspan(1), in_line, parts);
             if (!keep_within(clipped(polygon, flipped(plane)), std::span(cutters).subspan(1), in_line, parts) || !below)
                 return false;
@@ -157,7 +170,7 @@ private:
     }
 
     Vec3 across_ = perpendicular(probe), up_ = cross(probe, across_);
-    std::vector<BoundedTriangle> near_;
+    std::vector<Cutter> near_;
     std::vector<BoundedTriangle> in_line_; ///< With their bounds as they are `seen`.
     std::optional<std::uint32_t> fresh_surface_;
     std::uint32_t nearest_surface_ = 0;
