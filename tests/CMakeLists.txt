@@ -85,9 +85,9 @@ if(TARGET spall AND Python3_FOUND)
     file(STRINGS ${page} fences REGEX "^```sh")
     cmake_path(GET page STEM guide)
     if(fences AND UNIX)
-      add_test(NAME Manual.${guide}_commands
+      add_test(NAME SlowManual.${guide}_commands
                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/shell_snippets.py $<TARGET_FILE:spall> ${page})
-      set_tests_properties(Manual.${guide}_commands PROPERTIES LABELS docs)
+      set_tests_properties(SlowManual.${guide}_commands PROPERTIES LABELS docs)
     endif()
   endforeach()
 endif()

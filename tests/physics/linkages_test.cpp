@@ -94,7 +94,7 @@ private:
     std::vector<Tie> ties_;
 };
 
-class Linkages : public OnEachBackend {
+class SlowLinkages : public OnEachBackend {
 protected:
     static void expect_to_hold(double mass_ratio, double spin, std::uint64_t first = 0, std::uint64_t most = 24) {
         const std::uint64_t count = std::min<std::uint64_t>(most, GetParam() == "cpu" ? 24 : 2);
@@ -114,13 +114,13 @@ protected:
         }
     }
 };
-SPALL_ON_EACH_BACKEND(Linkages);
+SPALL_ON_EACH_BACKEND(SlowLinkages);
 
-TEST_P(Linkages, OfLikeMassesHold) { expect_to_hold(1, 10); }
-TEST_P(Linkages, HoldAtAMassRatioOfAThousand) { expect_to_hold(1000, 10); }
-TEST_P(Linkages, HoldAtThreeHundredRadiansASecond) { expect_to_hold(1, 300); }
-TEST_P(Linkages, HoldUnderBothAtOnce) { expect_to_hold(1000, 300); }
-TEST_P(Linkages, HoldWhenTurningFlingsASliderIntoItsLimit) { expect_to_hold(1, 300, 176, 1); }
+TEST_P(SlowLinkages, OfLikeMassesHold) { expect_to_hold(1, 10); }
+TEST_P(SlowLinkages, HoldAtAMassRatioOfAThousand) { expect_to_hold(1000, 10); }
+TEST_P(SlowLinkages, HoldAtThreeHundredRadiansASecond) { expect_to_hold(1, 300); }
+TEST_P(SlowLinkages, HoldUnderBothAtOnce) { expect_to_hold(1000, 300); }
+TEST_P(SlowLinkages, HoldWhenTurningFlingsASliderIntoItsLimit) { expect_to_hold(1, 300, 176, 1); }
 
 } // namespace
 } // namespace spall::test
