@@ -5,6 +5,8 @@
 #include <spall/io.h>
 #include <spall/scene.h>
 
+#include <algorithm>
+
 namespace spall::bench {
 namespace {
 
@@ -34,8 +36,11 @@ Result<Row> play(const std::string& name, Result<Scene> scene, const Options& op
     Row row{.benchmark = name, .pieces = player->piece_count()};
     Status status = player->step(); // It finds the standing loads, and compiles the shaders.
     double work = 0, most_work = 0, broken = 0;
+    std::vector<double> held_ms; // Of the steps that spent most of their budget.
     for (int step = 1; step < (options.steps > 0 ? options.steps : 360) && status; ++step) {
+        const double before = row.mean_ms * row.runs;
         time_run(row, [&] { status = player->step(); });
+        if (world.report().work > 0.75 * budget.work) held_ms.push_back(row.mean_ms * row.runs - before);
         work += world.report().work;
         most_work = std::max(most_work, world.report().work);
         broken += double(world.events().breaks.size());
@@ -46,6 +51,13 @@ Result<Row> play(const std::string& name, Result<Scene> scene, const Options& op
     row.quality = concat(broken, " bonds break");
     if (!options.gpu)
         row.quality += concat("; work ", std::lround(work / row.runs), ", at most ", std::lround(most_work));
+    if (held_ms.empty()) return row;
+    std::ranges::sort(held_ms);
+    const double typical = held_ms[held_ms.size() / 2];
+    row.figures.emplace_back("typical_ms", typical);
+    row.quality += concat("; the worst step takes ", std::round(100 * row.worst_ms / typical) / 100,
+                          " of the budget's typical time");
+    row.passed = row.passed && row.worst_ms <= 1.5 * typical;
     return row;
 }
 
@@ -54,6 +66,19 @@ Result<Scene> showcase(const std::string& name) { return load_scene(concat(SPALL
 Result<std::vector<Row>> rows_of(Result<Row> row) {
     if (!row) return row.error();
     return std::vector{*std::move(row)};
+}
+
+/// Each has about half of what its worst step would take.
+Result<std::vector<Row>> hold_to_budgets(const Options& options) {
+    std::vector<Row> rows;
+    for (const auto& [name, work] :
+         {std::pair<std::string, double>{"barn", 200000}, {"chimney", 150000}, {"block", 800000}}) {
+        Result<Row> row = play("budget/" + name, name == "block" ? block(6, 12, 10) : showcase(name), options,
+                               {.work = work, .freeze = true, .retire = true, .one_way = true});
+        if (!row) return row.error();
+        rows.push_back(*std::move(row));
+    }
+    return rows;
 }
 
 [[maybe_unused]] const bool offered = [] {
@@ -70,10 +95,7 @@ Result<std::vector<Row>> rows_of(Result<Row> row) {
         const double scale = options.size > 0 ? std::cbrt(options.size / 5000.0) : 1;
         return block(int(10 * scale), int(20 * scale), int(14 * scale));
     });
-    first.push_back({"budget", [](const Options& options) {
-                         return rows_of(play("budget", showcase("barn"), options,
-                                             {.work = 100000, .freeze = true, .retire = true}));
-                     }});
+    first.push_back({"budget", hold_to_budgets});
     benchmarks().insert(benchmarks().begin(), first.begin(), first.end());
     return true;
 }();

@@ -150,6 +150,7 @@ void Stepper::step(State& state, const StepSettings& settings, StepRecords& reco
     tick.work /= ticks;
     for (int i = 0; i < ticks; ++i) run_tick(state, tick, records);
     for (std::size_t i = 0; i < pressing.size(); ++i) pressing[i].taken = 1 - pushes_[i].idle_time / settings.dt;
+    records.report.work = std::round(records.report.work);
     motion_.judge_joints(state, records);
     regroup(state);
 

@@ -1,6 +1,7 @@
 #include "player/scene_reader.h"
 
 #include "asset/checks.h"
+#include "player/limit_readers.h"
 #include "player/physics_json.h"
 #include "player/player_state.h"
 #include "player/scene_sections.h"
@@ -93,15 +94,8 @@ void read_settings(const Json& root, SceneReader& reader) {
     world.effort = root["effort"].positive_or(world.effort);
     world.max_projectiles = static_cast<int>(root["max_projectiles"].whole_or(world.max_projectiles, 1, 100'000));
     world.cutting_per_step = static_cast<int>(root["cutting_per_step"].whole_or(0, 0, INT32_MAX));
-    if (const Json debris = root["debris"]) {
-        debris.allow_keys({"lifetime", "fade", "smallest", "budget", "second_fracture_limit"});
-        const DebrisDef usual;
-        world.debris = {debris["lifetime"].positive_or(usual.lifetime), debris["fade"].number_or(usual.fade, 0),
-                        debris["smallest"].number_or(usual.smallest, 0),
-                        static_cast<std::size_t>(debris["budget"].whole_or(usual.budget, 0, SIZE_MAX)),
-                        static_cast<std::size_t>(
-                            debris["second_fracture_limit"].whole_or(usual.second_fracture_limit, 0, SIZE_MAX))};
-    }
+    if (const Json debris = root["debris"]) world.debris = read_debris(debris);
+    if (const Json budget = root["budget"]) world.budget = read_budget(budget);
     reader.scene.auto_bond = root["auto_bond"].boolean_or(false);
     if (const Json duration = root["duration"])
         reader.scene.duration = duration.positive(double(input_limits::steps - 1) * world.dt);
@@ -245,8 +239,8 @@ Result<Scene> parse_scene(std::string_view text, const std::string& source, cons
             version.fail("version ", version.whole(), " needs a newer Spall; this one reads up to ", format_version);
         }
         std::vector<std::string_view> keys{
-            "version",         "gravity",          "dt",     "sleep",     "ground",   "ground_material", "effort",
-            "max_projectiles", "cutting_per_step", "debris", "auto_bond", "duration", "$schema"};
+            "version",         "gravity",          "dt",     "sleep",  "ground",    "ground_material", "effort",
+            "max_projectiles", "cutting_per_step", "debris", "budget", "auto_bond", "duration",        "$schema"};
         for (const Section& section : sections) keys.push_back(section.key);
         root.allow_keys(keys);
 

@@ -51,6 +51,7 @@ JsonObject step_report(const StepReport& step) {
     report.add("unconverged_load_solves", step.unconverged_load_solves);
     report.add("slices", step.slices).add("substeps", step.substeps);
     report.add("out_of_substeps", step.out_of_substeps).add("out_of_slices", step.out_of_slices);
+    report.add("cracks_waited", step.cracks_waited).add("work", step.work);
     return report;
 }
 

@@ -35,6 +35,7 @@ SceneTraits::SceneTraits(const Scene& scene) {
     settings.add("ground", world.ground)
         .add("auto_bond", scene.auto_bond)
         .add("max_projectiles", world.max_projectiles);
+    if (world.budget.work < unlimited) settings.add("work", world.budget.work);
     add(settings.add("cutting_per_step", world.cutting_per_step));
     things_.push_back({"the debris"});
     const DebrisDef& debris = world.debris;

@@ -137,6 +137,22 @@ TEST_F(SceneRun, AnAnimationHidesAPieceFromTheStepThatCrushesIt) {
     EXPECT_EQ(scales.back(), 0);
 }
 
+TEST_F(SceneRun, ABudgetHoldsEveryStepOfACollapse) {
+    const auto most_work = [&](const std::string& budget) {
+        start(budget + R"("structures": [{"name": "c", "kind": "chimney", "courses": 40}],
+            "events": [{"step": 1, "remove": {"in": {"box": [2, 1.6, 4], "position": [0.8, 0.8, 0]}}}])");
+        double most = 0;
+        for (int step = 0; step < 150; ++step) {
+            run(1);
+            if (step > 1) most = std::max(most, player->world().report().work);
+        }
+        EXPECT_GT(report()["bonds_broken"].whole(), 300U);
+        return most;
+    };
+    EXPECT_GT(most_work(""), 150000);
+    EXPECT_LT(most_work(R"("budget": {"work": 80000, "freeze": true, "one_way": true},)"), 1.25 * 80000);
+}
+
 TEST_F(SceneRun, TheReportSumsTheSolvesAndBudgetsOfEveryStep) {
     start(R"("effort": 0.1, "structures": [{"kind": "brick-wall", "length": 2, "height": 1}],
         "events": [{"step": 3, "fire": {"from": [0, 0.8, 1]}}])");

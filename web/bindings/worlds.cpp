@@ -3,6 +3,7 @@
 #include "stage.h"
 
 #include "player/item_readers.h"
+#include "player/limit_readers.h"
 #include "player/physics_json.h"
 #include "text/words.h"
 
@@ -93,6 +94,18 @@ void define_actions() {
     define("world.fire", [](Call& call) {
         call.put(value_of(call.object<Stage>().player.fire(read_projectile(call.options(), plain_reader()))));
     });
+    define("world.set_budget", [](Call& call) {
+        World& world = world_of(call);
+        require(world.set_budget(read_budget(call.options())));
+    });
+    define("world.set_debris", [](Call& call) {
+        World& world = world_of(call);
+        require(world.set_debris(read_debris(call.options())));
+    });
+    define("world.set_effort", [](Call& call) {
+        World& world = world_of(call);
+        require(world.set_effort(call.number()));
+    });
     define("world.set_gravity", [](Call& call) {
         World& world = world_of(call);
         require(world.set_gravity(call.vector()));
@@ -130,7 +143,7 @@ void define_questions() {
     define("world.step_report", [](Call& call) {
         const StepReport& report = world_of(call).report();
         call.put(report.converged(), report.load_solves, report.unconverged_load_solves, report.slices, report.substeps,
-                 report.out_of_substeps, report.out_of_slices);
+                 report.out_of_substeps, report.out_of_slices, report.cracks_waited, report.work);
     });
     define("world.stats", [](Call& call) {
         const WorldStats stats = world_of(call).stats();

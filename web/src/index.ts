@@ -44,6 +44,6 @@ export { Vehicle } from './vehicle.js';
 export type { VehicleControls, VehicleOptions, VehiclePartState, VehicleSkin, VehicleState } from './vehicle.js';
 export { Snapshot, World } from './world.js';
 export type {
-  CastHit, CastOptions, DebugOptions, ExplosionOptions, Passage, Penetration, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions,
-  ShotResult, StepReport, WorldOptions, WorldSettings, WorldStats,
+  BudgetOptions, CastHit, CastOptions, DebrisOptions, DebugOptions, ExplosionOptions, Passage, Penetration, ProjectileOptions, QuakeOptions, RayHit,
+  RayOptions, ShotOptions, ShotResult, StepReport, WorldOptions, WorldSettings, WorldStats,
 } from './world-types.js';

@@ -42,7 +42,7 @@ export interface Report {
   dust_mass: number;
   /** Over the whole run. */
   solver: Solves & { steps_out_of_substeps: number; steps_out_of_slices: number };
-  last_step: Solves & { slices: number; substeps: number; out_of_substeps: boolean; out_of_slices: boolean };
+  last_step: Solves & { slices: number; substeps: number; out_of_substeps: boolean; out_of_slices: boolean; cracks_waited: boolean; work: number };
   bodies: Record<string, BodyReport>;
   buildings: Record<string, PlacedBuildingReport>;
   vehicles: Record<string, VehicleReport>;

@@ -18,7 +18,25 @@ export interface WorldSettings {
   /** Past this many balls, the oldest is removed. */
   maxProjectiles?: number;
   /** Pieces that have come away stay for good, unless they get a lifetime in seconds, a least size or a budget. */
-  debris?: { lifetime?: number; fade?: number; smallest?: number; budget?: number };
+  debris?: DebrisOptions;
+  budget?: BudgetOptions;
+}
+export interface DebrisOptions {
+  lifetime?: number;
+  fade?: number;
+  smallest?: number;
+  budget?: number;
+}
+/** Holds each step of a CPU world to an amount of work, as `StepReport.work` counts it. */
+export interface BudgetOptions {
+  work?: number;
+  /** What may be done to debris. The last two apply up to `largestRetired`, 0.5 m by default. */
+  freeze?: boolean;
+  retire?: boolean;
+  oneWay?: boolean;
+  largestRetired?: number;
+  /** What looks smallest from here is given up first. */
+  focus?: Vec3Like;
 }
 export type WorldOptions = WorldSettings & BackendOptions;
 
@@ -154,4 +172,8 @@ export interface StepReport {
   /** The budgets that ran out. `effort` raises them. */
   outOfSubsteps: boolean;
   outOfSlices: boolean;
+  /** The budget kept something rigid that might have broken. */
+  cracksWaited: boolean;
+  /** On the CPU, in sweeps over one contact. It is the same on every machine. */
+  work: number;
 }

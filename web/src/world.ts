@@ -24,8 +24,8 @@ import { type Points, type Shape, pointList } from './shape.js';
 import type { Vehicle, VehicleOptions } from './vehicle.js';
 import { Warnings } from './warnings.js';
 import type {
-  CastHit, CastOptions, DebugOptions, ExplosionOptions, Penetration, ProjectileOptions, QuakeOptions, RayHit, RayOptions, ShotOptions, ShotResult,
-  StepReport, WorldOptions, WorldStats,
+  BudgetOptions, CastHit, CastOptions, DebrisOptions, DebugOptions, ExplosionOptions, Penetration, ProjectileOptions, QuakeOptions, RayHit, RayOptions,
+  ShotOptions, ShotResult, StepReport, WorldOptions, WorldStats,
 } from './world-types.js';
 
 declare module './owner.js' {
@@ -121,6 +121,16 @@ export class World extends Resource {
   }
   set gravity(gravity: Vec3Like) {
     this.call('world.set_gravity', ...components(gravity, 'gravity'));
+  }
+  /** These three can change between any two steps. */
+  setBudget(options: BudgetOptions): void {
+    this.#define('world.set_budget', options);
+  }
+  setDebris(options: DebrisOptions): void {
+    this.#define('world.set_debris', options);
+  }
+  setEffort(effort: number): void {
+    this.call('world.set_effort', effort);
   }
   get ground(): Body | null {
     const id = this.call('world.ground').number();
@@ -361,7 +371,8 @@ export class World extends Resource {
     const reply = this.call('world.step_report');
     const converged = reply.boolean();
     const [loadSolves, unconvergedLoadSolves, slices, substeps] = Array.from({ length: 4 }, () => reply.number());
-    return { converged, loadSolves, unconvergedLoadSolves, slices, substeps, outOfSubsteps: reply.boolean(), outOfSlices: reply.boolean() };
+    const [outOfSubsteps, outOfSlices, cracksWaited] = [reply.boolean(), reply.boolean(), reply.boolean()];
+    return { converged, loadSolves, unconvergedLoadSolves, slices, substeps, outOfSubsteps, outOfSlices, cracksWaited, work: reply.number() };
   }
   report(): Report {
     return this.call('world.report').json();

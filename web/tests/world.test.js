@@ -166,6 +166,22 @@ test('all that is crushed is told, with its mass', async () => {
   assertNear(world.report().dust_mass, mass - massOfAll(), 1e-6);
 });
 
+test('a budget, the effort and the limits on debris change while a world runs', async () => {
+  const workOf = async (change) => {
+    const { world } = await shotWall();
+    change(world);
+    let work = 0;
+    world.on('step', () => (work += world.stepReport().work));
+    run(world, 30);
+    return work;
+  };
+  const usual = await workOf(() => {});
+  assert.ok((await workOf((world) => world.setBudget({ work: 1000, oneWay: true, focus: [0, 1, 5] }))) < 0.7 * usual);
+  assert.ok((await workOf((world) => world.setEffort(3))) > 1.3 * usual);
+  assert.ok((await workOf((world) => world.setDebris({ budget: 0 }))) < usual);
+  await assert.rejects(workOf((world) => world.setBudget({ work: 0 })), /work/);
+});
+
 test('each step reports its solves, as the JSON report does', async () => {
   const { world } = await shotWall();
   let [solves, substeps] = [0, 0];

@@ -23,7 +23,6 @@ double turning_as_seen(const Body& a, const Body& b, double dt) {
 bool is_hull(const CollisionShape& shape) { return shape.parts.front().kind == ConvexKind::hull; }
 
 void move_contacts(State& state, const Pair& pair, Vec3f shift, Quatf rotation) {
-    if (pair.first_contact == no_slot) return;
     const Quatf rotation_a = state.bodies[pair.a].motion.pose.rotation.as<float>();
     const Mat3f axes_b = to_matrix(state.bodies[pair.b].motion.pose.rotation.as<float>());
     for (Slot slot = pair.first_contact; slot != no_slot; slot = state.contacts[slot].next) {
@@ -37,6 +36,37 @@ void move_contacts(State& state, const Pair& pair, Vec3f shift, Quatf rotation) 
             point.gap = point.found_gap + opened + dot(tilt, point.anchor);
         }
     }
+}
+
+/// How B has moved in A's frame since the pair's contacts were found.
+struct Drift {
+    Vec3f shift;
+    Quatf rotation; ///< As it is now.
+    double distance;
+};
+
+Drift drift_of(const Pair& pair, Vec3 offset, Quatf rotation, double reach) {
+    const Quatf turn = rotation * inverse(pair.found_rotation);
+    const Vec3f shift = (offset - pair.found_offset).as<float>();
+    return {shift, rotation, length(shift) + 2 * length(Vec3f{turn.x, turn.y, turn.z}) * reach};
+}
+
+/// Returns whether the contacts that were found still serve, for a `margin`. It then moves them.
+bool recycle(State& state, const Pair& pair, const Drift& drift, double margin) {
+    if (state.bodies[pair.a].round || state.bodies[pair.b].round || !(drift.distance + margin < pair.found_margin))
+        return false;
+    if (pair.first_contact == no_slot) return true;
+    if (drift.distance >= pair.recycling_reach) return false;
+    move_contacts(state, pair, drift.shift, drift.rotation);
+    return true;
+}
+
+double sum_of_sizes(Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); }
+
+/// No point of it is faster.
+double rough_speed(const Body& body) {
+    const double spin = sum_of_sizes(body.motion.angular_velocity);
+    return sum_of_sizes(body.motion.velocity) + (spin > 0 ? spin * body.shape->reach : 0);
 }
 
 /// Hands each old point's force to the new point of the same feature, or else to the nearest.
@@ -99,6 +129,14 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
                            float& cost) {
     const Body &a = state.bodies[pair.a], &b = state.bodies[pair.b];
     const Pose &pose_a = a.motion.pose, &pose_b = b.motion.pose;
+    const Vec3 offset = inverse(pose_a.rotation) * (pose_b.position - pose_a.position);
+    const Quatf rotation = (inverse(pose_a.rotation) * pose_b.rotation).as<float>();
+    const Drift drift = drift_of(pair, offset, rotation, b.shape->reach);
+    // Most pairs of a heap are too slow for their margin to need working out.
+    const double rough_margin =
+        (rough_speed(a) + rough_speed(b) + sum_of_sizes(settings.gravity) * settings.dt) * settings.dt;
+    if (rough_margin <= 0.5 * thinner_of(a, b) && recycle(state, pair, drift, rough_margin)) return PairUpdate::done;
+
     const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
     const double distance = length(travel);
     const bool swept = distance > 0.5 * thinner_of(a, b);
@@ -108,18 +146,7 @@ PairUpdate update_contacts(State& state, Pair& pair, const StepSettings& setting
     const double closing = turning + std::max(following_margin(a, b, settings.dt), swept ? 0 : distance);
     const double needed_margin = closing + fall_in_a_step(settings);
 
-    const Vec3 offset = inverse(pose_a.rotation) * (pose_b.position - pose_a.position);
-    const Quatf rotation = (inverse(pose_a.rotation) * pose_b.rotation).as<float>();
-    if (!swept && !a.round && !b.round && pair.found_margin > 0) {
-        const Quatf turn = rotation * inverse(pair.found_rotation);
-        const Vec3f shift = (offset - pair.found_offset).as<float>();
-        const double moved = length(shift) + 2 * length(Vec3f{turn.x, turn.y, turn.z}) * b.shape->reach;
-        const bool touching = pair.first_contact != no_slot;
-        if (moved + needed_margin < pair.found_margin && (!touching || moved < pair.recycling_reach)) {
-            move_contacts(state, pair, shift, rotation);
-            return PairUpdate::done;
-        }
-    }
+    if (!swept && recycle(state, pair, drift, needed_margin)) return PairUpdate::done;
     if (pair.first_contact == no_slot && !overlaps(state.broad_phase.bounds(pair.a), state.broad_phase.bounds(pair.b)))
         return PairUpdate::parted;
 
