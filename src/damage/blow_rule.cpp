@@ -157,7 +157,9 @@ Status judge_tear(Target& target, const TornPiece& torn) {
     if (!record || record->specimen.ductile() || record->def.pattern != Pattern::shatter) return {};
     const Specimen& specimen = record->specimen;
     const Vec3 sides = extent(target.type(torn.body.index).collision().bounds);
-    Blow blow{.point = torn.point, .from_collision = true, .cells = record->def.max_pieces};
+    const auto cells = std::min<std::size_t>(record->def.max_pieces, target.room_for_pieces(torn.body.index));
+    if (cells < 2) return {};
+    Blow blow{.point = torn.point, .from_collision = true, .cells = static_cast<int>(cells)};
     blow.impulse[largest_axis(-sides)] = 1e-6 * target.type(torn.body.index).mass.mass;
     blow.energy = blow.cells * specimen.material.fracture_energy * specimen.volume / specimen.size;
     return shatter(target, torn.body, strike(target, torn.body, blow, nullptr), blow);

@@ -9,7 +9,7 @@ inline constexpr float body = 30, pair = 6, contact = 20, live_bond = 8;
 inline constexpr float search = 10, plain_manifold = 20, hull_manifold = 110;
 /// In each substep: a group, and in it an open contact, a body and a bond.
 inline constexpr float group = 20, open_contact = 0.1F, moved_body = 0.25F, strained_bond = 0.7F;
-/// A load solve, for each bond.
-inline constexpr float loaded_bond = 40;
+/// A round of a load solve, and each bond in it.
+inline constexpr float load_solve = 100, loaded_bond = 60;
 
 } // namespace spall::cpu::work

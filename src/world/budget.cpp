@@ -1,4 +1,4 @@
-// Sheds debris when what a step must do leaves too little of its budget.
+// The world's side of a budget of work: it limits cutting, and sheds debris.
 #include "world/world_impl.h"
 
 namespace spall {
@@ -8,6 +8,9 @@ namespace {
 constexpr double freezing_speed = 0.3;
 /// Debris is shed a step late, so it starts to go once this share of the budget is spoken for.
 constexpr double spoken_for = 0.75;
+/// What a cut costs for each piece that it makes, as in dynamics/work.h. Cuts come after the solver has spent the
+/// budget, and may add this share to it, or make this many pieces.
+constexpr double piece_work = 5000, cutting_share = 0.2, fewest_pieces = 4;
 
 } // namespace
 
@@ -28,6 +31,28 @@ Status World::set_effort(double effort) {
     SPALL_TRY(check_effort(effort));
     impl_->state.settings.effort = effort;
     return {};
+}
+
+std::size_t World::Impl::room_for_pieces(Slot body) const {
+    const auto affordable = static_cast<std::size_t>(std::clamp(cutting_left / piece_work, 0.0, 1e9));
+    const BodyRecord& record = state.bodies[body];
+    const Blueprint* blueprint = record.instance ? state.instances[record.instance.index].blueprint.get() : nullptr;
+    if (blueprint == nullptr || (blueprint->def.second_fracture == 0 && !blueprint->solid)) return affordable;
+    const std::size_t limit = state.debris_def.second_fracture_limit;
+    return std::min(affordable, limit - std::min(state.debris_count, limit));
+}
+
+void World::Impl::allow_cutting() {
+    // What is cut in the background has a budget of its own.
+    if (state.cutting_per_step == 0)
+        cutting_left = std::max(cutting_share * state.budget.work, fewest_pieces * piece_work);
+}
+
+void World::Impl::pay_for_cut(std::size_t pieces) {
+    StepReport& report = state.gathering.report;
+    report.work += piece_work * double(pieces);
+    cutting_left -= piece_work * double(pieces);
+    report.cracks_waited = report.cracks_waited || cutting_left < 2 * piece_work;
 }
 
 void World::Impl::shed_debris(double work) {

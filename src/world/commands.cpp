@@ -82,6 +82,7 @@ Status World::Impl::carry_out(const damage::Shatter& command) {
     const std::vector<BodyId> pieces = crush.pieces = record_bodies(cut.pieces, {});
     remove_bodies({&body.index, 1});
 
+    pay_for_cut(pieces.size());
     const auto blows = blows_after(parent, blow);
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         BodyRecord& piece = state.bodies[pieces[i].index];

@@ -126,10 +126,12 @@ Status World::Impl::advance() {
     const std::vector<damage::TornPiece> torn = pieces_torn_by(bonds);
     auto just_broken = mapped(bonds, [&](Slot bond) { return state.bonds.id(bond); });
     sort_unique(just_broken);
+    allow_cutting();
     Status status = first_failure({struck, judge_hits(note_hits(records.hits), just_broken),
                                    judge(*this, damage::CrushedBodies{crushed}), receive_cuts(), advance_arrivals(),
                                    shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
+    cutting_left = unlimited;
     sweep_debris();
     shed_debris(records.least_work);
     update_sensors();

@@ -100,13 +100,7 @@ struct World::Impl final : damage::Target {
     std::vector<PartSearch::Part> free_islands(std::span<const Slot> bodies) override {
         return search.unanchored_parts(state.bond_graph, bodies);
     }
-    std::size_t room_for_pieces(Slot body) const override {
-        const BodyRecord& record = state.bodies[body];
-        const Blueprint* blueprint = record.instance ? state.instances[record.instance.index].blueprint.get() : nullptr;
-        if (blueprint == nullptr || (blueprint->def.second_fracture == 0 && !blueprint->solid)) return SIZE_MAX;
-        return state.debris_def.second_fracture_limit -
-               std::min(state.debris_count, state.debris_def.second_fracture_limit);
-    }
+    std::size_t room_for_pieces(Slot body) const override;
     Settings settings() const override {
         return {state.settings.dt, tasks.get(), state.cutting_per_step > 0, state.follower};
     }
@@ -224,7 +218,12 @@ struct World::Impl final : damage::Target {
     // debris.cpp
     void note_debris(Slot body);
     void sweep_debris();
-    /// budget.cpp. `work` is that of the last step.
+    // budget.cpp
+    /// What the step under way may still spend on cutting bodies. Unlimited between steps.
+    double cutting_left = unlimited;
+    void allow_cutting();
+    void pay_for_cut(std::size_t pieces);
+    /// `work` is what the last step could not have saved.
     void shed_debris(double work);
     /// bars.cpp. Adds the bars of reinforced bonds to the meshes of their bodies.
     void draw_bars(std::span<const BondId> bonds);

@@ -2,6 +2,8 @@
 #include "core/random.h"
 #include "support/worlds.h"
 
+#include <spall/destructible.h>
+
 namespace spall::test {
 namespace {
 
@@ -98,6 +100,31 @@ TEST(Budget, CracksWaitTheirTurnNearestFirstAndNoneIsLost) {
     EXPECT_NEAR(held.front(), free.front(), 12);
     EXPECT_GT(held.back(), 2 * held.front());
     EXPECT_TRUE(std::ranges::is_sorted(held));
+}
+
+TEST(Budget, CoversCutting) {
+    const auto most_pieces_in_a_step = [](double work) {
+        World world = cpu_world({.budget = {.work = work}});
+        for (int i = 0; i < 6; ++i) {
+            const BodyDef block{.shape = Box{{0.4, 0.4, 0.4}},
+                                .position = {2.0 * i, 0.5, 0},
+                                .velocity = {0, -25, 0},
+                                .material = materials::brick};
+            must(world.add_destructible(block, {}));
+        }
+        std::size_t most = 0;
+        for (int step = 0; step < 3; ++step) {
+            run(world, 1);
+            std::size_t pieces = 0;
+            for (const FractureEvent& cut : world.events().fractures) pieces += cut.pieces.size();
+            most = std::max(most, pieces);
+        }
+        return most;
+    };
+    EXPECT_GT(most_pieces_in_a_step(unlimited), 60U);
+    const std::size_t held = most_pieces_in_a_step(500000);
+    EXPECT_GT(held, 10U);
+    EXPECT_LE(held, 20U);
 }
 
 TEST(Budget, EffortAndDebrisLimitsChangeWhileRunning) {

@@ -119,6 +119,7 @@ void IslandNetwork::build(const Input& input) {
     touched.clear();
     pressing = unsteady = 0;
     borne = false;
+    rounds = 0;
     for (const Slot slot : island.bodies) {
         const Body& body = state.bodies[slot];
         input.node_of[slot] = static_cast<std::uint32_t>(network.nodes.size());
@@ -189,6 +190,7 @@ bool IslandNetwork::solve(const Input& input, double dt, int most_rounds) {
     const double effort = input.settings.effort * (input.newborn ? 4 : 1);
     for (int round = 0; round < most_rounds; ++round) {
         const bool converged = solver_.solve(network, {dt, effort, input.settings.tasks});
+        ++rounds;
         if (!release_supports(input)) return converged;
     }
     return false;

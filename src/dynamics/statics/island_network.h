@@ -36,6 +36,7 @@ public:
     std::vector<std::uint32_t> touched;
     double pressing = 0; ///< The sum of the sizes of all forces on it but gravity.
     double unsteady = 0; ///< By how much those of contacts differ from their recent means.
+    int rounds = 0;      ///< Solves since it was built.
     bool borne = false;  ///< Some dynamic body or joint presses on it, and would give if it did.
 
 private:

@@ -20,6 +20,8 @@ constexpr double settled_travel = law::creeping_speed * law::longest_tick;
 
 bool is_undisturbed(const Body& body) { return !body.moving() && body.force == Vec3{} && body.torque == Vec3{}; }
 
+double cost_of(const Island& island) { return work::load_solve + work::loaded_bond * double(island.bonds.size()); }
+
 } // namespace
 
 IslandNetwork* Statics::keep_network(const State& state, Slot island) {
@@ -44,11 +46,12 @@ void Statics::run_jobs(State& state, const StepSettings& settings, StepReport& r
             Job& job = jobs_[i];
             StepSettings own = settings;
             own.tasks = helpers;
-            job.outcome = solve({state, job.island, node_of_, motion_of_, own},
-                                job.network != nullptr ? *job.network : networks_[worker]);
+            IslandNetwork& network = job.network != nullptr ? *job.network : networks_[worker];
+            job.outcome = solve({state, job.island, node_of_, motion_of_, own}, network);
+            job.rounds = job.outcome.solved ? network.rounds : 0;
         });
     for (const Job& job : jobs_) {
-        if (job.outcome.solved) report.work += work::loaded_bond * float(state.islands[job.island].bonds.size());
+        report.work += job.rounds * cost_of(state.islands[job.island]);
         report.load_solves += job.outcome.solved ? 1 : 0;
         report.unconverged_load_solves += job.outcome.converged ? 0 : 1;
     }
@@ -141,7 +144,7 @@ bool Statics::put_off_jobs(State& state, const Tick& tick) {
     bool first = true;
     return std::erase_if(jobs_, [&](const Job& job) {
                Island& island = state.islands[job.island];
-               const double cost = work::loaded_bond * double(island.bonds.size());
+               const double cost = cost_of(island);
                if (std::exchange(first, false) || cost <= left || island.unsolved_ticks == ~0U) {
                    left -= cost;
                    island.unsolved_ticks = 0;

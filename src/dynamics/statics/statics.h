@@ -33,6 +33,7 @@ private:
         Slot island;
         IslandNetwork* network; ///< Null for the worker's own.
         LoadOutcome outcome;
+        int rounds = 0;
     };
     /// A large island keeps its network while it is awake or nudged, so that its matrix is ordered only when it
     /// changes.
