@@ -194,7 +194,11 @@ WGPUBuffer Session::prepare_scenery() {
     if (backend_ && speed == 1) {
         if (const auto poses = gpu_poses(*backend_)) solver_poses = static_cast<WGPUBuffer>(poses->buffer);
     }
-    if (solver_poses == nullptr) scenery_->read_poses(world(), paused ? 1 : unspent_time_ / world().dt());
+    if (solver_poses == nullptr) {
+        scenery_->read_poses(world(), paused ? 1 : unspent_time_ / world().dt());
+    } else {
+        scenery_->read_ropes(world());
+    }
     if (view.loads) scenery_->read_loads(world());
     scenery_->show_hidden_faces(view.explode > 0);
     scenery_->arrange();

@@ -113,6 +113,7 @@ void Renderer::draw_shadows(const Encoder& encoder, const Scenery& scenery, std:
     for (const Batch& batch : scenery.pieces().batches) {
         if (!crowd_.has(batch)) cast(batch, buffers_.pieces);
     }
+    for (const Batch& batch : scenery.ropes().batches) cast(batch, buffers_.ropes);
     if (!crowd_.empty()) crowd_.draw_outlines(pass, pipelines_.outline_shadows());
     if (map > 0) return;
     for (const Batch& batch : scenery.particles().chips().batches) cast(batch, buffers_.chips);
@@ -140,6 +141,7 @@ void Renderer::draw_pieces(const Pass& pass, const Scenery& scenery, bool blende
     };
     draw_set(scenery.pieces(), buffers_.pieces);
     draw_set(scenery.particles().chips(), buffers_.chips);
+    draw_set(scenery.ropes(), buffers_.ropes);
 }
 
 void Renderer::draw_scene(const Encoder& encoder, const Scenery& scenery, bool shows_ground) {

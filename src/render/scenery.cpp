@@ -153,6 +153,7 @@ void Scenery::forget_bodies() {
     skins_.clear();
     set_.resize(0);
     particles_.clear();
+    ropes_.clear();
     highlighted_ = {};
     home_ = {};
     batches_are_stale_ = true;
@@ -222,15 +223,26 @@ void Scenery::remember_poses(const World& world) {
     }
 }
 
+Pose Scenery::blended_pose(std::uint32_t index, const BodyState& state, double share) const {
+    const Pose pose{state.position, state.rotation};
+    if (share >= 1 || index >= body_slots()) return pose;
+    const std::optional<Pose>& remembered = slots_[index].remembered;
+    return remembered && *remembered != pose ? interpolate(*remembered, pose, share) : pose;
+}
+
+void Scenery::read_ropes(const World& world, double share) {
+    ropes_.follow(world, [&](BodyId body) { return blended_pose(body.index, *world.state(body), share); });
+}
+
 void Scenery::read_poses(const World& world, double share) {
     pose_skins(share);
+    read_ropes(world, share);
     for (std::uint32_t index = 0; index < body_slots(); ++index) {
         const Slot& slot = slots_[index];
         if (!slot.is_used) continue;
         const auto state = world.state(slot.body);
         if (!state) continue;
-        Pose pose{state->position, state->rotation};
-        if (share < 1 && slot.remembered && *slot.remembered != pose) pose = interpolate(*slot.remembered, pose, share);
+        const Pose pose = blended_pose(index, *state, share);
         set_.set_pose(index, pose * set_.pieces[index].centre.as<double>(), pose.rotation);
     }
     ++set_.pose_revision;
@@ -288,6 +300,7 @@ void Scenery::arrange() {
         batches_are_stale_ = false;
     }
     particles_.arrange(*shard_, looks_);
+    ropes_.arrange(meshes_, looks_);
 }
 
 Bounds Scenery::bounds() const {

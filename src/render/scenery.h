@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/particles.h"
+#include "render/rope_links.h"
 
 #include <spall/world.h>
 
@@ -27,6 +28,8 @@ public:
     /// Not needed when the renderer is given the solver's own buffer. `share` blends from the poses that
     /// `remember_poses` kept, at 0, to the present ones, at 1.
     void read_poses(const World& world, double share = 1);
+    /// The part of that which the solver's buffer cannot replace.
+    void read_ropes(const World& world, double share = 1);
     void remember_poses(const World& world);
     void forget_poses();
     void read_loads(const World& world);
@@ -44,6 +47,7 @@ public:
     std::optional<double> ground_height() const { return ground_height_; }
     const PieceSet& pieces() const { return set_; }
     const Particles& particles() const { return particles_; }
+    const PieceSet& ropes() const { return ropes_.set(); }
     const MeshStore& meshes() const { return meshes_; }
     const Looks& looks() const { return looks_; }
 
@@ -67,6 +71,7 @@ private:
     std::size_t body_slots() const { return slots_.size() - skins_.size(); }
     void follow_vehicles(const World& world);
     void drop_skins_from(std::size_t count);
+    Pose blended_pose(std::uint32_t index, const BodyState& state, double share) const;
     void pose_skins(double share);
     void put(std::uint32_t index, const BodyInfo& body, const Pose& pose);
     std::shared_ptr<const StoredMesh> stored_mesh(const BodyInfo& body, Vec3 up, std::uint32_t look);
@@ -84,6 +89,7 @@ private:
     std::shared_ptr<const StoredMesh> sphere_, shard_;
     std::map<std::pair<const void*, std::uint32_t>, std::weak_ptr<const StoredMesh>> stored_;
     Particles particles_;
+    RopeLinks ropes_;
     Bounds home_;
     std::optional<double> ground_height_;
     BodyId highlighted_;

@@ -85,6 +85,7 @@ void SceneryBuffers::update(const Graphics& graphics, const Pipelines& pipelines
     update_meshes(graphics, scenery.meshes());
     update_set(graphics, pipelines, pieces, scenery.pieces(), eye, solver_poses);
     update_set(graphics, pipelines, chips, scenery.particles().chips(), eye, nullptr);
+    update_set(graphics, pipelines, ropes, scenery.ropes(), eye, nullptr);
 }
 
 } // namespace spall::render

@@ -26,7 +26,7 @@ public:
     BindGroup group_of(const Graphics& graphics, const Pipelines& pipelines, const Set& set,
                        WGPUBuffer instances) const;
 
-    Set pieces, chips;
+    Set pieces, chips, ropes;
     std::vector<BindGroup> looks;
     std::vector<std::string> warnings; ///< About images that could not be drawn.
 

@@ -108,12 +108,13 @@ Result<JointState> World::state(JointId joint) const {
     const WorldState& world = impl_->state;
     const JointSetup& setup = world.joints[joint.index].setup;
     const bool intact = world.joint_graph.intact(joint.index);
+    const auto centre_of = [&](Slot body) { return body == no_slot ? Vec3{} : impl_->type(body).mass.centre; };
     return JointState{.a = world.bodies.id(setup.a),
                       .b = setup.b == no_slot ? BodyId{} : world.bodies.id(setup.b),
                       .broken = !intact,
                       .load = intact ? impl_->backend->joint_load(joint.index) : Load{},
-                      .anchor_a = setup.frame_a.position,
-                      .anchor_b = setup.frame_b.position,
+                      .anchor_a = centre_of(setup.a) + setup.frame_a.position,
+                      .anchor_b = centre_of(setup.b) + setup.frame_b.position,
                       .law = setup.law};
 }
 

@@ -119,6 +119,35 @@ TEST(Scenery, FollowsBodiesThatComeAndGoWithoutGrowing) {
     }
 }
 
+TEST(Scenery, DrawsARopeBetweenItsAnchorsUntilItIsRemoved) {
+    World world;
+    const BodyId bob = must(world.add_body({.shape = wedge(1), .position = {2, 3, 0}}));
+    const auto tie = [&](double upper) {
+        return must(world.add_joint({.a = bob,
+                                     .anchor = {2, 3, 0},
+                                     .anchor_b = Vec3{-2, 3, 0},
+                                     .law = {.kind = JointKind::distance, .upper = upper}}));
+    };
+    Scenery scenery;
+    const auto links = [&] {
+        scenery.follow(world);
+        scenery.read_poses(world);
+        scenery.arrange();
+        return scenery.ropes().instances.size();
+    };
+    const JointId taut = tie(4);
+    ASSERT_EQ(links(), 1U);
+    const auto& [x, y, z] = scenery.ropes().poses[0].position;
+    EXPECT_TRUE(near(scenery.ropes().origin + Vec3{x, y, z}, {0, 3, 0}, 1e-6));
+    EXPECT_NEAR(scenery.ropes().pieces[0].size.y, 2, 0.01);
+    must(world.remove(taut));
+    EXPECT_EQ(links(), 0U);
+    tie(5);
+    ASSERT_GT(links(), 1U);
+    EXPECT_NEAR(sum_of(scenery.ropes().pieces, [](const DrawnPiece& link) { return 2 * link.size.y - link.size.x; }), 5,
+                0.01);
+}
+
 TEST(Scenery, DustAndChipsAreBoundedAndClearAway) {
     Scenery scenery;
     scenery.show({.materials = {{}}, .pieces = {{.shape = Box{{5, 5, 5}}}}});

@@ -1,6 +1,8 @@
 // What a run did, step by step, before any choice of format or timing. Step 0 is the start of the recording.
 #pragma once
 
+#include "looks/ropes.h"
+
 #include <spall/asset.h>
 
 #include <algorithm>
@@ -76,7 +78,7 @@ struct Track {
     /// A vehicle's part has several, which share their triangles.
     std::vector<std::shared_ptr<const Mesh>> shapes;
     Changes<std::uint32_t> shape;
-    /// Its mesh after each step in which a round holed it.
+    /// Its mesh after each step in which a round holed it, or a blow dented it.
     Changes<std::shared_ptr<const Mesh>> holed;
     /// The step in which a fresh face of it was first laid bare.
     std::uint32_t cracks_at = 0;
@@ -95,7 +97,7 @@ struct Rope {
     };
     std::string name;
     End a, b;
-    double length = 0;
+    RopeShape shape;
     std::uint32_t from = 0, until = never;
 };
 

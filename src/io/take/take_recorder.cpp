@@ -159,13 +159,14 @@ void TakeRecorder::record_ropes() {
         const auto [entry, is_new] = ropes_.try_emplace(joint);
         if (!is_new) continue;
         const JointState state = *world.state(joint);
-        if (state.law.kind != JointKind::distance || state.law.upper == unlimited || state.law.upper == 0) continue;
+        const std::optional<RopeShape> shape = rope_of(state.law);
+        if (!shape) continue;
         if (!names) names = names_by(player_, &ScenePlayer::Named::joint);
         entry->second = take_.ropes.size();
         take_.ropes.push_back({names->contains(joint) ? names->at(joint) : concat("rope_", take_.ropes.size()),
                                {track_of(state.a), state.anchor_a},
                                {track_of(state.b), state.anchor_b},
-                               state.law.upper,
+                               *shape,
                                take_.last_step});
     }
     for (const auto& [joint, rope] : ropes_) {
@@ -322,10 +323,15 @@ void TakeRecorder::record_events() {
         hits.push_back({step, event.point, event.normal, event.material, event.size, event.impulse});
     for (const FractureEvent& event : events.fractures)
         breaks.push_back({step, event.point, {}, event.material, event.size});
+    std::vector<BodyId> reshaped = mapped(events.dents, &DentEvent::body);
     for (const HoleEvent& event : events.holes) {
         breaks.push_back({step, event.point, {}, event.material, event.size});
-        const auto track = track_of(event.body);
-        if (const auto info = world.info(event.body); info && track) take_.tracks[*track].holed.set(step, info->mesh);
+        reshaped.push_back(event.body);
+    }
+    for (const BodyId body : reshaped) {
+        const auto track = track_of(body);
+        if (const auto info = world.info(body); info && info->mesh && track)
+            take_.tracks[*track].holed.set(step, info->mesh);
     }
     for (const CrushEvent& event : events.crushes) {
         if (event.pieces.empty()) dust.push_back({step, event.point, {}, event.material, event.size, event.mass});
