@@ -30,7 +30,7 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp src/dynamics/impulses.cpp src/dynamics/islands/islands.cpp
                src/dynamics/statics/statics.cpp src/dynamics/contacts/pair_order.cpp src/collision/queries.cpp)
-foreach(name building_frame chips courses detail fracture hollow portions)
+foreach(name building_frame chips courses detail fracture hollow openings portions)
   list(APPEND setting_up src/fracture/${name}.cpp)
 endforeach()
 list(APPEND setting_up src/geometry/booleans.cpp)

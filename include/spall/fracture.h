@@ -61,13 +61,14 @@ struct Detail {
     int pieces = 100;
 };
 
-/// The floors and columns of `Fill::building`, in metres.
+/// The floors, columns and partitions of `Fill::building`, in metres.
 struct BuildingFrame {
     double storey_height = 3;
     double floor_thickness = 0.2;
     double span = 5; ///< The widest gap between columns, and between them and the walls.
     double column_width = 0.4;
-    Material material = materials::reinforced_concrete;
+    Material material = materials::reinforced_concrete; ///< Partitions are of the walls' material instead.
+    double partition_thickness = 0.12;                  ///< 0 leaves each storey one open space.
 };
 
 /// Points and lengths are in the mesh's own coordinates.
@@ -103,8 +104,8 @@ struct FractureDef {
     /// nails for planks of wood.
     std::optional<Material> bond_material;
     Cutout cutout;
-    std::vector<Detail> detail; ///< Bricks and planks keep their size.
-    double chips = 0;           ///< Of each piece, on average, up to 8: small corners that a knock breaks off.
+    std::vector<Detail> detail;
+    double chips = 0; ///< Of each piece, on average, up to 8: small corners that a knock breaks off.
     BuildingFrame frame;
 };
 

@@ -27,7 +27,6 @@ std::vector<std::vector<Vec3>> detail_seeds(const Division& division, const Frac
             const Vec3 start = random.in_box(box.low, box.high), direction = Mat3::identity()[axis];
             for (std::size_t i = 0; i < samplers.size(); ++i) {
                 const Solid& solid = division.portions[i].solid;
-                if (is_coursed(division.portions[i].def)) continue;
                 for (const auto& span : samplers[i].spans_along((start - solid.origin) / solid.scale, direction)) {
                     const double from = std::max(span.from * solid.scale, box.low[axis] - start[axis]);
                     const double to = std::min(span.to * solid.scale, box.high[axis] - start[axis]);

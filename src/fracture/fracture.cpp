@@ -40,15 +40,17 @@ Status check_set_up(const FractureDef& def) {
         if (!detail.zone.contains || detail.pieces < 1) return Error{"a detail needs a zone, and at least one piece"};
         cells += detail.pieces;
     }
-    return first_failure(
-        {check_range("the number of pieces with those of the detail", cells, 0, max_cells),
-         check_positive("the unit's height", unit.height, 1e12),
-         check_range("the unit's length", unit.length, unit.height, 100 * unit.height),
-         def.bond_material ? check_material(*def.bond_material) : Status{}, check_cutout(def.cutout),
-         check_range("chips", def.chips, 0, 8), check_range("storey_height", frame.storey_height, 0.1, 1000),
-         check_range("floor_thickness", frame.floor_thickness, 0.001, frame.storey_height / 2),
-         check_range("span", frame.span, 0.1, 1000),
-         check_range("column_width", frame.column_width, 0.001, frame.span / 2), check_material(frame.material)});
+    return first_failure({check_range("the number of pieces with those of the detail", cells, 0, max_cells),
+                          check_positive("the unit's height", unit.height, 1e12),
+                          check_range("the unit's length", unit.length, unit.height, 100 * unit.height),
+                          def.bond_material ? check_material(*def.bond_material) : Status{}, check_cutout(def.cutout),
+                          check_range("chips", def.chips, 0, 8),
+                          check_range("storey_height", frame.storey_height, 0.1, 1000),
+                          check_range("floor_thickness", frame.floor_thickness, 0.001, frame.storey_height / 2),
+                          check_range("span", frame.span, 0.1, 1000),
+                          check_range("column_width", frame.column_width, 0.001, frame.span / 2),
+                          check_range("partition_thickness", frame.partition_thickness, 0, frame.span / 2),
+                          check_material(frame.material)});
 }
 
 Status check(const FractureDef& def, int least_pieces) {
@@ -176,16 +178,17 @@ public:
     /// `reached` hears of the share of this portion's work that is done.
     Status add(const Portion& portion, const PieceStyle& style, std::span<const Vec3> detail,
                const std::function<void(double)>& reached) {
-        const auto& [name, def, solid, tree] = portion;
+        const auto& [name, def, solid, tree, way_out] = portion;
         SPALL_TRY(check_points(def, solid));
         SPALL_TRY_ASSIGN(CellLayout layout,
-                         is_coursed(def) ? lay_courses(solid, tree, def) : lay_out_cells(solid, tree, def));
+                         is_coursed(def) ? lay_courses(solid, tree, def, detail) : lay_out_cells(solid, tree, def));
         for (const Vec3 seed : detail) layout.seeds.push_back(layout.in_cell_space(seed));
         CutPortion& made = cuts_.emplace_back(CutPortion{cut_solid(solid, layout),
                                                          {},
                                                          count_of(asset_.pieces),
                                                          (solid.origin - division_.origin) / division_.scale,
-                                                         solid.scale / division_.scale});
+                                                         solid.scale / division_.scale,
+                                                         way_out});
         made.partition = find_pieces(made.cut);
         reached(0.375);
         const std::uint32_t material = material_index(asset_, def.material);

@@ -16,6 +16,8 @@ constexpr double tolerated_air = 0.4;
 constexpr double negligible_air = 0.005;
 /// A piece with a hole may be hung or threaded by it, so it is allowed this much less.
 constexpr double air_share_at_holes = 0.05;
+/// The gap around a cut-out's hulls, as a share of its least side. With none it would tilt and lock, as a drawer does.
+constexpr double kerf_share = 0.02;
 
 /// A fragment, or what planes have left of one.
 struct Part {
@@ -222,15 +224,20 @@ void trim(ConvexHull& hull, Vec3 normal, double offset) {
     hull = rest ? *std::move(rest) : ConvexHull{};
 }
 
-/// Trims two hulls to the plane across their shallowest overlap, each losing the same share of its width.
-void separate(ConvexHull& a, ConvexHull& b) {
+/// Trims two hulls to the plane across their shallowest overlap, each losing the same share of its width. Given a
+/// `way_out`, that plane runs along it, so that they can slide apart that way, and they end `kerf` apart.
+void separate(ConvexHull& a, ConvexHull& b, Vec3 way_out = {}, double kerf = 0) {
     if (a.vertices.empty() || b.vertices.empty()) return;
     double least_share = unlimited, offset = 0;
     Vec3 normal;
     const auto overlaps_along = [&](Vec3 axis) {
+        if (way_out != Vec3{}) {
+            if (std::abs(dot(axis, way_out)) > 0.999) return true;
+            axis = normalized(axis - way_out * dot(axis, way_out));
+        }
         const Extent first = extent_along(a, axis), second = extent_along(b, axis);
         const bool forward = first.high - second.low < second.high - first.low;
-        const double overlap = forward ? first.high - second.low : second.high - first.low;
+        const double overlap = kerf + (forward ? first.high - second.low : second.high - first.low);
         const double share = overlap / (first.high - first.low + second.high - second.low);
         if (share < least_share) {
             least_share = share;
@@ -246,7 +253,7 @@ void separate(ConvexHull& a, ConvexHull& b) {
         }
     }
     trim(a, normal, offset);
-    trim(b, -normal, -offset);
+    trim(b, -normal, -offset - kerf);
 }
 
 void separate_within_cells(std::vector<std::vector<PlacedHull>>& pieces, std::uint32_t cell_count, TaskSystem* tasks) {
@@ -299,6 +306,7 @@ void separate_portions(const Asset& asset, std::span<const CutPortion> portions,
         std::size_t portion;
         Bounds bounds;
         ConvexHull hull;
+        double kerf = 0;
     };
     std::vector<Entry> entries;
     for (std::size_t portion = 0; portion < portions.size(); ++portion) {
@@ -307,14 +315,26 @@ void separate_portions(const Asset& asset, std::span<const CutPortion> portions,
             for (const Hull& hull : std::exchange(hulls[piece], {})) {
                 auto placed =
                     convex_hull(mapped(hull.points, [&](Vec3 point) { return asset.pieces[piece].pose * point; }));
-                if (placed) entries.push_back({piece, portion, bounds_around(placed->vertices), *std::move(placed)});
+                if (!placed) continue;
+                Entry& entry =
+                    entries.emplace_back(Entry{piece, portion, bounds_around(placed->vertices), *std::move(placed)});
+                if (portions[portion].way_out == Vec3{}) continue;
+                // On its way out, each hull of a cut-out passes all that lies beside the others.
+                const Piece& owner = asset.pieces[piece];
+                const Bounds whole =
+                    bounds_around(owner.mesh->positions, [&](Vec3 point) { return owner.pose * point; });
+                entry.kerf = kerf_share * smallest(extent(whole));
+                entry.bounds = grown(whole, entry.kerf);
             }
         }
     }
     std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.bounds.low.x; });
     for (auto a = entries.begin(); a != entries.end(); ++a) {
         for (auto b = a + 1; b != entries.end() && b->bounds.low.x < a->bounds.high.x; ++b) {
-            if (a->portion != b->portion && overlaps(a->bounds, b->bounds)) separate(a->hull, b->hull);
+            // Cut-outs are the last portions.
+            if (a->portion != b->portion && overlaps(a->bounds, b->bounds))
+                separate(a->hull, b->hull, portions[std::max(a->portion, b->portion)].way_out,
+                         std::max(a->kerf, b->kerf));
         }
         for (Vec3& point : a->hull.vertices) point -= asset.pieces[a->piece].pose.position;
         if (!a->hull.vertices.empty()) hulls[a->piece].push_back({std::move(a->hull.vertices)});

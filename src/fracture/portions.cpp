@@ -12,8 +12,6 @@ namespace spall {
 namespace {
 
 constexpr double usual_wall = 0.3;
-/// How far a part's faces claim a building's wall, in walls. A sheet's opening must pass right through.
-constexpr double claimed_depth = 1.6, opening_depth = 3;
 constexpr int least_shards = 12;
 
 SurfaceMeasure size_of(const Solid& solid) { return measure(all_triangles(solid, solid.points)); }
@@ -151,6 +149,29 @@ private:
         return {};
     }
 
+    /// Without its sheets, since a pane belongs in an opening.
+    TriangleTree opaque_skin() const {
+        std::vector<bool> is_sheet(mesh_.triangles.size());
+        for (const MeshPart& part : parts_) {
+            for (const std::uint32_t triangle : part.triangles) is_sheet[triangle] = part.fracture.thickness > 0;
+        }
+        std::vector<TrianglePoints> faces;
+        for (std::size_t i = 0; i < is_sheet.size(); ++i) {
+            if (is_sheet[i]) continue;
+            for (Vec3& point : faces.emplace_back(points_at(mesh_.positions, mesh_.triangles[i].corners)))
+                point = (point - whole_.origin) / whole_.scale;
+        }
+        return TriangleTree(std::move(faces));
+    }
+
+    Result<Solid> with_openings(Solid walls, const Mesh& lids, double wall) const {
+        if (lids.triangles.empty()) return walls;
+        SPALL_TRY_ASSIGN(RepairedSolid plugs, make_solid(lids, Fill::building, opening_depth * wall));
+        return difference_of(
+            std::move(walls),
+            with_made_faces(reframed(std::move(plugs.solid), whole_.origin, whole_.scale), FaceRole::exterior));
+    }
+
     /// The whole skin encloses the building, whatever its parts are made of. Each part then claims the wall behind it.
     Status divide_building() {
         SPALL_TRY_ASSIGN(const RepairedSolid block, make_solid(mesh_, Fill::automatic, 0));
@@ -158,7 +179,9 @@ private:
         const double wall = def_.thickness > 0 ? def_.thickness : usual_wall;
         SPALL_TRY_ASSIGN(const Solid hollow, hollow_of(block.solid, block.tree, wall));
         SPALL_TRY_ASSIGN(Solid walls, difference_of(block.solid, hollow));
-        SPALL_TRY_ASSIGN(portions_, frame_within(hollow, block.solid, def_));
+        SPALL_TRY_ASSIGN(
+            walls, with_openings(std::move(walls), lids_over_openings(block.solid, opaque_skin(), hollow, wall), wall));
+        SPALL_TRY_ASSIGN(portions_, frame_within(hollow, block.solid, rest_));
         // Sheets come first, or the wall around a window would claim its opening.
         auto ordered = mapped(parts_, [](const MeshPart& part) { return &part; });
         std::ranges::stable_partition(ordered, [](const MeshPart* part) { return part->fracture.thickness > 0; });
@@ -195,7 +218,7 @@ private:
             FractureDef whole{
                 .pieces = 1, .material = source.material, .grain = source.grain, .interior = source.interior};
             whole.max_hulls = source.max_hulls;
-            portions_.push_back({concat("cutout", index), std::move(whole), std::move(inside)});
+            portions_.push_back({concat("cutout", index), std::move(whole), std::move(inside), {}, axis});
             ++punched_;
         }
         return {};

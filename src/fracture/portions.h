@@ -10,11 +10,15 @@ namespace spall {
 /// The surface of a face that the division made. By its role, it is then a fresh face or the lining of a room.
 inline constexpr std::uint32_t made_surface = no_index;
 
+/// How far a part's faces claim a building's wall, in walls. An opening must pass right through.
+inline constexpr double claimed_depth = 1.6, opening_depth = 3;
+
 struct Portion {
     std::string name;
     FractureDef def;
     Solid solid;
     TriangleTree tree;
+    Vec3 way_out; ///< The unit direction in which a cut-out was punched, or zero.
 };
 
 struct Division {
@@ -32,7 +36,10 @@ Result<Solid> tool_for(const Solid& model, const Mesh& mesh, FaceRole role);
 /// What lies at least `wall` metres within `block`, but for small corners.
 Result<Solid> hollow_of(const Solid& block, const TriangleTree& tree, double wall);
 
-/// The floors and columns that stand in the `hollow` of `block`.
-Result<std::vector<Portion>> frame_within(const Solid& hollow, const Solid& block, const FractureDef& def);
+/// The lids that repair put on `block` over the doorways and windows of a `skin`. Both are in one frame.
+Mesh lids_over_openings(const Solid& block, const TriangleTree& skin, const Solid& hollow, double wall);
+
+/// The floors, columns and partitions that stand in the `hollow` of `block`.
+Result<std::vector<Portion>> frame_within(const Solid& hollow, const Solid& block, const FractureDef& walls);
 
 } // namespace spall

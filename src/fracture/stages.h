@@ -18,8 +18,10 @@ CellLayout lay_out_cells(const Solid& solid, const TriangleTree& tree, const Fra
 inline bool is_coursed(const FractureDef& def) {
     return (def.pattern == Pattern::bricks || def.pattern == Pattern::planks) && !def.slice && def.seeds.empty();
 }
-/// In place of `lay_out_cells`, where the def `is_coursed`.
-Result<CellLayout> lay_courses(const Solid& solid, const TriangleTree& tree, const FractureDef& def);
+/// In place of `lay_out_cells`, where the def `is_coursed`. It has units for the seeds of `detail`, which are to
+/// follow.
+Result<CellLayout> lay_courses(const Solid& solid, const TriangleTree& tree, const FractureDef& def,
+                               std::span<const Vec3> detail);
 
 /// For each portion, in its solid's coordinates.
 std::vector<std::vector<Vec3>> detail_seeds(const Division& division, const FractureDef& def);
@@ -32,6 +34,7 @@ struct CutPortion {
     /// A point of its solid lies at `offset + point * scale` in the frame that all portions share.
     Vec3 offset;
     double scale = 1;
+    Vec3 way_out; ///< As in Portion.
 };
 
 /// One for each pair of pieces that share walls, in the solid's coordinates.

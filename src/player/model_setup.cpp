@@ -172,7 +172,6 @@ std::string_view why_idle(std::string_view key, bool is_fractured, const Fractur
     if (key == "unit" && !has_courses) return "only bricks and planks have one";
     if (key == "pieces" && has_courses && def.unit && def.fill != Fill::building)
         return "the unit decides how many there are";
-    if (key == "detail" && has_courses && def.fill != Fill::building) return "bricks and planks keep their size";
     if (key == "frame" && def.fill != Fill::building) return "only a model that is filled as a building has one";
     const bool follows_direction = def.pattern == Pattern::directional || def.pattern == Pattern::shatter;
     if (key == "direction" && !follows_direction) return "only the directional and shatter patterns follow it";

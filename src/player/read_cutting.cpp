@@ -50,11 +50,14 @@ Cutout read_cutout(const Json& given) {
 }
 
 BuildingFrame read_frame(const Json& given, const SceneReader& reader) {
-    given.allow_keys({"storey_height", "floor_thickness", "span", "column_width", "material"});
+    given.allow_keys({"storey_height", "floor_thickness", "span", "column_width", "material", "partition_thickness"});
     const BuildingFrame usual;
     return {given["storey_height"].positive_or(usual.storey_height),
-            given["floor_thickness"].positive_or(usual.floor_thickness), given["span"].positive_or(usual.span),
-            given["column_width"].positive_or(usual.column_width), reader.material(given["material"], usual.material)};
+            given["floor_thickness"].positive_or(usual.floor_thickness),
+            given["span"].positive_or(usual.span),
+            given["column_width"].positive_or(usual.column_width),
+            reader.material(given["material"], usual.material),
+            given["partition_thickness"].number_or(usual.partition_thickness, 0)};
 }
 
 /// Overrides whatever `item` gives, but for its material.
@@ -151,7 +154,7 @@ void warn_of_idle_keys(const Json& item, const Model& model, const Asset& made, 
     const ModelSetup setup = read_setup(item, reader);
     for (const std::string_view key : cutting_keys) {
         // The parts use these too.
-        if (!model.asset && !setup.parts.empty() && (key == "pieces" || key == "impact" || key == "detail")) continue;
+        if (!model.asset && !setup.parts.empty() && (key == "pieces" || key == "impact")) continue;
         if (const auto why = why_idle(key, model.asset != nullptr, setup.fracture); !why.empty())
             reader.warn_no_effect(item, {key}, why);
     }

@@ -2,6 +2,7 @@
 #include "fracture/test_meshes.h"
 
 #include "core/algebra.h"
+#include "geometry/convex_hull.h"
 
 #include <spall/builder.h>
 
@@ -59,15 +60,23 @@ TEST(Courses, PlanksRunAlongEachWallAndThroughItsThickness) {
 }
 
 TEST(Courses, TileAnySolidInAboutAsManyPiecesAsAsked) {
-    for (const Mesh& mesh : {gridded_box({0, 0, 0}, {2, 1, 1}), torus(1, 0.4, 8)}) {
-        for (const Pattern pattern : {Pattern::bricks, Pattern::planks}) {
-            const Asset asset = *fracture(mesh, {.pieces = 60, .pattern = pattern});
-            EXPECT_EQ(faults_of(asset), "");
-            EXPECT_NEAR(volume_of(asset), volume_of(mesh), 1e-9);
-            // The count jumps where a wall becomes too thick for one unit.
-            EXPECT_GT(asset.pieces.size(), 60U / 3);
-            EXPECT_LT(asset.pieces.size(), 60U * 3);
-        }
+    Random random(21);
+    for (int trial = 0; trial < 24; ++trial) {
+        const Vec3 size = random.in_box({1, 0.2, 0.2}, {4, 3, 3});
+        const Mesh block = gridded_box({0, 0, 0}, size);
+        const std::array shapes{block,
+                                gridded_box({0, 0, 0}, scaled(size, {1, 1, 0.2})),
+                                ball(1, 6),
+                                torus(1, 0.4, 8),
+                                joined(block, flipped(gridded_box(size * 0.1, size * 0.9))),
+                                transformed(block, to_matrix(random.rotation()))};
+        const Mesh& mesh = shapes[trial % shapes.size()];
+        const Pattern pattern = trial / shapes.size() % 2 == 0 ? Pattern::bricks : Pattern::planks;
+        const int pieces = int(random.uniform(40, 120));
+        const Asset asset = *fracture(mesh, {.pieces = pieces, .pattern = pattern});
+        EXPECT_EQ(faults_of(asset), "") << trial;
+        EXPECT_NEAR(volume_of(asset), volume_of(mesh), 1e-9) << trial;
+        EXPECT_NEAR(double(asset.pieces.size()), pieces, 0.15 * pieces) << trial;
     }
 }
 
@@ -136,7 +145,22 @@ TEST(Zones, DetailAddsItsPiecesWhereARegionOrPaintSays) {
     EXPECT_FALSE(painted_zone(gridded_box({0, 0, 0}, {1, 1, 1}), {1, 0, 0}));
 }
 
-TEST(BuildingFill, GivesASkinWallsFloorsAndColumnsOfTheirSizes) {
+TEST(Zones, DetailBreaksUpBricksAndLeavesTheRestOfTheWall) {
+    const Mesh wall = gridded_box({0, 0, 0}, {4, 1, 0.1});
+    FractureDef def{.pattern = Pattern::bricks, .unit = UnitSize{0.5, 0.25}};
+    const Zone zone = *zone_of({Sphere{0.3}, {{0.5, 0.5, 0}}}), far = *zone_of({Box{{2, 2, 2}}, {{3, 0, 0}}});
+    const Asset plain = *fracture(wall, def);
+    def.detail = {{zone, 40}};
+    const Asset fine = *fracture(wall, def);
+    EXPECT_EQ(faults_of(fine), "");
+    EXPECT_GT(pieces_in(fine, zone).size(), 30U);
+    EXPECT_EQ(pieces_in(fine, far).size(), pieces_in(plain, far).size());
+    // Were a brick left concave, its hull would hold more than it does.
+    const auto hull_volume = [](const Piece& piece) { return volume(*convex_hull(piece.mesh->positions)); };
+    EXPECT_NEAR(sum_of(fine.pieces, hull_volume), 0.4, 1e-4);
+}
+
+TEST(BuildingFill, GivesASkinWallsFloorsColumnsAndPartitionsOfTheirSizes) {
     const Mesh skin = without_sides(gridded_box({0, 0, 0}, {12, 9, 8}), {2});
     for (const double angle : {0.0, 0.4}) {
         const Asset asset = *fracture(transformed(skin, to_matrix(rotation_about({0, 1, 0}, angle))),
@@ -144,11 +168,31 @@ TEST(BuildingFill, GivesASkinWallsFloorsAndColumnsOfTheirSizes) {
         EXPECT_EQ(faults_of(asset), "");
         EXPECT_NEAR(volume_named(asset, "walls"), 12 * 9 * 8 - 11.4 * 8.4 * 7.4, 1e-2);
         EXPECT_NEAR(volume_named(asset, "floors"), 2 * 11.4 * 7.4 * 0.2, 1e-2);
-        if (angle != 0) continue;
+        // Three bays by two, less the columns and seven doorways in each storey.
+        const double plan = 2 * 7.4 + 11.4 - 4 * 0.4, doorways = 7 * 0.9 * (2.1 + 2 * 2.0);
+        EXPECT_NEAR(volume_named(asset, "partitions"), 0.12 * (plan * (8.4 - 0.4) - doorways), 1e-2);
         EXPECT_NEAR(volume_named(asset, "columns"), 2 * 0.16 * (8.4 - 0.4), 1e-3);
         EXPECT_EQ(pieces_named(asset, "columns").size(), 2U * 3 * 2);
     }
+    const Asset hall = *fracture(skin, {.pieces = 20, .fill = Fill::building, .frame = {.partition_thickness = 0}});
+    EXPECT_EQ(volume_named(hall, "partitions"), 0);
     EXPECT_FALSE(fracture(gridded_box({0, 0, 0}, {0.5, 0.5, 0.5}), {.fill = Fill::building}));
+}
+
+TEST(BuildingFill, AHoleInTheSkinStaysOpenUnlessSomethingLiesInIt) {
+    Mesh skin = gridded_box({0, 0, 0}, {9, 6, 6}, 3);
+    const auto is_window = [&](const Triangle& triangle) {
+        const Vec3 middle = centroid(points_at(skin.positions, triangle.corners));
+        return middle.z == 6 && std::abs(middle.x - 4.5) < 1.5 && std::abs(middle.y - 3) < 1;
+    };
+    ASSERT_EQ(std::erase_if(skin.triangles, is_window), 2U);
+    const double closed = 9 * 6 * 6 - 8.4 * 5.4 * 5.4;
+    const FractureDef def{.pieces = 20, .fill = Fill::building};
+    const Asset open = *fracture(skin, def);
+    EXPECT_EQ(faults_of(open), "");
+    EXPECT_NEAR(volume_named(open, "walls"), closed - 3 * 2 * 0.3, 1e-2);
+    const Mesh boarded = joined(skin, gridded_box({2.9, 1.9, 5.8}, {6.1, 4.1, 5.9}));
+    EXPECT_NEAR(volume_named(*fracture(boarded, def), "walls"), closed, 1e-2);
 }
 
 TEST(BuildingFill, HollowsBothWingsOfAnEll) {
