@@ -4,6 +4,7 @@
 #include "core/algebra.h"
 #include "core/random.h"
 #include "player/player_state.h"
+#include "player/precutting.h"
 #include "player/selection.h"
 
 namespace spall {
@@ -16,8 +17,10 @@ public:
     Status operator()(ScenePlayer& player) const {
         PlayerState& state = PlayerState::of(player);
         const bool is_first = state.acted_steps == 0, is_only = is_first && selector_.share(state, 1) == 1;
+        cut_destructibles(state, selector_.share(state), selector_.share(state, 1));
         // One that waits in place is there for what will come into it.
-        if ((is_only || (is_first && selector_.travels())) && chosen(state, 0, 1).empty()) {
+        const bool is_awaited = is_first && !is_only && damages() && !selector_.destructibles(state, 0, 1).empty();
+        if ((is_only || (is_first && selector_.travels())) && !is_awaited && chosen(state, 0, 1).empty()) {
             state.warn_no_effect(selector_.has_region() ? "its region holds the centre of no piece that it may act on"
                                                         : subject_is_gone);
             if (is_only) return {};
@@ -28,9 +31,19 @@ public:
     }
 
 private:
+    bool damages() const { return cue_.kind != CueKind::hold && cue_.kind != CueKind::release; }
+
+    void cut_destructibles(PlayerState& state, double from, double to) const {
+        if (!damages()) return;
+        for (const BodyId body : selector_.destructibles(state, from, to)) {
+            if (cue_.kind == CueKind::remove && selector_.encloses(state.world, body, from, to)) continue;
+            precut(state, body, selector_.has_region() ? selector_.position_at(to) : centre_of_mass(state.world, body));
+        }
+    }
+
     std::vector<BodyId> chosen(PlayerState& state, double from, double to) const {
         std::vector<BodyId> bodies = selector_.bodies(state, from, to);
-        if (cue_.kind == CueKind::hold || cue_.kind == CueKind::release) return bodies;
+        if (!damages()) return bodies;
         std::set<BodyId> spared;
         for (std::size_t i = 0; i < state.instances.size(); ++i) {
             const std::vector<std::uint32_t>& pieces = state.scene.instances[i].protected_pieces;
@@ -60,7 +73,11 @@ private:
         };
         switch (cue_.kind) {
         case CueKind::break_bonds: return break_apart(state, bodies) ? "" : "what it names has no bonds to break";
-        case CueKind::weaken: return weaken(state, bodies) ? "" : "what it names has no bonds to weaken";
+        case CueKind::weaken:
+            if (weaken(state, bodies)) break;
+            if (std::ranges::any_of(bodies, [&](BodyId body) { return state.town.label_of(body).has_value(); }))
+                return "what it names has no bonds to weaken; a building has them with \"true_loads\"";
+            return "what it names has no bonds to weaken";
         case CueKind::remove:
             for (const BodyId body : bodies) value_of(state.town.destroy_part(world, body));
             require(world.remove(bodies));

@@ -48,6 +48,8 @@ struct PlayerState {
     std::map<std::string, NamedItem, std::less<>> names;
     std::vector<float> step_milliseconds;
     std::vector<BodyId> bodies; ///< In the order of the scene's.
+    /// The scene's own, broken ones too, with the seeds by which their pieces are found.
+    std::map<BodyId, std::uint64_t> destructibles;
     RunRecord record;
     /// For the things that actions have set up, of which the scene holds no description.
     std::vector<std::function<void(SceneTraits&)>> describers;

@@ -1,6 +1,7 @@
 // A scene file's cues and fields.
 #include "player/physics_json.h"
 #include "player/player_state.h"
+#include "player/selection.h"
 #include "text/words.h"
 
 #include <spall/direction.h>
@@ -68,9 +69,10 @@ SceneAction read_remove(const Json& given, SceneReader& reader) {
     return [name = reader.known_name(given)](ScenePlayer& player) -> Status {
         const NamedItem* named = PlayerState::of(player).find(name);
         if (named == nullptr) return Error{concat(in_quotes(name), " cannot be removed")};
-        const bool gone = named->report(player.world()).empty();
-        if (gone) PlayerState::of(player).warn_no_effect(subject_is_gone);
-        return gone ? Status{} : named->remove(player.world());
+        if (!named->report(player.world()).empty()) return named->remove(player.world());
+        const std::vector<BodyId> shards = shards_called(PlayerState::of(player), name);
+        if (shards.empty()) PlayerState::of(player).warn_no_effect(subject_is_gone);
+        return player.world().remove(shards);
     };
 }
 

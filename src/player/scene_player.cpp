@@ -1,6 +1,7 @@
 #include <spall/scene.h>
 
 #include "player/player_state.h"
+#include "player/precutting.h"
 #include "player/scene_report.h"
 #include "player/tracks.h"
 #include "text/bad_input.h"
@@ -35,6 +36,7 @@ void fill_world(PlayerState& state) {
                                 ? value_of(world.add_destructible(given.def, *given.destructible), given.origin)
                                 : *next_plain++;
         state.bodies.push_back(body);
+        if (given.destructible) state.destructibles[body] = seed_of(world, body);
         state.name(given.name, {.ids = {.body = body},
                                 .section = "bodies",
                                 .report = [body](const World& in) { return body_report(in, body); },

@@ -2,7 +2,9 @@
 
 #include "asset/checks.h"
 #include "core/algebra.h"
+#include "geometry/shape_mesh.h"
 #include "player/player_state.h"
+#include "player/precutting.h"
 #include "text/limits.h"
 #include "text/words.h"
 
@@ -55,6 +57,12 @@ std::optional<std::vector<BodyId>> bodies_called(const PlayerState& state, std::
     return found;
 }
 
+std::vector<BodyId> shards_called(const PlayerState& state, std::string_view name) {
+    const NamedItem* item = state.find(name);
+    const auto found = state.destructibles.find(item != nullptr ? item->ids.body : BodyId{});
+    return found != state.destructibles.end() ? shards_of(state.world, found->second) : std::vector<BodyId>{};
+}
+
 Vec3 centre_of_mass(const World& world, BodyId body) {
     const BodyState state = value_of(world.state(body));
     return Pose{state.position, state.rotation} * value_of(world.info(body)).mass.centre;
@@ -75,6 +83,8 @@ Selector::Selector(const Selection& selection, double time, double duration, dou
     if (selection.to && !selection.in) refuse("only a region can travel");
     if (!selection.in) return;
     region_ = value_of(ConvexRegion::create(*selection.in), "the region");
+    outline_ = std::visit([](const auto& shape) { return shape_mesh(shape).positions; }, selection.in->shape);
+    for (Vec3& point : outline_) point = normalized(selection.in->pose.rotation) * point;
     start_ = selection.in->pose.position;
     require(check_vector("to", selection.to.value_or(start_), limits::coordinate));
     travel_ = selection.to.value_or(start_) - start_;
@@ -95,6 +105,27 @@ bool Selector::passes(Vec3 point, double from, double to) const {
     return !region_ || region_->meets(point - travel_ * from, point - travel_ * to);
 }
 
+std::vector<BodyId> Selector::destructibles(const PlayerState& state, double from, double to) const {
+    const NamedItem* named = state.find(of_);
+    std::vector<BodyId> found;
+    for (const auto& [body, seed] : state.destructibles) {
+        if (state.world.contains(body) && (of_.empty() || (named != nullptr && named->ids.body == body)))
+            found.push_back(body);
+    }
+    if (found.empty() || !region_) return found;
+    Hull swept{outline_};
+    for (const Vec3 point : outline_) swept.points.push_back(point + travel_ * (to - from));
+    const std::vector<BodyId> met = value_of(state.world.overlap(swept, {position_at(from)}));
+    return filtered(found, [&](BodyId body) { return std::ranges::count(met, body) > 0; });
+}
+
+bool Selector::encloses(const World& world, BodyId body, double from, double to) const {
+    const BodyState state = value_of(world.state(body));
+    return std::ranges::all_of(shape_mesh(*world.info(body)->shape).positions, [&](Vec3 point) {
+        return passes(Pose{state.position, state.rotation} * point, from, to);
+    });
+}
+
 std::vector<BodyId> Selector::bodies(PlayerState& state, double from, double to) const {
     World& world = state.world;
     if (!of_.empty()) {
@@ -105,6 +136,7 @@ std::vector<BodyId> Selector::bodies(PlayerState& state, double from, double to)
     }
     auto named = of_.empty() ? world.bodies() : bodies_called(state, of_);
     if (!named) refuse("the scene has no bodies called ", in_quotes(of_));
+    if (named->empty()) named = shards_called(state, of_);
     std::erase_if(*named, [&](BodyId body) {
         // A plane or a terrain has no centre to be found by.
         const Shape& shape = *world.info(body)->shape;

@@ -22,6 +22,9 @@ std::vector<std::uint32_t> parts_called(std::string_view name, const Building& b
 /// Those that are still there. There is no list for a name that the scene lacks.
 std::optional<std::vector<BodyId>> bodies_called(const PlayerState& state, std::string_view path);
 
+/// What is left of a destructible body that has broken.
+std::vector<BodyId> shards_called(const PlayerState& state, std::string_view name);
+
 Vec3 centre_of_mass(const World& world, BodyId body);
 
 /// The first step that begins at `time` or later.
@@ -46,10 +49,15 @@ public:
     bool passes(Vec3 point, double from, double to) const;
     /// In rising order. It gives bodies to the buildings that it needs, and throws for an unknown name.
     std::vector<BodyId> bodies(PlayerState& state, double from, double to) const;
+    /// Those of the scene's that are still whole, and of which it takes any part.
+    std::vector<BodyId> destructibles(const PlayerState& state, double from, double to) const;
+    /// Whether it takes all of a body.
+    bool encloses(const World& world, BodyId body, double from, double to) const;
 
 private:
     std::string of_;
     std::optional<ConvexRegion> region_;
+    std::vector<Vec3> outline_; ///< The region's corners, from its position.
     Vec3 start_, travel_;
     std::uint64_t step_ = 1, steps_ = 1;
 };

@@ -144,6 +144,56 @@ TEST_F(Directed, AHeldModelBreaksOnCueAndResumesMidway) {
     }
 }
 
+TEST_F(Directed, AConcaveCutOutSlidesOutOfAWallThatIsCutAtRandom) {
+    for (int seed = 1; seed <= 3; ++seed) {
+        ScenePlayer player = start(
+            concat(R"("models": [{"name": "wall", "file": "box.obj", "hold": true, "pieces": 25, "seed": )", seed, R"(,
+            "cutout": {"outlines": [[[0, 0.7], [0.2, 0.2], [0.7, 0.2], [0.3, -0.1], [0.45, -0.6], [0, -0.3], [-0.45, -0.6], [-0.3, -0.1], [-0.7, 0.2], [-0.2, 0.2]]],
+                       "position": [0, 1, 1.5], "rotation": [0, 90, 0]}}], "gravity": [0, 0, 0],
+            "events": [{"step": 1, "break": "wall/cutout0"}, {"step": 1, "velocity": {"body": "wall/cutout0", "velocity": [6, 0, 0]}}])"));
+        EXPECT_NEAR(centre_of_mass(advance(player, 15).world(), pieces_of(player).back()).x, 2, 0.1);
+    }
+}
+
+TEST_F(Directed, ACueActsOnTheEndOfADestructibleThatItsRegionReaches) {
+    const auto is_at_end = [](Vec3 place) { return place.x > 1 && place.y > 1; };
+    for (const std::string kind : {R"("fixed": true)", R"("hold": true)", R"("fixed": false)"}) {
+        for (const std::string action : {"break", "remove"}) {
+            const std::string members = concat(
+                R"("bodies": [{"name": "wall", "box": [4, 2, 0.5], "position": [0, 1, 0], "destructible": {"max_pieces": 30}, )",
+                kind, R"(}], "events": [{"step": 2, ")", action,
+                R"(": {"in": {"box": [1, 1, 1], "position": [1.5, 1.5, 0]}}},
+                {"step": 6, "remove": "wall"}])");
+            ScenePlayer player = start(members), resumed = start(members);
+            const World& world = advance(player, 2).world();
+            double mass = 0;
+            for (const BodyId piece : world.bodies()) {
+                const bool is_bonded = std::ranges::any_of(must(world.bonds(piece)),
+                                                           [&](BondId bond) { return !world.state(bond)->broken; });
+                EXPECT_NE(is_bonded, is_at_end(centre_of_mass(world, piece))) << kind << action;
+                EXPECT_LT(length(world.state(piece)->velocity), 0.2);
+                mass += world.info(piece)->mass.mass;
+            }
+            EXPECT_NEAR(mass / materials::stone.density, action == "break" ? 4 : 3.5, action == "break" ? 1e-9 : 0.2);
+            must(resumed.resume(must(player.save())));
+            EXPECT_EQ(advance(player, 3).world().state_hash(), advance(resumed, 3).world().state_hash());
+            EXPECT_EQ(advance(resumed, 1).piece_count(), 0U);
+            EXPECT_EQ(player.warnings(), std::vector<std::string>{});
+        }
+    }
+}
+
+TEST_F(Directed, ADestructibleStaysWholeUntilATravellingRegionWeakensIt) {
+    ScenePlayer player = start(
+        R"("bodies": [{"name": "beam", "box": [3, 0.2, 0.3], "position": [0, 1.1, 0], "destructible": {"max_pieces": 12}},
+        {"box": [0.3, 1, 0.4], "position": [-1.3, 0.5, 0], "fixed": true}, {"box": [0.3, 1, 0.4], "position": [1.3, 0.5, 0], "fixed": true}],
+        "events": [{"step": 1, "weaken": {"of": "beam", "in": {"sphere": 0.5, "position": [0, 3.1, 0]}, "to": [0, 1.1, 0], "duration": 0.2, "factor": 0.001}}])");
+    EXPECT_TRUE(advance(player, 8).world().contains(player.find("beam")->body));
+    const World& world = advance(player, 40).world();
+    EXPECT_LT(range_of(world.bodies(), [&](BodyId body) { return centre_of_mass(world, body).y; }).first, 0.3);
+    EXPECT_EQ(player.warnings(), std::vector<std::string>{});
+}
+
 TEST_F(Directed, ABuildingsPartsGoByTheirKeysUnderEitherRule) {
     for (const std::string action : {"remove", "break"}) {
         for (const std::string rule : {"false", "true"}) {
