@@ -40,8 +40,8 @@ recipe() {
     --resolution 1200x800 --camera "$3" --look-at "$4"
 }
 
-recipe demolition 0,85,150,360 13,9,29 0,6.5,0
-recipe wrecking-ball 0,205,260,420 -10,7,22 3,6,2
+recipe demolition 0,85,150,330 13,9,29 0,6.5,0
+recipe wrecking-ball 0,185,235,420 24,7,19 6,6,3
 recipe bullet 0,58,85,300 1.1,1.6,2.4 0,1.3,0
 recipe earthquake 0,230,330,540 9,6,14 0,3.5,0
 recipe statue 0,130,205,360 1.5,2.3,5.5 0,1.75,0

@@ -136,6 +136,24 @@ TEST_F(Delivery, AHoleShowsFromTheStepOfItsShot) {
     }
 }
 
+TEST_F(Delivery, ADentShowsFromTheStepOfItsBlow) {
+    record(
+        R"("bodies": [{"name": "ball", "sphere": 0.1, "position": [0, 1, 0], "material": "steel", "fixed": true, "destructible": true}],
+        "events": [{"step": 2, "impact": {"body": "ball", "point": [0, 1.1, 0], "impulse": [0, -1500, 0]}}])",
+        3);
+    EXPECT_EQ(deliver().scale(clip->node("ball_holed"), 1 / 60.0), 0);
+    EXPECT_EQ(clip->scale(clip->node("ball_holed"), 2 / 60.0), 1);
+}
+
+TEST_F(Delivery, TheSkinnedMeshHasNormalsThroughout) {
+    record(
+        R"("bodies": [{"sphere": 1}], "models": [{"file": "box.obj", "collider": true}, {"file": "box.obj", "pieces": 2}])",
+        0);
+    const ClipPlayer skinned(must(recorder->encode_skinned({.compact = true})));
+    for (const Json& primitive : skinned.root()["meshes"].at(0)["primitives"].elements())
+        EXPECT_TRUE(primitive["attributes"]["NORMAL"]);
+}
+
 TEST_F(Delivery, ASlackRopeHangsAsACatenaryUntilItIsRemoved) {
     // With c = 1, a span of 2 has a length of 2 sinh 1, and sags by cosh 1 - 1.
     record(concat(R"("bodies": [{"name": "post", "box": [1, 3, 1], "position": [1.5, 1.5, 0]}],
@@ -151,6 +169,15 @@ TEST_F(Delivery, ASlackRopeHangsAsACatenaryUntilItIsRemoved) {
         EXPECT_EQ(clip->scale(node, 2 / 60.0), 1);
         EXPECT_EQ(clip->scale(node, 3 / 60.0), 0);
     }
+}
+
+TEST_F(Delivery, ARopeEndsAtItsAnchorOnABodyWhoseMassIsOffCentre) {
+    record(R"("bodies": [{"name": "bob", "sphere": 0.1, "position": [3, 1, 0]},
+        {"name": "jib", "compound": [{"box": [6, 0.2, 0.2], "position": [1, 5, 0]}], "hold": true}],
+        "joints": [{"name": "line", "kind": "distance", "a": "bob", "b": "jib", "anchor": [3, 1, 0], "anchor_b": [3, 5, 0], "upper": 4}])",
+           2);
+    deliver();
+    EXPECT_LT(length(clip->pose(clip->node("line/link_0"), 0).position - Vec3{3, 3, 0}), 1e-5);
 }
 
 TEST_F(Delivery, AHitIsAPointAtItsPlaceAndItsRetimedMoment) {

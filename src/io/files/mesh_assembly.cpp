@@ -62,6 +62,12 @@ void check_mesh_size(std::uint64_t vertices, std::uint64_t triangles, const std:
     }
 }
 
+void give_flat_normals(Mesh& mesh) {
+    separate_triangles(mesh);
+    mesh.normals.assign(mesh.positions.size(), {});
+    fill_normals(mesh, 0, 0);
+}
+
 void append_part(Mesh& mesh, Mesh part, const Affine& transform, const std::string& place) {
     if (part.triangles.empty()) return;
     drop_unused_vertices(part);

@@ -24,6 +24,9 @@ inline Affine from_columns(const double* m) {
     return {{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}, {m[12], m[13], m[14]}};
 }
 
+/// Those that glTF gives a mesh that has none.
+void give_flat_normals(Mesh& mesh);
+
 /// Adds `part`, placed by `transform`, and turns it right side out if that mirrors it. Attributes that only some parts
 /// have are filled in. Throws, naming `place`, if a position is not finite or the mesh grows past its limits.
 void append_part(Mesh& mesh, Mesh part, const Affine& transform, const std::string& place);

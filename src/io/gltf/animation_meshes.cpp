@@ -46,13 +46,22 @@ void merge_equal_vertices(Mesh& mesh) {
     select_vertices(mesh, kept);
 }
 
+bool reads_tangents(const Surface& surface) {
+    return surface.gltf.find("ormalTexture\"") != std::string::npos ||
+           surface.gltf.find("anisotropy") != std::string::npos;
+}
+
+bool needs_normals(const Mesh& mesh) {
+    const auto is_mapped = [&](const Triangle& triangle) {
+        return reads_tangents(mesh.appearance->surfaces[triangle.surface]);
+    };
+    return !mesh.normals.empty() && (!is_flat_shaded(mesh) || std::ranges::any_of(mesh.triangles, is_mapped));
+}
+
 void strip(Mesh& part) {
     const Surface& surface = part.appearance->surfaces[part.triangles[0].surface];
     const auto mentions = [&](std::string_view text) { return surface.gltf.find(text) != std::string::npos; };
-    if (!mentions("ormalTexture\"") && !mentions("anisotropy")) {
-        part.tangents.clear();
-        if (!part.normals.empty() && is_flat_shaded(part)) part.normals.clear();
-    }
+    if (!reads_tangents(surface)) part.tangents.clear();
     if (!mentions("Texture\"")) part.uvs.clear();
     if (!mentions("\"texCoord\":1")) part.second_uvs.clear();
     const auto is_white = [](const auto& colour) { return colour == std::array<float, 4>{1, 1, 1, 1}; };
@@ -60,9 +69,12 @@ void strip(Mesh& part) {
     merge_equal_vertices(part);
 }
 
-/// One for each surface and role, placed by `pose`.
-std::vector<Mesh> parts_of(const Track& track, const Pose& pose, bool compact) {
-    const Mesh& mesh = *track.shapes[0];
+/// One for each surface and role, placed by `pose`. All have normals or none has, since Blender smooths the
+/// primitives without them in a mesh that has some.
+std::vector<Mesh> parts_of(const Track& track, const Pose& pose, bool compact, bool with_normals) {
+    Mesh mesh = *track.shapes[0];
+    if (!with_normals) mesh.normals.clear();
+    if (with_normals && mesh.normals.empty()) give_flat_normals(mesh);
     std::map<std::pair<FaceRole, std::uint32_t>, std::vector<Triangle>> sorted;
     for (const Triangle& triangle : mesh.triangles) sorted[{triangle.role, triangle.surface}].push_back(triangle);
     std::vector<Mesh> parts;
@@ -81,7 +93,8 @@ std::vector<Mesh> parts_of(const Track& track, const Pose& pose, bool compact) {
 std::size_t add_track_mesh(GlbBuilder& builder, const Track& track, bool compact) {
     JsonArray primitives;
     if (compact && track.shapes.size() == 1) {
-        for (const Mesh& part : parts_of(track, {}, true)) builder.add_primitives(primitives, part);
+        for (const Mesh& part : parts_of(track, {}, true, needs_normals(*track.shapes[0])))
+            builder.add_primitives(primitives, part);
     }
     if (primitives.empty())
         builder.add_primitives(primitives, *track.shapes[0], {}, std::span(track.shapes).subspan(1));
@@ -96,13 +109,13 @@ std::size_t add_merged_mesh(GlbBuilder& builder, std::span<const Track* const> t
         Mesh mesh;
         std::vector<std::uint32_t> owners;
     };
-    std::map<std::tuple<std::uint32_t, bool, bool>, Batch> batches;
+    std::map<std::pair<std::uint32_t, bool>, Batch> batches;
     for (std::uint32_t owner = 0; owner < tracks.size(); ++owner) {
-        for (Mesh& part : parts_of(*tracks[owner], tracks[owner]->piece.pose, compact)) {
+        for (Mesh& part : parts_of(*tracks[owner], tracks[owner]->piece.pose, compact, true)) {
             const bool is_fresh = part.triangles[0].role == FaceRole::interior;
             for (Triangle& triangle : part.triangles)
                 triangle.role = is_fresh ? FaceRole::interior : FaceRole::exterior;
-            Batch& batch = batches[{part.triangles[0].surface, is_fresh, part.normals.empty()}];
+            Batch& batch = batches[{part.triangles[0].surface, is_fresh}];
             batch.mesh.appearance = part.appearance;
             append_part(batch.mesh, std::move(part), {}, "the merged mesh");
             batch.owners.resize(batch.mesh.positions.size(), owner);

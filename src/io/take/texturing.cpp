@@ -27,8 +27,10 @@ std::string look_name(const Material& material) {
 
 /// What a model gets whose file gave it no material.
 bool is_bare(const Surface& surface) {
+    // It is white if the file had vertex colours.
+    const bool is_white = surface.gltf.empty() && surface.base_colour == std::array<float, 4>{1, 1, 1, 1};
     return (surface.name.empty() || surface.name == "exterior" || surface.name == "default") && !surface.pattern &&
-           surface.base_colour == Surface{}.base_colour && surface.base_colour_image < 0;
+           (surface.base_colour == Surface{}.base_colour || is_white) && surface.base_colour_image < 0;
 }
 
 class Texturer {
