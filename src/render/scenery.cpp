@@ -1,6 +1,7 @@
 #include "render/scenery.h"
 
 #include "geometry/shape_mesh.h"
+#include "render/crack_marks.h"
 #include "render/facets.h"
 
 #include <utility>
@@ -111,6 +112,7 @@ void Scenery::add_body(const World& world, BodyId body) {
     put(body.index, *info, {state->position, state->rotation});
     Slot& slot = slots_[body.index];
     slot.body = body;
+    mark_cracks(world, body);
     if (slot.source && looks_[slot.look].coverage == Coverage::blended) {
         const std::vector<BondId> bonds = *world.bonds(body);
         slot.is_cracked = info->has_holes || bonds.empty() ||
@@ -174,6 +176,14 @@ void Scenery::crack(BodyId body) {
     batches_are_stale_ = true;
 }
 
+void Scenery::mark_cracks(const World& world, BodyId body) {
+    if (body.index >= slots_.size() || slots_[body.index].body != body) return;
+    const std::optional<Mesh> marked = with_crack_marks(world, body);
+    if (!marked) return;
+    slots_[body.index].mesh = meshes_.add(*marked, *world.info(body)->material, looks_);
+    batches_are_stale_ = true;
+}
+
 void Scenery::fade(const World& world) {
     for (const FadingBody& fading : world.fading()) {
         float& opacity = set_.states[fading.body.index].opacity;
@@ -195,9 +205,12 @@ void Scenery::after_step(const World& world, double dt) {
     if (is_behind(world) || !events.added.empty() || !events.removed.empty() || !reshaped.empty()) follow(world);
     follow_vehicles(world);
     fade(world);
-    for (const BreakEvent& event : world.events().breaks) {
-        crack(event.a);
-        crack(event.b);
+    std::vector<BodyId> cracked;
+    for (const BreakEvent& event : events.breaks) cracked.insert(cracked.end(), {event.a, event.b});
+    sort_unique(cracked);
+    for (const BodyId body : cracked) {
+        crack(body);
+        mark_cracks(world, body);
     }
     raise_dust(world.events(), dt, world.gravity());
 }

@@ -78,6 +78,7 @@ private:
     void add_body(const World& world, BodyId body);
     void drop_missing(const std::vector<BodyId>& bodies);
     void crack(BodyId body);
+    void mark_cracks(const World& world, BodyId body);
     void fade(const World& world);
     void sort_into_batches();
 

@@ -1,5 +1,7 @@
 #include "core/algebra.h"
+#include "geometry/shape_mesh.h"
 #include "looks/palettes.h"
+#include "render/crack_marks.h"
 #include "render/renderer.h"
 #include "support/worlds.h"
 
@@ -36,6 +38,22 @@ TEST(Palettes, EachKindHasItsOwnRowOfTheSharedFile) {
     EXPECT_EQ(palette_of(materials::wood).surface.pattern, PatternLayer::wood);
     EXPECT_EQ(palette_of(materials::steel).surface.style, Style::plate);
     EXPECT_EQ(palette_of({.kind = MaterialKind::metal}).surface.style, Style::plain);
+}
+
+TEST(CrackMarks, RunRoundABrokenBondAndNowhereElse) {
+    Mesh mesh = shape_mesh(Box{{1, 1, 1}});
+    mesh.normals.resize(mesh.positions.size());
+    mesh.uvs.resize(mesh.positions.size());
+    mesh.appearance = std::make_shared<Appearance>(Appearance{.surfaces = {{}, {.name = "crack"}}});
+    World world;
+    const BodyId top = must(world.add_body({.position = {0, 1.5, 0}, .mesh = std::make_shared<Mesh>(mesh)}));
+    const BondId bond = must(world.add_bond({add_box(world, {0, 0.5, 0}), top}));
+    EXPECT_FALSE(with_crack_marks(world, top));
+    must(world.break_bond(bond));
+    const Mesh marked = with_crack_marks(world, top).value();
+    const Bounds marks = bounds_around(std::span(marked.positions).subspan(mesh.positions.size()));
+    EXPECT_TRUE(near(marks.low, {-0.5, -0.5, -0.5}, 0.01));
+    EXPECT_TRUE(near(marks.high, {0.5, -0.48, 0.5}, 0.01));
 }
 
 TEST(Pictures, SurviveEncoding) {
