@@ -1,6 +1,7 @@
 // What a collision does to each of its two sides, be that one destructible body or the pieces of a pre-cut one.
 #pragma once
 
+#include "core/algebra.h"
 #include "damage/destructible.h"
 
 #include <spall/events.h>
