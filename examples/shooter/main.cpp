@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr double work_per_step = 60000;
+constexpr double work_per_step = 80000;
 constexpr std::uint64_t collapse_steps = 300, late_join_step = Game::demolition_step + 180;
 /// After the ceasefire it plays on until all that is heavy has slept for a second, or until this step.
 constexpr std::uint64_t last_step = 3600, quiet_steps = 60;
