@@ -214,7 +214,8 @@ SPALL_LAW Spatial crack_load(const BondStrength& strength, const Crack& crack, c
 }
 
 SPALL_LAW Flag has_slid_off(const BondStrength& strength, const Spatial& strain) {
-    return either(abs(strain.linear.y) > strength.half_y * 2.0F, abs(strain.linear.z) > strength.half_z * 2.0F);
+    return either(either(abs(strain.linear.y) > strength.half_y * 2.0F, abs(strain.linear.z) > strength.half_z * 2.0F),
+                  dot(strain.angular, strain.angular) > widest_crack_turn * widest_crack_turn);
 }
 
 /// Where a bond acts: midway between its two frames, which coincided when it was made.
@@ -311,11 +312,15 @@ SPALL_LAW Spatial elastic_strain(const Spatial& compliance, const Spatial& load,
     return spatial_product(compliance, spatial_sum(load, spatial_scaled(crept, real(dynamic_modulus - 1.0F))));
 }
 
+SPALL_LAW Real3 drift_of(const Real3& strain, const Real3& elastic, Real allowance) {
+    const Real3 drift = beyond(strain, abs(elastic) * real(2.0F) + repeated(allowance));
+    return drift - beyond(drift, abs(elastic) + repeated(allowance * drift_at_once));
+}
+
 /// The rate of strain that takes out drift. A bond that began its live spell under load has not deflected as a
-/// softened spring would, so any strain up to that deflection may be right.
+/// softened spring would, so any strain up to that deflection may be right. One that deflected under a longer substep
+/// seems to have drifted far. Pulled straight at once by a stiffer spring, it would gain energy at each change of pace.
 SPALL_LAW Spatial drift_correction(const Spatial& strain, const Spatial& elastic, Real size) {
-    return Spatial{beyond(strain.linear, abs(elastic.linear) * real(2.0F) + repeated(size * drift_allowance)) *
-                       real(push_out_rate),
-                   beyond(strain.angular, abs(elastic.angular) * real(2.0F) + repeated(real(drift_allowance))) *
-                       real(push_out_rate)};
+    return Spatial{drift_of(strain.linear, elastic.linear, size * drift_allowance) * real(push_out_rate),
+                   drift_of(strain.angular, elastic.angular, real(drift_allowance)) * real(push_out_rate)};
 }

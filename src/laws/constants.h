@@ -74,6 +74,10 @@ constexpr float bond_viscosity = 0.25F;
 constexpr float stable_product = 2.4F;
 /// Strain that no load explains, past this share of a piece's size, is drift. It is taken out at `push_out_rate`.
 constexpr float drift_allowance = 0.0001F;
+/// No more of it is acted on at a time than this many allowances, and the elastic strain.
+constexpr float drift_at_once = 10.0F;
+/// A crack's springs are stable for the way its faces lay. Once those have turned this far apart, contacts take over.
+constexpr float widest_crack_turn = 0.1F;
 /// The most that softening may add to the strain at which a brittle bond breaks; the usual is `allowed_strain`.
 constexpr float greatest_brittle_strain = 0.03F;
 
