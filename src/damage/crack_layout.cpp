@@ -92,6 +92,8 @@ double follow_cells(const Target& target, const StruckSolid& solid, const Centre
 
 CrackLayout lay_out_cracks(const Target& target, const StruckSolid& solid, const Bounds& bounds, Vec3 impact,
                            int count) {
+    // A lone piece holds every cell, whatever the layout, and loose shards land by the thousand.
+    if (solid.pieces.size() == 1) return {.coarse_pieces = {{solid.pieces.front(), count}}};
     const double mass = sum_of(solid.pieces, [&](Slot piece) { return target.type(piece).mass.mass; });
     Random random(hash_real(solid.pieces.size(), impact));
     std::vector<Sample> samples = sample_solid(target, solid, mass, random);
