@@ -107,11 +107,12 @@ private:
     void lay_column(Vec3 node) {
         if (!has_column(node)) return;
         add(posts, grown({{node.x, space_.low.y, node.z}, {node.x, space_.high.y, node.z}}, frame_.column_width / 2));
-        // Two pieces to a storey, so that a column can fold at its middle.
+        // Two pieces to a storey, so that a column can fold at its middle. The seeds on the two sides of a floor are
+        // equally far from it, or their cut would miss the floor and leave a sliver.
+        const double inset = frame_.storey_height / 5;
         for (std::size_t i = 1; i < levels_.size(); ++i) {
-            for (const double share : {0.25, 0.75})
-                post_seeds.push_back(heading_ *
-                                     Vec3{node.x, levels_[i - 1] + share * (levels_[i] - levels_[i - 1]), node.z});
+            for (const double height : {levels_[i - 1] + inset, levels_[i] - inset})
+                post_seeds.push_back(heading_ * Vec3{node.x, height, node.z});
         }
     }
 

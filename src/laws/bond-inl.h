@@ -313,13 +313,13 @@ SPALL_LAW Spatial elastic_strain(const Spatial& compliance, const Spatial& load,
 }
 
 SPALL_LAW Real3 drift_of(const Real3& strain, const Real3& elastic, Real allowance) {
-    const Real3 drift = beyond(strain, abs(elastic) * real(2.0F) + repeated(allowance));
+    const Real3 drift = beyond(strain, abs(elastic) * real(softer_deflection) + repeated(allowance));
     return drift - beyond(drift, abs(elastic) + repeated(allowance * drift_at_once));
 }
 
 /// The rate of strain that takes out drift. A bond that began its live spell under load has not deflected as a
-/// softened spring would, so any strain up to that deflection may be right. One that deflected under a longer substep
-/// seems to have drifted far. Pulled straight at once by a stiffer spring, it would gain energy at each change of pace.
+/// softened spring would, and one that deflected under a longer substep has gone further. Pulled straight by a stiffer
+/// spring, that one would gain energy at each change of pace.
 SPALL_LAW Spatial drift_correction(const Spatial& strain, const Spatial& elastic, Real size) {
     return Spatial{drift_of(strain.linear, elastic.linear, size * drift_allowance) * real(push_out_rate),
                    drift_of(strain.angular, elastic.angular, real(drift_allowance)) * real(push_out_rate)};

@@ -74,7 +74,9 @@ constexpr float bond_viscosity = 0.25F;
 constexpr float stable_product = 2.4F;
 /// Strain that no load explains, past this share of a piece's size, is drift. It is taken out at `push_out_rate`.
 constexpr float drift_allowance = 0.0001F;
-/// No more of it is acted on at a time than this many allowances, and the elastic strain.
+/// Its load explains this many times its elastic strain, which is what a substep four times as long would leave.
+constexpr float softer_deflection = 16.0F;
+/// No more drift is acted on at a time than this many allowances, and the elastic strain.
 constexpr float drift_at_once = 10.0F;
 /// A crack's springs are stable for the way its faces lay. Once those have turned this far apart, contacts take over.
 constexpr float widest_crack_turn = 0.1F;

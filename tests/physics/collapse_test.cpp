@@ -151,6 +151,24 @@ TEST(SlowCollapseOnTheCpu, OfAnyWaterTowerLeversNoBraceAwayAndSleeps) {
     }
 }
 
+/// The sliver's bonds are far softer than they should be, by a share that changes with the substep.
+TEST_P(SlowCollapse, AColumnOnASliverStopsSwaying) {
+    World world = make_world();
+    BodyId last = must(world.add_body({.shape = Box{{2, 1, 2}}, .position = {0, 0.5, 0}, .motion = Motion::fixed}));
+    double top = 1;
+    for (const double height : {0.02, 1.7, 1.7}) {
+        const BodyId next =
+            add_box(world, {0, top + height / 2, 0}, {0.4, height, 0.4}, materials::reinforced_concrete);
+        must(world.add_bond({.a = std::exchange(last, next), .b = next}));
+        top += height;
+    }
+    run(world, 1);
+    must(world.apply_impulse(last, {1500, 0, 400}));
+    run_for(world, 8);
+    EXPECT_TRUE(must(world.state(last)).asleep);
+    EXPECT_GT(position_of(world, last).y, 3.4);
+}
+
 /// Drops a stone beam across a rail, and returns the share of its bonds that break.
 double snap_stone_beam(World world, int pieces) {
     const Asset beam =
