@@ -13,7 +13,6 @@ using namespace structures;
 
 constexpr double plinth_height = 0.25, nogging_top = 1.05;
 constexpr double stud_depth = 0.05, stud_width = 0.07;
-constexpr double rafter_width = 0.06;
 constexpr int rafters_per_bay = 4;
 constexpr double gap = 0.012; ///< Between neighbours that are not bonded.
 constexpr double pitch_sine = 0.6, pitch_cosine = 0.8, slope = pitch_sine / pitch_cosine;
@@ -30,7 +29,8 @@ public:
           bay_((def.length - timber_) / bays_),
           // Deep enough to carry the eaves clear of the boards.
           rafter_depth_(std::max({0.1, 0.025 * def.width, pitch_sine * (timber_ + 0.036)})),
-          tie_depth_(std::max(0.12, 0.03 * def.width)),
+          // Nothing braces the roof along its length, so a long rafter must be wide enough not to rack.
+          rafter_width_(std::max(0.06, 0.01 * def.width)), tie_depth_(std::max(0.12, 0.03 * def.width)),
           // Deep enough to span a bay under the roof, and not to overhang one.
           plate_depth_(square(tallness_) * std::max(0.08, 0.0052 * bay_ * std::sqrt(def.width / timber_))),
           post_top_(def.height - plate_depth_), swing_(0.012 * def.height) {}
@@ -133,7 +133,7 @@ private:
         const double run = def_.width / 2;
         const auto back = [&](double x) { return Vec3{x, roof_height(x)}; };
         const auto square_below = [&](double x) { return back(x) + Vec3{pitch_sine, -pitch_cosine} * rafter_depth_; };
-        const double toe = timber_ - rafter_depth_ / pitch_sine, half = rafter_width / 2;
+        const double toe = timber_ - rafter_depth_ / pitch_sine, half = rafter_width_ / 2;
         const Vec3 plumb_below = back(run) - Vec3{0, rafter_depth_ / pitch_cosine};
         Pieces segments;
         for (const Hull& hull :
@@ -177,8 +177,8 @@ private:
     void add_ridge() {
         const double height = roof_height(def_.width / 2) - 0.075;
         for (int rafter = 0; rafter < bays_ * rafters_per_bay; ++rafter) {
-            frame_.push_back(builder_.add_span({rafter_x(rafter) + rafter_width / 2, height, 0},
-                                               {rafter_x(rafter + 1) - rafter_width / 2, height, 0}, {0.07, 0.07},
+            frame_.push_back(builder_.add_span({rafter_x(rafter) + rafter_width_ / 2, height, 0},
+                                               {rafter_x(rafter + 1) - rafter_width_ / 2, height, 0}, {0.07, 0.07},
                                                wood("ridge")));
         }
     }
@@ -285,7 +285,7 @@ private:
     int bays_;
     double tallness_; ///< Posts and plates grow stouter with it, or the frame would sway and the studs swing.
     double timber_;   ///< The width of posts, plates and ties.
-    double bay_, rafter_depth_, tie_depth_, plate_depth_, post_top_;
+    double bay_, rafter_depth_, rafter_width_, tie_depth_, plate_depth_, post_top_;
     double swing_; ///< Room for the foot of a stud to move as the frame takes its load.
     Builder builder_;
     Pieces frame_;

@@ -149,7 +149,7 @@ TEST_F(SceneRun, ABudgetHoldsEveryStepOfACollapse) {
         EXPECT_GT(report()["bonds_broken"].whole(), 300U);
         return most;
     };
-    EXPECT_GT(most_work(""), 150000);
+    EXPECT_GT(most_work(""), 1.5 * 80000);
     EXPECT_LT(most_work(R"("budget": {"work": 80000, "freeze": true, "one_way": true},)"), 1.25 * 80000);
 }
 

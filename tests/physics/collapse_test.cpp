@@ -211,8 +211,15 @@ double wreck_wall(World world) {
 }
 
 TEST_P(SlowCollapse, AWreckingBallLeavesABreachInAWallThatStillHolds) {
-    const double broken = wreck_wall(make_world());
-    EXPECT_NEAR(wreck_wall(cpu_world({.dt = 1.0 / 240})), broken, 0.3 * broken);
+    // A breach may or may not bring down the courses over it, so single runs differ by a third.
+    const int runs = GetParam() == "cpu" ? 4 : 1;
+    double broken = 0, finely = 0;
+    for (int i = 0; i < 4; ++i) {
+        const Vec3 gravity{0, -g * (1 + 1e-4 * i), 0};
+        if (i < runs) broken += wreck_wall(make_world({.gravity = gravity})) / runs;
+        finely += wreck_wall(cpu_world({.gravity = gravity, .dt = 1.0 / 240})) / 4;
+    }
+    EXPECT_NEAR(finely, broken, 0.3 * broken);
 }
 
 class Heaps : public OnEachBackend {};

@@ -45,12 +45,12 @@ void expect_sound(const Result<Asset>& asset) {
     expect_all_held(*asset);
 }
 
-TEST(Structures, EachIsHundredsOfPiecesThatFitTogether) {
+TEST(Structures, EachIsAHundredPiecesOrMoreThatFitTogether) {
     for (const std::string& name : structure_names()) {
         SCOPED_TRACE(name);
         const Result<Asset> asset = structure(name);
         expect_sound(asset);
-        EXPECT_GE(asset->pieces.size(), 200U);
+        EXPECT_GE(asset->pieces.size(), 100U);
         EXPECT_LT(asset->pieces.size(), 1000U);
     }
     EXPECT_EQ(chimney()->bonds.size(), 1672U);

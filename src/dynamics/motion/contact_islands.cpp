@@ -24,11 +24,11 @@ law::Pace pace_of(const State& state, const Contact& contact, const SolverBody& 
     return pace;
 }
 
-/// A bounce must be seen coming, so no contact with restitution is left open.
+/// A bounce must be seen coming, so no contact with restitution is left open. Nor is one that a settling stack closes.
 bool stays_open(const State& state, const Contact& contact, const Approach& approach) {
     const Body &a = state.bodies[contact.a], &b = state.bodies[contact.b];
     return approach.speed == 0 && a.restitution == 0 && b.restitution == 0 &&
-           least_gap(contact) > law::gap_noise * b.shape->reach;
+           least_gap(contact) > law::contact_slop(thinner_of(state, contact));
 }
 
 float arrival_of(const State& state, const Joint& joint, float time) {
