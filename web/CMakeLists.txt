@@ -67,10 +67,6 @@ add_part(buildings -Oz src/buildings/*.cpp)
 add_part(gpu -Oz src/gpu/*.cpp)
 add_part(io -Oz src/text/*.cpp src/player/*.cpp src/io/gltf/*.cpp src/io/files/mesh_assembly.cpp)
 add_part(bindings -Oz web/bindings/*.cpp)
-# These throw nothing, and keep what is large in members. So they need no code to free their locals when memory runs out.
-foreach(part buildings game gpu loads vehicle content dynamics)
-  target_compile_options(${part} PRIVATE -fignore-exceptions)
-endforeach()
 
 # The output is the linker's own: web/src/runtime.ts loads it, and its sizes of memory match these. The stack lies
 # first, so that an overflow traps.

@@ -1,5 +1,6 @@
 // What becomes of a body that is crushed through. One that the user added whole is only compacted.
 #include "asset/checks.h"
+#include "core/lists.h"
 #include "damage/blow_rule.h"
 #include "laws/constants.h"
 
@@ -35,7 +36,14 @@ Status crush_rule(Target& target, const Cause& cause) {
             dust.push_back(body.index);
         }
     }
-    return first_failure({outcome, target.emit(TurnToDust{dust})});
+    std::vector<Slot> bonds;
+    for (const Slot body : dust) {
+        target.bond_graph().for_each_link(body, [&](Slot link, Slot) {
+            if (target.bond_graph().intact(link)) bonds.push_back(link);
+        });
+    }
+    sort_unique(bonds);
+    return first_failure({outcome, target.emit(BreakBonds{bonds}), target.emit(TurnToDust{dust})});
 }
 
 } // namespace spall::damage

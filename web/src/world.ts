@@ -224,6 +224,8 @@ export class World extends Resource {
     const passages = reply.list(() => {
       const [body, vehicle] = [reply.number(), reply.number()];
       const struck = body === 0 ? { vehicle: this.#handles.vehicle(vehicle) } : { body: this.#handles.body(body) };
+      // Its hole has taken some of its mass.
+      struck.body?.forget();
       return { ...struck, entry: reply.vec3(), exit: reply.vec3(), entrySpeed: reply.number(), exitSpeed: reply.number() };
     });
     return { passages, velocity };

@@ -254,11 +254,11 @@ test('bad input is refused by name, and leaves the mesh where it was', async () 
   world.dispose();
 });
 
-test('a hundred rebuilds leave the view and the engine the same size', async () => {
+test('two hundred rebuilds leave the view and the engine the same size', async () => {
   const world = await World.create();
   const wall = world.add(structure('brick-wall', { length: 1, height: 0.5 }));
   const view = new WorldView(world);
-  const sizes = Array.from({ length: 100 }, () => {
+  const sizes = Array.from({ length: 200 }, () => {
     const prop = new DestructibleBody(new THREE.Mesh(new THREE.BoxGeometry()).translateY(5), { view, fragmentCount: 4, material: 'glass' });
     prop.applyImpact({ point: [0, 5.5, 0], force: 1e5 });
     assert.ok(prop.isBroken);
@@ -268,7 +268,9 @@ test('a hundred rebuilds leave the view and the engine the same size', async () 
     prop.dispose();
     return { meshes: view.getObjectsByProperty('isMesh', true).length, bytes: memoryUsage().used };
   });
-  assert.equal(sizes[99].meshes, sizes[9].meshes);
-  assert.ok(sizes[99].bytes < sizes[9].bytes + 20_000, `${sizes[9].bytes} bytes grew to ${sizes[99].bytes}`);
+  assert.equal(sizes[199].meshes, sizes[9].meshes);
+  // Caches are swept only now and then, so it is the peaks that must not rise.
+  const [first, second] = [0, 100].map((from) => Math.max(...sizes.slice(from, from + 100).map(({ bytes }) => bytes)));
+  assert.ok(second < first + 20_000, `${first} bytes grew to ${second}`);
   world.dispose();
 });

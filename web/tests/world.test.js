@@ -167,6 +167,7 @@ test('all that is crushed is told, with its mass', async () => {
 });
 
 test('a budget, the effort and the limits on debris change while a world runs', async () => {
+  /** @param {(world: World) => void} change */
   const workOf = async (change) => {
     const { world } = await shotWall();
     change(world);
