@@ -4,6 +4,8 @@
 #include "buildings/damage/envelope.h"
 #include "buildings/damage/support.h"
 
+#include <functional>
+
 namespace spall {
 
 inline constexpr std::size_t max_building_parts = 100'000;
@@ -24,8 +26,11 @@ struct BuildingIndex {
 Status check_damage(const Building& building, const BuildingDamage& damage);
 Status check_event(const DamageEvent& event);
 
+/// What a hit of some damage counts as in a part that has been made weaker or stronger.
+using DamageFelt = std::function<std::int64_t(std::uint32_t part, std::int64_t damage)>;
+
 /// `apply_damage` for arguments that have been checked.
 DamageOutcome apply_checked_damage(const Building& building, const Placement& placement, const BuildingDamage& before,
-                                   const DamageEvent& event);
+                                   const DamageEvent& event, const DamageFelt& felt = {});
 
 } // namespace spall

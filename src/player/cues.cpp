@@ -73,11 +73,7 @@ private:
         };
         switch (cue_.kind) {
         case CueKind::break_bonds: return break_apart(state, bodies) ? "" : "what it names has no bonds to break";
-        case CueKind::weaken:
-            if (weaken(state, bodies)) break;
-            if (std::ranges::any_of(bodies, [&](BodyId body) { return state.town.label_of(body).has_value(); }))
-                return "what it names has no bonds to weaken; a building has them with \"true_loads\"";
-            return "what it names has no bonds to weaken";
+        case CueKind::weaken: return weaken(state, bodies) ? "" : "what it names has no bonds to weaken";
         case CueKind::remove:
             for (const BodyId body : bodies) value_of(state.town.destroy_part(world, body));
             require(world.remove(bodies));
@@ -126,15 +122,15 @@ private:
     bool weaken(PlayerState& state, const std::vector<BodyId>& bodies) const {
         World& world = state.world;
         std::vector<BondId> bonds = intact_bonds(world, bodies);
-        if (state.acted_steps > 0) {
-            const std::vector<BodyId> earlier = chosen(state, 0, selector_.share(state));
-            std::erase_if(bonds, [&](BondId bond) {
-                const BondState ends = *world.state(bond);
-                return std::ranges::binary_search(earlier, ends.a) || std::ranges::binary_search(earlier, ends.b);
-            });
-        }
+        const auto earlier = state.acted_steps > 0 ? chosen(state, 0, selector_.share(state)) : std::vector<BodyId>{};
+        const auto is_new = [&](BodyId body) { return !std::ranges::binary_search(earlier, body); };
+        std::erase_if(bonds,
+                      [&](BondId bond) { return !is_new(world.state(bond)->a) || !is_new(world.state(bond)->b); });
         require(world.scale_strength(bonds, cue_.factor));
-        return !bonds.empty();
+        bool any = !bonds.empty();
+        for (const BodyId body : filtered(bodies, is_new))
+            any = state.town.weaken_part(world, body, cue_.factor) || any;
+        return any;
     }
 
     Cue cue_;

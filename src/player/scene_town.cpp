@@ -1,6 +1,6 @@
 #include "player/scene_town.h"
 
-#include "buildings/damage/envelope.h"
+#include "buildings/building_index.h"
 #include "core/algebra.h"
 #include "damage/airblast.h"
 #include "player/item_readers.h"
@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::size_t parts_shown_at_once = 15'000;
 constexpr double notice_distance = 2;
+/// Past this either way, no hit tells one strength from another.
+constexpr double least_strength = 1e-30;
 
 std::string hexadecimal(std::span<const std::uint8_t> bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
@@ -78,7 +80,22 @@ Result<bool> SceneTown::damage(const World& world, DamageEvent event, bool exact
     event.tick = world.stats().steps + 1;
     std::vector<Town::Lot> lots = town_.lots_near(event.position, std::max(event.radius, 0));
     std::erase_if(lots, [&](Town::Lot lot) { return exact_only && rules_[lot] != BuildingRule::exact; });
-    SPALL_TRY_ASSIGN(const auto changes, town_.apply_damage(event, lots));
+    SPALL_TRY(check_event(event));
+    std::vector<Town::Change> changes;
+    for (const Town::Lot lot : lots) {
+        const auto strengths = strengths_.find(lot);
+        const DamageFelt felt = [&](std::uint32_t part, std::int64_t damage) -> std::int64_t {
+            if (strengths == strengths_.end()) return damage;
+            return std::llround(std::min(double(damage) / strengths->second[part], double(max_event_energy)));
+        };
+        const Town::Site& site = *town_.find(lot);
+        DamageOutcome outcome = apply_checked_damage(site.building, site.placement, site.damage, event, felt);
+        if (outcome.damage == site.damage) continue;
+        SPALL_TRY_ASSIGN(Town::Site changed, town_.remove(lot));
+        changed.damage = std::move(outcome.damage);
+        SPALL_TRY(town_.add(lot, std::move(changed)));
+        changes.push_back({lot, std::move(outcome.timeline)});
+    }
     SPALL_TRY(bodies_.follow(town_, event, changes));
     return !changes.empty();
 }
@@ -125,13 +142,31 @@ std::optional<std::vector<BodyId>> SceneTown::bodies_called(std::string_view pat
     return {};
 }
 
-Result<bool> SceneTown::destroy_part(const World& world, BodyId body) {
+std::optional<TownBodies::Part> SceneTown::standing_part(const World& world, BodyId body) const {
     const auto found = bodies_.part_of(body);
-    if (!found || rules_[found->lot] != BuildingRule::exact) return false;
+    if (!found || rules_[found->lot] != BuildingRule::exact) return {};
     const Town::Site* site = town_.find(found->lot);
-    if (site == nullptr || site->damage.of(found->part).state == PartState::gone ||
-        world.info(body)->motion != Motion::fixed)
-        return false;
+    const bool stands = site != nullptr && site->damage.of(found->part).state != PartState::gone &&
+                        world.info(body)->motion == Motion::fixed;
+    return stands ? found : std::nullopt;
+}
+
+bool SceneTown::weaken_part(const World& world, BodyId body, double factor) {
+    const auto found = standing_part(world, body);
+    if (!found) return false;
+    const std::vector<BuildingPart>& parts = town_.find(found->lot)->building.def().parts;
+    if (parts[found->part].indestructible) return false;
+    double& strength = strengths_.try_emplace(found->lot, parts.size(), 1.0).first->second[found->part];
+    strength = std::clamp(strength * factor, least_strength, 1 / least_strength);
+    return true;
+}
+
+Result<bool> SceneTown::destroy_part(const World& world, BodyId body) {
+    const auto found = standing_part(world, body);
+    if (!found) return false;
+    const Town::Site* site = town_.find(found->lot);
+    // However strong it was made.
+    if (const auto lot = strengths_.find(found->lot); lot != strengths_.end()) lot->second[found->part] = 1;
     // The rule knows only hits, so this is one that is too short to leave the middle of the part.
     const auto corners =
         mapped(site->building.def().parts[found->part].envelope, [](Centimetres point) { return point.as<double>(); });
@@ -229,7 +264,7 @@ std::optional<SceneTown::Label> SceneTown::label_of(BodyId body) const {
 }
 
 SceneTown::Saved SceneTown::save() const {
-    Saved saved{.bodies = bodies_.save()};
+    Saved saved{.bodies = bodies_.save(), .strengths = strengths_};
     for (Town::Lot lot = 0; lot < sites_.size(); ++lot) {
         if (const Town::Site* site = town_.find(lot)) saved.damage[lot] = encode_damage(site->building, site->damage);
     }
@@ -244,6 +279,13 @@ void SceneTown::resume(const Saved& saved) {
         site.damage = value_of(decode_damage(site.building, damage), concat("building ", lot));
         require(town_.add(lot, std::move(site)));
     }
+    for (const auto& [lot, strengths] : saved.strengths) {
+        const auto is_possible = [](double strength) { return strength >= least_strength; };
+        if (lot >= sites_.size() || strengths.size() != sites_[std::size_t(lot)].building.def().parts.size() ||
+            !std::ranges::all_of(strengths, is_possible))
+            refuse("the save gives building ", lot, " strengths that it cannot have");
+    }
+    strengths_ = saved.strengths;
     require(bodies_.resume(saved.bodies, town_));
     known_fixed_.clear();
     lots_waiting_ = 0;

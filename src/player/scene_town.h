@@ -14,11 +14,14 @@ namespace spall {
 /// Gives buildings bodies at once up to a budget of parts, and past it only when a moving body comes near.
 class SceneTown {
 public:
+    /// By lot, the factor on each part's thresholds. Only lots that have been weakened are there.
+    using Strengths = std::map<Town::Lot, std::vector<double>>;
     struct Saved {
         std::map<Town::Lot, std::vector<std::uint8_t>> damage; ///< Of the lots that have not been removed.
         std::vector<std::uint8_t> bodies;
+        Strengths strengths;
 
-        friend SPALL_FIELDS(Saved, damage, bodies);
+        friend SPALL_FIELDS(Saved, damage, bodies, strengths);
     };
 
     Status add(PlayerState& player, const std::string& name, Town::Site site, BuildingRule rule);
@@ -37,6 +40,8 @@ public:
     std::optional<std::vector<BodyId>> bodies_called(std::string_view path) const;
     /// If the body is a standing part under the exact rule, that counts it as gone. Returns whether it is.
     Result<bool> destroy_part(const World& world, BodyId body);
+    /// Likewise, but later hits harm the part as if its thresholds were `factor` times as high.
+    bool weaken_part(const World& world, BodyId body, double factor);
     bool has_exact_building() const;
     bool has_exact_building_near(Vec3 position, double radius) const;
     Status before_step(World& world);
@@ -61,6 +66,7 @@ public:
     void resume(const Saved& saved);
 
 private:
+    std::optional<TownBodies::Part> standing_part(const World& world, BodyId body) const;
     Status show_waiting(World& world, Town::Lot lot);
     Status show_near(World& world, Centimetres position, double reach);
     Status show_near_moving_bodies(World& world);
@@ -70,6 +76,7 @@ private:
 
     Town town_;
     TownBodies bodies_;
+    Strengths strengths_;
     std::vector<BodyId> known_fixed_; ///< By index. Nearly all bodies are fixed, and asking about each is slow.
     std::vector<Town::Site> sites_;   ///< By lot, as they were added.
     std::vector<BuildingRule> rules_; ///< By lot.

@@ -218,6 +218,33 @@ TEST_F(Directed, ABuildingsPartsGoByTheirKeysUnderEitherRule) {
                    {"unknown name"});
 }
 
+TEST_F(Directed, WeakeningScalesThresholdsUnderTheExactRuleOnceAndIsSaved) {
+    // Stone cracks at 300, is breached at 800 and gone at 1,700, each give or take a fifth.
+    for (const auto& [factor, energy, state] :
+         std::vector<std::tuple<double, int, std::string>>{{1, 220, "intact"},
+                                                           {0.5, 220, "cracked"},
+                                                           {0.2, 220, "breached"},
+                                                           {0.1, 220, "gone"},
+                                                           {10, 2200, "intact"}}) {
+        const std::string scene = concat(R"("buildings": [{"name": "hut", "parts": [
+            {"key": "base", "box": [4, 0.2, 2], "position": [0, 0.1, 0], "anchor": true, "indestructible": true},
+            {"key": "left", "box": [1, 2, 0.2], "position": [-1, 1.2, 0], "material": "stone", "rests_on": ["base"]},
+            {"key": "right", "box": [1, 2, 0.2], "position": [1, 1.2, 0], "material": "stone", "rests_on": ["base"]}]}],
+            "events": [{"step": 1, "weaken": {"in": {"box": [1, 1, 1], "position": [-2, 1.2, 0]}, "to": [-1, 1.2, 0],
+                                              "duration": 0.1, "factor": )",
+                                         factor, R"(}},
+                       {"step": 10, "damage": {"position": [0, 1, 0], "radius": 400, "energy": )",
+                                         energy, R"(}},
+                       {"step": 11, "remove": "hut/left"}])");
+        ScenePlayer first = start(scene), resumed = start(scene);
+        expect_parts(advance(first, 8).report(), {R"("left": "intact")"});
+        must(resumed.resume(must(first.save())));
+        expect_parts(advance(resumed, 2).report(),
+                     {concat(R"("left": ")", state), energy == 220 ? R"("right": "intact")" : R"("right": "gone")"});
+        expect_parts(advance(resumed, 1).report(), {R"("left": "gone")"});
+    }
+}
+
 TEST_F(Directed, FieldsFollowTheirClosedForms) {
     ScenePlayer player = start(R"("gravity": [0, 0, 0], "ground": false, "bodies": [
         {"name": "ball", "sphere": 0.5, "mass": 2}, {"name": "sheltered", "sphere": 0.4, "mass": 2, "position": [0.7, 9, 0]},

@@ -35,7 +35,7 @@ PartRecord after_hit(PartRecord record, std::int64_t damage, const DamageThresho
 
 /// A part without support takes hits too, since under true loads it may stand.
 std::vector<PartRecord> direct_hits(const BuildingIndex& index, WidePoint centre, const BuildingDamage& before,
-                                    const DamageEvent& event) {
+                                    const DamageEvent& event, const DamageFelt& felt) {
     std::vector<PartRecord> hits;
     for (std::uint32_t i = 0; i < index.part_bounds.size(); ++i) {
         if (!within_reach(index.part_bounds[i], centre, event.radius)) continue;
@@ -43,8 +43,8 @@ std::vector<PartRecord> direct_hits(const BuildingIndex& index, WidePoint centre
         const PartRecord old = record_of(before, i);
         if (part.indestructible || old.hits.state == PartState::gone) continue;
         const std::int64_t distance = distance_to_envelope(part.envelope, centre);
-        const std::int64_t damage =
-            distance < event.radius ? event.energy * (event.radius - distance) / event.radius : 0;
+        std::int64_t damage = distance < event.radius ? event.energy * (event.radius - distance) / event.radius : 0;
+        if (felt) damage = felt(i, damage);
         if (damage == 0) continue;
         PartRecord& hit = hits.emplace_back(
             after_hit(old, damage, index.def.materials[part.material].thresholds, part_hash(index, i, event)));
@@ -131,10 +131,10 @@ Status check_damage(const Building& building, const BuildingDamage& damage) {
 }
 
 DamageOutcome apply_checked_damage(const Building& building, const Placement& placement, const BuildingDamage& before,
-                                   const DamageEvent& event) {
+                                   const DamageEvent& event, const DamageFelt& felt) {
     const BuildingIndex& index = BuildingIndex::of(building);
     const std::vector<PartRecord> hits =
-        direct_hits(index, to_building_frame(placement, event.position), before, event);
+        direct_hits(index, to_building_frame(placement, event.position), before, event, felt);
     DamageOutcome outcome{with_changes(before, hits), {}};
     for (const PartRecord& hit : hits) {
         if (hit.hits.state == PartState::gone && before.of(hit.hits.part).state != PartState::gone)
