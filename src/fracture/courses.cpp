@@ -29,13 +29,18 @@ public:
     /// `grain` is the axis along which planks run, if that is given.
     Bricklayer(const Numbering<Corners>& boxes, std::uint32_t boxes_along, bool bricks, std::optional<int> grain,
                int longest_side, std::uint32_t thin_run)
-        : units_(boxes.keys().size(), no_index), boxes_(boxes), boxes_along_(boxes_along), thin_run_(thin_run),
-          bricks_(bricks) {
+        : units_(boxes.keys().size(), no_index), along_(units_.size()), boxes_(boxes), boxes_along_(boxes_along),
+          thin_run_(thin_run), bricks_(bricks) {
         lies_ = mapped(boxes.keys(), [&](const Corners& box) { return lie_of(box, grain, longest_side); });
     }
 
-    /// Returns a unit for each box. Each of those that are `loose` is one by itself.
-    std::vector<std::uint32_t> lay(std::span<const Corners> loose) && {
+    /// For each box, its unit and how far along that it lies.
+    struct Places {
+        std::vector<std::uint32_t> units, along;
+    };
+
+    /// Each box that is `loose` is a unit by itself. A unit ends early before each of `joints`, which are sorted.
+    Places lay(std::span<const Corners> loose, std::span<const Corners> joints) && {
         for (const Corners& box : loose) {
             if (const std::uint32_t index = boxes_.find(box); index != no_index && units_[index] == no_index)
                 units_[index] = count_++;
@@ -43,9 +48,9 @@ public:
         auto order = boxes_.keys();
         std::ranges::sort(order);
         for (const Corners& box : order) {
-            if (units_[boxes_.find(box)] == no_index) lay_from(box);
+            if (units_[boxes_.find(box)] == no_index) lay_from(box, joints);
         }
-        return std::move(units_);
+        return {std::move(units_), std::move(along_)};
     }
 
 private:
@@ -77,7 +82,7 @@ private:
     }
 
     /// Takes a whole box of boxes, so that the unit is convex.
-    void lay_from(const Corners& first) {
+    void lay_from(const Corners& first, std::span<const Corners> joints) {
         const Lie lie = lies_[boxes_.find(first)];
         const auto is_free = [&](const Corners& box) {
             const std::uint32_t index = boxes_.find(box);
@@ -93,10 +98,15 @@ private:
              is_thin(wall) && is_free(stepped(wall, across, by)) && is_free(stepped(first, across, by)); ++by)
             row.push_back(stepped(first, across, by));
         const std::uint32_t stagger = first[3 - lie.along - across] * std::max(1U, boxes_along_ * 5 / 12);
-        const auto fits = [&](const Corners& box) { return boxes_.find(box) == no_index || is_free(box); };
+        const auto fits = [&](const Corners& box) {
+            return boxes_.find(box) == no_index || (is_free(box) && !std::ranges::binary_search(joints, box));
+        };
         do {
             for (Corners& box : row) {
-                if (const std::uint32_t index = boxes_.find(box); index != no_index) units_[index] = count_;
+                if (const std::uint32_t index = boxes_.find(box); index != no_index) {
+                    units_[index] = count_;
+                    along_[index] = box[lie.along];
+                }
                 ++box[lie.along];
             }
         } while ((row[0][lie.along] + stagger) % boxes_along_ != 0 && std::ranges::all_of(row, fits) &&
@@ -104,7 +114,7 @@ private:
         ++count_;
     }
 
-    std::vector<std::uint32_t> units_;
+    std::vector<std::uint32_t> units_, along_;
     const Numbering<Corners>& boxes_;
     std::uint32_t boxes_along_, thin_run_;
     std::uint32_t count_ = 0;
@@ -154,7 +164,7 @@ public:
     }
 
     /// The number of units jumps where a wall becomes too thick for one, and with each course of a coarse grid. So
-    /// if no size will do, walls are split sooner, and at last the units' proportions give.
+    /// if no size will do, walls are split sooner, then the units' proportions give, and at last some are halved.
     CellLayout by_count(std::span<const Vec3> detail) {
         pool_ = sampler_.draw(std::clamp(16 * def_.pieces, 1000, 4'000'000));
         for (const std::uint32_t thin_run : {usual_thin_run, usual_thin_run / 2}) {
@@ -164,7 +174,8 @@ public:
             before = best_.miss;
             stretch(best_.counts, best_.thin_run, best_.excess);
         }
-        return lay(best_.counts, best_.thin_run, detail).layout;
+        if (best_.miss > near_enough) halve_units();
+        return lay(best_.counts, best_.thin_run, detail, best_.joints).layout;
     }
 
 private:
@@ -172,10 +183,12 @@ private:
         Vec3 counts;
         std::uint32_t thin_run = 0;
         double excess = 0, miss = unlimited;
+        std::vector<Corners> joints;
     };
     struct Laid {
         Numbering<Corners> boxes;
         CellLayout layout;
+        std::vector<std::uint32_t> along;
     };
 
     Vec3 counts_for(double height) const {
@@ -185,24 +198,30 @@ private:
         return counts;
     }
 
-    Laid lay(Vec3 counts, std::uint32_t thin_run, std::span<const Vec3> detail = {}) {
+    Laid lay(Vec3 counts, std::uint32_t thin_run, std::span<const Vec3> detail = {},
+             std::span<const Corners> joints = {}) {
         const BoxGrid grid{bounds_, counts};
         Numbering<Corners> boxes = occupied_boxes(grid, solid_, sampler_);
         const auto grain =
             bricks_ || def_.grain == Vec3{} ? std::nullopt : std::optional(largest_axis(absolute(def_.grain)));
         const int longest_side = extent(bounds_).x >= extent(bounds_).z ? 0 : 2;
         CellLayout layout = layout_of_boxes(grid, boxes.keys());
-        layout.units =
-            Bricklayer(boxes, boxes_along_, bricks_, grain, longest_side, thin_run).lay(boxes_cut_by(grid, detail));
+        auto [units, along] = Bricklayer(boxes, boxes_along_, bricks_, grain, longest_side, thin_run)
+                                  .lay(boxes_cut_by(grid, detail), joints);
+        layout.units = std::move(units);
         const std::uint32_t laid = std::ranges::max(layout.units) + 1;
         for (std::uint32_t i = 0; i < detail.size(); ++i) layout.units.push_back(laid + i);
-        return {std::move(boxes), std::move(layout)};
+        return {std::move(boxes), std::move(layout), std::move(along)};
+    }
+
+    double pieces_of(const CellLayout& layout) const {
+        return double(find_pieces(cut_solid(solid_, layout)).pieces.size());
     }
 
     /// Keeps the grid if it is the best yet. Returns its pieces over those that were asked for.
     double try_grid(Vec3 counts, std::uint32_t thin_run) {
         const BoxGrid grid{bounds_, counts};
-        const auto [boxes, layout] = lay(counts, thin_run);
+        const auto [boxes, layout, along] = lay(counts, thin_run);
         // Some units only lie beside the solid.
         std::vector<std::uint32_t> used;
         for (const Vec3 point : pool_) {
@@ -213,10 +232,10 @@ private:
         const double sampled = std::max(1.0, double(used.size()));
         const auto miss = [&] { return miss_of(sampled * pieces_per_unit_ / def_.pieces); };
         // Samples miss slivers, and units that fall in two, so a promising layout is cut to count them.
-        if (miss() < std::min(best_.miss, 2.0))
-            pieces_per_unit_ = double(find_pieces(cut_solid(solid_, layout)).pieces.size()) / sampled;
+        if (miss() < std::min(best_.miss, 2.0)) pieces_per_unit_ = pieces_of(layout) / sampled;
         const double excess = sampled * pieces_per_unit_ / def_.pieces;
         if (miss() < best_.miss) best_ = {counts, thin_run, excess, miss()};
+        if (excess < 1 && miss() < too_few_.miss) too_few_ = {counts, thin_run, excess, miss()};
         return excess;
     }
 
@@ -243,6 +262,51 @@ private:
         }
     }
 
+    /// Brings a layout that has too few pieces up to the number. Halving one unit may give several, or none.
+    void halve_units() {
+        for (Vec3 counts = best_.counts; too_few_.miss == unlimited && largest(counts) > 1;) {
+            counts[largest_axis(counts)] = std::floor(0.8 * largest(counts));
+            try_grid(counts, best_.thin_run);
+        }
+        Trial trial = too_few_;
+        for (int round = 0; round < 5 && trial.miss < unlimited && best_.miss > near_enough; ++round) {
+            const Laid laid = lay(trial.counts, trial.thin_run, {}, trial.joints);
+            const double pieces = pieces_of(laid.layout);
+            trial.miss = miss_of(pieces / def_.pieces);
+            if (trial.miss < best_.miss) best_ = trial;
+            const std::vector<Corners> more = middles_of_units(laid, {bounds_, trial.counts});
+            if (pieces >= def_.pieces || more.empty()) return;
+            // Half of what is lacking at first, so as not to overshoot.
+            const auto wanted = std::size_t(std::ceil((def_.pieces - pieces) * (round == 0 ? 0.5 : 1)));
+            trial.joints.insert(trial.joints.end(), more.begin(),
+                                more.begin() + std::ptrdiff_t(std::min(wanted, more.size())));
+            std::ranges::sort(trial.joints);
+        }
+    }
+
+    /// Where each unit can be halved. Those whose smaller half holds the most samples come first.
+    std::vector<Corners> middles_of_units(const Laid& laid, const BoxGrid& grid) const {
+        std::vector<Corners> samples;
+        for (const Vec3 point : pool_) {
+            if (const std::uint32_t box = laid.boxes.find(grid.box_of(point)); box != no_index)
+                samples.push_back({laid.layout.units[box], laid.along[box], box});
+        }
+        std::ranges::sort(samples);
+        std::vector<Corners> halves;
+        for (std::uint32_t first = 0, end = 0; first < samples.size(); first = end) {
+            while (end < samples.size() && samples[end][0] == samples[first][0]) ++end;
+            Corners best{};
+            for (std::uint32_t i = first + 1; i < end; ++i) {
+                if (samples[i][1] != samples[i - 1][1])
+                    best = std::max(best, {std::min(i - first, end - i), samples[i][2], 0});
+            }
+            if (best[0] > 0) halves.push_back(best);
+        }
+        std::ranges::sort(halves);
+        std::ranges::reverse(halves);
+        return mapped(halves, [&](const Corners& half) { return laid.boxes.keys()[half[1]]; });
+    }
+
     const Solid& solid_;
     const FractureDef& def_;
     SolidSampler sampler_;
@@ -254,7 +318,7 @@ private:
     double least_height_;
     std::vector<Vec3> pool_;
     double pieces_per_unit_ = 1;
-    Trial best_;
+    Trial best_, too_few_;
 };
 
 } // namespace
