@@ -2,7 +2,6 @@
 
 #include "asset/checks.h"
 #include "core/algebra.h"
-#include "core/disjoint_sets.h"
 #include "core/text.h"
 #include "geometry/booleans.h"
 #include "geometry/repair_stages.h"
@@ -13,6 +12,10 @@ namespace {
 
 constexpr double usual_wall = 0.3;
 constexpr int least_shards = 12;
+/// How far what is taken out of a building's wall reaches past its own faces, in the whole mesh's units. The wall has
+/// those faces too, and rounding would leave films of it over them. The three differ for the same reason, and a sheet's
+/// is less than the gap that a bond spans.
+constexpr double opening_margin = 6e-6, part_margin = 3e-6, sheet_margin = 6e-7;
 
 SurfaceMeasure size_of(const Solid& solid) { return measure(all_triangles(solid, solid.points)); }
 
@@ -24,6 +27,14 @@ bool is_substantial(const Solid& solid) {
 
 Solid with_made_faces(Solid solid, FaceRole role) {
     for (Solid::Face& face : solid.faces) face = {face.points, face.vertices, made_surface, role};
+    return solid;
+}
+
+Solid swollen(Solid solid, double margin) {
+    collapse_tiny_edges(solid);
+    const std::vector<Vec3> directions = offset_directions(solid);
+    for (std::size_t i = 0; i < directions.size(); ++i) solid.points[i] += directions[i] * margin;
+    solid.bounds = grown(solid.bounds, 2 * margin);
     return solid;
 }
 
@@ -50,11 +61,7 @@ Mesh prism_of(const std::vector<std::array<double, 2>>& outline, const Pose& pos
 /// A web of cracks belongs to one pane, so each connected body gets its own, straight through it.
 std::vector<Portion> panes_of(const Portion& glazing) {
     const Solid& solid = glazing.solid;
-    DisjointSets joined(solid.points.size());
-    for (std::uint32_t edge = 0; edge < solid.half_edge_count(); ++edge)
-        joined.join(solid.start_of(edge), solid.end_of(edge));
-    const Groups bodies(solid.points.size(), solid.faces.size(),
-                        [&](std::uint32_t face) { return joined.root(solid.faces[face].points[0]); });
+    const Groups bodies = bodies_of(solid);
     const double area = size_of(solid).area;
     std::vector<Portion> panes;
     for (std::uint32_t body = 0; body < bodies.size(); ++body) {
@@ -104,7 +111,7 @@ private:
     Result<Solid> solid_of(std::span<const std::uint32_t> triangles, Fill fill, double thickness) {
         Mesh some = mesh_;
         some.triangles = mapped(triangles, [&](std::uint32_t index) { return mesh_.triangles[index]; });
-        SPALL_TRY_ASSIGN(RepairedSolid made, make_solid(some, fill, thickness));
+        SPALL_TRY_ASSIGN(RepairedSolid made, make_solid(some, fill, thickness, &mesh_));
         if (fill != Fill::building) add_repairs(made.repairs);
         return reframed(std::move(made.solid), whole_.origin, whole_.scale);
     }
@@ -150,12 +157,12 @@ private:
     }
 
     /// Without its sheets, since a pane belongs in an opening.
-    TriangleTree opaque_skin() const {
+    TriangleTree opaque_skin(const Recesses& recesses) const {
         std::vector<bool> is_sheet(mesh_.triangles.size());
         for (const MeshPart& part : parts_) {
             for (const std::uint32_t triangle : part.triangles) is_sheet[triangle] = part.fracture.thickness > 0;
         }
-        std::vector<TrianglePoints> faces;
+        std::vector<TrianglePoints> faces = recesses.reveals;
         for (std::size_t i = 0; i < is_sheet.size(); ++i) {
             if (is_sheet[i]) continue;
             for (Vec3& point : faces.emplace_back(points_at(mesh_.positions, mesh_.triangles[i].corners)))
@@ -167,21 +174,31 @@ private:
     Result<Solid> with_openings(Solid walls, const Mesh& lids, double wall) const {
         if (lids.triangles.empty()) return walls;
         SPALL_TRY_ASSIGN(RepairedSolid plugs, make_solid(lids, Fill::building, opening_depth * wall));
-        return difference_of(
-            std::move(walls),
-            with_made_faces(reframed(std::move(plugs.solid), whole_.origin, whole_.scale), FaceRole::exterior));
+        Solid plug = swollen(reframed(std::move(plugs.solid), whole_.origin, whole_.scale), opening_margin);
+        return difference_of(std::move(walls), with_made_faces(std::move(plug), FaceRole::exterior));
+    }
+
+    /// A recess that the wall has room for does not make it thicker.
+    Result<Solid> hollow_within(const RepairedSolid& block, double wall) const {
+        const double deepest = block.recesses.deepest * block.solid.scale;
+        if (deepest == 0 || deepest > 0.9 * wall) return hollow_of(block.solid, block.tree, wall);
+        SPALL_TRY_ASSIGN(const RepairedSolid plain, make_block(mesh_, false));
+        return hollow_of(plain.solid, plain.tree, wall);
     }
 
     /// The whole skin encloses the building, whatever its parts are made of. Each part then claims the wall behind it.
     Status divide_building() {
-        SPALL_TRY_ASSIGN(const RepairedSolid block, make_solid(mesh_, Fill::automatic, 0));
+        SPALL_TRY_ASSIGN(const RepairedSolid block, make_block(mesh_, true));
         add_repairs(block.repairs);
         const double wall = def_.thickness > 0 ? def_.thickness : usual_wall;
-        SPALL_TRY_ASSIGN(const Solid hollow, hollow_of(block.solid, block.tree, wall));
+        SPALL_TRY_ASSIGN(const Solid hollow, hollow_within(block, wall));
         SPALL_TRY_ASSIGN(Solid walls, difference_of(block.solid, hollow));
         SPALL_TRY_ASSIGN(
-            walls, with_openings(std::move(walls), lids_over_openings(block.solid, opaque_skin(), hollow, wall), wall));
+            walls, with_openings(std::move(walls),
+                                 lids_over_openings(block.solid, opaque_skin(block.recesses), hollow, wall), wall));
         SPALL_TRY_ASSIGN(portions_, frame_within(hollow, block.solid, rest_));
+        for (const Portion& member : portions_)
+            frame_pieces_ += member.def.pieces > 0 ? double(member.def.seeds.size()) : 0;
         // Sheets come first, or the wall around a window would claim its opening.
         auto ordered = mapped(parts_, [](const MeshPart& part) { return &part; });
         std::ranges::stable_partition(ordered, [](const MeshPart* part) { return part->fracture.thickness > 0; });
@@ -189,7 +206,8 @@ private:
             if (part->triangles.empty()) continue;
             const double sheet = part->fracture.thickness;
             const double depth = sheet > 0 ? std::max(sheet, opening_depth * wall) : claimed_depth * wall;
-            SPALL_TRY_ASSIGN(const Solid claim, solid_of(*part, Fill::building, depth));
+            SPALL_TRY_ASSIGN(Solid claim, solid_of(*part, Fill::building, depth));
+            claim = swollen(std::move(claim), sheet > 0 ? sheet_margin : part_margin);
             SPALL_TRY_ASSIGN(Solid own,
                              sheet > 0 ? solid_of(*part, Fill::building, sheet) : intersection_of(walls, claim));
             SPALL_TRY_ASSIGN(walls, difference_of(std::move(walls), with_made_faces(claim, FaceRole::exterior)));
@@ -228,11 +246,11 @@ private:
         const auto areas = mapped(portions_, [](const Portion& portion) {
             return portion.def.pieces == 0 ? size_of(portion.solid).area : 0;
         });
-        const double total = sum_of(areas);
+        const double total = sum_of(areas), shared = std::max(def_.pieces - frame_pieces_, def_.pieces / 2.0);
         for (std::size_t i = 0; i < areas.size(); ++i) {
             FractureDef& def = portions_[i].def;
             const int least = def.pattern == Pattern::shatter && !portions_[i].name.empty() ? least_shards : 1;
-            if (def.pieces == 0) def.pieces = std::max(least, int(std::lround(def_.pieces * areas[i] / total)));
+            if (def.pieces == 0) def.pieces = std::max(least, int(std::lround(shared * areas[i] / total)));
         }
     }
 
@@ -243,6 +261,7 @@ private:
     FractureDef rest_;
     std::vector<Portion> portions_;
     std::size_t punched_ = 0; ///< The last so many portions are cut-outs.
+    double frame_pieces_ = 0; ///< Those of the columns, which do not go by area.
     Repairs repairs_;
 };
 
@@ -258,7 +277,7 @@ Result<Division> divide(const Mesh& mesh, const FractureDef& def, std::span<cons
         SPALL_TRY_ASSIGN(Solid whole, weld(mesh));
         return Divider(mesh, def, parts, std::move(whole)).run();
     }
-    SPALL_TRY_ASSIGN(RepairedSolid made, make_solid(mesh, def.fill, def.thickness));
+    SPALL_TRY_ASSIGN(RepairedSolid made, make_solid(mesh, def.fill, def.thickness, &mesh));
     Division division{{}, made.solid.origin, made.solid.scale, made.repairs};
     division.portions.push_back({"", def, std::move(made.solid), std::move(made.tree)});
     return division;

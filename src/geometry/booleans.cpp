@@ -1,6 +1,7 @@
 #include "geometry/booleans.h"
 
 #include "core/algebra.h"
+#include "core/disjoint_sets.h"
 #include "geometry/repair_stages.h"
 
 namespace spall {
@@ -22,6 +23,21 @@ void append_attributes(Mesh& to, const Mesh& from) {
     to.normals.insert(to.normals.end(), from.normals.begin(), from.normals.end());
 }
 
+/// Slivers that the union's own jitter tangles leave specks, which may lie anywhere on either solid.
+void drop_films(Solid& solid) {
+    const Groups bodies = bodies_of(solid);
+    std::vector<bool> is_film(solid.faces.size());
+    for (std::uint32_t body = 0; body < bodies.size(); ++body) {
+        const SurfaceMeasure size = measure(triangles_of(solid, bodies[body]));
+        for (const std::uint32_t face : bodies[body]) is_film[face] = std::abs(size.volume) <= 1e-7 * size.area;
+    }
+    std::size_t kept = 0;
+    for (std::size_t face = 0; face < is_film.size(); ++face) {
+        if (!is_film[face]) solid.faces[kept++] = solid.faces[face];
+    }
+    solid.faces.resize(kept);
+}
+
 /// With the tool turned inside out, the difference is where the sum winds once. As it is, the intersection is where
 /// it winds twice.
 Result<Solid> combined_solids(Solid solid, const Solid& tool, bool subtracts) {
@@ -38,10 +54,12 @@ Result<Solid> combined_solids(Solid solid, const Solid& tool, bool subtracts) {
         if (subtracts) turn_over(solid, face);
         solid.faces.push_back(face);
     }
+    collapse_tiny_edges(solid);
     Repairs repairs;
-    const TriangleTree tree = unite(solid, repairs, subtracts ? 1 : 2);
+    unite(solid, repairs, subtracts ? 1 : 2);
     if (repairs.overlaps_remain) return Error{"the faces of two parts cross each other too often to be told apart"};
-    solid.bounds = measure(tree.triangles()).bounds;
+    drop_films(solid);
+    solid.bounds = measure(all_triangles(solid, solid.points)).bounds;
     return solid;
 }
 
@@ -49,6 +67,14 @@ Result<Solid> combined_solids(Solid solid, const Solid& tool, bool subtracts) {
 
 Result<Solid> difference_of(Solid solid, const Solid& tool) { return combined_solids(std::move(solid), tool, true); }
 Result<Solid> intersection_of(Solid solid, const Solid& tool) { return combined_solids(std::move(solid), tool, false); }
+
+Groups bodies_of(const Solid& solid) {
+    DisjointSets joined(solid.points.size());
+    for (std::uint32_t edge = 0; edge < solid.half_edge_count(); ++edge)
+        joined.join(solid.start_of(edge), solid.end_of(edge));
+    return {solid.points.size(), solid.faces.size(),
+            [&](std::uint32_t face) { return joined.root(solid.faces[face].points[0]); }};
+}
 
 Solid reframed(Solid solid, Vec3 origin, double scale) {
     for (Vec3& point : solid.points) point = (point * solid.scale + (solid.origin - origin)) / scale;

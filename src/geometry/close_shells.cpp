@@ -56,7 +56,24 @@ bool has_sides(const Plan& plan) {
     return side_area > 0.02 * length(facing);
 }
 
-Plan plan_for(const Solid& solid, const Shell& shell, Fill fill) {
+/// Whether the rest of a building's skin shuts most of the holes that the ground does not, as a roof does a ring of
+/// walls. A fence has nothing over it.
+bool is_covered(const Plan& plan, const TriangleTree& skin) {
+    double votes = 0;
+    std::vector<TriangleTree::Hit> hits;
+    for (const TrianglePoints& lid : std::span(plan.triangles).last(plan.cap.size())) {
+        const Vec3 area = area_normal(lid), normal = normalized(area), middle = centroid(lid);
+        if (normal.y < -0.7 || normal == Vec3{}) continue;
+        for (const Vec3 corner : lid) {
+            skin.cast((middle + corner) / 2.0 - normal * 0.02, normal, hits);
+            votes += !hits.empty() && hits[0].leaves ? length(area) : -length(area);
+        }
+    }
+    return votes > 0;
+}
+
+/// `skin` has the faces of all shells if they are a building's, and else none.
+Plan plan_for(const Solid& solid, const Shell& shell, Fill fill, const TriangleTree& skin) {
     Plan plan{{}, triangles_of(solid, shell.faces)};
     const double own_area = measure(plan.triangles).area;
     if (fill == Fill::shell || (fill == Fill::building && !shell.rims.empty()) || own_area == 0) {
@@ -72,8 +89,9 @@ Plan plan_for(const Solid& solid, const Shell& shell, Fill fill) {
     if (shell.rims.empty()) return plan;
     const TriangleTree tree(plan.triangles);
     const auto is_backed = [&](Vec3 point) { return tree.winding_at(point) * plan.volume > 0; };
-    const bool encloses =
-        fill == Fill::solid || plan.cap_share < most_cap_for_body || (plan.cap_share < 1 && has_sides(plan));
+    const bool encloses = fill == Fill::solid || plan.cap_share < most_cap_for_body ||
+                          (plan.cap_share < 1 && has_sides(plan)) ||
+                          (plan.volume > 1e-3 * own_area && is_covered(plan, skin));
     const bool is_body = encloses && share_of_surface(plan, is_backed) >= least_backed_share;
     if (!is_body) plan.treatment = Treatment::thicken;
     return plan;
@@ -184,14 +202,17 @@ private:
 
 } // namespace
 
-void close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, double thickness, Repairs& repairs) {
-    if (shells.empty()) return;
-    auto plans = mapped(shells, [&](const Shell& shell) { return plan_for(solid, shell, fill); });
+std::vector<CappedShell> close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, double thickness,
+                                      bool is_building, Repairs& repairs) {
+    if (shells.empty()) return {};
+    const TriangleTree skin(is_building ? all_triangles(solid, solid.points) : std::vector<TrianglePoints>{});
+    auto plans = mapped(shells, [&](const Shell& shell) { return plan_for(solid, shell, fill, skin); });
     judge_inward_shells(plans, fill);
+    std::vector<CappedShell> capped;
     ShellCloser closer(solid);
     closer.faces.reserve(solid.faces.size());
     for (std::size_t i = 0; i < shells.size(); ++i) {
-        const std::size_t first = closer.faces.size();
+        const std::uint32_t first = count_of(closer.faces);
         for (const std::uint32_t face : shells[i].faces) closer.faces.push_back(solid.faces[face]);
         if (plans[i].treatment == Treatment::thicken) {
             closer.add_thickness(shells[i], plans[i], thickness);
@@ -200,11 +221,16 @@ void close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, dou
         }
         closer.add_cap(shells[i], plans[i]);
         repairs.capped_holes += static_cast<int>(shells[i].rims.size());
-        if (plans[i].treatment != Treatment::cap_and_flip) continue;
+        const bool flips = plans[i].treatment == Treatment::cap_and_flip;
+        if (!plans[i].cap.empty())
+            capped.push_back(
+                {first, first + count_of(shells[i].faces), count_of(closer.faces), (plans[i].volume < 0) != flips});
+        if (!flips) continue;
         closer.flip_from(first);
         repairs.flipped_triangles += static_cast<int>(shells[i].faces.size());
     }
     solid.faces = std::move(closer.faces);
+    return capped;
 }
 
 } // namespace spall

@@ -2,6 +2,7 @@
 #include "geometry/repair_stages.h"
 
 #include "core/algebra.h"
+#include "core/disjoint_sets.h"
 #include "geometry/exact.h"
 #include "geometry/shells.h"
 
@@ -10,6 +11,8 @@ namespace {
 
 constexpr double growth = 4e-9;
 constexpr double jitter = 4e-10;
+/// Over the most that a shell grows by.
+constexpr double tiny_edge = 3e-7;
 
 /// Replaces a face by a fan round `point`, leaving out the triangle on the half-edge that `point` lies on, if any.
 void split_face(Solid& solid, std::uint32_t index, std::uint32_t point, std::uint32_t on_edge) {
@@ -63,6 +66,36 @@ bool pair_or_split(Solid& solid, std::vector<std::uint32_t>& twins) {
 }
 
 } // namespace
+
+void collapse_tiny_edges(Solid& solid) {
+    DisjointSets joined(solid.points.size());
+    for (std::uint32_t edge = 0; edge < solid.half_edge_count(); ++edge) {
+        const std::uint32_t from = solid.start_of(edge), to = solid.end_of(edge);
+        if (length_squared(solid.points[to] - solid.points[from]) < square(tiny_edge)) joined.join(from, to);
+    }
+    // Faces that come to lie back to back cancel, so the surface stays closed.
+    Numbering<Corners> sorted;
+    std::vector<int> surplus;
+    std::vector<std::pair<std::uint32_t, int>> sides;
+    for (Solid::Face& face : solid.faces) {
+        for (std::uint32_t& point : face.points) point = joined.root(point);
+        const auto [a, b, c] = face.points;
+        Corners key = face.points;
+        std::ranges::sort(key);
+        const int side = (a < b) - (b < a) + (b < c) - (c < b) + (c < a) - (a < c);
+        sides.emplace_back(sorted.insert(key).first, side);
+        surplus.resize(sorted.keys().size());
+        surplus[sides.back().first] += side;
+    }
+    std::size_t kept = 0;
+    for (std::size_t face = 0; face < sides.size(); ++face) {
+        const auto [number, side] = sides[face];
+        if (surplus[number] * side <= 0) continue;
+        surplus[number] -= side;
+        solid.faces[kept++] = solid.faces[face];
+    }
+    solid.faces.resize(kept);
+}
 
 std::vector<std::uint32_t> make_edges_simple(Solid& solid) {
     std::vector<std::uint32_t> twins;

@@ -10,6 +10,22 @@ namespace {
 /// A share of the diagonal, below which a wall's volume would not survive rounding to floats.
 constexpr double least_thickness = 1e-5;
 
+Result<RepairedSolid> repaired(const Mesh& mesh, Fill fill, double thickness, const Mesh* model, bool is_building) {
+    SPALL_TRY_ASSIGN(Solid solid, weld(mesh));
+    Repairs repairs;
+    stitch(solid, repairs);
+    if (is_building) split_at_t_junctions(solid);
+    SPALL_TRY(check_thickness(thickness, solid.diagonal() * solid.scale));
+    const auto capped =
+        close_shells(solid, find_shells(solid, repairs), fill, thickness / solid.scale, is_building, repairs);
+    Recesses recesses = model != nullptr && !capped.empty() ? sink_lids(solid, capped, *model) : Recesses{};
+    TriangleTree tree = unite(solid, repairs);
+    const SurfaceMeasure size = measure(tree.triangles());
+    if (!(size.volume > 1e-7 * size.area + 1e-14))
+        return Error{"the mesh has no area: its triangles are lines or points"};
+    return RepairedSolid{std::move(solid), std::move(tree), repairs, std::move(recesses)};
+}
+
 } // namespace
 
 std::string describe(const Repairs& repairs) {
@@ -35,17 +51,12 @@ Status check_thickness(double thickness, double diagonal) {
     return Error{concat("the thickness must be at least ", least_thickness * diagonal, " for a mesh of this size")};
 }
 
-Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness) {
-    SPALL_TRY_ASSIGN(Solid solid, weld(mesh));
-    Repairs repairs;
-    stitch(solid, repairs);
-    SPALL_TRY(check_thickness(thickness, solid.diagonal() * solid.scale));
-    close_shells(solid, find_shells(solid, repairs), fill, thickness / solid.scale, repairs);
-    TriangleTree tree = unite(solid, repairs);
-    const SurfaceMeasure size = measure(tree.triangles());
-    if (!(size.volume > 1e-7 * size.area + 1e-14))
-        return Error{"the mesh has no area: its triangles are lines or points"};
-    return RepairedSolid{std::move(solid), std::move(tree), repairs};
+Result<RepairedSolid> make_solid(const Mesh& mesh, Fill fill, double thickness, const Mesh* model) {
+    return repaired(mesh, fill, thickness, model, false);
+}
+
+Result<RepairedSolid> make_block(const Mesh& skin, bool has_recesses) {
+    return repaired(skin, Fill::automatic, 0, has_recesses ? &skin : nullptr, true);
 }
 
 } // namespace spall

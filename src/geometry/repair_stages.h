@@ -1,6 +1,7 @@
 // The stages of `make_solid`, in their order. geometry/shells.h comes after `stitch`.
 #pragma once
 
+#include "geometry/repair.h"
 #include "geometry/shells.h"
 
 #include <spall/result.h>
@@ -16,12 +17,29 @@ Groups half_edges_by_edge(const Solid& solid);
 /// Closes fine cracks, and drops faces that repeat another or have two corners at one point.
 void stitch(Solid& solid, Repairs& repairs);
 
+/// Splits each open edge at the ends of others that lie on it, so that faces which are divided differently join.
+void split_at_t_junctions(Solid& solid);
+
 /// Triangles over the solid's own points that close every rim of the shell.
 std::vector<Corners> cap_holes(const Solid& solid, const Shell& shell);
 
+/// A run of a solid's faces: a shell's own, and then the lids on its holes.
+struct CappedShell {
+    std::uint32_t first = 0, first_lid = 0, end = 0;
+    bool is_cavity = false;
+};
+
 /// Caps or thickens each open shell, and turns those that are inside out. Faces that are in no shell are dropped.
-/// `thickness` is in the solid's units; 0 picks one.
-void close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, double thickness, Repairs& repairs);
+/// `thickness` is in the solid's units; 0 picks one. In a building, holes that other shells cover count for nothing.
+std::vector<CappedShell> close_shells(Solid& solid, const std::vector<Shell>& shells, Fill fill, double thickness,
+                                      bool is_building, Repairs& repairs);
+
+/// Sinks each lid that hides faces of `model`, until they show. It reorders the faces.
+Recesses sink_lids(Solid& solid, std::span<const CappedShell> shells, const Mesh& model);
+
+/// For what is united more than once. Faces that lay in one plane leave clusters of points about as far apart as the
+/// next union would move them, which would tangle them, and multiply them each time.
+void collapse_tiny_edges(Solid& solid);
 
 /// Splits faces until each edge has exactly two and no two have the same corners. Returns each half-edge's twin.
 std::vector<std::uint32_t> make_edges_simple(Solid& solid);

@@ -216,15 +216,20 @@ std::vector<TrianglePoints> triangles_of(const Solid& solid, std::span<const std
 
 std::vector<Vec3> offset_directions(const Solid& solid) {
     // Least squares over the faces' planes, damped so that a flat or knife-edged point still has an answer.
+    // Uniting faces that lay in one plane leaves slivers, whose normals are noise.
+    constexpr double sliver_width = 1e-7;
     std::vector<Mat3> planes(solid.points.size());
     std::vector<Vec3> directions(solid.points.size());
     for (std::uint32_t face = 0; face < solid.faces.size(); ++face) {
         const Vec3 area = area_normal(solid.triangle(face));
         if (length_squared(area) < 1e-28) continue;
         const Vec3 normal = normalized(area);
+        const auto [a, b, c] = solid.triangle(face);
+        const double longest = std::max({length_squared(b - a), length_squared(c - b), length_squared(a - c)});
+        const double weight = square(std::min(1.0, length_squared(area) / (longest * square(sliver_width))));
         for (const std::uint32_t point : solid.faces[face].points) {
-            planes[point] += outer(normal, normal);
-            directions[point] += normal;
+            planes[point] += outer(normal, normal) * weight;
+            directions[point] += normal * weight;
         }
     }
     for (std::size_t i = 0; i < directions.size(); ++i) {

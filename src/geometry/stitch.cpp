@@ -101,4 +101,50 @@ void stitch(Solid& solid, Repairs& repairs) {
     repairs.dropped_triangles += drop_redundant_faces(solid);
 }
 
+void split_at_t_junctions(Solid& solid) {
+    const Groups edges = half_edges_by_edge(solid);
+    // Along a direction that no wall is likely to be square to, an edge spans few of the points.
+    const auto height_of = [&](std::uint32_t point) { return dot(solid.points[point], {0.64, 0.48, 0.6}); };
+    Numbering<Edge> open;
+    std::vector<std::pair<double, std::uint32_t>> ends; // Two to an open edge.
+    for (std::uint32_t i = 0; i < edges.size(); ++i) {
+        if (edges[i].size() > 1) continue;
+        const Edge edge{solid.start_of(edges[i][0]), solid.end_of(edges[i][0])};
+        const std::uint32_t number = open.insert(edge).first;
+        for (const std::uint32_t end : {0U, 1U}) ends.emplace_back(height_of(edge[end]), 2 * number + end);
+    }
+    std::ranges::sort(ends);
+    const double tolerance = tolerances[1] * solid.diagonal();
+    for (std::uint32_t edge = 0; edge < solid.half_edge_count(); ++edge) {
+        const std::uint32_t a = solid.start_of(edge), b = solid.end_of(edge), k = edge % 3, next = (k + 1) % 3;
+        if (open.find({a, b}) == no_index) continue;
+        const Vec3 span = solid.points[b] - solid.points[a];
+        const double low = std::min(height_of(a), height_of(b)), high = std::max(height_of(a), height_of(b));
+        for (auto end = std::ranges::lower_bound(ends, std::pair{low - tolerance, 0U});
+             end != ends.end() && end->first < high + tolerance; ++end) {
+            const Edge other = open.keys()[end->second / 2];
+            const std::uint32_t point = other[end->second % 2];
+            const Vec3 offset = solid.points[point] - solid.points[a];
+            const double share = dot(offset, span) / length_squared(span);
+            // Neighbours run against each other. An edge that runs along is that of a face lying on this one.
+            const bool adjoins =
+                dot(normalized(solid.points[other[1]] - solid.points[other[0]]), normalized(span)) < -0.999;
+            if (!adjoins || std::min(share, 1 - share) * length(span) < 2 * tolerance ||
+                length(offset - span * share) > tolerance || point == solid.start_of(previous_half_edge(edge)))
+                continue;
+            Solid::Face first = solid.faces[edge / 3], second = first;
+            first.points[next] = second.points[k] = point;
+            first.vertices[next] = second.vertices[k] = append_blend(
+                solid.attributes, solid.attributes, {first.vertices[k], first.vertices[next], first.vertices[k]},
+                {float(1 - share), float(share), 0});
+            solid.faces[edge / 3] = first;
+            solid.faces.push_back(second);
+            open.insert({a, point});
+            open.insert({point, b});
+            --edge;
+            break;
+        }
+    }
+}
+
 } // namespace spall

@@ -72,11 +72,11 @@ TEST(Courses, TileAnySolidInAboutAsManyPiecesAsAsked) {
                                 transformed(block, to_matrix(random.rotation()))};
         const Mesh& mesh = shapes[trial % shapes.size()];
         const Pattern pattern = trial / shapes.size() % 2 == 0 ? Pattern::bricks : Pattern::planks;
-        const int pieces = int(random.uniform(40, 120));
+        const int pieces = int(trial % 5 == 0 ? random.uniform(8, 30) : random.uniform(40, 120));
         const Asset asset = *fracture(mesh, {.pieces = pieces, .pattern = pattern});
         EXPECT_EQ(faults_of(asset), "") << trial;
         EXPECT_NEAR(volume_of(asset), volume_of(mesh), 1e-9) << trial;
-        EXPECT_NEAR(double(asset.pieces.size()), pieces, 0.15 * pieces) << trial;
+        EXPECT_NEAR(double(asset.pieces.size()), pieces, 0.051 * pieces) << trial;
     }
 }
 
@@ -192,7 +192,30 @@ TEST(BuildingFill, AHoleInTheSkinStaysOpenUnlessSomethingLiesInIt) {
     EXPECT_EQ(faults_of(open), "");
     EXPECT_NEAR(volume_named(open, "walls"), closed - 3 * 2 * 0.3, 1e-2);
     const Mesh boarded = joined(skin, gridded_box({2.9, 1.9, 5.8}, {6.1, 4.1, 5.9}));
-    EXPECT_NEAR(volume_named(*fracture(boarded, def), "walls"), closed, 1e-2);
+    EXPECT_NEAR(volume_named(*fracture(boarded, def), "walls"), closed - 3 * 2 * 0.1, 1e-2);
+}
+
+TEST(BuildingFill, NeedsNoJoinBetweenWallsAndRoofButLeavesAFenceThin) {
+    const FractureDef def{.pieces = 8, .fill = Fill::building, .frame = {.storey_height = 9, .span = 20}};
+    const double walls = 12 * 9 * 3 - 11.4 * 8.4 * 2.4;
+    // Each side is divided in its own way, so they meet in T-junctions.
+    Mesh sides;
+    for (const int side : {0, 1, 3, 4, 5}) {
+        Mesh one = gridded_box({0, 0, 0}, {12, 3, 9}, side + 1);
+        const std::size_t count = one.triangles.size() / 6;
+        one.triangles = {one.triangles.begin() + side * count, one.triangles.begin() + (side + 1) * count};
+        sides = joined(sides, one);
+    }
+    const Asset hut = *fracture(transformed(sides, to_matrix(rotation_about({0, 1, 0}, 0.6))), def);
+    EXPECT_EQ(faults_of(hut), "");
+    EXPECT_NEAR(volume_of(hut), walls, 1e-2);
+
+    const Mesh ring = without_sides(gridded_box({0, 0, 0}, {12, 3, 9}), {2, 3});
+    const Mesh eaves = without_sides(gridded_box({-1, 0, -1}, {13, 3, 10}), {0, 1, 2, 4, 5});
+    const Mesh fence = without_sides(gridded_box({-9, 0, -9}, {21, 1, 18}), {2, 3});
+    const double sheet = 0.005 * length(Vec3{30, 3, 27});
+    EXPECT_NEAR(volume_of(*fracture(joined(joined(ring, eaves), fence), def)),
+                walls + sheet * (14 * 11 - 12 * 9 + 2 * (30 + 27) - 4 * sheet), 0.2);
 }
 
 TEST(BuildingFill, HollowsBothWingsOfAnEll) {
