@@ -74,6 +74,15 @@ Result<Convex> convex_of(const Sphere& sphere, const Pose& pose) { return convex
 Result<Convex> convex_of(const Hull& shape, const Pose& pose) {
     SPALL_TRY_ASSIGN(const ConvexHull hull, convex_hull(shape.points, max_polytope_vertices));
     const Bounds bounds = bounds_around(hull.vertices);
+    const auto is_corner = [&](Vec3 vertex) {
+        return largest(extent(bounds) / 2 - absolute(vertex - centre(bounds))) < 1e-7 * smallest(extent(bounds));
+    };
+    if (hull.vertices.size() == 8 && hull.faces.size() == 6 && std::ranges::all_of(hull.vertices, is_corner)) {
+        // Boxes collide faster, and faster still about their body's centre, which only rounding may keep them from.
+        const Vec3 middle = pose * centre(bounds);
+        return convex_of(Box{extent(bounds)},
+                         {length(middle) < 1e-9 * smallest(extent(bounds)) ? Vec3{} : middle, pose.rotation});
+    }
 
     Convex part;
     part.kind = ConvexKind::hull;

@@ -1,6 +1,7 @@
 // Hull against hull: separating axes, pruned on the Gauss map, then the incident face clipped to the reference face.
 #include "collision/convex_pair.h"
 #include "collision/polygon_clip.h"
+#include "collision/polytope_lanes.h"
 
 #include <utility>
 
@@ -27,36 +28,29 @@ struct View {
     const PolytopeView& other;
     RelativePose placement;
 
-    /// Stops early, with too high a figure, once the gap is known to be below `floor`.
-    float face_gap(std::size_t index, float floor = no_gap) const {
+    float face_gap(std::size_t index) const {
         const Polytope::Face& face = own.faces[index];
         const Vec3f direction = transposed_times(placement.axes, face.normal);
-        const float offset = dot(face.normal, placement.position) - face.offset;
         float least = -no_gap;
-        for (const Vec3f vertex : other.vertices) {
-            least = std::min(least, dot(direction, vertex));
-            if (least + offset < floor) break;
-        }
-        return least + offset;
+        for (const Vec3f vertex : other.vertices) least = std::min(least, dot(direction, vertex));
+        return least + (dot(face.normal, placement.position) - face.offset);
     }
 
-    Axis best_face(AxisKind kind, float enough) const {
-        Axis best{kind};
-        for (std::uint32_t face = 0; face < own.faces.size() && best.gap <= enough; ++face) {
-            const float gap = face_gap(face, best.gap);
-            if (gap > best.gap) best = {kind, face, 0, gap, own.normal(face)};
-        }
-        return best;
+    /// Fills in the `gaps` of all its faces.
+    Axis best_face(AxisKind kind, FaceGaps& gaps) const {
+        find_face_gaps(own, other, placement, gaps);
+        std::uint32_t best = 0;
+        for (std::uint32_t face = 1; face < own.faces.size(); ++face) best = gaps[face] > gaps[best] ? face : best;
+        return {kind, best, 0, gaps[best], own.normal(best)};
     }
 
     /// Whether the other barely passes both this face and one at a sharp angle to it, or lies beyond both and in line
     /// with the second, as a neighbour in a wall does.
-    bool grazes(const Axis& face, float slop) const {
+    bool grazes(const Axis& face, const FaceGaps& gaps, float slop) const {
         if (face.gap <= -slop) return false;
         for (std::size_t side = 0; side < own.faces.size(); ++side) {
-            const float cosine = dot(own.normal(side), own.normal(face.index));
-            const float gap = std::abs(cosine) < 0.5F ? face_gap(side, -slop) : no_gap;
-            if (gap <= -slop) continue;
+            const float gap = gaps[side];
+            if (gap <= -slop || std::abs(dot(own.normal(side), own.normal(face.index))) >= 0.5F) continue;
             const Vec3f facing = transposed_times(placement.axes, -own.normal(side));
             const auto is_in_line = [&](const Polytope::Face& f) { return dot(f.normal, facing) > face_preference; };
             if (gap < slop || std::ranges::any_of(other.faces, is_in_line)) return true;
@@ -68,19 +62,6 @@ struct View {
         const auto best =
             std::ranges::max_element(own.faces, {}, [&](const auto& f) { return dot(f.normal, direction); });
         return static_cast<std::uint32_t>(best - own.faces.begin());
-    }
-};
-
-/// An edge of B, in A's frame.
-struct PlacedEdge {
-    Vec3f start, step, left, right;
-
-    PlacedEdge(const View& a, std::size_t index) {
-        const Polytope::Edge& edge = a.other.edges[index];
-        start = a.placement * a.other.vertices[edge.from];
-        step = a.placement.axes * (a.other.vertices[edge.to] - a.other.vertices[edge.from]);
-        left = a.placement.axes * a.other.normal(edge.left);
-        right = a.placement.axes * a.other.normal(edge.right);
     }
 };
 
@@ -110,8 +91,6 @@ float gap_along(const View& a, Vec3f normal) {
     for (const Vec3f vertex : a.other.vertices) bottom = std::min(bottom, dot(direction, vertex));
     return bottom + dot(normal, a.placement.position) - top;
 }
-
-using EdgeList = std::array<std::uint16_t, 3 * max_polytope_vertices>;
 
 /// The edges that could give an axis with a gap above `floor`, were the other polytope only a ball inside itself.
 std::span<const std::uint16_t> promising_edges(const View& view, float floor, EdgeList& list) {
@@ -144,11 +123,12 @@ Axis best_edge_pair(const View& a, const View& b, float floor, float enough) {
     EdgeList list_a, list_b;
     const auto edges_a = promising_edges(a, floor, list_a);
     if (edges_a.empty()) return {};
+    const EdgeLanes lanes(a.own, edges_a);
+    EdgeList crossing;
     Axis best;
     for (const std::uint16_t j : promising_edges(b, floor, list_b)) {
-        const PlacedEdge edge(a, j);
-        for (const std::uint16_t i : edges_a) {
-            if (!crosses_circle(a.own, i, edge)) continue;
+        const PlacedEdge edge(a.other, a.placement, j);
+        for (const std::uint16_t i : lanes.parted_from(edge, floor, crossing)) {
             Axis axis = crossing_axis(a.own, i, edge, j);
             if (axis.gap <= floor) continue;
             axis.gap = gap_along(a, axis.normal);
@@ -258,7 +238,7 @@ bool contact_along(const Axis& axis, const View& a, const View& b, ContactLimits
     }
     const Polytope::Edge& edge = a.own.edges[axis.index];
     const Vec3f start = a.own.vertices[edge.from], step = a.own.vertices[edge.to] - start;
-    const PlacedEdge other(a, axis.edge_of_b);
+    const PlacedEdge other(a.other, a.placement, axis.edge_of_b);
     const auto [share_a, share_b] = closest_shares(start, step, other.start, other.step);
     out.normal = axis.normal;
     out.count = 1;
@@ -270,7 +250,7 @@ Axis recalled_axis(std::uint32_t packed, const View& a, const View& b) {
     Axis axis{AxisKind(packed >> 30U), (packed >> 15U) & 0x7fffU, packed & 0x7fffU};
     if (axis.kind == AxisKind::edges) {
         if (axis.index >= a.own.edges.size() || axis.edge_of_b >= b.own.edges.size()) return {};
-        const PlacedEdge other(a, axis.edge_of_b);
+        const PlacedEdge other(a.other, a.placement, axis.edge_of_b);
         if (!crosses_circle(a.own, axis.index, other)) return {};
         axis = crossing_axis(a.own, axis.index, other, axis.edge_of_b);
         if (axis.kind != AxisKind::none) axis.gap = gap_along(a, axis.normal);
@@ -309,10 +289,11 @@ bool polytope_contact(const PolytopeView& first, const PolytopeView& second, con
         cached_axis = axis.gap > limits.margin ? axis.packed() : 0;
         return axis.gap > limits.margin;
     };
-    const Axis face_a = a.best_face(AxisKind::face_of_a, limits.margin);
-    if (parts(face_a) || a.grazes(face_a, graze_depth(limits.slop))) return false;
-    const Axis face_b = b.best_face(AxisKind::face_of_b, limits.margin);
-    if (parts(face_b) || b.grazes(face_b, graze_depth(limits.slop))) return false;
+    FaceGaps gaps;
+    const Axis face_a = a.best_face(AxisKind::face_of_a, gaps);
+    if (parts(face_a) || a.grazes(face_a, gaps, graze_depth(limits.slop))) return false;
+    const Axis face_b = b.best_face(AxisKind::face_of_b, gaps);
+    if (parts(face_b) || b.grazes(face_b, gaps, graze_depth(limits.slop))) return false;
     const Axis edges = best_edge_pair(a, b, std::max(face_a.gap, face_b.gap) + lead, limits.margin);
     if (parts(edges)) return false;
 
@@ -345,9 +326,10 @@ bool axis_stays_open(const PolytopeView& first, const PolytopeView& second, cons
 Separation polytope_separation(const PolytopeView& first, const PolytopeView& second, const RelativePose& placement,
                                float enough) {
     const View a{first, second, placement}, b{second, first, placement.inverted()};
-    Axis best = a.best_face(AxisKind::face_of_a, enough);
+    FaceGaps gaps;
+    Axis best = a.best_face(AxisKind::face_of_a, gaps);
     if (best.gap <= enough) {
-        Axis face_b = b.best_face(AxisKind::face_of_b, enough);
+        Axis face_b = b.best_face(AxisKind::face_of_b, gaps);
         face_b.normal = -(placement.axes * face_b.normal);
         if (face_b.gap > best.gap) best = face_b;
     }

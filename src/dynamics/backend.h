@@ -44,9 +44,9 @@ inline bool may_roll(const BodySetup& body) {
     return body.kind == Motion::dynamic && (parts.size() > 1 || parts.front().kind != ConvexKind::box);
 }
 
-/// Whether it is ductile, and of one part, since a compound's thickness is only that of its thinnest.
+/// Whether it is ductile.
 inline bool may_flatten(const BodySetup& body) {
-    return body.crushing.strength < unlimited && body.crushing.depth == unlimited && body.shape->parts.size() == 1;
+    return body.kind == Motion::dynamic && body.crushing.strength < unlimited && body.crushing.depth == unlimited;
 }
 
 /// Bonded bodies do not collide with each other.
@@ -206,6 +206,9 @@ public:
 
     /// A back end may fetch these lazily from its device, so the first read after a step is not thread-safe.
     virtual BodyMotion motion(Slot body) const = 0;
+    virtual Pose pose(Slot body) const { return motion(body).pose; }
+    /// Says whose poses and readings will be asked for, so that one trip to a device can fetch them.
+    virtual void expect_questions(std::span<const Slot> /*bodies*/, std::span<const Slot> /*bonds*/) const {}
     virtual bool asleep(Slot body) const = 0;
     virtual BondReading bond_reading(Slot bond) const = 0;
     virtual Load joint_load(Slot joint) const = 0;

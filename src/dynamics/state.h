@@ -30,10 +30,11 @@ struct BodyStatus {
     bool listed = false;    ///< In `State::awake`.
     bool needs_pairing = false;
     bool met_wall = false; ///< Has been paired with a body that `is_wall`.
+    bool met_mesh = false; ///< And that was a triangle mesh.
     bool one_way = false;  ///< See `Budget::one_way`. It has no bond and no joint.
 
     friend SPALL_FIELDS(BodyStatus, island, pair_group, rest_time, hold_time, asleep, disturbed, round, listed,
-                        needs_pairing, met_wall, one_way);
+                        needs_pairing, met_wall, met_mesh, one_way);
 };
 
 struct Body : BodyStatus, BodySetup {

@@ -107,9 +107,8 @@ bool GpuBackend::is_backed_up() {
 
 void GpuBackend::request_state() {
     if (machine_.can_wait()) return;
-    flush();
+    take_readings();
     const Catalogue::Extent extent = host_.catalogue.extent();
-    machine_.run("read_ties", extent.ties);
     poses_.send_for(extent.bodies);
     velocities_.send_for(extent.bodies);
     readings_.send_for(extent.ties);

@@ -2,7 +2,7 @@
 // On a device that cannot wait, records and answers are those of the last step whose results have arrived.
 #pragma once
 
-#include "gpu/catalogue.h"
+#include "gpu/arrivals.h"
 #include "gpu/hit_records.h"
 #include "gpu/mirror.h"
 #include "gpu/newcomers.h"
@@ -41,6 +41,8 @@ public:
     Status step(const StepSettings& settings, StepRecords& records) override;
 
     BodyMotion motion(Slot body) const override;
+    Pose pose(Slot body) const override;
+    void expect_questions(std::span<const Slot> bodies, std::span<const Slot> bonds) const override;
     bool asleep(Slot body) const override;
     BondReading bond_reading(Slot bond) const override;
     Load joint_load(Slot joint) const override;
@@ -69,17 +71,7 @@ public:
     std::uint64_t device_bytes() const { return machine_.total_bytes(); }
 
 private:
-    /// The last three are in the order of the arguments of the kernel `edit_ties`.
-    enum class EditKind : std::uint8_t {
-        push,
-        move,
-        change_body,
-        sleep,
-        remove_body,
-        remove_tie,
-        break_bond,
-        renew_tie
-    };
+    enum class EditKind : std::uint8_t { push, move, change_body, sleep, renew_tie };
 
     /// All that a snapshot needs of the host.
     struct HostState {
@@ -97,10 +89,18 @@ private:
     void remove_ties(std::span<const Slot> slots, bool joints);
     void show_motion(Slot body, const BodyMotion& motion);
     void queue(EditKind kind, const Edit& edit);
+    void queue_going(std::vector<Edit>& list, Word index);
+    /// Empties the list, and returns how many of it are now on the card.
+    Word write_edits(std::vector<Edit>& edits) const;
+    void send_comings_and_goings() const;
     void send_edits() const;
     /// Brings the card up to date with every call so far.
     void flush() const;
+    /// A push may as well follow what comes and goes after it.
+    void flush_all_but_pushes() const;
     void forget_copies() const;
+    void forget_surroundings() const;
+    void take_readings() const;
     const Reading& reading(Word index) const;
     TickRequest request_for(const StepSettings& settings);
     Status run(const TickRequest& request);
@@ -123,16 +123,20 @@ private:
     mutable Machine machine_;
     mutable WorkSpace space_{machine_};
     mutable Stepper stepper_{machine_, space_};
+    // What waits, in the order in which it goes up.
+    mutable std::vector<Edit> broken_ties_, removed_ties_, removed_bodies_;
+    mutable Arrivals arrivals_;
     mutable std::vector<Edit> edits_;
     mutable EditKind edit_kind_ = EditKind::push;
     mutable bool graph_stale_ = false, bonds_added_ = false;
+    mutable bool goings_wake_ = false; ///< The copy of the velocities may still have their bodies asleep.
     mutable Status failure_;
-    mutable Mirror<GpuPose> poses_{machine_, Store::poses};
-    mutable Mirror<Velocity> velocities_{machine_, Store::velocities};
-    mutable Mirror<Reading> readings_{machine_, Store::readings};
+    mutable Mirror<GpuPose> poses_{machine_, Store::poses, [this] { flush(); }};
+    mutable Mirror<Velocity> velocities_{machine_, Store::velocities, [this] { flush(); }};
+    mutable Mirror<Reading> readings_{machine_, Store::readings, [this] { take_readings(); }};
     mutable std::vector<Slot> moved_;
     mutable std::optional<std::vector<ManifoldRecord>> manifolds_; ///< Fetched at the first question after a change.
-    mutable Word searches_ = 0;                                    ///< Since anything last moved.
+    mutable Word searches_ = 0, gathers_ = 0;                      ///< Since anything last moved.
     mutable bool skipped_ = false; ///< The last step was not taken, since all slept, and nothing has moved since.
 
     HostState host_;

@@ -9,70 +9,11 @@
 namespace spall::gpu {
 namespace {
 
-/// Gathers records whose indices follow on into one write.
-template <class Record> class RunWriter {
-public:
-    RunWriter(Machine& machine, Store store) : machine_(machine), store_(store) {}
-    RunWriter(const RunWriter&) = delete;
-    RunWriter& operator=(const RunWriter&) = delete;
-    ~RunWriter() { send(); }
+/// The argument of `edit_ties`.
+enum : Word { remove_tie, break_tie, renew_tie };
 
-    void put(std::size_t index, const Record& record) {
-        if (index != first_ + run_.size()) {
-            send();
-            first_ = index;
-        }
-        run_.push_back(record);
-    }
-
-private:
-    void send() {
-        machine_.write<Record>(store_, first_, run_);
-        run_.clear();
-    }
-
-    Machine& machine_;
-    Store store_;
-    std::size_t first_ = 0;
-    std::vector<Record> run_;
-};
-
-void write_bodies(Machine& machine, std::span<const BodySetup> bodies,
-                  std::span<const Catalogue::Placement> placements) {
-    RunWriter<Body> records(machine, Store::bodies);
-    RunWriter<GpuPose> poses(machine, Store::poses);
-    RunWriter<Velocity> velocities(machine, Store::velocities);
-    RunWriter<Part> parts(machine, Store::parts);
-    RunWriter<GeometryEntry> geometry(machine, Store::geometry);
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-        const BodySetup& setup = bodies[i];
-        const Catalogue::Placement& placement = placements[i];
-        const BodyMotion motion = setup.kind == Motion::fixed ? BodyMotion{} : setup.motion;
-        records.put(setup.slot, body_record(setup));
-        poses.put(setup.slot, pose_record(setup.motion.pose));
-        velocities.put(setup.slot, {motion.velocity.as<float>(), 0, {motion.angular_velocity.as<float>()}});
-        Word index = placement.first_part;
-        for (Part part : placement.parts) {
-            part.body = setup.slot;
-            part.geometry += placement.first_geometry;
-            part.group = setup.filter.group;
-            part.mask = setup.filter.mask;
-            parts.put(index++, part);
-        }
-        index = placement.first_geometry;
-        for (const GeometryEntry& entry : placement.geometry) geometry.put(index++, entry);
-    }
-}
-
-/// The slot after the last body stands for the world.
-void write_world_slot(Machine& machine, Slot slot) {
-    const Body body{.island = slot, .clan = slot};
-    const Velocity velocity{};
-    const GpuPose pose{{}, 0, {0, 0, 0, 1}};
-    machine.write<Body>(Store::bodies, slot, {&body, 1});
-    machine.write<GpuPose>(Store::poses, slot, {&pose, 1});
-    machine.write<Velocity>(Store::velocities, slot, {&velocity, 1});
-}
+/// More new bodies than this go up at once, rather than take room on the host.
+constexpr std::size_t most_arrivals = 4096;
 
 /// Leaves one edit for each slot, with their impulses summed.
 void merge_by_slot(std::vector<Edit>& edits) {
@@ -101,8 +42,7 @@ Status GpuBackend::start() {
 }
 
 Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
-    // A slot or a part that is about to be used again must first have been emptied.
-    if (edit_kind_ != EditKind::renew_tie) flush();
+    if (edit_kind_ != EditKind::renew_tie) flush_all_but_pushes();
     Catalogue& catalogue = host_.catalogue;
     const Catalogue::Extent before = catalogue.extent();
     const auto placements = mapped(bodies, [&](const BodySetup& body) { return catalogue.add_body(body); });
@@ -114,22 +54,25 @@ Status GpuBackend::add_bodies(std::span<const BodySetup> bodies) {
         catalogue.shrink_to(before);
         return status;
     }
-    write_bodies(machine_, bodies, placements);
-    for (const BodySetup& body : machine_.can_wait() ? bodies.first(0) : bodies) {
-        newcomers_.add(body);
-        show_motion(body.slot, body.motion);
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        const BodySetup& body = bodies[i];
+        arrivals_.add(body, placements[i]);
+        show_motion(body.slot, body.kind == Motion::fixed ? BodyMotion{body.motion.pose} : body.motion);
+        if (!machine_.can_wait()) newcomers_.add(body);
     }
     const Population population = catalogue.population();
-    write_world_slot(machine_, population.bodies);
     graph_stale_ =
         graph_stale_ || (population.ties > 0 && graph_ranges(population.bodies) != graph_ranges(before.bodies));
     host_.edited = true;
-    forget_copies();
+    forget_surroundings();
+    if (arrivals_.size() > most_arrivals) send_comings_and_goings();
     return machine_.device().status();
 }
 
 Status GpuBackend::add_ties(std::span<const Tie> records, std::span<const Catalogue::TieEntry> entries) {
     if (edit_kind_ != EditKind::renew_tie) flush();
+    // An index that is about to be used again must first have been emptied.
+    if (!removed_ties_.empty()) send_comings_and_goings();
     const Catalogue::Extent before = host_.catalogue.extent();
     const auto indices = mapped(entries, [&](const auto& entry) { return host_.catalogue.add_tie(entry); });
     if (Status status = space_.provide_for(host_.catalogue.population()); !status) {
@@ -137,12 +80,13 @@ Status GpuBackend::add_ties(std::span<const Tie> records, std::span<const Catalo
         host_.catalogue.shrink_to(before);
         return status;
     }
-    RunWriter<Tie> writer(machine_, Store::ties);
+    Runs<Tie> runs;
     for (std::size_t i = 0; i < records.size(); ++i) {
-        writer.put(indices[i], records[i]);
-        readings_.amend(indices[i], {});
+        runs.put(indices[i], records[i]);
+        if (!machine_.can_wait()) readings_.amend(indices[i], {});
         queue(EditKind::renew_tie, {.slot = indices[i]});
     }
+    runs.send(machine_, Store::ties);
     graph_stale_ = true;
     return {};
 }
@@ -167,18 +111,21 @@ Status GpuBackend::add_joints(std::span<const JointSetup> joints) {
 
 void GpuBackend::remove_bodies(std::span<const Slot> slots) {
     for (const Slot slot : slots) {
-        queue(EditKind::remove_body, {.slot = slot});
+        if (arrivals_.holds(slot)) send_comings_and_goings();
+        queue_going(removed_bodies_, slot);
         host_.catalogue.remove_body(slot);
         newcomers_.remove_body(slot);
         note_renewal(body_renewals_, slot);
     }
-    std::erase_if(host_.forces, [&](const BodyPush& push) { return !host_.catalogue.has_body(push.slot); });
+    const auto is_gone = [&](const auto& push) { return !host_.catalogue.has_body(push.slot); };
+    std::erase_if(host_.forces, is_gone);
+    if (edit_kind_ == EditKind::push) std::erase_if(edits_, is_gone);
 }
 
 void GpuBackend::remove_ties(std::span<const Slot> slots, bool joints) {
     for (const Slot slot : slots) {
         const Word index = host_.catalogue.index_of(slot, joints);
-        queue(EditKind::remove_tie, {.slot = index});
+        queue_going(removed_ties_, index);
         host_.catalogue.remove_tie(index);
         if (!joints) newcomers_.remove_bond(slot);
         note_renewal(tie_renewals_, index);
@@ -186,7 +133,7 @@ void GpuBackend::remove_ties(std::span<const Slot> slots, bool joints) {
 }
 
 void GpuBackend::break_ties(std::span<const Slot> slots, bool joints) {
-    for (const Slot slot : slots) queue(EditKind::break_bond, {.slot = host_.catalogue.index_of(slot, joints)});
+    for (const Slot slot : slots) queue_going(broken_ties_, host_.catalogue.index_of(slot, joints));
 }
 
 void GpuBackend::set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) {
@@ -226,7 +173,7 @@ void GpuBackend::change_bodies(std::span<const BodySetup> bodies) {
                                       setup.slot,
                                       {setup.motion.angular_velocity.as<float>()},
                                       {{float(record.flags)}}});
-        show_motion(setup.slot, setup.motion);
+        if (!machine_.can_wait()) show_motion(setup.slot, setup.motion);
     }
 }
 
@@ -240,6 +187,7 @@ void GpuBackend::put_to_sleep(Slot body, const StepSettings& settings) {
 
 void GpuBackend::apply_presses(std::span<Press> presses) {
     presses_ = presses;
+    send_comings_and_goings();
     for (const Press& press : presses) {
         host_.forces.push_back(press.force);
         const std::array speed_and_idle_time{std::max(float(press.speed), law::slowest_hit), 0.0F};
@@ -249,7 +197,7 @@ void GpuBackend::apply_presses(std::span<Press> presses) {
 
 void GpuBackend::show_motion(Slot body, const BodyMotion& motion) {
     poses_.amend(body, pose_record(motion.pose));
-    velocities_.amend(body, {motion.velocity.as<float>(), 0, {motion.angular_velocity.as<float>()}});
+    velocities_.amend(body, velocity_record(motion));
 }
 
 void GpuBackend::set_motion(Slot body, const BodyMotion& motion) {
@@ -263,7 +211,7 @@ void GpuBackend::set_motion(Slot body, const BodyMotion& motion) {
                            {motion.angular_velocity.as<float>()},
                            {motion.pose.position.as<float>()},
                            keeps_pose ? Quatf{0, 0, 0, 0} : motion.pose.rotation.as<float>()});
-    show_motion(body, motion);
+    if (!machine_.can_wait()) show_motion(body, motion);
 }
 
 void GpuBackend::apply_forces(std::span<const BodyPush> forces) {
@@ -279,7 +227,7 @@ void GpuBackend::apply_impulses(std::span<const BodyPush> impulses) {
 }
 
 void GpuBackend::queue(EditKind kind, const Edit& edit) {
-    if (kind != edit_kind_) flush();
+    if (kind != edit_kind_ && !edits_.empty()) flush();
     edit_kind_ = kind;
     edits_.push_back(edit);
     host_.edited = true;
@@ -291,15 +239,47 @@ void GpuBackend::queue(EditKind kind, const Edit& edit) {
     }
 }
 
+/// It changes no motion and no load, so the host's copies of those still hold.
+void GpuBackend::queue_going(std::vector<Edit>& list, Word index) {
+    flush_all_but_pushes();
+    list.push_back({.slot = index});
+    host_.edited = goings_wake_ = true;
+    forget_surroundings();
+}
+
+Word GpuBackend::write_edits(std::vector<Edit>& edits) const {
+    const auto count = Word(edits.size());
+    edits.insert(edits.begin(), Edit{.slot = count, .rotation = {0, 0, 0, 0}});
+    const Status room = machine_.reserve(Store::edits, edits.size() * sizeof(Edit), "the changes");
+    if (room) {
+        machine_.write<Edit>(Store::edits, 0, edits);
+    } else {
+        failure_ = room;
+    }
+    edits.clear();
+    return room ? count : 0;
+}
+
+/// What goes makes room for what comes.
+void GpuBackend::send_comings_and_goings() const {
+    const Population population = host_.catalogue.population();
+    const bool parts_islands = !broken_ties_.empty() || !removed_ties_.empty();
+    if (!broken_ties_.empty()) machine_.run("edit_ties", write_edits(broken_ties_), break_tie);
+    if (!removed_ties_.empty()) machine_.run("edit_ties", write_edits(removed_ties_), remove_tie);
+    if (!removed_bodies_.empty()) {
+        machine_.run("remove_bodies", write_edits(removed_bodies_));
+        machine_.run("remove_parts", population.parts);
+    }
+    arrivals_.send(machine_, population.bodies);
+    if (std::exchange(graph_stale_, false))
+        machine_.write<std::array<Word, 2>>(Store::graph, 0, host_.catalogue.graph());
+    if (parts_islands) stepper_.regroup(Regrouping::split);
+}
+
 void GpuBackend::send_edits() const {
     if (edit_kind_ != EditKind::move && edit_kind_ != EditKind::change_body) merge_by_slot(edits_);
-    const auto count = Word(edits_.size());
-    edits_.insert(edits_.begin(), Edit{.slot = count, .rotation = {0, 0, 0, 0}});
-    if (Status room = machine_.reserve(Store::edits, edits_.size() * sizeof(Edit), "the changes"); !room) {
-        failure_ = room;
-        return;
-    }
-    machine_.write<Edit>(Store::edits, 0, edits_);
+    const Word count = write_edits(edits_);
+    if (count == 0) return;
     const Population population = host_.catalogue.population();
     switch (edit_kind_) {
     case EditKind::push:
@@ -317,31 +297,27 @@ void GpuBackend::send_edits() const {
     case EditKind::change_body:
         machine_.run("mark_changes", count);
         machine_.run("change_bodies", count);
-        if (population.ties > 0) stepper_.regroup(true);
+        if (population.ties > 0) stepper_.regroup(Regrouping::anew);
         break;
     case EditKind::sleep:
         machine_.clear_atoms(space_.params.tallies, space_.params.tallies + space_.params.body_count);
         machine_.run("choose_sleepers", count);
         machine_.run("lull_bodies", population.bodies);
         break;
-    case EditKind::remove_body:
-        machine_.run("remove_bodies", count);
-        machine_.run("remove_parts", population.parts);
-        break;
-    case EditKind::remove_tie:
-    case EditKind::break_bond:
     case EditKind::renew_tie:
-        machine_.run("edit_ties", count, Word(edit_kind_) - Word(EditKind::remove_tie));
-        stepper_.regroup(std::exchange(bonds_added_, false));
+        machine_.run("edit_ties", count, renew_tie);
+        stepper_.regroup(std::exchange(bonds_added_, false) ? Regrouping::anew : Regrouping::new_laws);
         break;
     }
 }
 
 void GpuBackend::flush() const {
-    if (std::exchange(graph_stale_, false))
-        machine_.write<std::array<Word, 2>>(Store::graph, 0, host_.catalogue.graph());
+    send_comings_and_goings();
     if (!edits_.empty()) send_edits();
-    edits_.clear();
+}
+
+void GpuBackend::flush_all_but_pushes() const {
+    if (!edits_.empty() && edit_kind_ != EditKind::push) flush();
 }
 
 } // namespace spall::gpu

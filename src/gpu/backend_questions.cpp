@@ -4,12 +4,15 @@
 #include "core/algebra.h"
 
 #include <tuple>
+#include <utility>
 
 namespace spall::gpu {
 namespace {
 
 /// A search is a trip to the card. After so many with no change in between, a tree on the host would have been cheaper.
 Word most_searches(Word bodies) { return 16 + bodies / 256; }
+/// After so many trips for a few records, fetching all would have been cheaper.
+constexpr Word most_gathers = 12;
 /// Each is a workgroup.
 constexpr std::size_t most_probes = 16384;
 
@@ -58,6 +61,11 @@ void GpuBackend::forget_copies() const {
     poses_.forget();
     velocities_.forget();
     readings_.forget();
+    gathers_ = 0;
+    forget_surroundings();
+}
+
+void GpuBackend::forget_surroundings() const {
     manifolds_.reset();
     stepper_.forget_grid();
     searches_ = 0;
@@ -65,26 +73,41 @@ void GpuBackend::forget_copies() const {
 }
 
 BodyMotion GpuBackend::motion(Slot body) const {
-    if (poses_.must_fetch() || velocities_.must_fetch()) flush();
-    const std::size_t count = host_.catalogue.extent().bodies;
-    const GpuPose& pose = poses_.at(body, count);
-    const Velocity& velocity = velocities_.at(body, count);
-    return {pose_of(pose), velocity.linear.as<double>(), velocity.angular.value.as<double>()};
+    const Velocity velocity = velocities_.at(body, host_.catalogue.extent().bodies);
+    return {pose(body), velocity.linear.as<double>(), velocity.angular.value.as<double>()};
+}
+
+Pose GpuBackend::pose(Slot body) const { return pose_of(poses_.at(body, host_.catalogue.extent().bodies)); }
+
+void GpuBackend::expect_questions(std::span<const Slot> bodies, std::span<const Slot> bonds) const {
+    const auto gather = [&]<class Record>(Mirror<Record>& mirror, std::vector<Word> indices, std::string_view kernel) {
+        std::erase_if(indices, [&](Word index) { return mirror.holds(index); });
+        if (indices.empty() || ++gathers_ > most_gathers) return;
+        flush_all_but_pushes();
+        std::vector<Record> records(indices.size());
+        std::vector<Edit> list = mapped(indices, [](Word index) { return Edit{.slot = index}; });
+        // If this fails, the questions fetch their own answers.
+        if (!machine_.reserve(Store::finds, records.size() * sizeof(Record), "the events")) return;
+        machine_.run(kernel, write_edits(list));
+        if (!failure_ || !machine_.read({machine_.reading<Record>(Store::finds, 0, records)})) return;
+        for (std::size_t i = 0; i < indices.size(); ++i) mirror.amend(indices[i], records[i]);
+    };
+    gather(poses_, {bodies.begin(), bodies.end()}, "gather_poses");
+    gather(readings_, mapped(bonds, [&](Slot bond) { return host_.catalogue.index_of(bond, false); }),
+           "gather_readings");
 }
 
 bool GpuBackend::asleep(Slot body) const {
-    if (velocities_.must_fetch()) flush();
+    if (std::exchange(goings_wake_, false)) velocities_.forget();
     return velocities_.at(body, host_.catalogue.extent().bodies).asleep != 0;
 }
 
-const Reading& GpuBackend::reading(Word index) const {
-    const Word count = host_.catalogue.extent().ties;
-    if (readings_.must_fetch()) {
-        flush();
-        machine_.run("read_ties", count);
-    }
-    return readings_.at(index, count);
+void GpuBackend::take_readings() const {
+    flush();
+    machine_.run("read_ties", host_.catalogue.extent().ties);
 }
+
+const Reading& GpuBackend::reading(Word index) const { return readings_.at(index, host_.catalogue.extent().ties); }
 
 BondReading GpuBackend::bond_reading(Slot bond) const {
     const Reading& found = reading(host_.catalogue.index_of(bond, false));

@@ -50,7 +50,8 @@ Status GpuBackend::restore(const BackendState& state) {
     machine_.write<Word>(Store::atoms, 0, saved->counters);
     host_ = saved->host;
     stepper_.memory = saved->memory;
-    edits_.clear();
+    for (std::vector<Edit>* list : {&broken_ties_, &removed_ties_, &removed_bodies_, &edits_}) list->clear();
+    arrivals_ = {};
     reports_.clear();
     body_renewals_.clear();
     tie_renewals_.clear();

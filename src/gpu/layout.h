@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace spall::gpu {
@@ -21,7 +22,10 @@ inline constexpr Word colour_count = 16;
 inline constexpr Word max_argument = 64;
 
 /// The graph has ranges for some more bodies than there are, so that a new ball does not have it made again.
-inline Word graph_ranges(Word bodies) { return (bodies / 256 + 1) * 256; }
+inline Word graph_ranges(Word bodies) {
+    const Word step = std::max(std::bit_floor(bodies) / 4, Word{256});
+    return (bodies / step + 1) * step;
+}
 
 /// WGSL has no infinity.
 inline float to_float(double value) { return static_cast<float>(std::clamp(value, -1e30, 1e30)); }
@@ -265,7 +269,7 @@ struct alignas(16) Find {
 
 /// The sizes of the records that only the shaders look into.
 inline constexpr std::uint64_t mover_bytes = 256, entry_bytes = 32, manifold_bytes = sizeof(ManifoldRecord),
-                               node_bytes = 432, island_bytes = 84;
+                               node_bytes = 448, island_bytes = 84;
 /// The rows with which `entries` begins: see grid.wgsl.
 inline constexpr Word level_rows = 65;
 /// In the records of `sheets` and `solver_rows`, which are of 16 bytes.

@@ -4,6 +4,7 @@
 #include "gpu/machine.h"
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 namespace spall::gpu {
@@ -12,33 +13,35 @@ namespace spall::gpu {
 /// touch, and more fetch everything. If not, it holds the last copy that has arrived.
 template <class Record> class Mirror {
 public:
-    Mirror(Machine& machine, Store store) : machine_(machine), store_(store) {}
+    /// `prepare` brings the buffer up to date.
+    Mirror(Machine& machine, Store store, std::function<void()> prepare)
+        : machine_(machine), store_(store), prepare_(std::move(prepare)) {}
 
-    /// Whether the next question will go to the device.
-    bool must_fetch() const { return machine_.can_wait() && fetches_ == 0; }
-    void forget() { fetches_ = 0; }
+    void forget() {
+        fetches_ = 0;
+        known_.clear();
+    }
+    /// Whether a question will be answered without the device.
+    bool holds(std::size_t index) const { return !machine_.can_wait() || (index < known_.size() && known_[index]); }
 
     /// A device that has failed leaves the record as it last was, and the next step reports the failure.
     const Record& at(std::size_t index, std::size_t count) {
         if (records_.size() < count) records_.resize(count);
-        if (!machine_.can_wait()) return records_[index];
-        if (fetches_ == 0) fetched_.assign(count / page_size + 1, false);
-        if (!fetched_[index / page_size]) {
-            const bool all = ++fetches_ > max_page_fetches + count / (64 * page_size);
-            const std::size_t first = all ? 0 : index / page_size * page_size;
-            const std::size_t size = all ? count : std::min(page_size, count - first);
-            (void)machine_.read({machine_.reading(store_, first, std::span(records_).subspan(first, size))});
-            if (all) fetched_.assign(fetched_.size(), true);
-            fetched_[index / page_size] = true;
-        }
+        if (holds(index)) return records_[index];
+        const bool all = ++fetches_ > max_page_fetches + count / (64 * page_size);
+        const std::size_t first = all ? 0 : index / page_size * page_size;
+        const std::size_t size = all ? count : std::min(page_size, count - first);
+        prepare_();
+        (void)machine_.read({machine_.reading(store_, first, std::span(records_).subspan(first, size))});
+        note_known(first, size);
         return records_[index];
     }
 
-    /// Shows a change at once, and keeps it through the copies that are already on their way.
+    /// Shows a record at once, and keeps it through the copies that are already on their way.
     void amend(std::size_t index, const Record& record) {
-        if (machine_.can_wait()) return;
         if (records_.size() <= index) records_.resize(index + 1);
         records_[index] = record;
+        note_known(index, 1);
         if (!copies_.empty()) copies_.back()->amendments.emplace_back(index, record);
     }
 
@@ -69,10 +72,16 @@ private:
         std::vector<std::pair<std::size_t, Record>> amendments; ///< Made after it was sent for.
     };
 
+    void note_known(std::size_t first, std::size_t size) {
+        if (known_.size() < first + size) known_.resize(first + size);
+        std::fill_n(known_.begin() + std::ptrdiff_t(first), size, true);
+    }
+
     Machine& machine_;
     Store store_;
+    std::function<void()> prepare_;
     std::vector<Record> records_;
-    std::vector<bool> fetched_;
+    std::vector<bool> known_;
     std::size_t fetches_ = 0;
     std::deque<std::shared_ptr<Copy>> copies_;
 };

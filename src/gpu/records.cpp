@@ -139,6 +139,10 @@ PackedShape pack_shape(const CollisionShape& shape) {
     return packed;
 }
 
+Velocity velocity_record(const BodyMotion& motion) {
+    return {motion.velocity.as<float>(), 0, {motion.angular_velocity.as<float>()}};
+}
+
 GpuPose pose_record(const Pose& pose) {
     const Vec3f position = pose.position.as<float>();
     const Quatf rotation = pose.rotation.as<float>();

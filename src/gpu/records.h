@@ -17,6 +17,7 @@ struct PackedShape {
 /// Each triangle of a mesh becomes a flat hull.
 PackedShape pack_shape(const CollisionShape& shape);
 
+Velocity velocity_record(const BodyMotion& motion);
 GpuPose pose_record(const Pose& pose);
 Body body_record(const BodySetup& setup);
 Spatial spatial_record(const BondVector& vector);

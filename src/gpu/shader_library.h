@@ -46,6 +46,6 @@ inline std::uint32_t team_size(const GpuDevice::Description& device) {
 inline std::uint32_t team_budget(const GpuDevice::Description& device) { return device.software ? 40000 : 1000000; }
 
 /// The whole card solves a contact island with more contacts than this, or their like.
-inline constexpr std::uint32_t wide_island = 2500;
+inline constexpr std::uint32_t wide_island = 1000;
 
 } // namespace spall::gpu

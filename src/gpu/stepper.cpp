@@ -25,15 +25,15 @@ void Stepper::phase(std::string_view name) {
     if (timing_) machine_.device().start_lap(name);
 }
 
-void Stepper::record_regrouping(Word moment, bool anew) {
+void Stepper::record_regrouping(Word moment, Regrouping kind) {
     phase("islands");
     machine_.run("plan", 1, moment);
-    machine_.run("start_regrouping", Over::bodies_to_regroup, anew ? 1 : 0);
+    machine_.run("start_regrouping", Over::bodies_to_regroup, Word(kind));
     machine_.run("join_islands", Over::ties_to_regroup);
     for (const auto* kernel : {"count_members", "allocate_islands", "fill_islands"})
         machine_.run(kernel, Over::bodies_to_regroup);
     machine_.run("plan", 1, moment);
-    machine_.run("build_islands", Over::rebuilt);
+    machine_.run("build_islands", Over::rebuilt, Word(kind));
     if (space_.population().jointed) {
         machine_.run("start_clans", Over::bodies_to_regroup);
         machine_.run("join_clans", Over::ties_to_regroup);
@@ -161,7 +161,7 @@ void Stepper::record_outcomes() {
     machine_.run("scatter_bodies", Over::bodies);
     machine_.run("keep_history", Over::manifolds);
     if (population.bonded) {
-        record_regrouping(in_slice, false);
+        record_regrouping(in_slice, Regrouping::split);
         machine_.run("calm_islands", Over::islands);
     }
     machine_.run("close_slice", 1);
@@ -204,7 +204,7 @@ void Stepper::record_rest(const TickRequest& request) {
     if (request.sleep) machine_.run("note_sleeping_forces", Over::history);
     if (!space_.population().jointed || !request.ends_step) return;
     machine_.run("judge_joints", Over::ties);
-    record_regrouping(after_slices, false);
+    record_regrouping(after_slices, Regrouping::split);
 }
 
 void Stepper::record_settling(const TickRequest& request) {
@@ -265,7 +265,7 @@ Status Stepper::learn_from(const TickRequest& request, const Counters& counters)
         memory.any_asleep = counters.any_asleep != 0;
         memory.team_rounds = counters.most_team_rounds;
         // Each pass costs the host a dispatch, so only heaps that no team could keep up with are worth guessing at.
-        const bool huge = counters.most_wide_work > 4 * wide_island;
+        const bool huge = counters.most_wide_work > 10 * wide_island;
         memory.wide_substeps = huge ? counters.most_wide_substeps + counters.most_wide_substeps / 2 : 0;
         memory.wide_work = counters.most_wide_work;
     }

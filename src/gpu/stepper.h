@@ -35,12 +35,15 @@ void record_wide_solve(Machine& machine, const Group& group);
 /// A group that has every kind of pass that the world may need, for a host that cannot wait to read the true one.
 Group guessed_group(Word substeps, Word work, const Population& population);
 
+/// What has happened to the bonds: some have gone, some have come, or some have changed.
+enum class Regrouping : std::uint8_t { split, anew, new_laws };
+
 class Stepper {
 public:
     Stepper(Machine& machine, WorkSpace& space) : machine_(machine), space_(space) {}
 
     /// Finds the islands that edits have marked, or, after bonds were added, all of them.
-    void regroup(bool anew) { record_regrouping(between_steps, anew); }
+    void regroup(Regrouping kind) { record_regrouping(between_steps, kind); }
     /// Makes sure that the broad phase's grid holds the parts as they are now.
     void file_parts();
     /// Call it when a part comes, goes or is moved.
@@ -68,7 +71,7 @@ private:
     void record_filling();
     void record_teams(Word rounds);
     void record_outcomes();
-    void record_regrouping(Word moment, bool anew);
+    void record_regrouping(Word moment, Regrouping kind);
     void record_rest(const TickRequest& request);
 
     Machine& machine_;

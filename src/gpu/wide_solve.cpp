@@ -24,8 +24,8 @@ void sweep(Machine& machine, const Group& group, Word kind) {
     }
     for (Word colour = 0; colour <= spare; ++colour) {
         if (colour == spare) sweep_joints(spare, kind);
-        // The first colour's pass counts the substep.
-        if (size_of(group.contacts, colour) > 0 || colour == 0)
+        // The spare colour's pass counts the substep.
+        if (size_of(group.contacts, colour) > 0 || colour == spare)
             machine.run("sweep_wide", std::max(size_of(group.contacts, colour), Word{1}), kind + colour);
     }
 }

@@ -43,6 +43,10 @@ SPALL_LAW Real inverse_push_limit_of(Real heavier_mass, Real inverse_mass, Real 
     return max(1.0F / (push_out_acceleration * heavier_mass * substep), inverse_mass / popping_speed);
 }
 
+/// The pushes of many overlaps in a row add up. So one fades as it sends either of its bodies out of their heap, at the
+/// speed of `leaving`.
+SPALL_LAW Real push_share(Real leaving) { return clamp(1.0F - leaving / popping_speed, 0.0F, 1.0F); }
+
 /// Whether a body that leaves no grit, and so has no limiting `section`, has slowly yielded deeper against its `push`.
 /// Its lasting load then needs all of the overlap as a dent. Lifted out of that, it would sink in again, for ever.
 SPALL_LAW Flag is_bedded(Flag crushed, Real section, Real push, Real parting_speed) {
@@ -62,8 +66,10 @@ SPALL_LAW Flag has_crushed(const Crushing& crushing, Real overlap, Real crept, R
 /// A ductile piece survives a blow that crushes it through, but not being pinned so, under more than pushing out can
 /// lift; nor being jammed at rest in a dent that grit cannot fill. `load` is the contact's lasting force over the
 /// piece's mass. One with a limiting `section` is thin-walled, and has folded if it is jammed under any load.
-SPALL_LAW Flag is_flattened(Real overlap, Real thickness, Real section, Real load, Real parting_speed) {
-    const Flag pinned = overlap >= thickness * crushed_share * nearly_crushed && abs(parting_speed) < push_out_speed;
+/// A compound's `thickness` is only that of its thinnest part, so it must be jammed.
+SPALL_LAW Flag is_flattened(Real overlap, Real thickness, Flag one_part, Real section, Real load, Real parting_speed) {
+    const Flag pinned =
+        one_part && overlap >= thickness * crushed_share * nearly_crushed && abs(parting_speed) < push_out_speed;
     const Flag jammed = overlap >= jammed_dent && abs(parting_speed) < jammed_speed;
     return (load > push_out_acceleration && (pinned || jammed)) || (section < far_limit && load > 0.0F && jammed);
 }

@@ -152,6 +152,9 @@ SPALL_LAW int substeps_per_stage(Real substep, Real spin) {
     return count;
 }
 
+/// Open contacts are looked at no less often than a heap of loose bodies is ever swept, and every fourth substep.
+SPALL_LAW int watch_interval(Real substep) { return int(clamp(1.0F / (substep * greatest_loose_rate), 1.0F, 4.0F)); }
+
 SPALL_LAW Real vibration_kept(Real time) { return 1.0F / (1.0F + ringing_decay * time); }
 
 SPALL_LAW int ticks_for(Real step) { return int(floor(step / longest_tick)) + 1; }

@@ -23,6 +23,9 @@ Status World::Impl::emit(damage::Command command) {
 Status World::Impl::carry_out(const damage::BreakBonds& command) {
     const bool by_backend = !command.forces.empty();
     SPALL_ASSERT(!by_backend || command.forces.size() == command.bonds.size());
+    if (!by_backend)
+        backend->expect_questions({},
+                                  filtered(command.bonds, [&](Slot slot) { return state.bond_graph.intact(slot); }));
     std::vector<Slot> intact;
     for (std::size_t i = 0; i < command.bonds.size(); ++i) {
         const Slot slot = command.bonds[i];
@@ -114,6 +117,7 @@ Status World::Impl::carry_out(const damage::StartCut& command) {
 }
 
 Status World::Impl::carry_out(const damage::TurnToDust& command) {
+    backend->expect_questions(command.bodies, {});
     for (const Slot body : command.bodies) {
         state.gathering.events.crushes.push_back(crush_event(body));
         if (const BodyRecord& record = state.bodies[body]; record.instance)
@@ -168,7 +172,7 @@ Status World::Impl::lighten(Slot body, double kept) {
 
 CrushEvent World::Impl::crush_event(Slot body) const {
     const BodyType& crushed = type(body);
-    return {id(body), {}, motion(body).pose.position, crushed.material.kind, crushed.size(), crushed.mass.mass};
+    return {id(body), {}, backend->pose(body).position, crushed.material.kind, crushed.size(), crushed.mass.mass};
 }
 
 } // namespace spall

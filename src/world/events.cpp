@@ -60,9 +60,13 @@ std::span<const HitEvent> World::Impl::note_hits(std::span<const HitRecord> hits
 
 void World::Impl::place_events() {
     EventBatch& batch = state.gathering;
+    std::vector<Slot> asked = mapped(std::span(batch.events.breaks).subspan(batch.placed_breaks),
+                                     [](const BreakEvent& event) { return event.a.index; });
+    for (const PartSearch::Part& part : batch.unplaced_splits) asked.insert(asked.end(), part.begin(), part.end());
+    backend->expect_questions(asked, {});
     for (; batch.placed_breaks < batch.events.breaks.size(); ++batch.placed_breaks) {
         BreakEvent& event = batch.events.breaks[batch.placed_breaks];
-        const Pose frame = backend->motion(event.a.index).pose * state.bonds[event.bond.index].plan->geometry->frame_a;
+        const Pose frame = backend->pose(event.a.index) * state.bonds[event.bond.index].plan->geometry->frame_a;
         event.point = frame.position;
         event.normal = frame.rotation * Vec3{1, 0, 0};
     }
@@ -70,7 +74,7 @@ void World::Impl::place_events() {
     for (const PartSearch::Part& part : batch.unplaced_splits) {
         Bounds bounds;
         for (const Slot body : part) {
-            const Pose pose = backend->motion(body).pose;
+            const Pose pose = backend->pose(body);
             split->point += pose.position * (type(body).mass.mass / split->mass);
             bounds = merged(bounds, world_bounds(type(body).collision(), pose));
         }

@@ -174,7 +174,7 @@ Result<Pose> World::interpolated_pose(BodyId body) const {
     SPALL_TRY(impl_->check(body));
     PoseHistory& history = impl_->history;
     history.wanted = true;
-    Pose pose = impl_->backend->motion(body.index).pose;
+    Pose pose = impl_->backend->pose(body.index);
     if (history.current && body.index < history.before.size() && history.before[body.index]) {
         pose = interpolate(*history.before[body.index], pose, impl_->state.unspent_time / dt());
     }
@@ -196,7 +196,7 @@ std::vector<BodyId> World::moved_bodies() const {
 Result<std::vector<Pose>> World::poses(std::span<const BodyId> bodies) const {
     for (const BodyId body : bodies) SPALL_TRY(impl_->check(body));
     return mapped(bodies,
-                  [&](BodyId body) { return impl_->type(body.index).frame_pose(impl_->motion(body.index).pose); });
+                  [&](BodyId body) { return impl_->type(body.index).frame_pose(impl_->backend->pose(body.index)); });
 }
 
 Result<std::vector<Pose>> World::interpolated_poses(std::span<const BodyId> bodies) const {

@@ -18,6 +18,17 @@ std::vector<Manifold> contacts(const Prepared& a, const Pose& pose_a, const Prep
     return {out.data(), out.data() + count};
 }
 
+TEST(PreparedShapes, AHullIsABoxOnlyIfAllItsCornersAreThoseOfItsBounds) {
+    Hull hull;
+    for (int i = 0; i < 8; ++i) hull.points.push_back({0.1 + (i & 1), 0.2 * (i & 2), 0.7 - 0.1 * (i & 4)});
+    const Convex box = (*prepare_shape(hull, {0.6, 0.2, 0.5}))->parts[0];
+    EXPECT_EQ(box.kind, ConvexKind::box);
+    EXPECT_EQ(box.position, Vec3f{});
+    EXPECT_LT(length(box.half_size - Vec3f{0.5F, 0.2F, 0.2F}), 1e-7F);
+    for (Vec3& point : hull.points) point.x += 1e-4 * point.y;
+    EXPECT_EQ((*prepare_shape(hull, {}))->parts[0].kind, ConvexKind::hull);
+}
+
 std::set<std::uint32_t> features(const Manifold& manifold) {
     std::set<std::uint32_t> names;
     for (std::uint32_t i = 0; i < manifold.count; ++i) names.insert(manifold.points[i].feature);

@@ -47,6 +47,44 @@ void expect_same(const std::optional<RayHit>& found, const std::optional<RayHit>
     EXPECT_NEAR(found->distance, expected->distance, 1e-3);
 }
 
+/// Slots, parts and bonds are used again at once, while their edits still wait on the host.
+TEST_F(SlowQueries, AnswersFollowAnyRunOfComingsGoingsAndPushes) {
+    std::array worlds{cpu_world(empty_space), gpu_world(empty_space)};
+    Random random(5);
+    std::array<std::vector<BodyId>, 2> bodies;
+    for (int i = 0; i < 600; ++i) {
+        const std::size_t count = bodies[0].size(), chosen = random.below(count + 1) % std::max<std::size_t>(count, 1);
+        const auto action = count < 4 ? 0 : random.below(6);
+        const Vec3 push = random.direction() * 20.0, place{10.0 * (i % 25), 10 * std::floor(i / 25.0), 0};
+        for (std::size_t side = 0; side < 2; ++side) {
+            World& world = worlds[side];
+            std::vector<BodyId>& own = bodies[side];
+            if (action <= 1) own.push_back(add_box(world, place, {0.5, 0.5, 0.5 + 0.001 * i}));
+            if (action == 1 && i % 3 == 0) {
+                own.push_back(add_box(world, place + Vec3{0.5, 0, 0}, {0.5, 0.5, 0.5}));
+                const BondId bond = must(world.add_bond({.a = own[count], .b = own[count + 1]}));
+                if (i % 2 == 0) must(world.break_bond(bond));
+                must(world.remove(own.back()));
+                own.pop_back();
+            }
+            if (action == 2) must(world.apply_impulse(own[chosen], push));
+            if (action == 3) {
+                must(world.remove(own[chosen]));
+                own.erase(own.begin() + std::ptrdiff_t(chosen));
+            }
+            if (i % 50 == 49) run(world, 1);
+        }
+        for (std::size_t k = i % 50 == 49 ? 0 : chosen; action >= 4 && k < count; ++k) {
+            ASSERT_TRUE(near(position_of(worlds[1], bodies[1][k]), position_of(worlds[0], bodies[0][k]), 1e-3)) << i;
+            ASSERT_TRUE(near(velocity_of(worlds[1], bodies[1][k]), velocity_of(worlds[0], bodies[0][k]), 1e-4)) << i;
+        }
+    }
+    for (const BodyId body : bodies[1]) {
+        const auto hit = worlds[1].raycast({position_of(worlds[1], body) + Vec3{0, 0, 5}, {0, 0, -1}});
+        EXPECT_TRUE(hit && hit->body == body);
+    }
+}
+
 TEST_F(SlowQueries, RaysSweepsAndOverlapsFindWhatTheyDoOnTheCpu) {
     Random random(3);
     const std::vector<BodyDef> defs = scattered_bodies(random, 2400);

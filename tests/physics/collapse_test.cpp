@@ -2,6 +2,7 @@
 #include "collision/contact_points.h"
 #include "core/random.h"
 #include "geometry/shape_mesh.h"
+#include "laws/constants.h"
 #include "support/worlds.h"
 
 #include <spall/builder.h>
@@ -281,6 +282,33 @@ TEST_P(Heaps, APieceThatIsCrushedThroughGoesToDustWithItsMassAndPlace) {
     EXPECT_NEAR(crushes[0].mass, 0.001 * materials::nogging.density, 1e-9);
     EXPECT_TRUE(near(crushes[0].point, {0.02, 0.05, 0}, 0.06));
     EXPECT_FALSE(world.contains(piece));
+}
+
+TEST_P(Heaps, ATimberFrameThatIsJammedUnderASlabGoesToDust) {
+    World world = make_world();
+    Compound stool{{{Box{{0.4, 0.04, 0.4}}, {{0, 0.32, 0}}}}};
+    for (const Vec3 leg : {Vec3{-0.17, 0.15, -0.1}, {0.17, 0.15, -0.1}, {0, 0.15, 0.17}})
+        stool.parts.push_back({Box{{0.04, 0.3, 0.04}}, {leg}});
+    Builder builder;
+    builder.add_piece(stool, {}, {.material = materials::wood});
+    const BodyId piece = must(world.bodies(must(world.add(must(builder.build())))))[0];
+    const BodyId slab = add_box(world, {0, 0.85, 0}, {8, 1, 8}, materials::steel);
+    run_for(world, 2);
+    EXPECT_FALSE(world.contains(piece));
+    EXPECT_NEAR(position_of(world, slab).y, 0.5, 0.01);
+}
+
+TEST_P(Heaps, BoxesThatAreBornInOnePlaceComeApartGently) {
+    World world = make_world({.gravity = {}, .ground = false});
+    Random random(1);
+    std::vector<BodyId> boxes;
+    for (int i = 0; i < 80; ++i) boxes.push_back(add_box(world, random.direction() * 0.01, {1, 1, 1}));
+    for (int step = 0; step < 120; ++step) {
+        run(world, 1);
+        // Each of two may leave their heap at that speed, and the heap is only roughly at rest.
+        for (const BodyId box : boxes) ASSERT_LT(length(must(world.state(box)).velocity), 3 * law::popping_speed);
+    }
+    EXPECT_GT(length(position_of(world, boxes[0]) - position_of(world, boxes[1])), 0.5);
 }
 
 TEST_P(Heaps, AShardThatIsBornDeepInAnotherBodyHasNotBeenCrushed) {

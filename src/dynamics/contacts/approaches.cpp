@@ -18,6 +18,7 @@ Approach approach_of(const State& state, const Contact& contact, float horizon) 
         approach.time = std::min(approach.time, std::max(0.0F, point.gap) / speed);
         if (speed > approach.speed) approach = {speed, approach.time, point.force == 0};
     }
+    approach.touching = is_touching(state, contact);
     return approach;
 }
 

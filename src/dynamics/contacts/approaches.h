@@ -10,6 +10,7 @@ struct Approach {
     float speed = 0;       ///< Of the fastest point that is touching, or will within the horizon.
     float time = 0;        ///< Until the first of those touches.
     bool arriving = false; ///< That point carried no force.
+    bool touching = false; ///< By `is_touching`.
 };
 
 /// One for each of `contacts`. The horizon is `settings.dt`.

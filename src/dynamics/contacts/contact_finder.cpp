@@ -1,5 +1,6 @@
 #include "dynamics/contacts/contact_finder.h"
 
+#include "collision/part_pairs.h"
 #include "core/algebra.h"
 #include "core/prefetch.h"
 #include "dynamics/contacts/crowds.h"
@@ -28,10 +29,9 @@ bool fly_apart(const Body& a, const Body& b, const StepSettings& settings) {
     if (!(is_swift(a) || is_swift(b)) || !a.dynamic() || !b.dynamic()) return false;
     const Vec3 offset = b.motion.pose.position - a.motion.pose.position;
     const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
-    const double share = std::clamp(-dot(offset, travel) / (length_squared(travel) + 1e-30), 0.0, 1.0);
     const double margin =
         following_margin(a, b, settings.dt) + contact_margin(thinner_of(a, b)) + fall_in_a_step(settings);
-    return length_squared(offset + travel * share) > square(a.shape->reach + b.shape->reach + margin);
+    return !passes_within(offset, travel, a.shape->reach + b.shape->reach + margin);
 }
 
 std::uint32_t pair_group(const State& state, const Body& body, const StepSettings& settings) {

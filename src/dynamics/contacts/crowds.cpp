@@ -1,5 +1,6 @@
 #include "dynamics/contacts/crowds.h"
 
+#include "collision/part_pairs.h"
 #include "core/random.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/contacts/pair_lists.h"
@@ -19,9 +20,8 @@ double room_taken(const Body& body, const Body& neighbour) {
 bool may_meet(const Body& a, const Body& b, const StepSettings& settings) {
     const Vec3 offset = b.motion.pose.position - a.motion.pose.position;
     const Vec3 travel = (b.motion.velocity - a.motion.velocity) * settings.dt;
-    const double share = std::clamp(-dot(offset, travel) / (length_squared(travel) + 1e-30), 0.0, 1.0);
     const double margin = std::min(a.shape->reach, b.shape->reach) + fall_in_a_step(settings);
-    return length_squared(offset + travel * share) < square(a.shape->reach + b.shape->reach + margin);
+    return passes_within(offset, travel, a.shape->reach + b.shape->reach + margin);
 }
 
 } // namespace

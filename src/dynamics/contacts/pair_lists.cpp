@@ -74,6 +74,7 @@ void add_pairs(State& state, TaskSystem* tasks, std::span<PairEnds> pairs) {
             pairs, [&](const PairEnds& ends) { prefetch(state.pairs[ends.pair]); },
             [&](const PairEnds& ends) {
                 if (ends.at_wall) state.bodies[ends.b].met_wall = true;
+                if (ends.at_wall && state.bodies[ends.a].shape->triangles) state.bodies[ends.b].met_mesh = true;
                 if (!state.pairs[ends.pair].listed) state.awake_pairs.push_back(ends.pair);
                 state.pairs[ends.pair] = {.a = ends.a, .b = ends.b, .listed = true};
             });

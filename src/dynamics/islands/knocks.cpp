@@ -5,8 +5,6 @@
 #include "dynamics/islands/nudges.h"
 #include "dynamics/islands/sleep.h"
 
-#include <tuple>
-
 namespace spall::cpu {
 namespace {
 
@@ -36,20 +34,28 @@ bool is_threatened_by(const Island& island, double energy) {
 
 void Knocks::reach(const State& state, const Knock& knock) {
     if (!state.bodies[knock.body].dynamic()) return;
-    const Slot first = bodies_with(state, knock.body).front();
-    const Island* island = state.island_of(first);
+    const Island* island = state.island_of(knock.body);
+    const Slot first = island != nullptr ? island->bodies.front() : knock.body;
+    if (knock.energy <= energy_of_[first]) return;
     const bool stirs = knock.energy > mass_with(state, first) * square(law::waking_speed) / 2;
-    if (knock.energy <= energy_of_[first] || !(stirs || (island != nullptr && is_threatened_by(*island, knock.energy))))
-        return;
+    if (!stirs && (island == nullptr || !is_threatened_by(*island, knock.energy))) return;
     if (std::exchange(energy_of_[first], knock.energy) == 0) reached_.push_back(first);
     heap_.push_back({knock.energy, knock.time, first});
-    std::ranges::push_heap(heap_, {}, [](const Knock& k) { return std::tuple(k.energy, k.body); });
+    std::ranges::push_heap(heap_, {}, &Knock::rank);
 }
 
 bool Knocks::note_threat(const State& state, const Knock& knock) {
     const Island* island = state.island_of(knock.body);
     if (island == nullptr || knock.time == unlimited || !is_threatened_by(*island, knock.energy)) return false;
-    threats_.push_back({state.bodies[knock.body].island, knock.time});
+    // The first counts, not the hardest: a fast ball has contacts with pieces all along its path.
+    const Slot id = state.bodies[knock.body].island;
+    if (id >= threat_of_.size()) threat_of_.resize(std::size_t{id} + 1);
+    if (threat_of_[id] == 0) {
+        threats_.push_back({id, knock.time});
+        threat_of_[id] = static_cast<std::uint32_t>(threats_.size());
+    }
+    float& time = threats_[threat_of_[id] - 1].time;
+    time = std::min(time, knock.time);
     return true;
 }
 
@@ -64,8 +70,7 @@ void Knocks::disturb_sleeper(const State& state, Contact& contact, const Approac
     const bool stirred = is_moving(state.bodies[other]);
     const float borne =
         law::share_borne_awake(contact.crept(), contact.sleeping_force, static_cast<float>(mass_with(state, sleeper)));
-    if (borne == 1 && !reloaded && approach.speed < law::waking_speed && !(stirred && is_touching(state, contact)))
-        return;
+    if (borne == 1 && !reloaded && approach.speed < law::waking_speed && !(stirred && approach.touching)) return;
     roused_.push_back(sleeper);
     for (ContactPoint& point : contact.used()) {
         point.force *= borne;
@@ -76,6 +81,32 @@ void Knocks::disturb_sleeper(const State& state, Contact& contact, const Approac
     // What rests on it must not be left hanging while the change passes on, a contact at a time.
     if (reloaded)
         reach(state, {static_cast<float>(change * law::resting_distance), static_cast<float>(unlimited), sleeper});
+}
+
+void Knocks::list_neighbours(const State& state, std::span<const ContactEdge> contacts,
+                             std::span<const Approach> approaches) {
+    const auto count = static_cast<std::uint32_t>(state.awake.size());
+    for (std::uint32_t place = 0; place < count; ++place) place_of_[state.awake[place]] = place + 1;
+    neighbours_.fill(count + 1, [&](const auto& put) {
+        for (std::size_t i = 0; i < contacts.size(); ++i) {
+            if (!approaches[i].touching) continue;
+            put(place_of_[contacts[i].a], contacts[i].b);
+            put(place_of_[contacts[i].b], contacts[i].a);
+        }
+    });
+}
+
+void Knocks::pass_on(const State& state, const Knock& knock, Slot body) {
+    const auto reach_other = [&](Slot other) { reach(state, {knock.energy * law::knock_share, knock.time, other}); };
+    if (place_of_[body] != 0) {
+        std::ranges::for_each(neighbours_[place_of_[body]], reach_other);
+        return;
+    }
+    state.pairs_of.for_each(body, [&](Slot pair, Slot other) {
+        const Slot first = state.pairs[pair].first_contact;
+        if (first != no_slot && (state.pairs[pair].several || is_touching(state, state.contacts[first])))
+            reach_other(other);
+    });
 }
 
 bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::span<const Approach> approaches) {
@@ -105,11 +136,13 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
             note_threat(state, knock);
         }
     }
+    place_of_.resize(state.bodies.size());
+    if (!heap_.empty()) list_neighbours(state, contacts, approaches);
     for (const Slot sleeper : roused_) rouse(state, sleeper);
     roused_.clear();
     // The hardest knock first, so that each body passes one on only once.
     while (!heap_.empty()) {
-        std::ranges::pop_heap(heap_, {}, [](const Knock& k) { return std::tuple(k.energy, k.body); });
+        std::ranges::pop_heap(heap_, {}, &Knock::rank);
         const Knock knock = heap_.back();
         heap_.pop_back();
         if (knock.energy < energy_of_[knock.body]) continue;
@@ -118,20 +151,13 @@ bool Knocks::spread(State& state, std::span<const ContactEdge> contacts, std::sp
         if (state.bodies[knock.body].asleep && (threatens || island == nullptr || !island->has_reserve))
             rouse(state, knock.body);
         if (island != nullptr ? island->anchored : state.bodies[knock.body].one_way) continue;
-        for (const Slot body : bodies_with(state, knock.body)) {
-            state.pairs_of.for_each(body, [&](Slot pair, Slot other) {
-                const Slot first = state.pairs[pair].first_contact;
-                if (first != no_slot && (state.pairs[pair].several || is_touching(state, state.contacts[first])))
-                    reach(state, {knock.energy * law::knock_share, knock.time, other});
-            });
-        }
+        for (const Slot body : bodies_with(state, knock.body)) pass_on(state, knock, body);
     }
+    for (const Slot body : state.awake) place_of_[body] = 0;
     for (const Slot body : reached_) energy_of_[body] = 0;
     reached_.clear();
-    // The first counts, not the hardest: a fast ball has contacts with pieces all along its path.
-    std::ranges::sort(threats_, {}, [](const Threat& threat) { return std::pair(threat.island, threat.time); });
-    const auto repeats = std::ranges::unique(threats_, {}, &Threat::island);
-    threats_.erase(repeats.begin(), repeats.end());
+    for (const Threat& threat : threats_) threat_of_[threat.island] = 0;
+    std::ranges::sort(threats_, {}, &Threat::island);
     return state.sleepers != sleepers;
 }
 

@@ -27,8 +27,7 @@ law::Pace pace_of(const State& state, const Contact& contact, const SolverBody& 
 /// A bounce must be seen coming, so no contact with restitution is left open. Nor is one that a settling stack closes.
 bool stays_open(const State& state, const Contact& contact, const Approach& approach) {
     const Body &a = state.bodies[contact.a], &b = state.bodies[contact.b];
-    return approach.speed == 0 && a.restitution == 0 && b.restitution == 0 &&
-           least_gap(contact) > law::contact_slop(thinner_of(state, contact));
+    return approach.speed == 0 && a.restitution == 0 && b.restitution == 0 && !approach.touching;
 }
 
 float arrival_of(const State& state, const Joint& joint, float time) {
@@ -72,7 +71,7 @@ void ContactIslands::list_links(const Input& input, const StepSettings& slice) {
                        static_cast<std::uint32_t>(hash_combine(contact.a, contact.b)),
                        0,
                        static_cast<std::uint8_t>(loaded),
-                       loaded == 0 && stays_open(state, contact, approach)});
+                       stays_open(state, contact, approach)});
     });
     live_islands_.clear();
     joints_.clear();
@@ -117,13 +116,13 @@ void ContactIslands::join(const Input& input) {
         for (const Slot body : members) link(bodies.of(members.front()), bodies.of(body));
     }
     for (const Push& push : input.pushes) link(SolverBodies::still, bodies.of(push.force.slot));
-    std::uint32_t count = 0;
+    demands_.clear();
     for (std::uint32_t index = bodies.first_dynamic(); index < bodies.size(); ++index) {
         if (island_of_[index] == none) continue;
         const std::uint32_t root = sets_.root(index);
-        island_of_[index] = root == index ? count++ : island_of_[root];
+        island_of_[index] = root == index ? static_cast<std::uint32_t>(demands_.size()) : island_of_[root];
+        if (root == index) demands_.emplace_back().root = root;
     }
-    demands_.assign(count, {});
 }
 
 ContactIslands::Demand& ContactIslands::demand_at(std::uint32_t a, std::uint32_t b) {

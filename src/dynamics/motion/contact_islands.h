@@ -48,6 +48,9 @@ public:
     /// A body's place in its group, which begins with all the solver bodies that are not dynamic.
     std::uint32_t place(std::uint32_t body) const { return places_[body]; }
 
+    /// The first solver body of a dynamic one's island.
+    std::uint32_t root(std::uint32_t body) const { return demands_[island_of_[body]].root; }
+
     std::vector<SolverContact> contacts;
     // By group.
     Buckets bodies_in;            ///< Dynamic solver bodies.
@@ -67,7 +70,7 @@ private:
         double highest = -unlimited, lowest = unlimited; ///< Potentials of gravity.
         float cost = 0;                                  ///< Of a substep, by dynamics/work.h.
         bool tied = false;
-        std::uint32_t group = 0;
+        std::uint32_t root = 0, group = 0;
     };
     struct Group {
         Schedule schedule;

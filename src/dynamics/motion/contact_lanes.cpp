@@ -62,6 +62,15 @@ float rolling_diameter(const State& state, const Contact& contact, float thickne
     return diameter < unlimited ? std::max(diameter, thickness) : thickness;
 }
 
+float push_share(const Group& group, const SolverContact& solved, Vec3f normal) {
+    if (!group.bodies.dynamic(std::min(solved.a, solved.b))) return 1;
+    const Vec3 heap = group.bodies[group.islands.root(solved.a)].velocity;
+    const auto speed = [&](std::uint32_t body) {
+        return dot((group.bodies[body].velocity - heap).as<float>(), normal);
+    };
+    return law::push_share(std::max(speed(solved.b), -speed(solved.a)));
+}
+
 /// Returns the body that it has crushed through, if any.
 Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch& batch, std::size_t lane, float speed,
                  Contact& contact) {
@@ -89,11 +98,12 @@ Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch&
         law::has_crushed(batch.crushing.get(lane), overlap, crept, speed, group.substep()))
         return weaker.slot;
     const Body& thinner = first.dynamic() && first.shape->thickness < second.shape->thickness ? first : second;
+    const Body& pinned = may_flatten(thinner) ? thinner : weaker;
     const bool flattened =
-        may_flatten(thinner) &&
-        law::is_flattened(overlap, static_cast<float>(thinner.shape->thickness), thinner.crushing.section,
-                          contact.crept() / static_cast<float>(thinner.mass), opened / time);
-    return flattened ? thinner.slot : no_slot;
+        may_flatten(pinned) &&
+        law::is_flattened(overlap, static_cast<float>(pinned.shape->thickness), pinned.shape->parts.size() == 1,
+                          pinned.crushing.section, contact.crept() / static_cast<float>(pinned.mass), opened / time);
+    return flattened ? pinned.slot : no_slot;
 }
 
 void store_forces(const ContactBatch& batch, std::size_t lane, float rate, Contact& contact) {
@@ -155,6 +165,7 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
     const float explained = contact.dent + law::contact_slop(thickness) +
                             law::contact_give(contact.force() * substep, inverse_mass, substep);
     const float noise = law::gap_noise * static_cast<float>(b.shape->reach);
+    const float pushed = -least_gap(contact) > explained ? push_share(group, solved, contact.normal) : 0;
     const PointOrder order = order_of(contact);
     for (std::uint32_t i = 0; i < contact.count; ++i) {
         const ContactPoint& found = contact.points[order[i]];
@@ -162,7 +173,7 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
         own.y[lane] = dot(found.arm - centre, tangent);
         own.z[lane] = dot(found.arm - centre, second);
         own.gap[lane] = found.gap > noise ? found.gap : std::min(found.gap, 0.0F);
-        own.push[lane] = law::push_out(-found.gap - explained);
+        own.push[lane] = law::push_out(-found.gap - explained) * pushed;
         own.mass[lane] = 1;
         // The sweep's short cuts need a zero to be positive.
         own.impulse[lane] = found.force * substep + 0;

@@ -20,14 +20,14 @@ void stop_body(const State& state, Slot slot, SolverBody& solved, const Convex* 
         solved.shift += normal * overshoot;
         solved.velocity -= normal * std::min(0.0, dot(solved.velocity, normal));
     };
-    const bool fast = part == nullptr && length(travel()) >= core;
+    const bool fast = part == nullptr && length_squared(travel()) >= square(core);
     for (std::size_t i = 0; fast && i < state.planes.size(); ++i) {
         const Body& ground = state.bodies[state.planes[i]];
         const Vec3 point = ground.motion.pose.position, up = ground.motion.pose.rotation * Vec3{0, 1, 0};
         if ((body.filter.group & ground.filter.mask) != 0 && (ground.filter.group & body.filter.mask) != 0)
             stop(point, up, std::min(core, dot(from - point, up)));
     }
-    if (!body.met_wall) return;
+    if (!body.met_mesh && !(body.met_wall && fast && body.shape->parts.size() == 1)) return;
     // The centre of a compound may lie in a hollow, through which things may rightly pass.
     if (part == nullptr && body.shape->parts.size() > 1) {
         bool touches_mesh = false;

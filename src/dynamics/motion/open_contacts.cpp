@@ -7,8 +7,6 @@ namespace spall::cpu {
 namespace {
 
 constexpr std::size_t gap_batches_per_task = 32;
-/// Gaps are looked at no less often than a heap of loose bodies is ever swept, and at least every fourth substep.
-constexpr float longest_interval = 4;
 
 } // namespace
 
@@ -19,7 +17,7 @@ void OpenContacts::fill(const Group& group, std::size_t body_count) {
     members_.clear();
     free_from_.assign(open.empty() ? 0 : body_count, 0);
     first_with_room_ = 0;
-    interval_ = static_cast<int>(law::clamp(1 / (group.substep() * law::greatest_loose_rate), 1, longest_interval));
+    interval_ = law::watch_interval(group.substep());
     gaps_.resize((open.size() + batch_width - 1) / batch_width);
     parallel_each(group.tasks, gaps_.size(), gap_batches_per_task, [&](std::size_t index) {
         GapBatch& batch = gaps_[index] = {};

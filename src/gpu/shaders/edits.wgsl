@@ -166,10 +166,8 @@ fn edit_ties(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // A joint's point is given in its first body's frame.
-@compute @workgroup_size(GROUP)
-fn read_ties(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= params.tie_count { return; }
-    let tie = &ties[id.x];
+fn reading_of(index: u32) -> Reading {
+    let tie = &ties[index];
     var load = Spatial();
     if tie.state == INTACT { load = tie.load; }
     if tie.state == JOINT { load = tie.plastic; }
@@ -180,6 +178,21 @@ fn read_ties(@builtin(global_invocation_id) id: vec3u) {
                             other.position + turn(other.rotation, tie.position_b) - poses[tie.a].position);
         point = select(0.5 * (point + second), second, tie.law.rule.kind == joint_slider);
     }
-    readings[id.x] =
-        Reading(load.linear, length(tie.plastic.angular) * tie.law.strength.ductile, load.angular, tie.work, point);
+    return Reading(load.linear, length(tie.plastic.angular) * tie.law.strength.ductile, load.angular, tie.work, point);
+}
+
+@compute @workgroup_size(GROUP)
+fn read_ties(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < params.tie_count { readings[id.x] = reading_of(id.x); }
+}
+
+// These two answer for the slots of a list of edits.
+@compute @workgroup_size(GROUP)
+fn gather_readings(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < edits[0].slot { found_readings[id.x] = reading_of(edits[id.x + 1u].slot); }
+}
+
+@compute @workgroup_size(GROUP)
+fn gather_poses(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < edits[0].slot { found_poses[id.x] = poses[edits[id.x + 1u].slot]; }
 }

@@ -132,6 +132,7 @@ const HELD = 32u;
 const UNSETTLING = 64u;
 const STOPPED = 128u;
 const LED = 256u; // A heap, by a moving kinematic body.
+const BY_SLEEPER = 512u; // A contact island that has a contact with one.
 
 struct Params {
     gravity: vec3f, dt: f32,
@@ -180,7 +181,7 @@ struct Body {
 // in the next substep, which is a warm start without a pass over them.
 struct Mover {
     velocity: vec3f, inverse_mass: f32,
-    spin: vec3f, splits: f32,
+    spin: vec3f, splits: f32,      // Among its links in the spare colour.
     added: Spatial,
     travel: Spatial,
     inverse_inertia: Tensor,
@@ -265,8 +266,9 @@ struct Node {
     shift: Spatial, sag: Spatial, // What the last solve found, and what all have while it settles.
     kick: Spatial, shown: Spatial, // An edit's impulse, and the velocity that stands in for `blow`.
     pressing: f32, unsteady: f32, marks: u32, reach: f32,
-    taut: f32, live_time: f32,
+    taut: f32, live_time: f32, old_threat_energy: f32, old_rate: f32,
     member: u32, key: u32, listed: u32, rebuilt: u32,
+    found: u32, // The member as regrouping found them, in no order.
 }
 
 // The dynamic bodies that intact bonds hold together, as `cpu::Island`.
@@ -336,3 +338,5 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 // Other views of the same buffers. No kernel may use both views of one.
 @group(0) @binding(14) var<storage, read_write> manifold_quads: array<vec4u>;
 @group(0) @binding(15) var<storage, read_write> history_quads: array<vec4u>;
+@group(0) @binding(27) var<storage, read_write> found_poses: array<Pose>;
+@group(0) @binding(27) var<storage, read_write> found_readings: array<Reading>;

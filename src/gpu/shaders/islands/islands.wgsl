@@ -8,20 +8,27 @@ fn island_changed(tie: u32) {
     raise_to(REGROUP_DUE, 1u);
 }
 
-// Islands that split share out their old range of places. Once bonds have been added, which an argument of 1 tells,
-// all the places are given out anew.
+// The arguments of `start_regrouping` and `build_islands`, as in `Regrouping`.
+const SPLIT = 0u;
+const ANEW = 1u;
+
+// Islands that split share out their old range of places. Once bonds have been added, all are given out anew.
 @compute @workgroup_size(GROUP)
 fn start_regrouping(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
     if id.x == 0u { atomicStore(&atoms[ISLAND_COUNT], 0u); }
     let body = &bodies[id.x];
     let node = &nodes[id.x];
-    let anew = argument.x == 1u;
+    let anew = argument.x == ANEW;
     let networked = (body.flags & NETWORKED) != 0u;
     let due = is_dynamic(id.x) && (bodies[body.island].changed != 0u || (anew && networked));
     let damaged = due && networked && islands[body.island].damaged != 0u;
     body.flags = (body.flags & ~(REGROUPING | DAMAGED)) | select(0u, REGROUPING, due) | select(0u, DAMAGED, damaged);
     if due { node.live_time = select(0.0, renewed_live_time(body.island), networked); }
+    if due && networked {
+        node.old_threat_energy = islands[body.island].threat_energy;
+        node.old_rate = islands[body.island].rate;
+    }
     if anew { node.range_start = 0u; }
     if !has_flag(id.x, WAS_BONDED) {
         node.near = 0u;
@@ -44,6 +51,7 @@ fn join_islands(@builtin(global_invocation_id) id: vec3u) {
 const IS_ANCHORED = 1u;
 const IS_JOINTED = 2u;
 const IS_NEWBORN = 4u;
+const ONE_BOND = 8u;
 
 @compute @workgroup_size(GROUP)
 fn count_members(@builtin(global_invocation_id) id: vec3u) {
@@ -54,6 +62,7 @@ fn count_members(@builtin(global_invocation_id) id: vec3u) {
     let root = root_of(id.x);
     var flags = body.flags & ~(NETWORKED | JOINTED);
     var found = 0u;
+    var owned = 0u;
     for (var i = graph[id.x].x; i < graph[id.x].y; i++) {
         let tie = &ties[graph[i].x >> 1u];
         if tie.state == JOINT {
@@ -63,10 +72,12 @@ fn count_members(@builtin(global_invocation_id) id: vec3u) {
         if tie.state == CRACKED { flags |= WAS_BONDED; }
         if tie.state != INTACT { continue; }
         flags |= NETWORKED | WAS_BONDED;
+        owned += u32(owns_bond(graph[i], is_dynamic(graph[i].y)));
         found |= select(IS_ANCHORED, 0u, is_dynamic(graph[i].y))
             | select(0u, IS_NEWBORN, (tie.marks & UNSETTLED) != 0u);
     }
     set_bits(params.anchors + root, found);
+    if owned > 0u { atomicAdd(&atoms[params.anchors + root], owned * ONE_BOND); }
     body.flags = flags;
     body.island = root;
     body.clan = root;
@@ -83,6 +94,9 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
     var island = Island();
     island.count = counter(params.tallies + id.x);
     island.first = nodes[id.x].range_start + atomicAdd(&atoms[params.cursors + nodes[id.x].range_start], island.count);
+    island.bond_count = found / ONE_BOND;
+    island.threat_energy = nodes[id.x].old_threat_energy;
+    island.rate = nodes[id.x].old_rate;
     island.anchored = found & IS_ANCHORED;
     island.jointed = found & IS_JOINTED;
     island.newborn = found & IS_NEWBORN;
@@ -96,7 +110,10 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
 fn fill_islands(@builtin(global_invocation_id) id: vec3u) {
     if !is_regrouping(id.x) || !has_flag(id.x, NETWORKED) { return; }
     let first = islands[bodies[id.x].island].first;
-    nodes[first + tables[params.ranks + id.x].x].member = id.x;
+    let place = &nodes[first + tables[params.ranks + id.x].x];
+    place.member = id.x;
+    place.found = id.x;
+    place.key = nodes[id.x].near;
     nodes[id.x].range_start = first;
     nodes[id.x].sag = Spatial();
 }
@@ -135,14 +152,26 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let index = group.x + group.y * ROW;
     if agreed_that(index >= counter(REBUILDING)) { return; }
     let team = team_for(agreed(nodes[index].rebuilt));
-    sort_members(team);
+    if agreed_that(argument.x != ANEW && (team.count > TILE || islands[team.root].live_time > 0.0)) {
+        inherit_order(team);
+    } else {
+        sort_members(team);
+    }
+    var mass = 0.0;
+    for (var i = thread; i < team.count; i += TEAM) {
+        nodes[member(team, i)].near = i + 1u;
+        mass += bodies[member(team, i)].mass;
+    }
+    mass = team_sum(vec4f(mass)).x;
+    if thread == 0u { islands[team.root].mass = mass; }
+    // One team would be slow to read all of a large island's bonds. It keeps the figures of what it split from, whose
+    // weakest bond was no stronger.
+    if agreed_that(argument.x == SPLIT && team.count > 2u * TILE) { return; }
     for (var i = thread; i < RATE_STEPS; i += TEAM) { atomicStore(&rate_counts[i], 0u); }
-    // The mass; then the bonds' number, their area, and how many of them give in hits.
+    // The bonds' number, their area, and how many of them give in hits.
     var sums = vec4f();
     for (var i = thread; i < team.count; i += TEAM) {
         let slot = member(team, i);
-        nodes[slot].near = i + 1u;
-        sums.x += bodies[slot].mass;
         for (var k = graph[slot].x; k < graph[slot].y; k++) {
             if !owns_bond(graph[k], is_dynamic(min(graph[k].y, still_slot()))) { continue; }
             sums += vec4f(0.0, 1.0, quarter_area(graph[k].x >> 1u), f32(1u - ties[graph[k].x >> 1u].law.rigid_in_hits));
@@ -162,9 +191,7 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     energy = team_least(vec4f(energy)).x;
     if thread != 0u { return; }
     let island = &islands[team.root];
-    island.mass = sums.x;
-    island.bond_count = u32(sums.y);
-    island.threat_energy = threat_energy(energy, sums.x, is_small(team.root) && sums.w > 0.0);
+    island.threat_energy = threat_energy(energy, mass, is_small(team.root) && sums.w > 0.0);
     island.rate = median_rate();
 }
 

@@ -76,6 +76,50 @@ fn halve_runs(count: u32, size: u32) {
     }
 }
 
+var<workgroup> held_places: array<atomic<u32>, TEAM>;
+
+// The sum of `count` over the threads before this one, and over all.
+fn team_prefix(count: u32) -> vec2u {
+    let thread = thread_in_team;
+    var sum = count;
+    for (var stride = 1u; stride < TEAM; stride *= 2u) {
+        tile_members[thread].x = sum;
+        workgroupBarrier();
+        if thread >= stride { sum += tile_members[thread - stride].x; }
+        workgroupBarrier();
+    }
+    tile_members[thread].x = sum;
+    workgroupBarrier();
+    return vec2u(sum - count, tile_members[TEAM - 1u].x);
+}
+
+// Part of an island keeps the order that it had there, which is nearly as compact as a new one and far cheaper. Each
+// member's rank is the number of bits below its own, in a map of the old places.
+fn inherit_order(team: Team) {
+    let thread = thread_in_team;
+    var ranked = 0u;
+    for (var low = 1u; agreed_that(ranked < team.count && low <= params.body_count); low += 32u * TEAM) {
+        atomicStore(&held_places[thread], 0u);
+        workgroupBarrier();
+        for (var i = thread; i < team.count; i += TEAM) {
+            let place = nodes[team.first + i].key - low;
+            if place < 32u * TEAM { atomicOr(&held_places[place / 32u], 1u << (place % 32u)); }
+        }
+        workgroupBarrier();
+        let below = team_prefix(countOneBits(atomicLoad(&held_places[thread])));
+        tile_members[thread].y = ranked + below.x;
+        workgroupBarrier();
+        for (var i = thread; i < team.count; i += TEAM) {
+            let place = nodes[team.first + i].key - low;
+            if place >= 32u * TEAM { continue; }
+            let lower = atomicLoad(&held_places[place / 32u]) & ((1u << (place % 32u)) - 1u);
+            nodes[team.first + tile_members[place / 32u].y + countOneBits(lower)].member = nodes[team.first + i].found;
+        }
+        ranked += below.y;
+    }
+    team_sync();
+}
+
 fn sort_members(team: Team) {
     var low = vec3f(HUGE);
     var high = vec3f(-HUGE);

@@ -37,10 +37,20 @@ const BOND_RATE_UNIT = 1024.0;
 const COLOURED = 16u;
 const IS_BOND = 32u;
 const IS_IDLE = 64u;
+const IS_OPEN_CONTACT = 128u;
 
 fn movable(slot: u32) -> u32 {
     if slot == NONE || !is_dynamic(slot) || bodies[slot].mover == still_slot() { return NONE; }
     return bodies[slot].mover;
+}
+
+// A bounce must be seen coming, so no contact with restitution is left open. Nor is one that a settling stack closes.
+fn stays_open(index: u32) -> bool {
+    return manifolds[index].speed == 0.0 && !is_touching(manifolds[index]) && !can_bounce(index);
+}
+
+fn can_bounce(index: u32) -> bool {
+    return max(bodies[manifolds[index].a].restitution, bodies[manifolds[index].b].restitution) > 0.0;
 }
 
 // Joints have first claim to a colour, then contacts that will be hit, then those that bear a load.
@@ -49,7 +59,8 @@ fn link_ends(link: u32) -> vec4u {
         let m = &manifolds[link];
         let rank = select(u32(sum4(m.forces) > 0.0 || m.speed > 0.0), 2u, m.speed > bouncing_speed);
         let key = (scramble(m.part_a * 0x3c6ef35fu + m.part_b) >> 2u) | (rank << 30u);
-        return vec4u(movable(m.a), movable(m.b), key, m.marks & COLOUR_MARKS);
+        return vec4u(movable(m.a), movable(m.b), key,
+                     select(m.marks & COLOUR_MARKS, IS_OPEN_CONTACT | COLOURED | SPARE, stays_open(link)));
     }
     let index = link - counter(MANIFOLD_COUNT);
     let tie = &ties[index];
@@ -127,6 +138,7 @@ fn add_contact_demand(index: u32, root: u32) -> f32 {
         let ratio = select(1.0, max(a.mass * b.inverse_mass, b.mass * a.inverse_mass), both_move);
         wanted = max(wanted, arrival_rate(m.speed, ratio, m.thickness));
     }
+    if has_flag(m.a, ASLEEP) || has_flag(m.b, ASLEEP) { signal(root, BY_SLEEPER); }
     raise_float(word_of(WANTED, root), wanted);
     raise_float(word_of(ARRIVAL, root), m.speed);
     raise_float(word_of(HEAVIEST, root), max(a.mass, b.mass));
@@ -186,11 +198,13 @@ fn add_island_demands(@builtin(workgroup_id) group: vec3u, @builtin(local_invoca
     let team = team_for(first);
     let bond_count = f32(islands[first].bond_count);
     let links = 2.0 * bond_count / f32(team.count);
-    var sums = vec4f(); // Of the squares of spins, and of needed rates.
+    var sums = vec4f(); // Of the squares of spins, and of needed rates; then the numbers of each.
     var most = vec4f(); // Of wanted and true rates, and of masses.
-    for (var i = thread; i < team.count; i += TEAM) {
+    // A sample will do for a large one, which can afford nothing that it merely wants.
+    let stride = 1u + team.count / (2u * u32(small_island));
+    for (var i = thread * stride; i < team.count; i += TEAM * stride) {
         let slot = member(team, i);
-        sums.x += dot(movers[slot].spin, movers[slot].spin);
+        sums += vec4f(dot(movers[slot].spin, movers[slot].spin), 0.0, 1.0, 0.0);
         most.z = max(most.z, movers[slot].mass);
         for (var k = graph[slot].x; k < graph[slot].y; k++) {
             let other = min(graph[k].y, still_slot());
@@ -201,7 +215,7 @@ fn add_island_demands(@builtin(workgroup_id) group: vec3u, @builtin(local_invoca
             let pace =
                 bond_pace((acceleration_of(slot, force, torque) + acceleration_of(other, force, torque)) * links);
             let inverse_mass = movers[slot].inverse_mass + movers[bodies[other].mover].inverse_mass;
-            sums.y += pace.needed;
+            sums += vec4f(0.0, pace.needed, 0.0, 1.0);
             most = max(most, vec4f(pace.wanted,
                 rate_for_stiffness(tie.stiffness.linear.x * dynamic_modulus, inverse_mass * links), 0.0, 0.0));
         }
@@ -210,11 +224,11 @@ fn add_island_demands(@builtin(workgroup_id) group: vec3u, @builtin(local_invoca
     most = team_greatest(most);
     if thread != 0u { return; }
     let root = root_of(first);
-    let rate = min(max(islands[first].rate, sums.y / bond_count), greatest_rate);
+    let rate = min(max(islands[first].rate, sums.y / max(sums.w, 1.0)), greatest_rate);
     atomicAdd(&atoms[word_of(BONDS, root)], islands[first].bond_count);
     atomicAdd(&atoms[word_of(BOND_RATES, root)], u32(round(bond_count * rate / BOND_RATE_UNIT)));
     atomicAdd(&atoms[word_of(BREAKING_RATES, root)], u32(round(bond_count * islands[first].rate / BOND_RATE_UNIT)));
-    raise_float(word_of(SPIN, root), sqrt(sums.x / f32(team.count)));
+    raise_float(word_of(SPIN, root), sqrt(sums.x / sums.z));
     raise_float(word_of(WANTED, root), max(most.x, islands[first].rate));
     raise_float(word_of(TRUE_RATE, root), most.y);
     raise_float(word_of(HEAVIEST, root), most.z);
@@ -254,6 +268,12 @@ const CLASSES = 50u * STAGE_CLASSES;
 // Islands join a team until it has this much work.
 const TEAM_WORK = 256u;
 
+// However small an island is, each of its substeps takes the card tens of microseconds. The last few awake pieces of a
+// heap would spend many on the fine balance that a calm arch wants, so they get no more than live bonds need.
+fn allowed_rate(root: u32, time: f32) -> f32 {
+    return select(far_limit, live_substeps / time, is_signalled(root, BY_SLEEPER) && sum_at(JOINTS, root) == 0.0);
+}
+
 fn class_of(substeps: u32, stage: u32) -> u32 {
     return (2u * firstLeadingBit(substeps) + countOneBits(substeps) - 1u) * STAGE_CLASSES
         + firstLeadingBit(2u * stage + 1u);
@@ -265,7 +285,7 @@ fn schedule_islands(@builtin(global_invocation_id) id: vec3u) {
     let demand = demand_of(id.x);
     let time = float_at(SLICE_TIME);
     let given = substeps_given(demand, f32(counter(MODEST_WORK)), time, params.effort, length(params.gravity),
-                               far_limit);
+                               allowed_rate(id.x, time));
     let substeps = u32(given.count);
     let tied = sum_at(BONDS, id.x) + sum_at(JOINTS, id.x) > 0.0;
     let stage = select(0u, u32(substeps_per_stage(time / f32(substeps), demand.spin)), tied);
@@ -279,7 +299,7 @@ fn schedule_islands(@builtin(global_invocation_id) id: vec3u) {
     }
     // A host that cannot wait may have recorded too few passes. A team is then slower, but as true.
     if work > WIDE_ISLAND
-        && (substeps <= params.wide_substeps || (work > 16u * WIDE_ISLAND && params.wide_substeps > 0u)) {
+        && (substeps <= params.wide_substeps || (work > 40u * WIDE_ISLAND && params.wide_substeps > 0u)) {
         raise_to(WIDE_SUBSTEPS, substeps);
         if tied { raise_to(WIDE_STAGE, ~stage); }
         atomicStore(&atoms[word_of(CLASS, id.x)], NONE);

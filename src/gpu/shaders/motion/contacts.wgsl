@@ -1,7 +1,7 @@
 // The contacts of the motion solve. Their geometry is linearised once for a slice.
 
 // The fields of a contact's row.
-const CONTACT_ENDS = 0u;   // Its movers, its manifold and its number of points.
+const CONTACT_ENDS = 0u;   // Its movers, its manifold and its number of points, which may be marked OPEN.
 const NORMAL = 1u;         // With the friction.
 const ARM_A = 2u;          // To the centre of pressure, with the radius of twisting.
 const ARM_B = 3u;          // With the radius of rolling.
@@ -16,6 +16,8 @@ const CREPT = 12u;
 const RUBBING = 13u;       // Sliding, then rolling.
 const TWISTING = 14u;      // Then the sum of its bounces.
 const CONTACT_FIELDS = 15u;
+
+const OPEN = 8u;
 
 fn weaker_of(m: Manifold) -> u32 { return select(m.b, m.a, bodies[m.a].strength < bodies[m.b].strength); }
 
@@ -55,7 +57,9 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     if entry.x == NONE { return; }
     let row = row_start(place_of(entry), CONTACT_FIELDS);
     let m = manifolds[id.x];
-    manifolds[id.x].marks = (m.marks & ~COLOUR_MARKS) | (entry.x % BINS - CONTACT_BINS);
+    let open = entry.x % BINS == OPEN_BIN;
+    let colour = select(entry.x % BINS - CONTACT_BINS, SPARE, open);
+    manifolds[id.x].marks = (m.marks & ~COLOUR_MARKS) | colour;
     let pair = vec2u(bodies[m.a].mover, bodies[m.b].mover);
     let a = &movers[pair.x];
     let b = &movers[pair.y];
@@ -83,7 +87,9 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     // A sleeper's give still counts. If it were pushed out, it would come back as a kick when the sleeper wakes.
     let inverse_mass = select(a.inverse_mass, reciprocal(bodies[m.a].free_mass), has_flag(m.a, ASLEEP))
         + select(b.inverse_mass, reciprocal(bodies[m.b].free_mass), has_flag(m.b, ASLEEP));
-    let explained = m.dent + contact_slop(m.thickness) + contact_give(force * h, inverse_mass, h);
+    let split = a.inverse_mass * max(a.splits - 1.0, 0.0) + b.inverse_mass * max(b.splits - 1.0, 0.0);
+    let explained = m.dent + contact_slop(m.thickness)
+        + contact_give(force * h, inverse_mass + select(0.0, split, colour == SPARE), h);
     // Positions are floats too, and are rounded by more the further out they are.
     let noise = gap_noise * bodies[m.b].reach + 2.4e-7 * largest(abs(position));
     let gaps = gaps_of(m);
@@ -100,23 +106,28 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     let rolling_radius = rolls
         * seat_radius(resistance, rolling_diameter(m), m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
     let rubbing = to_axes(axes, Spatial(m.friction_force * h, m.friction_torque * h));
-    put_row_words(row, CONTACT_ENDS, vec4u(pair, id.x, m.count));
+    put_row_words(row, CONTACT_ENDS, vec4u(pair, id.x, m.count | select(0u, OPEN, open)));
     put_row(row, NORMAL, vec4f(m.normal, sqrt(bodies[m.a].friction * bodies[m.b].friction)));
     put_row(row, ARM_A, vec4f(arm_a, max(centre.w, rolling_radius)));
     put_row(row, ARM_B, vec4f(arm_b, rolling_radius));
     put_row(row, POINTS_Y, axes.y * offsets);
     put_row(row, POINTS_Z, axes.z * offsets);
     put_row(row, GAPS, select(min(gaps, vec4f()), gaps, gaps > vec4f(noise)));
-    put_row(row, PUSHES, vec4f(push_out(overlaps.x), push_out(overlaps.y), push_out(overlaps.z), push_out(overlaps.w)));
+    var pushes = vec4f(push_out(overlaps.x), push_out(overlaps.y), push_out(overlaps.z), push_out(overlaps.w));
+    if a.inverse_mass > 0.0 && b.inverse_mass > 0.0 {
+        let heap = movers[a.root].velocity;
+        pushes *= push_share(max(dot(b.velocity - heap, m.normal), dot(heap - a.velocity, m.normal)));
+    }
+    put_row(row, PUSHES, pushes);
     put_row(row, CRUSHING, vec4f(crushing.base, crushing.slope, crushing.curve, crushing.most));
     put_row(row, CRUSHING + 1u,
             vec4f(crushing.spring_back, crushing.bottom, inverse_push_limit_of(max(a.mass, b.mass), inverse_mass, h),
                   max(bodies[m.a].restitution, bodies[m.b].restitution)));
     put_row(row, TOTALS, vec4f(slip_rate.yz, 0.0, 0.0));
     put_row(row, IMPULSES, m.forces * h);
-    put_row(row, CREPT, m.crept * h);
-    put_row(row, RUBBING, vec4f(rubbing.linear.yz, rubbing.angular.yz * rolls));
-    put_row(row, TWISTING, vec4f(rubbing.angular.x, 0.0, 0.0, 0.0));
+    put_row(row, CREPT, m.crept * h * select(1.0, 1.0 - creep_share(step.slice), open));
+    put_row(row, RUBBING, vec4f(rubbing.linear.yz, rubbing.angular.yz * rolls) * f32(!open));
+    put_row(row, TWISTING, vec4f(rubbing.angular.x * f32(!open), 0.0, 0.0, 0.0));
 }
 
 // A contact and its two ends, with what it has done to their velocities in this sweep.
@@ -219,10 +230,26 @@ fn solve_contact(row: u32, step: Substep, p: ptr<function, Pressing>) -> bool {
     return true;
 }
 
+// An open contact takes no share of its bodies' mass until it is about to close, and acts from the substep after.
+fn watch_gap(row: u32, step: Substep, p: Pressing) {
+    let pair = row_words(row, CONTACT_ENDS);
+    let arriving = pressing_part(p.axes, relative_motion(p.a.velocity, p.arm_a, p.b.velocity, p.arm_b));
+    let speeds = arriving.x + row_at(row, POINTS_Z) * arriving.y - row_at(row, POINTS_Y) * arriving.z;
+    if all(gaps_now(row, p) + speeds * (f32(watch_interval(step.length) + 2) * step.length) >= vec4f()) { return; }
+    put_row_words(row, CONTACT_ENDS, vec4u(pair.xyz, pair.w & ~OPEN));
+    if p.a.mobility.inverse_mass > 0.0 { atomicAdd(&atoms[word_of(SPARE_COUNT, pair.x)], 1u); }
+    if p.b.mobility.inverse_mass > 0.0 { atomicAdd(&atoms[word_of(SPARE_COUNT, pair.y)], 1u); }
+}
+
 fn sweep_contact(place: u32, step: Substep, kind: u32, spare: bool) {
     let row = row_start(place, CONTACT_FIELDS);
     let pair = row_words(row, CONTACT_ENDS);
+    if pair.w >= OPEN && (kind == WARM_START || step.index % u32(watch_interval(step.length)) != 0u) { return; }
     var p = pressing_at(row, step, spare);
+    if pair.w >= OPEN {
+        watch_gap(row, step, p);
+        return;
+    }
     if kind == WARM_START {
         let impulses = row_at(row, IMPULSES);
         let rubbed = row_at(row, RUBBING);
@@ -276,13 +303,14 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
     let opened = -least_gap(m) - overlap;
     let crushed = row_at(row, TOTALS).w > 0.0;
     let thinner = select(m.b, m.a, is_dynamic(m.a) && bodies[m.a].thickness < bodies[m.b].thickness);
+    let pinned = select(weaker_of(m), thinner, has_flag(thinner, MAY_FLATTEN));
     if crushed && overlap >= bodies[weaker_of(m)].crushed_depth
         && has_crushed(crushing_in(row), overlap, crept, m.speed, step.length) {
         signal(weaker_of(m), CRUSHED);
-    } else if has_flag(thinner, MAY_FLATTEN)
-        && is_flattened(overlap, bodies[thinner].thickness, bodies[thinner].section,
-                        sum4(m.crept) / bodies[thinner].mass, opened / time) {
-        signal(thinner, CRUSHED);
+    } else if has_flag(pinned, MAY_FLATTEN)
+        && is_flattened(overlap, bodies[pinned].thickness, has_flag(pinned, ONE_PART), bodies[pinned].section,
+                        sum4(m.crept) / bodies[pinned].mass, opened / time) {
+        signal(pinned, CRUSHED);
     }
     let push = largest4(row_at(row, PUSHES));
     if is_bedded(crushed, bodies[weaker_of(m)].section, push, opened / time) { return overlap; }

@@ -9,6 +9,8 @@ const BODY_BIN = 0u;
 const BOND_BIN = 1u;
 const JOINT_BINS = 2u;
 const CONTACT_BINS = JOINT_BINS + SPARE + 1u;
+// Open contacts are of the spare colour, but lie together, in the bin of one that no contact takes.
+const OPEN_BIN = CONTACT_BINS + SPARE - 1u;
 const BOUNCE_BIN = CONTACT_BINS + SPARE + 1u;
 const BINS = BOUNCE_BIN + 1u;
 
@@ -58,14 +60,13 @@ fn bin_of(item: u32) -> u32 {
     if (link.w & IS_IDLE) != 0u { return NONE; }
     let first = movers[min(link.x, link.y)].group * BINS;
     if (link.w & IS_BOND) != 0u { return first + BOND_BIN; }
+    if (link.w & IS_OPEN_CONTACT) != 0u { return first + OPEN_BIN; }
     let colour = link.w & COLOUR_MARKS;
     for (var end = 0u; end < 2u && colour == SPARE; end++) {
         if link[end] != NONE { atomicAdd(&atoms[word_of(SPARE_COUNT, link[end])], 1u); }
     }
     if item >= counter(MANIFOLD_COUNT) { return first + JOINT_BINS + colour; }
-    if max(bodies[manifolds[item].a].restitution, bodies[manifolds[item].b].restitution) > 0.0 {
-        raise_to(params.bins + first + BOUNCE_BIN, 1u);
-    }
+    if can_bounce(item) { raise_to(params.bins + first + BOUNCE_BIN, 1u); }
     return first + CONTACT_BINS + colour;
 }
 
@@ -130,11 +131,12 @@ fn allocate_groups(@builtin(global_invocation_id) id: vec3u) {
         own.contacts[colour] = counter(first + CONTACT_BINS + colour);
     }
     own.joints[SPARE + 1u] = of_joints.y;
+    own.contacts[SPARE] = own.contacts[SPARE - 1u];
     own.contacts[SPARE + 1u] = of_contacts.y;
     own.bodies = of_bodies.xy;
     own.bonds = of_bonds.xy;
     own.joint_colours = of_joints.z;
-    own.contact_colours = of_contacts.z;
+    own.contact_colours = (of_contacts.z & CONTACT_COLOURS) | (u32(of_contacts.z > CONTACT_COLOURS) << SPARE);
     own.bounces = counter(first + BOUNCE_BIN);
     own.time = float_at(SLICE_TIME);
     own.now = 0u;

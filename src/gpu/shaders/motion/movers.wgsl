@@ -7,7 +7,6 @@ fn new_mover(lump: Lump, load: Spatial, damping: vec2f) -> Mover {
     mover.spin = lump.velocity.angular * select(kept.y, 1.0, damping.y == 0.0);
     mover.centre = lump.centre;
     mover.rotation = NO_TURN;
-    mover.splits = 1.0;
     mover.group = NONE;
     if lump.mass > 0.0 {
         mover.mass = lump.mass;

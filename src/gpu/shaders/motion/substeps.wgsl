@@ -19,17 +19,18 @@ fn ends_stage(step: Substep) -> bool {
 
 // One end of a link. In the spare colour it answers as a share of its mass would (Tonge et al., 2012).
 struct End { velocity: Spatial, added: Spatial, travel: Spatial, mobility: Mobility, share: f32 }
+const UNSHARED = 0.0;
 
 // A kinematic body is shared among groups, so its travel by `time` is worked out afresh.
 fn end_of(slot: u32, time: f32, spare: bool) -> End {
     let mover = &movers[slot];
     let velocity = spatial_sum(Spatial(mover.velocity, mover.spin), mover.added);
-    let splits = select(1.0, mover.splits, spare);
+    let splits = select(1.0, max(mover.splits, 1.0), spare);
     let inverse = mover.inverse_inertia;
     return End(velocity, mover.added,
                spatial_select(mover.travel, spatial_scaled(velocity, time), mover.inverse_mass == 0.0),
                Mobility(mover.inverse_mass * splits, Tensor(inverse.diagonal * splits, inverse.across * splits)),
-                   1.0 / splits);
+               select(UNSHARED, 1.0 / splits, spare));
 }
 
 // Split changes of velocity are summed in fixed point: a coarse word for each component, and a fine one.
@@ -41,7 +42,7 @@ fn add_split(slot: u32, first: u32, change: vec3f) {
     let fine = vec3i(round((change * COARSE_STEPS - coarse) * FINE_STEPS));
     for (var i = 0u; i < 3u; i++) {
         if coarse[i] != 0.0 { atomicAdd(&atoms[word_of(first + i, slot)], bitcast<u32>(i32(coarse[i]))); }
-        atomicAdd(&atoms[word_of(first + 3u + i, slot)], bitcast<u32>(fine[i]));
+        if fine[i] != 0 { atomicAdd(&atoms[word_of(first + 3u + i, slot)], bitcast<u32>(fine[i])); }
     }
 }
 
@@ -57,7 +58,7 @@ fn take_splits(slot: u32, first: u32) -> vec3f {
 
 fn add_velocity(slot: u32, end: End, change: Spatial) {
     if end.mobility.inverse_mass == 0.0 { return; }
-    if end.share == 1.0 {
+    if end.share == UNSHARED {
         movers[slot].added = spatial_sum(end.added, change);
     } else {
         add_split(slot, CLAIMS, change.linear * end.share);
@@ -65,10 +66,15 @@ fn add_velocity(slot: u32, end: End, change: Spatial) {
     }
 }
 
+// It also makes room for the contacts that have closed.
 fn absorb_splits(slot: u32) {
-    if movers[slot].splits == 1.0 { return; }
-    movers[slot].added = spatial_sum(movers[slot].added,
-                                     Spatial(take_splits(slot, CLAIMS), take_splits(slot, CLAIMS + 6u)));
+    let splits = counter(word_of(SPARE_COUNT, slot));
+    if splits == 0u { return; }
+    let mover = &movers[slot];
+    let change = Spatial(take_splits(slot, CLAIMS), take_splits(slot, CLAIMS + 6u));
+    // Until its first, the words hold what the colouring left.
+    if mover.splits > 0.0 { mover.added = spatial_sum(mover.added, change); }
+    mover.splits = f32(splits);
 }
 
 fn pull_row(position: u32) -> u32 { return params.pulls + 2u * position; }
@@ -89,11 +95,7 @@ fn fill_movers(@builtin(global_invocation_id) id: vec3u) {
     if mover.links > 0.0 { range = graph[id.x]; }
     solver_rows[params.members + place] = vec4u(id.x, range, 0u);
     for (var i = pull_row(range.x); i < pull_row(range.y); i++) { solver_rows[i] = vec4u(); }
-    let splits = counter(word_of(SPARE_COUNT, id.x));
-    if splits > 1u {
-        mover.splits = f32(splits);
-        for (var i = 0u; i < 12u; i++) { atomicStore(&atoms[word_of(CLAIMS + i, id.x)], 0u); }
-    }
+    absorb_splits(id.x);
     for (var i = 0u; i < 6u && mover.root == id.x; i++) { atomicStore(&atoms[word_of(STOPS + i, id.x)], 0u); }
     let step = substep_of(0u, groups[mover.group].substeps, groups[mover.group].stage);
     if mover.root == id.x { atomicStore(&atoms[word_of(SUBSTEPS, id.x)], step.count); }
@@ -200,7 +202,6 @@ fn sweep_in_team(joint_colours: u32, contact_colours: u32, step: Substep, kind: 
         for (var i = team_group.joints[colour] + thread_in_team; WITH_JOINTS && i < joints_end; i += TEAM) {
             sweep_joint(i, step, select(kind, SOLVE_AGAIN, leg == 1u), colour == SPARE);
         }
-        // A mover with one link in the spare colour is not split, so no two threads write it.
         let contacts_end = select(0u, team_group.contacts[colour + 1u], leg == 2u);
         for (var i = team_group.contacts[colour] + thread_in_team; i < contacts_end; i += TEAM) {
             sweep_contact(i, step, kind, colour == SPARE);

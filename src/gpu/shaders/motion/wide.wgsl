@@ -41,7 +41,7 @@ fn strain_wide(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
 fn sweep_wide(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
     let colour = argument.x % 16u;
     let now = groups[WIDE].now;
-    if id.x == 0u && argument.x == 16u * SOLVE { groups[WIDE].next = now + 1u; }
+    if id.x == 0u && argument.x == 16u * SOLVE + SPARE { groups[WIDE].next = now + 1u; }
     if !is_due(now) { return; }
     for (var i = groups[WIDE].contacts[colour] + id.x; i < groups[WIDE].contacts[colour + 1u]; i += size.x * GROUP) {
         sweep_contact(i, wide_substep(now), argument.x / 16u, colour == SPARE);
