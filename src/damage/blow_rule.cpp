@@ -72,7 +72,7 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
                     .def = {.pieces = blow.cells,
                             .material = parent.material,
                             .pattern = def.pattern.value_or(pattern_for(parent)),
-                            .seed = record->seed,
+                            .seed = record->cuts_alike ? 1 : record->seed,
                             .impact = blow.point + parent.mass.centre,
                             .direction = normalized(blow.impulse),
                             .grain = parent.grain,
@@ -81,9 +81,9 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
                     .energy = blow.energy};
 }
 
-Result<BodyCut> cut_at_once(const Target& target, CutOrder order) {
+Result<BodyCut> cut_at_once(Target& target, BodyId body, CutOrder order) {
     order.def.tasks = target.settings().tasks;
-    return cut_body(std::move(order));
+    return target.destructible(body.index)->cuts_alike ? target.recent_cuts().cut(order) : cut_body(std::move(order));
 }
 
 /// Gives no pieces if the body holds, or is cut in the background.
@@ -93,7 +93,7 @@ Result<BodyCut> strike(Target& target, BodyId body, Blow blow, const HitEvent* h
     std::optional<CutOrder> order = order_cut(target, body, blow);
     if (!order) return BodyCut{};
     if (!target.settings().cuts_in_background || (hit != nullptr && !let_pass(target, *hit, body, blow)))
-        return cut_at_once(target, *std::move(order));
+        return cut_at_once(target, body, *std::move(order));
     order->energy = blow.energy;
     SPALL_TRY(target.emit(StartCut{body, blow, *std::move(order)}));
     return BodyCut{};
@@ -159,7 +159,9 @@ Status judge_tear(Target& target, const TornPiece& torn) {
     const Vec3 sides = extent(target.type(torn.body.index).collision().bounds);
     const auto cells = std::min<std::size_t>(record->def.max_pieces, target.room_for_pieces(torn.body.index));
     if (cells < 2) return {};
-    Blow blow{.point = torn.point, .from_collision = true, .cells = static_cast<int>(cells)};
+    // From the middle of its nearer end, so that the many equal panes of a building break in few ways.
+    Blow blow{.from_collision = true, .cells = static_cast<int>(cells)};
+    blow.point[largest_axis(sides)] = std::copysign(largest(sides) / 2, torn.point[largest_axis(sides)]);
     blow.impulse[largest_axis(-sides)] = 1e-6 * target.type(torn.body.index).mass.mass;
     blow.energy = blow.cells * specimen.material.fracture_energy * specimen.volume / specimen.size;
     return shatter(target, torn.body, strike(target, torn.body, blow, nullptr), blow);
@@ -169,7 +171,7 @@ Status judge_tear(Target& target, const TornPiece& torn) {
 
 Result<BodyCut> strike_at_once(Target& target, BodyId body, Blow blow) {
     std::optional<CutOrder> order = order_cut(target, body, blow);
-    return order ? cut_at_once(target, *std::move(order)) : BodyCut{};
+    return order ? cut_at_once(target, body, *std::move(order)) : BodyCut{};
 }
 
 Status cut_in_place(Target& target, BodyId body, const Blow& blow) {

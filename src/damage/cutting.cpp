@@ -121,6 +121,23 @@ Result<BodyCut> cut_body(CutOrder order) {
     return BodyCut{};
 }
 
+Result<BodyCut> RecentCuts::cut(const CutOrder& order) {
+    constexpr std::size_t most_kept = 512;
+    // All that a blow or a `DestructibleDef` sets.
+    const auto key = [](const CutOrder& of) {
+        const FractureDef& def = of.def;
+        return std::tie(of.mesh, of.energy, def.impact, def.direction, def.pieces, def.pattern, def.seed, def.fill,
+                        def.thickness, *of.type);
+    };
+    for (const auto& [known, cut] : cuts_) {
+        if (key(known) == key(order)) return cut;
+    }
+    SPALL_TRY_ASSIGN(BodyCut cut, cut_body(order));
+    if (cuts_.size() == most_kept) cuts_.pop_front();
+    cuts_.emplace_back(order, cut);
+    return cut;
+}
+
 void BackgroundCut::start() {
 #if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
     constexpr auto policy = std::launch::deferred;

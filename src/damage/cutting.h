@@ -5,6 +5,7 @@
 
 #include <spall/fracture.h>
 
+#include <deque>
 #include <future>
 #include <mutex>
 
@@ -30,6 +31,15 @@ struct BodyCut {
 };
 
 Result<BodyCut> cut_body(CutOrder order);
+
+/// Gives an equal order the same pieces, which then share their shapes. A cache, and so no part of a world's state.
+class RecentCuts {
+public:
+    Result<BodyCut> cut(const CutOrder& order);
+
+private:
+    std::deque<std::pair<CutOrder, BodyCut>> cuts_;
+};
 
 /// Its result depends on its order alone, so snapshots share it.
 class BackgroundCut {

@@ -17,8 +17,9 @@ struct Destructible {
     double strength = 0;
     double absorbed = 0; ///< The plastic work done on it so far.
     bool cutting = false;
+    bool cuts_alike = false; ///< Its seed has no say in its cracks, so that it can share a cut with its equals.
 
-    friend SPALL_FIELDS(Destructible, def, specimen, mesh, seed, strength, absorbed, cutting);
+    friend SPALL_FIELDS(Destructible, def, specimen, mesh, seed, strength, absorbed, cutting, cuts_alike);
 };
 
 /// A hit on one body, in the frame of its centre of mass.

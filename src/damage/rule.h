@@ -39,6 +39,7 @@ public:
     virtual bool may_turn_to_dust(Slot body) const = 0;
     /// Into how many it may break now.
     virtual std::size_t room_for_pieces(Slot body) const = 0;
+    virtual RecentCuts& recent_cuts() = 0;
     virtual bool is_jointed(Slot body) const = 0;
     /// In rising order, each body that may reach into `bounds`.
     virtual std::vector<Slot> bodies_near(const Bounds& bounds) const = 0;

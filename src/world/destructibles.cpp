@@ -33,6 +33,7 @@ Status World::make_destructible(BodyId body, const DestructibleDef& def) {
         return Error{"at that temperature it is of another material; add it with add_destructible"};
     SPALL_TRY_ASSIGN(auto made, spall::make_destructible(type, def, impl_->state.destructibles_added));
     ++impl_->state.destructibles_added;
+    made.cuts_alike = bool(record.instance);
     record.destructible = std::make_shared<const Destructible>(std::move(made));
     return {};
 }

@@ -60,6 +60,7 @@ struct World::Impl final : damage::Target {
 
     BodyPlanner planner;
     PartSearch search;
+    RecentCuts cuts;
     mutable QueryIndex index;
     mutable PoseHistory history;
     mutable std::map<VehicleId, soft::SkinCache> skins;
@@ -92,6 +93,7 @@ struct World::Impl final : damage::Target {
         const BodyRecord& record = state.bodies[body];
         return !record.held && (record.instance ? breaks_under_load(state, record.instance) : record.shard);
     }
+    RecentCuts& recent_cuts() override { return cuts; }
     bool is_jointed(Slot body) const override { return state.joint_graph.holds(body + 1); }
     std::vector<Slot> bodies_near(const Bounds& bounds) const override;
     std::optional<RayHit> cast(const Ray& ray, double radius) const override;

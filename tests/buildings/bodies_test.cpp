@@ -2,8 +2,10 @@
 #include "core/algebra.h"
 #include "laws/constants.h"
 #include "recipes.h"
+#include "support/worlds.h"
 #include "text/json_reader.h"
 
+#include <spall/destructible.h>
 #include <spall/quake.h>
 #include <spall/scene.h>
 #include <spall/town_bodies.h>
@@ -421,6 +423,34 @@ TEST(BuildingBodies, MasonryIsLaidInMortarAndPartsAlongItsCourses) {
         beds += rise > 0.5 ? 1 : 0;
     }
     EXPECT_GT(beds, 20);
+}
+
+TEST(BuildingBodies, EqualPanesShareAMeshAndBreakIntoConvexShards) {
+    using namespace test;
+    const Asset asset = must(building_asset(must(Building::create(must(generate_building({.seed = 7}))))));
+    World world = cpu_world();
+    std::set<const Mesh*> meshes;
+    int panes = 0;
+    for (const BodyId body : must(world.bodies(must(world.add(asset))))) {
+        const BodyInfo pane = must(world.info(body));
+        if (pane.material->kind != MaterialKind::glass) continue;
+        ++panes;
+        meshes.insert(pane.mesh.get());
+        must(world.make_destructible(body, {.pattern = Pattern::shatter, .max_pieces = 8}));
+        const Vec3 across = normalized(extent(bounds_around(pane.mesh->positions)));
+        must(world.apply_impact(body, across.x < across.z ? Vec3{200, 0, 0} : Vec3{0, 0, 200},
+                                position_of(world, body)));
+    }
+    run(world, 1);
+    EXPECT_LT(std::ssize(meshes), panes);
+    ASSERT_GE(std::ssize(world.events().fractures), panes);
+    for (const FractureEvent& fracture : world.events().fractures) {
+        for (const BodyId shard : fracture.pieces) {
+            const Result<BodyInfo> info = world.info(shard);
+            const auto* parts = info ? std::get_if<Compound>(info->shape) : nullptr;
+            EXPECT_TRUE(parts == nullptr || parts->parts.size() == 1);
+        }
+    }
 }
 
 TEST(BuildingBodies, TakeAPieceSize) {

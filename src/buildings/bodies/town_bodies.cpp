@@ -4,6 +4,7 @@
 #include "core/algebra.h"
 #include "core/disjoint_sets.h"
 #include "core/text.h"
+#include "world/world_impl.h"
 
 #include <spall/destructible.h>
 
@@ -57,10 +58,14 @@ struct TownBodies::Impl : TownState {
     /// Of the world's debris, this town's lumps and sections, as an update finds them when it first needs to.
     std::optional<std::vector<DebrisBody>> loose;
 
+    /// Whether it is a part, a section or a lump. What becomes of bonded pieces and their shards is up to the world.
+    bool looks_after(const World& world, BodyId body) const {
+        const auto& bodies = WorldAccess::of(world).state.bodies;
+        return bodies.contains(body) && !bodies[body.index].instance && !bodies[body.index].shard &&
+               owners.contains(body);
+    }
     std::vector<DebrisBody>& loose_bodies(const World& world) {
-        const auto is_own = [&](DebrisBody entry) {
-            return owners.contains(entry.body) && !world.info(entry.body)->instance;
-        };
+        const auto is_own = [&](DebrisBody entry) { return looks_after(world, entry.body); };
         return loose ? *loose : loose.emplace(filtered(world.debris(), is_own));
     }
     Result<BodyId> add(World& world, const BodyDef& body, Part owner) {
@@ -127,9 +132,9 @@ struct TownBodies::Impl : TownState {
         radius = std::max(radius, nearest);
         for (std::size_t piece = first; piece < first + range.size(); ++piece) {
             const Vec3 home = shown.bonded->asset.pieces[piece].pose.position;
-            const Result<BodyState> state = world.state(shown.bodies[piece]);
-            if (!state || length(state->position - shown.pose * home) > standing_slack || length(home - point) > radius)
-                continue;
+            if (length(home - point) > radius) continue;
+            const auto poses = world.poses({&shown.bodies[piece], 1});
+            if (!poses || length(poses->front().position - shown.pose * home) > standing_slack) continue;
             SPALL_TRY(remove(world, shown.bodies[piece]));
             if (!job.blast) continue;
             const auto lumps = shown.modeller->lumps(job.part, shown.bonded->solids_of_piece[piece], blast_lump_size);
@@ -221,10 +226,9 @@ struct TownBodies::Impl : TownState {
 
     /// Light furniture under a falling wall is removed, since a rigid body could only be driven into the floor.
     bool is_crushed(const World& world, BodyId body, const HitEvent& hit) const {
-        if (!owners.contains(body)) return false;
-        const Result<BodyInfo> info = world.info(body);
-        return info && info->motion == Motion::dynamic && !info->instance && info->mass.mass < heaviest_crushed &&
-               hit.impulse > crushing_speed * info->mass.mass;
+        if (!looks_after(world, body)) return false;
+        const BodyType& type = WorldAccess::of(world).type(body.index);
+        return type.dynamic() && type.mass.mass < heaviest_crushed && hit.impulse > crushing_speed * type.mass.mass;
     }
 
     Status shatter_landed(World& world) {

@@ -22,11 +22,14 @@ std::vector<Solids> pieces_of(const Modeller& modeller, std::uint32_t part, bool
     const double size = modeller.building().def().piece_size;
     std::vector<Solids> pieces = coursed ? modeller.blocks(part, size) : modeller.lumps(part, whole, size);
     if (pieces.size() < 2 && std::ranges::all_of(whole, masonry)) return {whole};
+    const std::size_t blocks = pieces.size();
     for (const Solid& solid : whole) {
         if (!solid.detail && modeller.is_glass(solid)) pieces.push_back({solid});
     }
     if (pieces.empty()) return {whole};
-    const auto middles = mapped(pieces, [](const Solids& piece) { return centre(bounds_of(piece)); });
+    auto middles = mapped(pieces, [](const Solids& piece) { return centre(bounds_of(piece)); });
+    // Glazing bars would be cut into the shards of their pane.
+    if (coursed && blocks > 0) middles.resize(blocks);
     for (const Solid& solid : whole) {
         if (!solid.detail) continue;
         const Vec3 middle = centre(bounds_of({solid}));
@@ -61,6 +64,21 @@ Material material_of_piece(const BuildingMaterial& material) {
     return whole;
 }
 
+/// A pane that differs from an earlier one only by rounding takes its shape and its mesh, so that they can share cuts.
+BodyDef as_earlier_pane(BodyDef pane, std::vector<BodyDef>& earlier) {
+    const auto is_near = [](Vec3 a, Vec3 b) { return length(a - b) < 1e-6; };
+    for (const BodyDef& other : earlier) {
+        if (!std::ranges::equal(other.mesh->positions, pane.mesh->positions, is_near) ||
+            !std::ranges::equal(other.mesh->triangles, pane.mesh->triangles, {}, &Triangle::surface,
+                                &Triangle::surface))
+            continue;
+        pane.shape = other.shape;
+        pane.mesh = other.mesh;
+        return pane;
+    }
+    return earlier.emplace_back(std::move(pane));
+}
+
 /// Whatever lies on masonry, or under it, is bedded in its mortar. What else meets its side is built in, like a slab.
 void lay_in_mortar(Asset& asset, std::span<const BuildingMaterial* const> made_of) {
     for (Bond& bond : asset.bonds) {
@@ -81,10 +99,12 @@ Result<BondedBuilding> bonded_building(const Modeller& modeller, bool coursed) {
     const BuildingDef& def = modeller.building().def();
     BondedBuilding bonded;
     Builder builder;
+    std::vector<BodyDef> panes;
     std::vector<const BuildingMaterial*> made_of;
     for (std::uint32_t part = 0; part < def.parts.size(); ++part) {
         for (Solids& solids : pieces_of(modeller, part, coursed)) {
-            const BodyDef body = modeller.body(part, solids);
+            BodyDef body = modeller.body(part, solids);
+            if (modeller.is_glass(solids[0])) body = as_earlier_pane(std::move(body), panes);
             const std::uint32_t material = modeller.is_glass(solids[0]) ? solids[0].material : def.parts[part].material;
             builder.add_piece(body.shape, {body.position, {}},
                               {.material = material_of_piece(def.materials[material]),
