@@ -10,16 +10,22 @@
 namespace spall::bench {
 namespace {
 
-/// It loses the east two thirds of its ground floor.
-Result<Scene> block(int storeys, int width, int depth) {
-    std::string events;
-    for (int x = width / 2; x >= -width / 6; x -= 2) {
-        for (int z = -depth / 2; z <= depth / 2; z += 2)
-            events += concat(events.empty() ? "" : ",", R"({"step": 2, "damage": {"position": [)", x, ", 1, ", z,
-                             R"(], "radius": 1.9, "energy": 8000}})");
+/// Buildings in rows, each of a seed of its own. Every fifth loses the east two thirds of its ground floor.
+Result<Scene> blocks(int count, int storeys, int width, int depth) {
+    const int across = int(std::ceil(std::sqrt(count))), spacing = 7 * storeys;
+    std::string buildings, events;
+    for (int i = 0; i < count; ++i) {
+        const int east = (i % across - across / 2) * spacing, south = (i / across - across / 2) * spacing;
+        buildings += concat(i == 0 ? "" : ",", R"({"roof": "flat", "true_loads": true, "seed": )", 7 + i,
+                            R"(, "storeys": )", storeys, R"(, "width": )", width, R"(, "depth": )", depth,
+                            R"(, "position": [)", east, ", 0, ", south, "]}");
+        for (int x = width / 2; i % 5 == 0 && x >= -width / 6; x -= 2) {
+            for (int z = -depth / 2; z <= depth / 2; z += 2)
+                events += concat(events.empty() ? "" : ",", R"({"step": 2, "damage": {"position": [)", east + x,
+                                 ", 1, ", south + z, R"(], "radius": 1.9, "energy": 8000}})");
+        }
     }
-    return parse_scene(concat(R"({"buildings": [{"seed": 7, "roof": "flat", "true_loads": true, "storeys": )", storeys,
-                              R"(, "width": )", width, R"(, "depth": )", depth, R"(}], "events": [)", events, "]}"));
+    return parse_scene(concat(R"({"buildings": [)", buildings, R"(], "events": [)", events, "]}"));
 }
 
 Result<Row> play(const std::string& name, Result<Scene> scene, const Options& options, const Budget& budget = {}) {
@@ -36,11 +42,14 @@ Result<Row> play(const std::string& name, Result<Scene> scene, const Options& op
     Row row{.benchmark = name, .pieces = player->piece_count()};
     Status status = player->step(); // It finds the standing loads, and compiles the shaders.
     double work = 0, most_work = 0, broken = 0;
+    double later_worst = 0;      // After the step with the scene's events.
     std::vector<double> held_ms; // Of the steps that spent most of their budget, after the one with the scene's events.
     for (int step = 1; step < (options.steps > 0 ? options.steps : 360) && status; ++step) {
         const double before = row.mean_ms * row.runs;
         time_run(row, [&] { status = player->step(); });
-        if (step > 1 && world.report().work > 0.75 * budget.work) held_ms.push_back(row.mean_ms * row.runs - before);
+        const double took = row.mean_ms * row.runs - before;
+        if (step > 1) later_worst = std::max(later_worst, took);
+        if (step > 1 && world.report().work > 0.75 * budget.work) held_ms.push_back(took);
         work += world.report().work;
         most_work = std::max(most_work, world.report().work);
         broken += double(world.events().breaks.size());
@@ -48,7 +57,8 @@ Result<Row> play(const std::string& name, Result<Scene> scene, const Options& op
     if (!status) return status.error();
     row.passed = broken > 0 && player->failures().count == 0;
     row.figures = {{"broken", broken}, {"work", work / row.runs}, {"most_work", most_work}};
-    row.quality = concat(broken, " bonds break");
+    row.figures.emplace_back("later_worst_ms", later_worst);
+    row.quality = concat(broken, " bonds break; after the cut, ", std::round(10 * later_worst) / 10, " ms at worst");
     if (!options.gpu)
         row.quality += concat("; work ", std::lround(work / row.runs), ", at most ", std::lround(most_work));
     if (held_ms.empty()) return row;
@@ -73,7 +83,7 @@ Result<std::vector<Row>> hold_to_budgets(const Options& options) {
     std::vector<Row> rows;
     for (const auto& [name, work] :
          {std::pair<std::string, double>{"barn", 200000}, {"chimney", 150000}, {"block", 800000}}) {
-        Result<Row> row = play("budget/" + name, name == "block" ? block(6, 12, 10) : showcase(name), options,
+        Result<Row> row = play("budget/" + name, name == "block" ? blocks(1, 6, 12, 10) : showcase(name), options,
                                {.work = work, .freeze = true, .retire = true, .one_way = true});
         if (!row) return row.error();
         rows.push_back(*std::move(row));
@@ -89,11 +99,17 @@ Result<std::vector<Row>> hold_to_budgets(const Options& options) {
     };
     for (const std::string name : {"barn", "chimney", "water-tower"})
         add("collapse-" + name, [=](const Options&) { return showcase(name); });
-    add("collapse-block", [](const Options&) { return block(6, 12, 10); });
+    add("collapse-block", [](const Options&) { return blocks(1, 6, 12, 10); });
     add("collapse-tall-block", [](const Options& options) {
-        // It has about 5,000 pieces, and grows in every direction.
-        const double scale = options.size > 0 ? std::cbrt(options.size / 5000.0) : 1;
-        return block(int(10 * scale), int(20 * scale), int(14 * scale));
+        // It has about 4,200 pieces, and grows in every direction.
+        const double scale = options.size > 0 ? std::cbrt(options.size / 4200.0) : 1;
+        const auto scaled = [&](int length) { return int(std::lround(length * scale)); };
+        return blocks(1, scaled(10), scaled(20), scaled(14));
+    });
+    add("collapse-town", [](const Options& options) {
+        constexpr int pieces_each = 1320;
+        const int pieces = options.size > 0 ? options.size : (options.gpu ? 250000 : 5 * pieces_each);
+        return blocks((pieces + pieces_each - 1) / pieces_each, 6, 12, 10);
     });
     first.push_back({"budget", hold_to_budgets});
     benchmarks().insert(benchmarks().begin(), first.begin(), first.end());
