@@ -27,7 +27,7 @@ struct QuakeDef {
     Vec3 direction; ///< The line along which it shakes. Zero for every level direction.
 };
 
-/// Makes up a quake on firm ground: noise of Kanai and Tajimi's spectrum, which swells, holds and dies away.
+/// Makes up a quake on firm ground: it has EN 1998's spectrum for its peak, and swells, holds and dies away.
 Result<GroundMotion> make_quake(const QuakeDef& def);
 
 } // namespace spall

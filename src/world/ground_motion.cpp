@@ -1,33 +1,10 @@
 // Earthquakes. The world is the ground's own frame, in which the ground's acceleration is a change of gravity.
-#include "core/elementary.h"
-#include "core/random.h"
 #include "world/world_impl.h"
 
 namespace spall {
 namespace {
 
 constexpr std::size_t most_samples = 10'000'000;
-
-/// x'' + 2ζω x' + ω² x = drive
-struct Oscillator {
-    double omega, zeta;
-    Vec3 x, v;
-
-    Vec3 restoring() const { return v * (2 * zeta * omega) + x * square(omega); }
-    /// Returns x''.
-    Vec3 step(Vec3 drive, double dt) {
-        const Vec3 acceleration = drive - restoring();
-        v += acceleration * dt;
-        x += v * dt;
-        return acceleration;
-    }
-};
-
-/// Jennings, Housner and Tsai's: it rises as t², holds, and decays to a hundredth.
-double envelope(double share) {
-    constexpr double rise = 0.15, hold = 0.5, decay = 9.2;
-    return share < rise ? square(share / rise) : portable::exp(-decay * std::max(0.0, share - hold));
-}
 
 /// What the ground gains in speed from `from` to `to`.
 Vec3 change_of_velocity(const GroundMotion& motion, double from, double to) {
@@ -44,28 +21,6 @@ Vec3 change_of_velocity(const GroundMotion& motion, double from, double to) {
 }
 
 } // namespace
-
-Result<GroundMotion> make_quake(const QuakeDef& def) {
-    SPALL_TRY(first_failure({check_positive("peak", def.peak, limits::acceleration),
-                             check_range("duration", def.duration, 1, 600),
-                             check_vector("direction", def.direction, limits::coordinate)}));
-    constexpr double interval = 0.01;
-    const auto count = static_cast<int>(std::round(def.duration / interval));
-    // The second filter takes out the slowest waves, so that the ground ends nearly where it began.
-    Oscillator soil{.omega = 15.6, .zeta = 0.6}, drift{.omega = 1.6, .zeta = 1};
-    Random random(def.seed);
-    GroundMotion motion;
-    double peak = 0;
-    for (int i = 0; i <= count; ++i) {
-        const Vec3 noise = random.in_box({-1, 0, -1}, {1, 0, 1});
-        soil.step(def.direction == Vec3{} ? noise : normalized(def.direction) * noise.x, interval);
-        const Vec3 acceleration = drift.step(soil.restoring() * envelope(double(i) / count), interval);
-        motion.samples.push_back({i * interval, acceleration});
-        peak = std::max(peak, length(acceleration));
-    }
-    for (GroundMotion::Sample& sample : motion.samples) sample.acceleration *= def.peak / peak;
-    return motion;
-}
 
 Status check_ground_motion(const GroundMotion& motion) {
     const auto& samples = motion.samples;

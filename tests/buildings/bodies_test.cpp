@@ -398,16 +398,28 @@ TEST(SlowBuildingBodies, FallUnderTrueLoadsWithoutTheirGroundFloor) {
     EXPECT_LT(stage.world.state(chimney)->position.y, height - 0.5);
 }
 
-TEST(SlowBuildingBodies, ABrickHouseBearsAWeakQuakeAndCracksInAStrongOne) {
-    const auto share_cracked = [](double peak) {
-        Stage stage(cottage(), BuildingRule::true_loads);
-        EXPECT_TRUE(stage.world.shake(*make_quake({.peak = peak * 9.81, .duration = 4})));
-        stage.run(180);
-        return double(stage.world.stats().broken_bonds) / double(stage.world.stats().bonds);
-    };
-    EXPECT_EQ(share_cracked(0.05), 0);
-    // About 5% of its bonds are the sills and heads of its ground floor's piers.
-    EXPECT_GT(share_cracked(0.6), 0.05);
+TEST(SlowBuildingBodies, ABrickHouseBearsAWeakQuakeAndIsBadlyCrackedInAStrongOne) {
+    for (const auto& [peak, seed] : {std::pair(0.05, 1U), {0.6, 1U}, {0.6, 2U}, {0.6, 3U}}) {
+        const Asset house = *building_asset(cottage());
+        World world;
+        const InstanceId instance = *world.add(house);
+        const std::vector<BodyId> bodies = *world.bodies(instance);
+        const std::vector<BondId> bonds = *world.bonds(instance);
+        EXPECT_TRUE(world.shake(*make_quake({.peak = peak * 9.81, .seed = seed})));
+        for (int step = 0; step < 480; ++step) EXPECT_TRUE(world.step());
+        const auto is_low_brick = [&](std::uint32_t piece) {
+            return house.pieces[piece].name.starts_with("storey0/wall") &&
+                   house.materials[house.pieces[piece].material].kind == MaterialKind::brick;
+        };
+        double joints = 0, cracks = 0;
+        for (std::size_t i = 0; i < bonds.size(); ++i) {
+            if (!is_low_brick(house.bonds[i].a) || !is_low_brick(house.bonds[i].b)) continue;
+            ++joints;
+            cracks += !world.state(bonds[i]) || world.state(bonds[i])->broken ? 1 : 0;
+        }
+        if (peak < 0.1) EXPECT_EQ(world.stats().broken_bonds, 0U);
+        if (peak > 0.1) EXPECT_GT(cracks, joints / 2) << seed;
+    }
 }
 
 TEST(BuildingBodies, MasonryIsLaidInMortarAndPartsAlongItsCourses) {

@@ -66,5 +66,22 @@ TEST(Quake, ThatIsMadeUpHasItsPeakAndEndsNearlyAtRest) {
     }
 }
 
+TEST(Quake, ThatIsMadeUpShakesBuildingsAsTheDesignSpectrumSays) {
+    for (const Vec3 direction : {Vec3{}, Vec3{1, 0, 1}}) {
+        const GroundMotion motion = must(make_quake({.peak = 1, .seed = 7, .direction = direction}));
+        for (const auto& [period, wanted] : {std::pair(0.1, 2.0), {0.2, 2.5}, {0.4, 2.5}, {1.0, 1.25}}) {
+            const double omega = 2 * pi / period;
+            Vec3 sway, rate;
+            double widest = 0;
+            for (std::size_t i = 0; i < 10 * motion.samples.size(); ++i) {
+                rate += (motion.samples[i / 10].acceleration - rate * (0.1 * omega) - sway * (omega * omega)) * 0.001;
+                sway += rate * 0.001;
+                widest = std::max(widest, length(sway));
+            }
+            EXPECT_NEAR(widest * omega * omega, wanted, 0.15 * wanted) << period;
+        }
+    }
+}
+
 } // namespace
 } // namespace spall::test

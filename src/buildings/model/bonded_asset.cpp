@@ -59,8 +59,10 @@ Material material_of_piece(const BuildingMaterial& material) {
         whole.compressive_strength = std::min(whole.compressive_strength, whole.tensile_strength / 5);
     // Masonry has a joint of 10 mm in each course of 75, which gives more than its bricks do.
     constexpr double share = 10.0 / 75;
-    if (material.mortar)
-        whole.youngs_modulus = 1 / ((1 - share) / whole.youngs_modulus + share / material.mortar->youngs_modulus);
+    if (!material.mortar) return whole;
+    whole.youngs_modulus = 1 / ((1 - share) / whole.youngs_modulus + share / material.mortar->youngs_modulus);
+    // A block's faces are its joints. With the grip of bare brick, a wall would be stronger for having cracked.
+    whole.friction = joint_of(*material.mortar, true).friction;
     return whole;
 }
 
