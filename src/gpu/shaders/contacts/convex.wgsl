@@ -166,7 +166,9 @@ fn touch_convex(a: Shape, start: Shape, encounter: Encounter, begun: Touch, aim:
         let closing = -dot(travel, touch.normal);
         let way = clear - aim;
         let left = closing * (1.0 - touch.time);
-        if way <= nearly || left <= max(clear, 0.0) || i == 15u { break; }
+        // A ball that stops just short of this plane may be far from the edge that gave it, so it is taken on too.
+        let is_far_off = b.radius > 0.0 && left > b.radius;
+        if way <= nearly || (left <= max(clear, 0.0) && !is_far_off) || i == 15u { break; }
         touch.gap -= min(way, left);
         touch.time = select(touch.time + way / closing, 1.0, way >= left);
         b.position = start.position + travel * touch.time;
