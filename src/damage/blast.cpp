@@ -15,7 +15,7 @@ constexpr double detonation_speed = 6900; // m/s
 struct Tally {
     Vec3 impulse, angular_impulse, moment;
     double pressing = 0; ///< The sum of their sizes.
-    double energy = 0;
+    double energy = 0, squared_impulse = 0;
     double arrival = unlimited, duration = 0;
 
     void add(Vec3 arm, Vec3 push, double lasting) {
@@ -32,7 +32,8 @@ struct Tally {
                 .impulse = impulse,
                 .angular_impulse = angular_impulse,
                 .point = moment / pressing,
-                .duration = duration / pressing};
+                .duration = duration / pressing,
+                .squared_impulse = squared_impulse};
     }
 };
 
@@ -101,15 +102,12 @@ private:
     void press(Tally& tally, const Surroundings::Body& body, const Facet& facet, double impulse, double lasting) const {
         if (impulse <= 0) return;
         tally.add(facet.point - body.pose.position, facet.normal * (-impulse * facet.area), lasting);
-        const auto destructible = target_.destructible(body.slot);
-        if (!destructible) return;
-        // A sudden impulse i gives a wall of mass μ the energy i² / 2μ. A pressure p that outlasts the wall's period T
-        // strains it only as much as i = p T / π does. For a plate, T is about 0.6 L² / (c t).
-        const Specimen& specimen = destructible->specimen;
-        const double sound_speed = std::sqrt(specimen.material.youngs_modulus / specimen.material.density);
-        const double period = 0.6 * square(specimen.size) / (sound_speed * specimen.thickness);
-        const double straining = impulse * std::min(1.0, 2 * period / (pi * lasting));
-        tally.energy += square(straining) * facet.area * body.outline(facet.normal) / (2 * body.type->mass.mass);
+        const double squared = square(impulse) * facet.area;
+        tally.squared_impulse += squared;
+        // A sudden impulse i gives a wall of mass μ the energy i² / 2μ.
+        if (const auto destructible = target_.destructible(body.slot))
+            tally.energy += squared * destructible->specimen.straining_share(lasting) * body.outline(facet.normal) /
+                            (2 * body.type->mass.mass);
     }
 
     const Target& target_;

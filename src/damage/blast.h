@@ -8,19 +8,6 @@
 
 namespace spall::damage {
 
-/// A push on one body, which dies away linearly.
-struct Pulse {
-    BodyId body;
-    Vec3 impulse, angular_impulse; ///< About the centre of mass.
-    Vec3 point;                    ///< The centre of pressure, from the centre of mass.
-    /// What a charge puts into straining a destructible body.
-    std::optional<double> energy;
-    std::uint64_t delay = 0; ///< The steps until it arrives.
-    double duration = 0, elapsed = 0;
-
-    friend SPALL_FIELDS(Pulse, body, impulse, angular_impulse, point, energy, delay, duration, elapsed);
-};
-
 Status check_explosion(const ExplosionDef& def);
 double reach_of(const ExplosionDef& def);
 

@@ -9,13 +9,6 @@
 namespace spall::damage {
 namespace {
 
-/// Splinters are about four times as long as they are wide, so most of their new surface runs along the grain.
-double cracking_energy(const BodyType& type) {
-    constexpr double end_share = 1.0 / 9;
-    const double along = type.grain == Vec3{} ? 1 : type.material.cross_grain_strength;
-    return type.material.fracture_energy * (along + (1 - along) * end_share);
-}
-
 Pattern pattern_for(const BodyType& type) {
     if (type.grain != Vec3{}) return Pattern::splinter;
     return is_pane(type.collision().bounds) ? Pattern::shatter : Pattern::radial;

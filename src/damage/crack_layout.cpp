@@ -12,6 +12,7 @@ namespace {
 
 constexpr double sample_count = 1600;
 constexpr int layout_count = 16;
+constexpr double splinter_stretch = 7; ///< As the pattern has it.
 
 /// A point of the solid. Each stands for the same mass.
 struct Sample {
@@ -61,13 +62,13 @@ double largest_share(const Centres& centres, std::span<const Sample> samples) {
 
 /// Returns the mass of the largest clump that the cracks leave. One that must break again counts as `heaviest`.
 double follow_cells(const Target& target, const StruckSolid& solid, const Centres& centres, double heaviest,
-                    CrackLayout& layout) {
+                    const Mat3& squash, CrackLayout& layout) {
     const std::span<const Slot> pieces = solid.pieces;
     const auto mass_of = [&](Slot piece) { return target.type(piece).mass.mass; };
     // Halving a lighter one would miss by more than leaving it does.
     const auto is_coarse = [&](Slot piece) { return mass_of(piece) > std::numbers::sqrt2 * heaviest; };
     const auto index_of = [&](Slot piece) { return Slot(solid.index_of(piece)); };
-    const auto cells = mapped(solid.poses, [&](const Pose& pose) { return cell_at(centres, pose.position); });
+    const auto cells = mapped(solid.poses, [&](const Pose& pose) { return cell_at(centres, squash * pose.position); });
     DisjointSets clumps(Slot(pieces.size()));
     for (const Slot bond : solid.bonds) {
         if (!target.bond_graph().intact(bond)) continue;
@@ -97,11 +98,14 @@ CrackLayout lay_out_cracks(const Target& target, const StruckSolid& solid, const
     const double mass = sum_of(solid.pieces, [&](Slot piece) { return target.type(piece).mass.mass; });
     Random random(hash_real(solid.pieces.size(), impact));
     std::vector<Sample> samples = sample_solid(target, solid, mass, random);
-    // As the `radial` pattern has it, or in a pane the spokes and rings of `shatter`.
+    // As the `radial` pattern has it, in a pane the spokes and rings of `shatter`, or in wood `splinter`.
     const double core = 0.06 * length(extent(bounds));
+    const Vec3 grain = solid.poses.front().rotation * target.type(solid.pieces.front()).grain;
+    const Mat3 squash = Mat3::identity() - outer(grain, grain) * (1 - 1 / splinter_stretch);
     for (Sample& sample : samples) {
         const double distance = core + length(sample.point - impact);
-        sample.density = 1 / (is_pane(bounds) ? distance : distance * square(distance));
+        sample.density = grain != Vec3{} ? 1 : 1 / (is_pane(bounds) ? distance : distance * square(distance));
+        sample.point = squash * sample.point;
     }
     const auto layouts = tabulated(layout_count, [&](int) { return draw_centres(samples, count, random); });
     const double heaviest =
@@ -113,7 +117,7 @@ CrackLayout lay_out_cracks(const Target& target, const StruckSolid& solid, const
     double least_error = unlimited;
     for (const Centres& centres : layouts) {
         CrackLayout layout;
-        const double error = std::abs(follow_cells(target, solid, centres, heaviest, layout) - heaviest);
+        const double error = std::abs(follow_cells(target, solid, centres, heaviest, squash, layout) - heaviest);
         if (error >= least_error) continue;
         least_error = error;
         best = std::move(layout);

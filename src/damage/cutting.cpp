@@ -105,18 +105,29 @@ void distribute_impulse(std::span<BodyPlan> pieces, const MassProperties& whole,
 
 } // namespace
 
+/// Splinters are about four times as long as they are wide, so most of their new surface runs along the grain.
+double cracking_energy(const BodyType& type) {
+    constexpr double end_share = 1.0 / 9;
+    const double along = type.grain == Vec3{} ? 1 : type.material.cross_grain_strength;
+    return type.material.fracture_energy * (along + (1 - along) * end_share);
+}
+
+int affordable_cells(int cells, double share) {
+    // Crack area grows as the square root of the count in a shell, and more slowly in a solid.
+    return std::max(2, static_cast<int>(0.8 * cells * square(share)));
+}
+
 Result<BodyCut> cut_body(CutOrder order) {
     while (order.def.pieces >= 2) {
         SPALL_TRY_ASSIGN(const Asset asset, fracture(*order.mesh, order.def));
         const double area = sum_of(asset.bonds, [](const Bond& bond) { return bond.patch.area; });
-        const double cost = area * order.type->material.fracture_energy;
+        const double cost = area * cracking_energy(*order.type);
         if (cost <= order.energy && asset.pieces.size() >= 2) {
             SPALL_TRY_ASSIGN(auto pieces, plan_pieces(asset, *order.type));
             return BodyCut{std::move(pieces), area};
         }
         if (order.def.pieces == 2 || cost <= order.energy) break;
-        // Crack area grows as the square root of the count in a shell, and more slowly in a solid.
-        order.def.pieces = std::max(2, static_cast<int>(0.8 * order.def.pieces * square(order.energy / cost)));
+        order.def.pieces = affordable_cells(order.def.pieces, order.energy / cost);
     }
     return BodyCut{};
 }

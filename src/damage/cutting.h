@@ -30,6 +30,10 @@ struct BodyCut {
     double crack_area = 0;
 };
 
+/// What a body's new surface costs, in J/m².
+double cracking_energy(const BodyType& type);
+/// How many to try next, if there is energy for only this share of the cracks between so many.
+int affordable_cells(int cells, double share);
 Result<BodyCut> cut_body(CutOrder order);
 
 /// Gives an equal order the same pieces, which then share their shapes. A cache, and so no part of a world's state.

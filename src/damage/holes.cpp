@@ -15,6 +15,8 @@ constexpr std::size_t most_cavities = 2000;
 
 Vec3 spoke(double turns) { return {portable::cos(2 * pi * turns), portable::sin(2 * pi * turns), 0}; }
 
+double distance_from_z(Vec3 point) { return std::sqrt(square(point.x) + square(point.y)); }
+
 /// Of the solid of its planes, with room for their raggedness.
 double outer_radius(const Cavity& cavity) { return 1.6 * std::max(cavity.first_radius, cavity.last_radius); }
 
@@ -80,6 +82,27 @@ std::vector<HalfSpace> Cavity::planes() const {
     return found;
 }
 
+double Cavity::distance_from_axis(Vec3 point) const { return distance_from_z(inverse(pose) * point); }
+
+bool Cavity::may_meet(Vec3 point, Vec3 direction) const {
+    const Vec3 from = inverse(pose) * point, along = inverse(pose.rotation) * direction;
+    // The line's nearest approach to the axis, between the two ends.
+    double nearest = -(from.x * along.x + from.y * along.y) / (square(along.x) + square(along.y) + 1e-30);
+    if (along.z != 0) {
+        const double first = -from.z / along.z, last = (length - from.z) / along.z;
+        nearest = std::clamp(nearest, std::min(first, last), std::max(first, last));
+    }
+    return distance_from_z(from + along * nearest) <= outer_radius(*this);
+}
+
+bool Cavity::nearly_holds(const Cavity& other) const {
+    return std::ranges::all_of(std::array{0.0, other.length}, [&](double along) {
+        const Vec3 end = inverse(pose) * (other.pose * Vec3{0, 0, along});
+        return distance_from_z(end) + other.last_radius <= 1.2 * last_radius && end.z >= -last_radius &&
+               end.z <= length + last_radius;
+    });
+}
+
 Bounds Cavity::bounds() const {
     const double radius = std::max(outer_radius(*this), crack_length > 0 ? crack_length + length : 0);
     return grown(bounds_around(std::array{pose.position, pose * Vec3{0, 0, length}}), radius);
@@ -114,7 +137,9 @@ std::shared_ptr<const Holes> with_cavities(const Holes& before, std::span<const 
         const std::size_t triangles = mesh.triangles.size();
         if (cavity.crack_length > 0) add_cracks(mesh, cracks_of(cavity));
         const std::optional<double> lost = carve(mesh, solid_of(cavity));
-        if (!lost && mesh.triangles.size() == triangles) continue;
+        // A breach may lie wholly in earlier holes.
+        const bool is_breach = cavity.is_wide() && !after.cavities.empty();
+        if (!lost && mesh.triangles.size() == triangles && !is_breach) continue;
         after.lost_volume += lost.value_or(0);
         after.cavities.push_back(cavity);
     }

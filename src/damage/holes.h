@@ -1,4 +1,4 @@
-// What rounds have cut out of a body. It changes the mesh, the mass, and what rounds and rays meet, but not the shape.
+// What rounds have cut out of a body. It changes the mesh, the mass, and what rounds and rays meet.
 #pragma once
 
 #include "core/fields.h"
@@ -19,7 +19,16 @@ struct Cavity {
     double crack_length = 0; ///< Of the cracks that run out from it through a plate, if any do.
     std::uint64_t seed = 0;
 
+    /// Bodies pass through a tunnel of this radius. To open every bullet hole to them would cost too many contacts.
+    static constexpr double least_wide_radius = 0.01;
+
     bool is_tunnel() const { return first_radius == last_radius; }
+    bool is_wide() const { return is_tunnel() && crack_length == 0 && last_radius >= least_wide_radius; }
+    double distance_from_axis(Vec3 point) const;
+    /// Cheap, and false only if the line misses it.
+    bool may_meet(Vec3 point, Vec3 direction) const;
+    /// Whether another tunnel would add little to this one.
+    bool nearly_holds(const Cavity& other) const;
     std::vector<HalfSpace> planes() const;
     Bounds bounds() const; ///< Its cracks too.
 

@@ -51,8 +51,7 @@ std::optional<std::vector<Stretch>> through_mesh(const Mesh& mesh, Vec3 from, Ve
 }
 
 void leave_out(std::vector<Stretch>& stretches, const Cavity& cavity, Vec3 from, Vec3 direction) {
-    const Bounds bounds = cavity.bounds();
-    if (length(cross(centre(bounds) - from, direction)) > length(extent(bounds)) / 2) return;
+    if (!cavity.may_meet(from, direction)) return;
     double in = -unlimited, out = unlimited;
     for (const HalfSpace& plane : cavity.planes()) {
         const double height = plane.height(from), rate = dot(plane.normal, direction);
@@ -86,6 +85,21 @@ std::optional<ShapeHit> cast_past_holes(const BodyType& type, const Holes& holes
                     first->entry_normal == Vec3{} ? -ray.direction : frame.rotation * first->entry_normal};
 }
 
+Section section_of(const BodyType& type, const Holes& holes, const Pose& frame, Vec3 point, Vec3 direction) {
+    const double lead = length(frame * type.mass.centre - point) + 2 * type.collision().reach;
+    const Vec3 along = inverse(frame.rotation) * direction, from = inverse(frame) * point - along * lead;
+    std::vector<Stretch> found = through_parts(type, from, along);
+    Section section;
+    for (const Stretch& stretch : found) {
+        section.from = std::min(section.from, stretch.from - lead);
+        section.to = std::max(section.to, stretch.to - lead);
+    }
+    for (std::size_t i = 0; i < holes.cavities.size() && !found.empty(); ++i)
+        leave_out(found, holes.cavities[i], from, along);
+    for (const Stretch& stretch : found) section.solid += stretch.to - stretch.from;
+    return section;
+}
+
 void LineOfFire::add_stretches(Slot body) {
     const BodyType& type = target_.type(body);
     if ((type.filter.group & ray_.mask) == 0 || !seen_.insert(target_.id(body)).second) return;
@@ -109,7 +123,14 @@ void LineOfFire::add_stretches(Slot body) {
 
 bool LineOfFire::look_further(double limit) {
     if (searched_ > limit || searched_ == unlimited) return false;
-    const auto hit = target_.cast({at(searched_), ray_.direction, ray_.max_distance - searched_, ray_.mask}, 0);
+    Ray ray{at(searched_), ray_.direction, ray_.max_distance - searched_, ray_.mask};
+    auto hit = target_.cast(ray, 0);
+    // A ray finds nothing in a wide hole, though that may be too narrow for the round. One beside it does.
+    if (narrowest_hole * calibre_ > Cavity::least_wide_radius) {
+        ray.from += perpendicular(ray.direction) * calibre_;
+        const auto beside = target_.cast(ray, 0);
+        if (beside && (!hit || beside->distance < hit->distance - calibre_)) hit = beside;
+    }
     if (!hit) {
         searched_ = unlimited;
         return false;

@@ -22,6 +22,12 @@ using Wall = std::vector<Stretch>;
 /// The first that a ray meets of a body with holes, whose shape is at `frame`. `ray.direction` is a unit vector.
 std::optional<ShapeHit> cast_past_holes(const BodyType& type, const Holes& holes, const Pose& frame, const Ray& ray);
 
+/// Where a whole line runs within a body's shape, and how much of that its holes have left solid.
+struct Section {
+    double from = unlimited, to = -unlimited, solid = 0;
+};
+Section section_of(const BodyType& type, const Holes& holes, const Pose& frame, Vec3 point, Vec3 direction);
+
 /// It looks only as far ahead as it is asked to.
 class LineOfFire {
 public:

@@ -5,6 +5,7 @@
 #include "asset/bond_graph.h"
 #include "core/algebra.h"
 #include "damage/commands.h"
+#include "damage/pulse.h"
 
 namespace spall::damage {
 
@@ -27,6 +28,8 @@ public:
     virtual bool contains(BodyId body) const = 0;
     virtual BodyId id(Slot body) const = 0;
     virtual const BodyType& type(Slot body) const = 0;
+    /// What other bodies meet of it: its type's shape, but for its wide holes.
+    virtual const CollisionShape& shape(Slot body) const = 0;
     virtual BodyMotion motion(Slot body) const = 0;
     /// Null for any other kind of body.
     virtual std::shared_ptr<const Destructible> destructible(Slot body) const = 0;
@@ -68,11 +71,12 @@ struct Collision {
     std::span<const HitEvent> hits;
 };
 
-/// Something met a free object that was cut from one brittle solid, in the last step.
+/// Something met an object that was cut from one solid in the last step, or else it is about to be pushed.
 struct StruckSolid {
     std::span<const Slot> pieces, bonds; ///< In rising order, as they hung together before that step.
     std::span<const Pose> poses;         ///< Of the pieces, in any one frame, before anything broke.
     std::span<const HitEvent> hits;      ///< Each has a piece as its second body.
+    std::span<const Pulse> pulses;       ///< The rule delivers those on the pieces that it makes destructible.
 
     std::size_t index_of(Slot piece) const {
         return std::size_t(std::ranges::lower_bound(pieces, piece) - pieces.begin());

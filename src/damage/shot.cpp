@@ -3,6 +3,7 @@
 #include "asset/checks.h"
 #include "collision/queries.h"
 #include "core/random.h"
+#include "damage/breach.h"
 #include "damage/line_of_fire.h"
 #include "damage/penetration.h"
 
@@ -215,7 +216,11 @@ std::vector<Impact> impacts_of(const Target& target, const Round& round, std::sp
 
 Status carry_out(Target& target, const Round& round, std::span<const Bore> bores, const Ray& path, BodyId striker) {
     std::vector<Slot> holed, dust, bonds;
-    for (const Bore& bore : bores) SPALL_TRY(cut_cavities(target, bore, path.mask, striker, holed));
+    for (const Bore& bore : bores) {
+        SPALL_TRY(cut_cavities(target, bore, path.mask, striker, holed));
+        if (bore.exit_speed() > 0 && !target.settings().follower)
+            SPALL_TRY(open_breach(target, bore.passages, path.direction, round.calibre));
+    }
     sort_unique(holed);
     for (const Slot body : holed) {
         if (!target.may_turn_to_dust(body)) continue;
@@ -237,7 +242,7 @@ bool overlaps_anything(const Target& target, Slot bullet, const Pose& pose) {
     return std::ranges::any_of(target.bodies_near(world_bounds(type.collision(), pose)), [&](Slot other) {
         const BodyType& near = target.type(other);
         return other != bullet && type.filter.collides_with(near.filter) &&
-               overlap(near.collision(), target.motion(other).pose, type.collision(), pose);
+               overlap(target.shape(other), target.motion(other).pose, type.collision(), pose);
     });
 }
 
@@ -264,7 +269,7 @@ Result<bool> pass_first_obstacle(Target& target, BodyId bullet) {
     const auto is_free = [&] {
         return !overlaps_anything(target, bullet.index, {line.at(place), motion.pose.rotation});
     };
-    // A hole is not in the collision shape, so the bullet is carried on until it is clear of that too.
+    // A narrow hole is not in the collision shape, so the bullet is carried on until it is clear of that too.
     std::vector<Bore> bores;
     do {
         place += shape.reach;

@@ -64,10 +64,96 @@ Specimen specimen_of(const Target& target, const StruckSolid& solid, double mass
     return {material, volume, largest(extent(bounds)), 2 * volume / area};
 }
 
+/// The solid as it was before anything broke, in the frame of its poses.
+struct Whole {
+    MassProperties mass;
+    Bounds bounds; ///< As `bounds_of` gives them.
+    Specimen specimen;
+    Pose to_world;
+    bool is_fixed = false;
+};
+
+/// A blow at `point`, and what it leaves for flinging the clumps apart.
+struct Strike {
+    Blow blow;
+    Vec3 point;
+    double dissipated = 0, flung_share = 0, speed = 0;
+};
+
+std::optional<Strike> strike_of_hits(const Target& target, const StruckSolid& solid, const Whole& whole) {
+    HitEvent hit = hit_on(target, solid, whole.to_world.rotation);
+    const Pose pose{whole.mass.centre, {}};
+    const double inverse_mass = whole.is_fixed ? 0 : inverse_effective_mass(whole.mass, pose, hit.point, hit.normal);
+    const Collider own{&whole.specimen.material, pose, whole.specimen.size, whole.mass.mass, inverse_mass, hit.point};
+    const Collider other = collider_of(target, hit.a.index, whole_collision(solid.hits));
+    if (own.inverse_mass + other.inverse_mass == 0) return std::nullopt;
+    // Each piece's hit counts what the striker has yet to deliver, so their sum may be more than it had.
+    if (other.inverse_mass > 0 && !target.bond_graph().holds(hit.a.index))
+        hit.impulse = std::min(hit.impulse, other.mass * hit.speed);
+    const auto [energy, blows] = blows_of(hit, {other, own});
+    if (!blows[1]) return std::nullopt;
+    // Where the step has let the striker through, less was dissipated than would have stopped it.
+    return Strike{*blows[1], hit.point, std::min(energy, hit.impulse * hit.speed / 2),
+                  scatter_share(own.inverse_mass / (own.inverse_mass + other.inverse_mass)), hit.speed};
+}
+
+Vec3 point_of(const Target& target, const Pulse& pulse) {
+    return target.motion(pulse.body.index).pose.position + pulse.point;
+}
+
+/// The pulses fling the clumps apart by themselves.
+std::optional<Strike> strike_of_pulses(const Target& target, const StruckSolid& solid, const Whole& whole) {
+    const Pose from_world = inverse(whole.to_world);
+    const Vec3 impulse = from_world.rotation * sum_of(solid.pulses, &Pulse::impulse);
+    if (impulse == Vec3{}) return std::nullopt;
+    const Vec3 point =
+        from_world *
+        (sum_of(solid.pulses, [&](const Pulse& pulse) { return point_of(target, pulse) * length(pulse.impulse); }) /
+         sum_of(solid.pulses, [](const Pulse& pulse) { return length(pulse.impulse); }));
+    const Pose pose{whole.mass.centre, {}};
+    double energy = length_squared(impulse) * inverse_effective_mass(whole.mass, pose, point, normalized(impulse)) / 2;
+    if (solid.pulses.front().energy) {
+        const Quat to_bounds = inverse(solid.poses.front().rotation) * from_world.rotation;
+        const Vec3 sides = extent(whole.bounds), faces{sides.y * sides.z, sides.z * sides.x, sides.x * sides.y};
+        energy = sum_of(solid.pulses, [&](const Pulse& pulse) {
+            return pulse.squared_impulse * whole.specimen.straining_share(pulse.duration) *
+                   dot(absolute(to_bounds * normalized(pulse.impulse)), faces) / (2 * whole.mass.mass);
+        });
+    }
+    return Strike{blow_at(pose, point, impulse, energy, false), point};
+}
+
+bool holds(const Specimen& specimen, const Blow& blow) {
+    const Material& material = specimen.material;
+    return specimen.ductile() ? blow.energy <= specimen.energy_at(material.yield_strength) + specimen.tearing_work()
+                              : specimen.bears(blow.energy, blow.force, material.tensile_strength);
+}
+
+double area_of(const Target& target, std::span<const Slot> bonds) {
+    return sum_of(bonds, [&](Slot bond) { return target.bond(bond).area; });
+}
+
+/// As many as the blow calls for and can pay for, which may be none.
+CrackLayout cracks_for(const Target& target, const StruckSolid& solid, const Whole& whole, const Strike& strike) {
+    const DestructibleDef usual;
+    const double energy = strike.blow.energy;
+    Specimen specimen = whole.specimen;
+    specimen.material.fracture_energy = cracking_energy(target.type(solid.pieces.front()));
+    int count = int(std::clamp(specimen.piece_count(energy, usual.smallest_piece), 2.0, 1.0 * usual.max_pieces));
+    for (;;) {
+        CrackLayout layout = lay_out_cracks(target, solid, whole.bounds, strike.point, count);
+        const double cost = area_of(target, layout.bonds) * specimen.material.fracture_energy;
+        if (cost <= energy) return layout;
+        if (count == 2) return {};
+        count = affordable_cells(count, energy / cost);
+    }
+}
+
 /// Adds to the motion of each clump, as `launch` does for the pieces of a cut.
 void scatter_clumps(Target& target, std::span<const Slot> pieces, const Scatter& scatter) {
     if (std::ranges::any_of(pieces, [&](Slot piece) { return target.is_jointed(piece); })) return;
     const std::vector<PartSearch::Part> parts = target.free_islands(pieces);
+    if (parts.empty()) return;
     const auto clumps = mapped(parts, [&](const PartSearch::Part& part) { return Clump(target, part); });
     auto plans = mapped(clumps, [](const Clump& clump) {
         return BodyPlan{std::make_shared<const BodyType>(BodyType{.mass = clump.mass}), {{clump.mass.centre, {}}}};
@@ -101,41 +187,32 @@ Status solid_rule(Target& target, const Cause& cause) {
     const MassProperties mass = combined(masses);
     // The heaviest piece has been turned least by the hit.
     const auto heaviest = std::size_t(std::ranges::max_element(masses, {}, &MassProperties::mass) - masses.begin());
-    const Pose to_world = target.motion(pieces[heaviest]).pose * inverse(solid->poses[heaviest]);
-    HitEvent hit = hit_on(target, *solid, to_world.rotation);
     const Bounds bounds = bounds_of(target, *solid);
-    const Specimen specimen = specimen_of(target, *solid, mass.mass, bounds);
-    const Pose pose{mass.centre, {}};
-    const Collider own{
-        &specimen.material, pose, specimen.size, mass.mass, inverse_effective_mass(mass, pose, hit.point, hit.normal),
-        hit.point};
-    const Collider other = collider_of(target, hit.a.index, whole_collision(solid->hits));
-    // Each piece's hit counts what the striker has yet to deliver, so their sum may be more than it had.
-    if (other.inverse_mass > 0 && !target.bond_graph().holds(hit.a.index))
-        hit.impulse = std::min(hit.impulse, other.mass * hit.speed);
-    const auto [energy, blows] = blows_of(hit, {other, own});
-    const std::optional<Blow>& blow = blows[1];
-    if (!blow || specimen.bears(blow->energy, blow->force, specimen.material.tensile_strength)) return {};
+    const Whole whole{mass, bounds, specimen_of(target, *solid, mass.mass, bounds),
+                      target.motion(pieces[heaviest]).pose * inverse(solid->poses[heaviest]),
+                      std::ranges::any_of(pieces, [&](Slot piece) { return !target.type(piece).dynamic(); })};
+    const auto strike = (solid->hits.empty() ? strike_of_pulses : strike_of_hits)(target, *solid, whole);
+    if (!strike || holds(whole.specimen, strike->blow)) return {};
+    const Blow& blow = strike->blow;
 
-    const DestructibleDef usual;
-    const double count =
-        std::clamp(specimen.piece_count(blow->energy, usual.smallest_piece), 2.0, 1.0 * usual.max_pieces);
-    const auto [cracks, coarse_pieces] = lay_out_cracks(target, *solid, bounds, hit.point, int(count));
-    const double cost =
-        specimen.material.fracture_energy * sum_of(cracks, [&](Slot bond) { return target.bond(bond).area; });
+    const auto [cracks, coarse_pieces] = cracks_for(target, *solid, whole, *strike);
+    const double spare = strike->dissipated - area_of(target, cracks) * cracking_energy(target.type(pieces.front()));
     SPALL_TRY(target.emit(BreakBonds{cracks}));
-
-    // Where the step has let the striker through, less was dissipated than would have stopped it.
-    const double spare = std::max(0.0, std::min(energy, hit.impulse * hit.speed / 2) - cost);
-    const double flung = spare * scatter_share(own.inverse_mass / (own.inverse_mass + other.inverse_mass));
-    scatter_clumps(target, pieces, {to_world * hit.point, to_world.rotation * blow->impulse, flung, hit.speed});
+    if (spare > 0)
+        scatter_clumps(target, pieces,
+                       {whole.to_world * strike->point, whole.to_world.rotation * blow.impulse,
+                        spare * strike->flung_share, strike->speed});
 
     Status outcome;
     for (const auto& [piece, cells] : coarse_pieces) {
-        if (!target.make_breakable(piece)) continue;
+        // One that is destructible already is judged by its own pulse.
+        if ((solid->hits.empty() && target.destructible(piece)) || !target.make_breakable(piece)) continue;
+        for (const Pulse& pulse : solid->pulses) {
+            if (pulse.body.index == piece) target.push(piece, point_of(target, pulse), pulse.impulse);
+        }
         const double share = target.type(piece).mass.mass / mass.mass;
-        Blow part =
-            blow_at(solid->poses[solid->index_of(piece)], hit.point, blow->impulse * share, blow->energy * share, true);
+        Blow part = blow_at(solid->poses[solid->index_of(piece)], strike->point, blow.impulse * share,
+                            blow.energy * share, true);
         part.cells = int(std::min({double(cells), double(target.room_for_pieces(piece)),
                                    double(target.destructible(piece)->def.max_pieces)}));
         if (part.cells >= 2) outcome = first_failure({outcome, cut_in_place(target, target.id(piece), part)});

@@ -35,6 +35,13 @@ bool Specimen::bears(double energy, double force, double strength) const {
            energy * reaching_the_crack <= toughness * volume / size;
 }
 
+double Specimen::straining_share(double duration) const {
+    // A pressure p that outlasts a wall's period T strains it only as much as the impulse p T / π does. For a plate,
+    // T is about 0.6 L² / (c t).
+    const double period = 0.6 * square(size) / (std::sqrt(material.youngs_modulus / material.density) * thickness);
+    return square(std::min(1.0, 2 * period / (pi * duration)));
+}
+
 double Specimen::tearing_work() const {
     const double section = volume / size;
     // A plastic hinge across the section, Mp = σy A t / 4, turns through the breaking bend, and then cracks.

@@ -22,6 +22,8 @@ struct Specimen {
     double splitting_force() const;
     /// Whether a brittle body of this `strength` stays whole. `force` is the peak of a collision, or else 0.
     bool bears(double energy, double force, double strength) const;
+    /// What of a sudden impulse's energy a pressure puts into it that takes this long over the same impulse.
+    double straining_share(double duration) const;
     /// The plastic work that a ductile body absorbs before it tears.
     double tearing_work() const;
     /// The force at which a ductile body gives way.

@@ -185,7 +185,7 @@ public:
     /// Changes strengths; the frames and the stiffness must stay the same.
     virtual void set_bond_law(Slot slot, std::shared_ptr<const BondGeometry> geometry) = 0;
     virtual void set_motor(Slot joint, const Motor& motor) = 0;
-    /// Gives bodies another kind, filter or locks. Their shapes, masses, poses and ties stay, and they wake.
+    /// Gives bodies another kind, filter, locks, mass or shape. Their poses and ties stay, and they wake.
     virtual void change_bodies(std::span<const BodySetup> bodies) = 0;
     /// Both act on all that is tied to a dynamic body.
     virtual void wake_body(Slot body) = 0;

@@ -16,6 +16,10 @@ template <class T> T& slot_in(std::vector<T>& items, Slot slot) {
     return items[slot];
 }
 
+bool is_round(const CollisionShape& shape) {
+    return std::ranges::any_of(shape.parts, [](const Convex& part) { return part.radius > 0; });
+}
+
 class CpuBackend final : public Backend {
 public:
     std::string_view name() const override { return "cpu"; }
@@ -36,7 +40,7 @@ public:
             Body& body = slot_in(state_.bodies, setup.slot);
             // A slot that was freed since the last step is still on the lists that these two flags stand for.
             body = {{.listed = body.listed, .needs_pairing = body.needs_pairing}, setup};
-            body.round = std::ranges::any_of(setup.shape->parts, [](const Convex& part) { return part.radius > 0; });
+            body.round = is_round(*setup.shape);
             if (setup.kind == Motion::fixed) body.motion.velocity = body.motion.angular_velocity = {};
             if (setup.shape->kind == ShapeKind::plane) state_.planes.push_back(setup.slot);
             pair_again(state_, setup.slot);
@@ -114,6 +118,7 @@ public:
             Body& body = state_.bodies[setup.slot];
             forget_body(state_, setup.slot);
             static_cast<BodySetup&>(body) = setup;
+            body.round = is_round(*setup.shape);
             if (!body.dynamic()) body.force = body.torque = {};
             state_.regroup_from.push_back(setup.slot);
             state_.bonds_of.for_each(setup.slot, [&](Slot, Slot other) { state_.regroup_from.push_back(other); });

@@ -8,6 +8,10 @@ void Arrivals::add(const BodySetup& setup, const Catalogue::Placement& placement
     bodies_.put(setup.slot, body_record(setup));
     poses_.put(setup.slot, pose_record(setup.motion.pose));
     velocities_.put(setup.slot, velocity_record(setup.kind == Motion::fixed ? BodyMotion{} : setup.motion));
+    add_shape(setup, placement);
+}
+
+void Arrivals::add_shape(const BodySetup& setup, const Catalogue::Placement& placement) {
     Word index = placement.first_part;
     for (Part part : placement.parts) {
         part.body = setup.slot;

@@ -9,6 +9,8 @@ namespace spall::gpu {
 class Arrivals {
 public:
     void add(const BodySetup& setup, const Catalogue::Placement& placement);
+    /// Alone, it gives a body that is there already another shape.
+    void add_shape(const BodySetup& setup, const Catalogue::Placement& placement);
     std::size_t size() const { return size_; }
     bool holds(Slot slot) const { return bodies_.holds(slot); }
     /// `world_slot` is the one after the last body, which stands for the world.

@@ -85,6 +85,7 @@ private:
     struct Saved;
 
     Status add_ties(std::span<const Tie> records, std::span<const Catalogue::TieEntry> entries);
+    Status change_shape(const BodySetup& setup);
     void break_ties(std::span<const Slot> slots, bool joints);
     void remove_ties(std::span<const Slot> slots, bool joints);
     void show_motion(Slot body, const BodyMotion& motion);

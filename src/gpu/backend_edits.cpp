@@ -153,9 +153,26 @@ void GpuBackend::set_motor(Slot joint, const Motor& motor) {
     }
 }
 
+Status GpuBackend::change_shape(const BodySetup& setup) {
+    Catalogue& catalogue = host_.catalogue;
+    const auto [first, count] = catalogue.set_filter(setup.slot, setup.filter);
+    const std::vector<Part> vacant(count, Part{.body = no_slot});
+    machine_.write<Part>(Store::parts, first, vacant);
+    catalogue.remove_body(setup.slot);
+    const Catalogue::Placement placement = catalogue.add_body(setup);
+    SPALL_TRY(machine_.reserve(Store::geometry, std::uint64_t{catalogue.extent().geometry} * sizeof(GeometryEntry),
+                               "the hulls"));
+    SPALL_TRY(space_.provide_for(catalogue.population()));
+    arrivals_.add_shape(setup, placement);
+    send_comings_and_goings();
+    return {};
+}
+
 void GpuBackend::change_bodies(std::span<const BodySetup> bodies) {
     flush();
     for (const BodySetup& setup : bodies) {
+        if (failure_ && !host_.catalogue.has_shape(setup.slot, *setup.shape)) failure_ = change_shape(setup);
+        if (!failure_) return;
         // The card owns the flags, and all that follows the material.
         const Body record = body_record(setup);
         const auto bytes = std::as_bytes(std::span(&record, 1));

@@ -49,6 +49,7 @@ public:
     std::pair<Word, Word> set_filter(Slot slot, CollisionFilter filter);
 
     bool has_body(Slot slot) const { return bodies_[slot].shape != nullptr; }
+    bool has_shape(Slot slot, const CollisionShape& shape) const { return bodies_[slot].shape == &shape; }
     bool passes_filters(Slot a, Slot b) const { return bodies_[a].filter.collides_with(bodies_[b].filter); }
     Word index_of(Slot slot, bool joint) const { return (joint ? joint_indices_ : bond_indices_)[slot]; }
     const TieEntry& tie(Word index) const { return ties_[index]; }

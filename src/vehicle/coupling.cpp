@@ -172,7 +172,7 @@ private:
             if (is_held) solver_bodies.push_back({motion.pose, motion.velocity, motion.angular_velocity});
             const auto [solver_body, hold] = entry->second;
             island.holds.push_back(hold);
-            island.start.obstacles.push_back({&type.collision(), solver_body,
+            island.start.obstacles.push_back({&world_.shape(body), solver_body,
                                               inverse(solver_bodies[solver_body].pose) * motion.pose,
                                               type.material.friction, type.filter, motion.velocity});
         }

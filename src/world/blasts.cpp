@@ -41,6 +41,7 @@ Status World::explode(const ExplosionDef& def) {
 }
 
 Status World::Impl::deliver(std::vector<damage::Pulse>& pulses) {
+    Status outcome = judge_solids(pulses);
     const double dt = state.settings.dt;
     std::vector<BodyPush> impulses, forces;
     std::vector<damage::Impact> on_pieces, on_destructibles;
@@ -70,7 +71,6 @@ Status World::Impl::deliver(std::vector<damage::Pulse>& pulses) {
     }
     pulses = std::move(unfinished);
 
-    Status outcome;
     for (const damage::Impact& impact : on_pieces) outcome = first_failure({outcome, judge(*this, impact)});
     if (!impulses.empty()) backend->apply_impulses(impulses);
     if (!forces.empty()) backend->apply_forces(forces);

@@ -41,16 +41,15 @@ bool is_one_solid(const Asset& asset, const InstanceDef& def) {
     const std::uint32_t material = asset.pieces.front().material;
     if (!def.breaks_under_load || def.standing_strength || material >= asset.materials.size()) return false;
     const Material& solid = asset.materials[material];
-    return solid.yield_strength == unlimited && solid.tensile_strength < unlimited && solid.reinforcement == 0 &&
+    return solid.tensile_strength < unlimited && solid.reinforcement == 0 &&
            std::ranges::all_of(
                asset.pieces, [&](const Piece& piece) { return piece.material == material && piece.mesh; }) &&
            std::ranges::none_of(asset.bonds, [](const Bond& bond) { return bond.material || bond.weld; });
 }
 
-bool is_small_and_free(const Asset& asset) {
+bool is_small(const Asset& asset) {
     const auto places = mapped(asset.pieces, [](const Piece& piece) { return piece.pose.position; });
-    return std::ranges::none_of(asset.pieces, &Piece::fixed) &&
-           largest(extent(bounds_around(places))) <= largest_object;
+    return largest(extent(bounds_around(places))) <= largest_object;
 }
 
 /// Remembers the last geometry for each hash.
@@ -104,7 +103,7 @@ Result<Blueprint> Blueprint::begin(const Asset& asset, const InstanceDef& def) {
         blueprint.def.breaks_under_load = false;
     }
     blueprint.solid = is_one_solid(asset, blueprint.def);
-    blueprint.object = blueprint.solid && is_small_and_free(asset);
+    blueprint.object = blueprint.solid && is_small(asset);
     blueprint.bodies.reserve(asset.pieces.size());
     return blueprint;
 }

@@ -13,8 +13,8 @@ struct Blueprint {
     std::vector<BodyPlan> bodies;
     std::vector<BondPlan> bonds;
     std::shared_ptr<IntegrityGraph> integrity; ///< Undamaged; never changed.
-    bool solid = false;  ///< Whether it was cut from one brittle solid, and is as strong as that throughout.
-    bool object = false; ///< Whether that is also free, and so small that it feels a blow as a whole.
+    bool solid = false;  ///< Whether it was cut from one solid, and is as strong as that throughout.
+    bool object = false; ///< Whether that is also so small that it feels a blow as a whole.
 
     /// Checks what can be checked at once, and gives a blueprint with nothing in it.
     static Result<Blueprint> begin(const Asset& asset, const InstanceDef& def);

@@ -30,6 +30,7 @@ BodyPush push_at(const Backend& backend, Slot body, Vec3 push, std::optional<Vec
 BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot) {
     if (record.type->motion == Motion::fixed) motion = {motion.pose};
     BodySetup setup = setup_of(BodyPlan{record.type, motion}, slot);
+    if (record.pierced) setup.shape = record.pierced;
     if (record.weighed_type && record.weighed_type->dynamic()) {
         setup.mass = record.weighed_type->mass.mass;
         setup.inertia = record.weighed_type->mass.inertia;

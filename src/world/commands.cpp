@@ -1,5 +1,6 @@
 // Carries out break commands, whoever emitted them, and writes each into the events and the break log.
 #include "core/block.h"
+#include "damage/pierced_shape.h"
 #include "geometry/shape_checks.h"
 #include "geometry/shape_mesh.h"
 #include "world/world_impl.h"
@@ -69,7 +70,12 @@ Status World::Impl::carry_out(const damage::Dent& command) {
     BodyRecord& record = state.bodies[command.event.body.index];
     record.destructible = command.dented;
     record.blows = blows_after(record, command.blow);
-    if (record.holes) record.holes = with_cavities(no_holes(command.dented->mesh), record.holes->cavities);
+    if (record.holes) {
+        auto holes = std::make_shared<Holes>(*record.holes);
+        const auto anew = with_cavities(no_holes(command.dented->mesh), holes->cavities);
+        holes->mesh = anew ? anew->mesh : command.dented->mesh;
+        record.holes = std::move(holes);
+    }
     state.gathering.log.strikes.push_back({command.dented->seed, command.blow});
     state.gathering.events.dents.push_back(command.event);
     return {};
@@ -148,7 +154,14 @@ Status World::Impl::carry_out(const damage::CutHoles& command) {
     state.gathering.events.holes.push_back({id(command.body), point, cut.material.kind, 2 * widest.last_radius});
     const auto seed = record.destructible ? std::optional(record.destructible->seed) : std::nullopt;
     state.gathering.log.cuts.push_back({{record.instance, record.piece}, seed, id(command.body), cut.mass.mass, made});
+    if (std::ranges::any_of(made, &Cavity::is_wide)) reshape(command.body);
     return kept < 1 ? lighten(command.body, kept) : Status{};
+}
+
+void World::Impl::reshape(Slot body) {
+    BodyRecord& record = state.bodies[body];
+    record.pierced = pierced_shape(*record.type, *record.holes);
+    renew_bodies({&body, 1});
 }
 
 /// Its centre of mass stays, since its shape, its bonds and its joints are all placed about that.

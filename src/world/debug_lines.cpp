@@ -85,7 +85,7 @@ std::vector<DebugLine> World::debug_lines(const DebugDef& def) const {
         if (!def.shapes || !is_shown(body)) return;
         const BodyId id = impl_->id(body);
         const Colour colour = colour_of(impl_->type(body).motion, state(id)->asleep, world.sensors.contains(id));
-        draw_shape({lines, impl_->motion(body).pose, colour}, impl_->type(body).collision(), def.region);
+        draw_shape({lines, impl_->motion(body).pose, colour}, impl_->shape(body), def.region);
     });
     world.bonds.for_each([&](Slot bond) {
         const auto [a, b] = world.bond_graph.ends(bond);

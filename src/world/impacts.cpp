@@ -36,7 +36,10 @@ Status World::apply_impact(BodyId body, Vec3 impulse, Vec3 point) {
     const Status status = first_failure({impl_->check(body), check_vector("point", point, limits::coordinate),
                                          check_vector("impulse", impulse, limits::load)});
     if (!status || impulse == Vec3{}) return status;
-    return damage::apply_impact(*impl_, {body, point, impulse});
+    std::vector<damage::Pulse> pulses{
+        {.body = body, .impulse = impulse, .point = point - impl_->motion(body.index).pose.position}};
+    SPALL_TRY(impl_->judge_solids(pulses));
+    return pulses.empty() ? Status{} : damage::apply_impact(*impl_, {body, point, impulse});
 }
 
 } // namespace spall

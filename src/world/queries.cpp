@@ -50,7 +50,7 @@ private:
 
     void test(Slot slot, const Pose& pose) {
         const BodyRecord& record = state_.bodies[slot];
-        const CollisionShape& shape = record.type->collision();
+        const CollisionShape& shape = record.collision();
         auto hit = probe_.radius > 0
                        ? sphere_sweep(shape, pose, probe_.from, probe_.direction, probe_.reach, probe_.radius)
                        : ray_cast(shape, pose, probe_.from, probe_.direction, probe_.reach);
@@ -150,7 +150,7 @@ Result<std::optional<RayHit>> World::cast(const ShapeCast& cast) const {
         if ((type.filter.group & probe->mask) == 0 ||
             (own && (slot == cast.self.index || !own->collides_with(type.filter))))
             return reach();
-        const auto hit = sweep(type.collision(), impl_->motion(slot).pose);
+        const auto hit = sweep(impl_->shape(slot), impl_->motion(slot).pose);
         if (hit && !(nearest && std::pair(hit->distance, slot) > std::pair(nearest->distance, nearest->body.index)))
             nearest = RayHit{impl_->id(slot), hit->point, hit->normal, hit->distance};
         return reach();
@@ -191,7 +191,7 @@ std::vector<std::optional<RayHit>> World::raycast(std::span<const Ray> rays) con
 std::vector<Slot> World::Impl::overlapping(const CollisionShape& shape, const Pose& pose, std::uint32_t mask) const {
     return filtered(bodies_near(world_bounds(shape, pose)), [&](Slot slot) {
         return (type(slot).filter.group & mask) != 0 &&
-               spall::overlap(type(slot).collision(), motion(slot).pose, shape, pose);
+               spall::overlap(state.bodies[slot].collision(), motion(slot).pose, shape, pose);
     });
 }
 
@@ -208,7 +208,7 @@ Result<std::vector<Penetration>> World::penetrations(const Shape& shape, const P
     const Pose placed{pose.position, normalized(pose.rotation)};
     std::vector<Penetration> found;
     for (const Slot slot : impl_->overlapping(*prepared, placed, mask)) {
-        if (const auto hit = deepest_point(impl_->type(slot).collision(), impl_->motion(slot).pose, *prepared, placed))
+        if (const auto hit = deepest_point(impl_->shape(slot), impl_->motion(slot).pose, *prepared, placed))
             found.push_back({impl_->id(slot), hit->point, hit->normal, hit->distance});
     }
     return found;

@@ -1,5 +1,6 @@
 // A world as bytes, and back.
 #include "core/edge_order.h"
+#include "damage/pierced_shape.h"
 #include "dynamics/solver_save.h"
 #include "world/saved_types.h"
 #include "world/world_impl.h"
@@ -67,6 +68,8 @@ Status fill_in(SavedWorld& saved) {
     }
     state.bodies.for_each([&](Slot body) {
         state.bond_graph.set_anchor(body, !state.bodies[body].type->dynamic());
+        if (BodyRecord& record = state.bodies[body]; record.holes)
+            record.pierced = pierced_shape(*record.type, *record.holes);
         state.debris_count += state.bodies[body].debris ? 1 : 0;
         if (state.bodies[body].network_id != 0) state.networked[state.bodies[body].network_id] = body;
     });

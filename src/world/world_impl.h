@@ -82,6 +82,7 @@ struct World::Impl final : damage::Target {
     bool contains(BodyId body) const override { return state.bodies.contains(body); }
     BodyId id(Slot body) const override { return state.bodies.id(body); }
     const BodyType& type(Slot body) const override { return *state.bodies[body].type; }
+    const CollisionShape& shape(Slot body) const override { return state.bodies[body].collision(); }
     BodyMotion motion(Slot body) const override { return backend->motion(body); }
     std::shared_ptr<const Destructible> destructible(Slot body) const override {
         return state.bodies[body].destructible;
@@ -176,6 +177,7 @@ struct World::Impl final : damage::Target {
     Status carry_out(const damage::StartCut& command);
     Status carry_out(const damage::TurnToDust& command);
     Status carry_out(const damage::CutHoles& command);
+    void reshape(Slot body);
     Status lighten(Slot body, double kept);
     CrushEvent crush_event(Slot body) const;
 
@@ -189,6 +191,10 @@ struct World::Impl final : damage::Target {
     void renew_bond_laws(std::span<const BodyId> pieces);
     /// Judges the object that the last of `hits` struck, and takes all the hits on it out of them.
     Status judge_whole(std::vector<HitEvent>& hits, std::span<const BondId> just_broken);
+    /// Judges the objects on which `pulses` are about to arrive, and takes out those that it has delivered.
+    Status judge_solids(std::vector<damage::Pulse>& pulses);
+    /// `solid` needs its pieces and its bonds, in rising order, and its hits or its pulses.
+    Status judge_solid(damage::StruckSolid solid);
     /// Whether a piece of a solid structure is so large beside a projectile that it may have to break again.
     bool is_coarse_for(Slot piece, Slot striker) const;
     /// It may be a piece of a solid, which is then made destructible.

@@ -50,9 +50,12 @@ struct BodyRecord {
     std::uint64_t calm_from = 0; ///< Until this step, it is still tumbling from the blow that broke its solid.
     /// What the back end still takes its mass from, if holes have made it a little lighter since.
     std::shared_ptr<const BodyType> weighed_type;
+    std::shared_ptr<const CollisionShape> pierced; ///< It follows from `holes`, if any of them is wide.
 
-    friend SPALL_FIELDS_EXCEPT(BodyRecord, (first_type), type, destructible, instance, piece, debris, shard, holes,
-                               user_data, network_id, blows, led, held, held_destructible, source, calm_from,
+    const CollisionShape& collision() const { return pierced ? *pierced : type->collision(); }
+
+    friend SPALL_FIELDS_EXCEPT(BodyRecord, (first_type, pierced), type, destructible, instance, piece, debris, shard,
+                               holes, user_data, network_id, blows, led, held, held_destructible, source, calm_from,
                                weighed_type);
 };
 
@@ -267,7 +270,8 @@ inline bool breaks_under_load(const WorldState& state, InstanceId instance) {
 }
 inline bool is_breakable(const WorldState& state, Slot bond) {
     return breaks_under_load(state, state.bonds[bond].instance) &&
-           state.steps >= state.bodies[state.bond_graph.ends(bond)[0]].calm_from;
+           (state.steps >= state.bodies[state.bond_graph.ends(bond)[0]].calm_from ||
+            state.bonds[bond].plan->geometry->law.ductile);
 }
 
 } // namespace spall

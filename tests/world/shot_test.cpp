@@ -99,6 +99,71 @@ TEST_P(Shots, TakeTheMassOfTheirHolesAndLetRaysThrough) {
     EXPECT_EQ(world.sphere_sweep(along, 0.02)->body, plate);
 }
 
+/// Whether a ball of 3 cm that is tossed along -z at `place` comes out behind a wall at z = 0.
+bool lets_ball_through(World& world, Vec3 place) {
+    const BodyId ball = must(world.fire(
+        {.from = place + Vec3{0, 0, 0.3}, .velocity = {0, 0, -6}, .radius = 0.015, .material = materials::wood}));
+    run(world, 8);
+    const bool is_through = position_of(world, ball).z < -0.3;
+    must(world.remove(ball));
+    return is_through;
+}
+
+TEST_P(Shots, OfALargeCalibreLeaveAHoleThatBodiesPassThrough) {
+    World world = make_world(empty_space), resumed = make_world();
+    const BodyId plate = add_box(world, {}, {1, 1, 0.02}, materials::steel, Motion::fixed);
+    const Snapshot whole = must(world.snapshot());
+    EXPECT_FALSE(lets_ball_through(world, {}));
+    must(world.shoot({.from = {0, 0, 3}, .mass = 2, .calibre = 0.05}));
+    must(resumed.resume(must(world.save())));
+    for (World* each : {&world, &resumed}) {
+        EXPECT_TRUE(lets_ball_through(*each, {}));
+        EXPECT_FALSE(lets_ball_through(*each, {0.06, 0, 0}));
+        const Ray along{.from = {0, 0, 1}, .direction = {0, 0, -1}};
+        EXPECT_FALSE(each->sphere_sweep(along, 0.02));
+        EXPECT_EQ(each->sphere_sweep(along, 0.04)->body, plate);
+        EXPECT_TRUE(must(each->overlap(Sphere{0.02}, {})).empty());
+        EXPECT_EQ(must(each->shoot({.from = along.from, .mass = 10, .calibre = 0.12})).passages.size(), 1U);
+    }
+    must(world.restore(whole));
+    EXPECT_FALSE(lets_ball_through(world, {}));
+}
+
+TEST_P(Shots, SideBySideMakeAHoleThatBodiesPassThrough) {
+    for (const auto& [material, thickness] : {std::pair(materials::concrete, 0.1), {materials::wood, 0.02}}) {
+        World world = make_world(empty_space), follower = cpu_world({.gravity = {}, .ground = false, .follower = true});
+        // The hole is where four bonded pieces meet.
+        for (World* each : {&world, &follower})
+            must(each->add(block_grid({2, 3, 1}, {1, 1, thickness}, material, true),
+                           {.position = {-1, -2, -thickness}}));
+        Random random(4);
+        for (int round = 0; round < 200; ++round) {
+            must(world.shoot(
+                {.from = random.in_box({-0.03, -0.03, 5}, {0.03, 0.03, 5}), .mass = 0.025, .calibre = 0.0127}));
+            if (round % 50 != 49) continue;
+            run(world, 1);
+            must(follower.apply_break_log(world.break_log()));
+        }
+        for (World* each : {&world, &follower}) {
+            EXPECT_TRUE(lets_ball_through(*each, {})) << thickness;
+            EXPECT_FALSE(lets_ball_through(*each, {0.1, 0, 0}));
+        }
+        EXPECT_EQ(world.stats().broken_bonds, 0U);
+    }
+}
+
+TEST_P(Shots, DropWhatRestedWhereTheirHoleIs) {
+    World world = make_world();
+    add_box(world, {0, 1, 0}, {1, 0.01, 1}, materials::steel, Motion::fixed);
+    const BodyId over = add_box(world, {0.03, 1.015, 0}, {0.02, 0.02, 0.02}),
+                 beside = add_box(world, {0.2, 1.015, 0}, {0.02, 0.02, 0.02});
+    run(world, 40);
+    must(world.shoot({.from = {0, 0.5, 0}, .velocity = {0, 900, 0}, .mass = 10, .calibre = 0.12}));
+    run(world, 20);
+    EXPECT_LT(position_of(world, over).y, 0.8);
+    EXPECT_NEAR(position_of(world, beside).y, 1.015, 1e-3);
+}
+
 TEST_P(Shots, AsBodiesGoThroughGlassAndStopInConcrete) {
     for (const double dt : {1.0 / 30, 1.0 / 240}) {
         World world = make_world({.gravity = {}, .dt = dt, .ground = false});

@@ -1,4 +1,4 @@
-// Models that were cut beforehand from one brittle solid, beside the same as destructible bodies.
+// Models that were cut beforehand from one solid, beside the same as destructible bodies.
 #include "support/worlds.h"
 
 #include "core/disjoint_sets.h"
@@ -35,8 +35,10 @@ double largest_piece(const World& world) {
 }
 
 TEST(Solids, BreakAlikeWhetherCutBeforehandOrNot) {
-    for (const auto& [material, pieces, hard] :
-         {std::tuple(materials::stone, 60, 8.0), {materials::stone, 4, 8.0}, {materials::ceramic, 60, 16.0}}) {
+    for (const auto& [material, pieces, hard] : {std::tuple(materials::stone, 60, 8.0),
+                                                 {materials::stone, 4, 8.0},
+                                                 {materials::ceramic, 60, 16.0},
+                                                 {materials::ceramic, 60, 40.0}}) {
         const Asset asset = cut(block, pieces, material);
         const double mass = material.density * 0.5 * 0.3 * 0.2;
         Random random(5);
@@ -63,6 +65,77 @@ TEST(Solids, BreakAlikeWhetherCutBeforehandOrNot) {
     }
 }
 
+class StruckSolids : public OnEachBackend {};
+SPALL_ON_EACH_BACKEND(StruckSolids);
+
+/// Strikes a slab eight times, from `gentle`, which must leave it whole, and then from `hard` to four times that.
+void expect_alike(const std::function<World()>& make, const Material& material, bool fixed, double gentle, double hard,
+                  const std::function<void(World&, Vec3 at, double strength)>& strike) {
+    const Box slab{{0.6, 0.6, 0.05}};
+    const Vec3 grain{material.kind == MaterialKind::wood ? 1.0 : 0.0, 0, 0};
+    const Pattern pattern = grain == Vec3{} ? Pattern::uniform : Pattern::splinter;
+    Asset asset =
+        must(fracture(shape_mesh(slab), {.pieces = 40, .material = material, .pattern = pattern, .grain = grain}));
+    for (Piece& piece : asset.pieces) piece.fixed = fixed && piece.pose.position.y < -0.24;
+    const BodyDef whole{slab, {}, {}, {}, {}, material, fixed ? Motion::fixed : Motion::dynamic};
+    Random random(3);
+    std::array<double, 2> sums{};
+    for (int shot = 0; shot < 8; ++shot) {
+        const Vec3 at = random.in_box({-0.1, -0.1, 0.025}, {0.1, 0.1, 0.025});
+        for (std::size_t is_whole = 0; is_whole < 2; ++is_whole) {
+            World world = make();
+            BodyDef def = whole;
+            def.grain = grain;
+            is_whole == 1 ? void(must(world.add_destructible(def, {}))) : void(must(world.add(asset)));
+            strike(world, at, shot == 0 ? gentle : hard * (0.5 + shot / 2.0));
+            run(world, 3);
+            const double share = largest_piece(world) / (material.density * 0.6 * 0.6 * 0.05);
+            EXPECT_EQ(share < 0.999, shot > 0) << shot << " " << is_whole;
+            sums[is_whole] += shot > 0 ? share : 0;
+        }
+    }
+    EXPECT_NEAR(sums[0], sums[1], 0.25 * sums[1]);
+}
+
+TEST_P(StruckSolids, BreakAlikeWhenFixed) {
+    expect_alike([&] { return make_world(empty_space); }, materials::stone, true, 0.6, 8,
+                 [](World& world, Vec3 at, double speed) {
+                     must(world.fire({.from = at + Vec3{0, 0, 0.061}, .velocity = {0, 0, -speed}, .radius = 0.06}));
+                 });
+}
+
+void set_off(World& world, Vec3 at, double tnt) { must(world.explode({.position = at + Vec3{0, 0, 0.6}, .tnt = tnt})); }
+
+TEST_P(StruckSolids, BreakAlikeUnderACharge) {
+    expect_alike([&] { return make_world(empty_space); }, materials::concrete, false, 0.001, 0.3, set_off);
+}
+
+TEST(Solids, OfWoodBreakAlikeUnderACharge) {
+    expect_alike([] { return cpu_world(empty_space); }, materials::wood, false, 0.001, 1, set_off);
+}
+
+TEST(Solids, BreakAlikeUnderAnImpactAndKeepItsMomentum) {
+    expect_alike([] { return cpu_world(empty_space); }, materials::stone, false, 1, 150,
+                 [](World& world, Vec3 at, double impulse) {
+                     const BodyId body = world.raycast({.from = at + Vec3{0, 0, 1}, .direction = {0, 0, -1}})->body;
+                     must(world.apply_impact(body, {0, 0, -impulse}, at));
+                     EXPECT_TRUE(near(Totals(world).momentum, {0, 0, -impulse}, 1e-3 * impulse));
+                 });
+}
+
+TEST(Solids, PassABlastsPushOnToTheShardsOfALargePiece) {
+    std::vector<Vec3> momenta;
+    for (const bool breaks : {true, false}) {
+        World world = cpu_world(empty_space);
+        must(world.add(cut(block, 3, materials::stone), {.breaks_under_load = breaks}));
+        must(world.explode({.position = {0, 0, 0.6}, .tnt = 2}));
+        run(world, 2);
+        EXPECT_EQ(world.stats().bodies > 3, breaks);
+        momenta.push_back(Totals(world).momentum);
+    }
+    EXPECT_TRUE(near(momenta[0], momenta[1], 1e-3 * length(momenta[1])));
+}
+
 TEST(Solids, AreNotBrokenByBeingSetDown) {
     const Box beam{{3, 0.3, 0.3}};
     World world;
@@ -73,9 +146,6 @@ TEST(Solids, AreNotBrokenByBeingSetDown) {
     EXPECT_EQ(world.stats().bodies, bodies);
     EXPECT_EQ(world.stats().broken_bonds, 0U);
 }
-
-class StruckSolids : public OnEachBackend {};
-SPALL_ON_EACH_BACKEND(StruckSolids);
 
 TEST_P(StruckSolids, KeepMassAndMomentumAndGainNoEnergy) {
     World world = make_world(empty_space);
