@@ -90,9 +90,14 @@ private:
         const Surroundings::Body& body = around_.bodies[index];
         if (def_.shielding && around_.hides_from_afar(index, eye, ignored)) return {};
         find_facets(body, eye, reach, finest, facets_);
+        // A wave spills into a shallow recess. That costs more rays, and matters only to a pane behind its reveal.
+        const bool spills = def_.tnt > 0 && target_.destructible(body.slot) != nullptr;
         std::erase_if(facets_, [&](const Facet& facet) {
-            const Vec3 point = just_outside(facet, body);
-            if (def_.shielding) return !around_.is_clear(eye, point, ignored);
+            const Vec3 point = just_outside(facet, body), mouth = point + facet.normal * (body.type->size() / 4);
+            if (def_.shielding) {
+                return !around_.is_clear(eye, point, ignored) &&
+                       !(spills && around_.is_clear(eye, mouth, ignored) && around_.is_clear(mouth, point, ignored));
+            }
             return ray_cast(body.type->collision(), body.pose, eye, normalized(point - eye), length(point - eye))
                 .has_value();
         });

@@ -104,6 +104,21 @@ TEST_P(Charges, BreakGlassFarOffAndStoneOnlyInContact) {
     EXPECT_TRUE(world.contains(apart));
 }
 
+TEST_P(Charges, OnAWallBreakThePaneInItsRevealButNotOneBehindIt) {
+    World world = make_world(empty_space);
+    for (const double x : {-2.5, 2.5}) add_box(world, {x, 0, 0}, {4, 4, 0.3}, {}, Motion::fixed);
+    const auto add_pane = [&](Vec3 position) {
+        return must(world.add_destructible(
+            {.shape = Box{{1, 1, 0.004}}, .position = position, .material = materials::glass, .motion = Motion::fixed},
+            {.max_pieces = 6}));
+    };
+    const BodyId recessed = add_pane({}), sheltered = add_pane({2, 0, -0.3});
+    must(world.explode({.position = {2, 0, 0.15}, .tnt = 1}));
+    run(world, 2);
+    EXPECT_FALSE(world.contains(recessed));
+    EXPECT_TRUE(world.contains(sheltered));
+}
+
 TEST_P(Charges, ThatAreOnTheirWayAreSavedAndRewound) {
     World world = make_world(empty_space), resumed = make_world();
     const BodyId plate = add_plate(world, 100);
