@@ -45,6 +45,7 @@ CellLayout layout_of_boxes(const BoxGrid& grid, std::span<const Corners> boxes) 
     const Vec3 step = grid.step();
     const double unit = 1.0 / std::bit_ceil(static_cast<std::uint32_t>(largest(grid.counts)));
     CellLayout layout{{}, Mat3::diagonal({unit / step.x, unit / step.y, unit / step.z}), grid.bounds.low + step * 0.5};
+    layout.box_side = unit;
     for (const auto& [x, y, z] : boxes) layout.seeds.push_back({x * unit, y * unit, z * unit});
     return layout;
 }

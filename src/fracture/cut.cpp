@@ -2,6 +2,7 @@
 #include "fracture/cut.h"
 
 #include "core/algebra.h"
+#include "core/disjoint_sets.h"
 #include "geometry/exact.h"
 
 #include <limits>
@@ -140,6 +141,36 @@ void merge_cells(Cut& cut, std::span<const std::uint32_t> unit_of_cell) {
     cut.cell_count = std::ranges::max(unit_of_cell) + 1;
 }
 
+/// A sill that lies in a course's bed, to within rounding, would leave a film in the boxes above it. So its points
+/// count as just inside that plane.
+void keep_off_box_sides(const Solid& solid, double side, std::vector<Vec3>& cell_points) {
+    constexpr double thickest_film = 5e-6, inside = 1e-11;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto plane_at = [&](std::uint32_t i) { return (std::floor(cell_points[i][axis] / side) + 0.5) * side; };
+        const auto lies_in = [&](std::uint32_t i, double plane) {
+            return std::abs(cell_points[i][axis] - plane) < thickest_film;
+        };
+        // Each flat stretch moves as one, by the way that most of it faces, since its slivers may face any way.
+        DisjointSets flats(cell_points.size());
+        for (std::uint32_t edge = 0; edge < solid.half_edge_count(); ++edge) {
+            const std::uint32_t a = solid.start_of(edge), b = solid.end_of(edge);
+            if (lies_in(a, plane_at(a)) && lies_in(b, plane_at(a))) flats.join(a, b);
+        }
+        std::vector<double> facing(cell_points.size());
+        for (std::uint32_t face = 0; face < solid.faces.size(); ++face) {
+            const auto [a, b, c] = solid.faces[face].points;
+            if (flats.root(a) == flats.root(b) && flats.root(a) == flats.root(c))
+                facing[flats.root(a)] += area_normal(solid.triangle(face))[axis];
+        }
+        for (std::uint32_t i = 0; i < cell_points.size(); ++i) {
+            const double area = facing[flats.root(i)], sign = std::copysign(1.0, area);
+            if (area == 0 || (cell_points[i][axis] - plane_at(i)) * sign < -inside) continue;
+            cell_points[i][axis] = plane_at(i) - sign * inside;
+            cell_points[i] = on_exact_grid(cell_points[i]);
+        }
+    }
+}
+
 } // namespace
 
 Cut cut_solid(const Solid& solid, const CellLayout& layout) {
@@ -154,6 +185,7 @@ Cut cut_solid(const Solid& solid, const CellLayout& layout) {
         squared_reach = std::max(squared_reach, length_squared(seed));
     }
     auto cell_points = mapped(solid.points, [&](Vec3 point) { return on_exact_grid(layout.in_cell_space(point)); });
+    if (layout.box_side > 0) keep_off_box_sides(solid, layout.box_side, cell_points);
     for (const Vec3 point : cell_points) squared_reach = std::max(squared_reach, length_squared(point));
     const Voronoi diagram(seeds.keys(), std::sqrt(squared_reach));
     Cut cut{.cell_count = diagram.cell_count(), .points = solid.points};

@@ -14,6 +14,7 @@ struct CellLayout {
     Vec3 centre; ///< The point of the solid at cell space's origin.
     /// Empty, or a number for each seed. The cells that share one become one cell, which must be convex.
     std::vector<std::uint32_t> units;
+    double box_side = 0; ///< If the cells are a grid of cubes in cell space, with one about its origin.
 
     Vec3 in_cell_space(Vec3 point) const { return to_cell_space * (point - centre); }
 };

@@ -43,6 +43,18 @@ TEST(Courses, BricksLieInRunningBondWithMortar) {
         fracture(gridded_box({0, 0, 0}, {9, 9, 9}), {.pattern = Pattern::bricks, .unit = UnitSize{0.003, 0.001}}));
 }
 
+TEST(Courses, ASillInABedJointLeavesNoFilm) {
+    const Mesh sides = joined(gridded_box({0, 0.3, 0}, {0.5, 0.7, 0.1}), gridded_box({1.5, 0.3, 0}, {2, 0.7, 0.1}));
+    const Mesh wall =
+        joined(joined(gridded_box({0, 0, 0}, {2, 0.3, 0.1}), gridded_box({0, 0.7, 0}, {2, 1, 0.1})), sides);
+    const Asset asset = *fracture(wall, {.pattern = Pattern::bricks, .unit = UnitSize{0.25, 0.1}});
+    EXPECT_EQ(faults_of(asset), "");
+    for (const Piece& brick : asset.pieces) {
+        const Vec3 size = sides_of(brick);
+        EXPECT_NEAR(volume_of(*brick.mesh), size.x * size.y * size.z, 1e-7);
+    }
+}
+
 TEST(Courses, PlanksRunAlongEachWallAndThroughItsThickness) {
     const Mesh corner = joined(gridded_box({0, 0, 0}, {6, 1.5, 0.2}), gridded_box({0, 0, 0}, {0.2, 1.5, 6}));
     const Asset fence =
