@@ -42,7 +42,7 @@ TEST_F(Delivery, EachObjectIsAParentAndEveryNameIsItsOwn) {
         "buildings": [{"name": "shop", "storeys": 1, "width": 4, "depth": 4, "position": [20, 0, 0]}],
         "models": [{"name": "urn", "file": "box.obj", "pieces": 3, "position": [5, 0, 0], "material": "wood"}],
         "bodies": [{"name": "pane", "box": [1, 0.02, 1], "position": [-5, 0.01, 0], "material": "glass", "destructible": true},
-                   {"name": "wall/brick", "sphere": 0.1, "position": [-9, 0.1, 0]}],
+                   {"name": "wall/brick", "sphere": 0.1, "position": [-9, 0.1, 0]}, {"name": "crane/hook", "sphere": 0.1, "position": [-9, 3, 0]}],
         "events": [{"step": 1, "impact": {"body": "pane", "point": [-5, 0.02, 0], "impulse": [0, -200, 0]}},
                    {"step": 1, "fire": {"from": [0, 9, 0]}}])",
            2);
@@ -56,7 +56,7 @@ TEST_F(Delivery, EachObjectIsAParentAndEveryNameIsItsOwn) {
     const std::map<std::string, std::string> expected{{"wall/footing", "wall"}, {"wall/brick_1", "wall"},
                                                       {"wall/brick", "bodies"}, {"urn/piece_2", "urn"},
                                                       {"pane", "pane_pieces"},  {"pane_pieces/piece_1", "pane_pieces"},
-                                                      {"ball_0", "shots"}};
+                                                      {"ball_0", "shots"},      {"crane/hook", "crane"}};
     for (const auto& [name, parent] : expected) EXPECT_EQ(parents[name], parent) << name;
     EXPECT_GT(std::ranges::count_if(parents, [](const auto& each) { return each.second == "shop"; }), 10);
     std::map<std::string, Json> materials;

@@ -214,8 +214,10 @@ void TakeRecorder::name_new_tracks(const std::vector<BodyId>& bodies) {
             track.object = object("shots", {});
             track.name = concat("ball_", members_[track.object]++);
         } else {
-            track.object = object("bodies", {});
             track.piece.name = body_names.contains(body) ? body_names.at(body) : "";
+            const std::string whole = track.piece.name.substr(0, track.piece.name.find('/'));
+            const bool is_plain = whole.empty() || PlayerState::of(player_).names.contains(whole);
+            track.object = is_plain ? object("bodies", {}) : object(concat("parts of ", whole), whole);
             track.name = track.piece.name.empty() ? concat("body_", track.number) : track.piece.name;
         }
     }
