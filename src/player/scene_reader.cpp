@@ -198,9 +198,16 @@ BodyReference SceneReader::bodies(const Json& given) const {
     for (const Scene::Instance& instance : scene.instances) {
         if (!instance.name.empty()) known.push_back(instance.name);
         if (!path_within(instance.name, text)) continue;
+        // Its own name would be a poor guess for some of its pieces.
+        std::set<std::string> groups;
         for (const Piece& piece : instance.asset->pieces) {
-            if (!piece.name.empty()) known.push_back(concat(instance.name, "/", piece.name));
+            if (!piece.name.empty())
+                groups.insert(concat(instance.name, "/", piece.name.substr(0, piece.name.rfind('/'))));
         }
+        if (!groups.empty()) given.fail(unknown_among("name", given, groups));
+        given.fail("unknown name ", in_quotes(text), "; the pieces of ", in_quotes(instance.name),
+                   " go by their numbers, below ", instance.asset->pieces.size(),
+                   ", unless a key of \"materials\" names them");
     }
     given.fail(unknown_among("name", given, known));
 }

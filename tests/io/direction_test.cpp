@@ -218,6 +218,14 @@ TEST_F(Directed, ABuildingsPartsGoByTheirKeysUnderEitherRule) {
                    {"unknown name"});
 }
 
+TEST_F(Directed, AMisspeltPartIsNotTakenForTheWholeModel) {
+    const std::string model = R"("models": [{"name": "urn", "file": "box.obj", "pieces": 3)";
+    const std::string cue = R"(}], "events": [{"step": 1, "remove": "urn/cutuot0"}])";
+    expect_refusal(read(model + cue), {"go by their numbers, below 3"});
+    expect_refusal(read(model + R"(, "cutout": {"outlines": [[[-9, -9], [9, -9], [0, 9]]]})" + cue),
+                   {R"(did you mean "urn/cutout0")"});
+}
+
 TEST_F(Directed, WeakeningScalesThresholdsUnderTheExactRuleOnceAndIsSaved) {
     // Stone cracks at 300, is breached at 800 and gone at 1,700, each give or take a fifth.
     for (const auto& [factor, energy, state] :
