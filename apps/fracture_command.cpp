@@ -9,9 +9,10 @@
 #include <set>
 
 namespace spall::app {
-namespace {
 
 namespace fs = std::filesystem;
+
+namespace {
 
 struct Fractured {
     Bytes glb;

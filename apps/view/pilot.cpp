@@ -7,11 +7,11 @@
 namespace spall::app {
 namespace {
 
-double aspect() { return ImGui::GetIO().DisplaySize.x / ImGui::GetIO().DisplaySize.y; }
+double window_aspect() { return ImGui::GetIO().DisplaySize.x / ImGui::GetIO().DisplaySize.y; }
 
 Ray ray_at(const render::Camera& camera, ImVec2 point) {
     const ImVec2 size = ImGui::GetIO().DisplaySize;
-    return camera.ray(point.x / size.x, point.y / size.y, aspect());
+    return camera.ray(point.x / size.x, point.y / size.y, window_aspect());
 }
 
 void orbit(render::Camera& camera, ImVec2 moved) {
@@ -51,7 +51,7 @@ void Pilot::read_keys(Session& session, Tools& tools) {
     if (!walks && pressed(ImGuiKey_S)) session.speed = session.speed < 1 ? 1 : slow_motion;
     if (pressed(ImGuiKey_L)) session.view.loads = !session.view.loads;
     if (pressed(ImGuiKey_E)) session.view.explode = session.view.explode > 0 ? 0 : 0.5;
-    if (pressed(ImGuiKey_F)) session.reset_camera(aspect());
+    if (pressed(ImGuiKey_F)) session.reset_camera(window_aspect());
     if (pressed(ImGuiKey_M)) session.speaker.muted = !session.speaker.muted;
     if (pressed(ImGuiKey_H)) shows_panel = !shows_panel;
     wants_to_quit |= pressed(ImGuiKey_Q);

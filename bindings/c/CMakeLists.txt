@@ -6,7 +6,7 @@ spall_compile_options(spall_c_calls)
 target_compile_definitions(spall_c_calls PUBLIC SPALL_C_BUILDING)
 # The time goes into the engine.
 target_compile_options(spall_c_calls PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
-target_link_libraries(spall_c_calls PUBLIC spall_player)
+target_link_libraries(spall_c_calls PUBLIC spall_simulation spall_player)
 
 # For a library that is loaded into a host with a C++ runtime of its own. Only names that match `exported` show.
 function(spall_seal_library target exported)

@@ -29,7 +29,7 @@ constexpr auto incident_impulse_fits = std::to_array<Fit>({{0.96, {5.522, 1.117,
 
 /// Further out the wave is sound: it keeps its speed, and the reflected values decay as the incident ones do.
 constexpr double last_reflected = 40;
-constexpr double sound_speed = 340, far_pressure_slope = -1.4066, far_impulse_slope = -1.062;
+constexpr double far_shock_speed = 340, far_pressure_slope = -1.4066, far_impulse_slope = -1.062;
 constexpr double first_incident = 0.2;
 
 /// The logarithm of the value.
@@ -51,7 +51,7 @@ Airblast Charge::at(double distance) const {
         return portable::exp(evaluate(fits, fitted, log_fitted) + far_slope * (log_z - log_fitted));
     };
     const double log_incident = z < first_incident ? portable::log(first_incident) : log_z;
-    return {.arrival = (reflected(arrival_fits, 0) / 1000 + (z - fitted) / sound_speed) * scale_,
+    return {.arrival = (reflected(arrival_fits, 0) / 1000 + (z - fitted) / far_shock_speed) * scale_,
             .reflected_pressure = reflected(reflected_pressure_fits, far_pressure_slope) * 1000,
             .incident_impulse = portable::exp(evaluate(incident_impulse_fits, z, log_incident)) * scale_,
             .reflected_impulse = reflected(reflected_impulse_fits, far_impulse_slope) * scale_};

@@ -14,8 +14,8 @@ bool all_below(std::span<const Slot> slots, std::size_t count) {
     return std::ranges::all_of(slots, [&](Slot slot) { return slot < count; });
 }
 
-bool exists(const State& state, Slot body) { return body < state.bodies.size() && state.bodies[body].exists(); }
-bool is_dynamic(const State& state, Slot body) { return exists(state, body) && state.bodies[body].dynamic(); }
+bool has_body(const State& state, Slot body) { return body < state.bodies.size() && state.bodies[body].exists(); }
+bool is_dynamic(const State& state, Slot body) { return has_body(state, body) && state.bodies[body].dynamic(); }
 
 /// Whether `list` holds each slot below `count` for which `belongs` is true, once, and no other.
 bool lists_exactly(std::span<const Slot> list, std::size_t count, const std::function<bool(Slot)>& belongs) {
@@ -55,7 +55,7 @@ bool are_lists_sound(const State& state) {
     const std::size_t count = state.bodies.size();
     const auto acts_on_a_body = [&](const auto& push) { return is_dynamic(state, push.slot); };
     const auto is_plane = [&](Slot slot) {
-        return exists(state, slot) && state.bodies[slot].shape->kind == ShapeKind::plane;
+        return has_body(state, slot) && state.bodies[slot].shape->kind == ShapeKind::plane;
     };
     return all_below(state.regroup_from, count) && all_below(state.newly_bonded, count) &&
            all_below(state.unpaired, count) && lists_exactly(state.planes, count, is_plane) &&
@@ -70,14 +70,14 @@ bool are_lists_sound(const State& state) {
 bool are_bodies_sound(const State& state) {
     Marks unpaired(state.bodies.size());
     for (const Slot slot : state.unpaired) unpaired[slot] = true;
-    std::optional<std::uint32_t> immovable_group;
+    std::optional<std::uint32_t> group_of_immovables;
     for (const Body& body : state.bodies) {
         if (is_active(body) && !body.listed) return false;
         if (!body.exists()) continue;
         if (body.needs_pairing && !unpaired[body.slot] && !body.listed) return false;
         if (body.dynamic() || body.needs_pairing) continue;
-        if (body.pair_group == 0 || immovable_group.value_or(body.pair_group) != body.pair_group) return false;
-        immovable_group = body.pair_group;
+        if (body.pair_group == 0 || group_of_immovables.value_or(body.pair_group) != body.pair_group) return false;
+        group_of_immovables = body.pair_group;
     }
     const auto sleeps_unfitly = [](const Body& body) { return body.asleep && !(body.exists() && body.dynamic()); };
     return std::ranges::none_of(state.bodies, sleeps_unfitly) &&

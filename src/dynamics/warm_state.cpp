@@ -25,7 +25,7 @@ struct WarmState {
 
 bool is_in_broad_phase(const Body& body) { return body.exists() && !body.needs_pairing; }
 
-std::vector<Slot> order_of(const EdgeLists& lists, std::size_t bodies, std::size_t edges) {
+std::vector<Slot> stored_order_of(const EdgeLists& lists, std::size_t bodies, std::size_t edges) {
     return order_of_adding(bodies, edges, [&](Slot body, const auto& visit) { lists.for_each(body, visit); });
 }
 
@@ -99,9 +99,9 @@ std::vector<std::uint8_t> encode_warm_state(const State& state) {
     const std::size_t count = state.bodies.size();
     WarmState warm{.solver_revision = revision,
                    .state = state,
-                   .bond_order = order_of(state.bonds_of, count, state.bonds.size()),
-                   .joint_order = order_of(state.joints_of, count, state.joints.size()),
-                   .pair_order = order_of(state.pairs_of, count, state.pairs.capacity())};
+                   .bond_order = stored_order_of(state.bonds_of, count, state.bonds.size()),
+                   .joint_order = stored_order_of(state.joints_of, count, state.joints.size()),
+                   .pair_order = stored_order_of(state.pairs_of, count, state.pairs.capacity())};
     for (Slot slot = 0; slot < count; ++slot) {
         warm.statuses.push_back(state.bodies[slot]);
         warm.held_bounds.push_back(is_in_broad_phase(state.bodies[slot]) ? state.broad_phase.bounds(slot) : Bounds{});

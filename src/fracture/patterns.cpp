@@ -126,7 +126,7 @@ std::vector<Vec3> web_seeds(Target& target, double radius, double wanted) {
     return seeds;
 }
 
-CellLayout shatter(Target& target) {
+CellLayout shatter_web(Target& target) {
     const auto off_axis = [&](Vec3 point) { return length(cross(point - target.impact, target.direction)); };
     double radius = range_of(target.solid.points, off_axis).second;
     std::vector<Vec3> seeds;
@@ -199,7 +199,7 @@ CellLayout lay_out_cells(const Solid& solid, const TriangleTree& tree, const Fra
     switch (def.pattern) {
     case Pattern::radial: return radial(target);
     case Pattern::directional: return directional(target);
-    case Pattern::shatter: return shatter(target);
+    case Pattern::shatter: return shatter_web(target);
     case Pattern::slice_grid: return slice_grid(target);
     case Pattern::poisson: return poisson(target);
     case Pattern::splinter: return stretched(target.sampler.draw(target.cells), grain_of(solid, def), splinter_stretch);

@@ -9,7 +9,7 @@ namespace {
 
 /// The search for the least area takes time cubic in the length of a rim.
 constexpr std::size_t longest_searched_rim = 160;
-constexpr double flatness = 2e-4;
+constexpr double rim_flatness = 2e-4;
 
 /// Rims in one plane are capped together, so that one within another leaves a hole.
 struct FlatCap {
@@ -64,7 +64,7 @@ std::vector<Corners> cap_holes(const Solid& solid, const Shell& shell) {
         const auto lies_in = [&](const FlatCap& plane) {
             return std::all_of(cap.edges.begin(), cap.edges.end(), [&](DirectedEdge edge) {
                 return square(dot(plane.area, solid.points[edge.from] - plane.point)) <
-                       square(flatness) * length_squared(plane.area);
+                       square(rim_flatness) * length_squared(plane.area);
             });
         };
         // A crack is thin, not flat: any plane along it would pass.

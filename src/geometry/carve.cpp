@@ -9,20 +9,20 @@
 namespace spall {
 namespace {
 
-using Loop = std::vector<Vec3>;
+using PointLoop = std::vector<Vec3>;
 using Corners3 = std::array<Vec3, 3>;
 
-constexpr double tolerance = 2e-7;
+constexpr double carving_tolerance = 2e-7;
 
 Corners3 corners_of(const Mesh& mesh, const Triangle& triangle) {
     const auto [a, b, c] = triangle.corners;
     return {mesh.positions[a], mesh.positions[b], mesh.positions[c]};
 }
 
-Vec3 area_vector(const Corners3& corners) { return cross(corners[1] - corners[0], corners[2] - corners[0]); }
+Vec3 area_across(const Corners3& corners) { return cross(corners[1] - corners[0], corners[2] - corners[0]); }
 
 HalfSpace plane_through(Vec3 point, Vec3 normal) { return {normal, dot(normal, point)}; }
-HalfSpace plane_of(const Corners3& corners) { return plane_through(corners[0], normalized(area_vector(corners))); }
+HalfSpace plane_of(const Corners3& corners) { return plane_through(corners[0], normalized(area_across(corners))); }
 HalfSpace flipped(const HalfSpace& plane) { return {-plane.normal, -plane.offset}; }
 
 std::optional<Crossing> crossing_of(const Corners3& corners, Vec3 from, Vec3 direction) {
@@ -30,13 +30,13 @@ std::optional<Crossing> crossing_of(const Corners3& corners, Vec3 from, Vec3 dir
     const Vec3 sides{dot(cross(b, c), direction), dot(cross(c, a), direction), dot(cross(a, b), direction)};
     if (smallest(sides) <= 0 && largest(sides) >= 0) return std::nullopt;
     return Crossing{dot(a * sides.x + b * sides.y + c * sides.z, direction) / (sides.x + sides.y + sides.z),
-                    normalized(area_vector(corners))};
+                    normalized(area_across(corners))};
 }
 
 /// A run of triangles that is the fan of one flat, convex polygon. Cutting them as one leaves far fewer slivers.
 std::span<const Triangle> polygon_at(const Mesh& mesh, std::span<const Triangle> rest) {
     const Corners3 first = corners_of(mesh, rest[0]);
-    const Vec3 normal = area_vector(first);
+    const Vec3 normal = area_across(first);
     std::size_t count = 1;
     for (; count < rest.size(); ++count) {
         const Triangle &last = rest[count - 1], &next = rest[count];
@@ -45,8 +45,8 @@ std::span<const Triangle> polygon_at(const Mesh& mesh, std::span<const Triangle>
             next.role != last.role)
             break;
         const Vec3 added = mesh.positions[corner + 1], previous = mesh.positions[corner];
-        const auto turns_left = [&](const Corners3& bend) { return dot(area_vector(bend), normal) >= 0; };
-        if (std::abs(dot(added - first[0], normalized(normal))) > tolerance ||
+        const auto turns_left = [&](const Corners3& bend) { return dot(area_across(bend), normal) >= 0; };
+        if (std::abs(dot(added - first[0], normalized(normal))) > carving_tolerance ||
             !turns_left({first[0], previous, added}) || !turns_left({mesh.positions[before], previous, added}) ||
             !turns_left({added, first[0], first[1]}))
             break;
@@ -54,8 +54,8 @@ std::span<const Triangle> polygon_at(const Mesh& mesh, std::span<const Triangle>
     return rest.first(count);
 }
 
-Loop loop_of(const Mesh& mesh, std::span<const Triangle> fan) {
-    Loop loop{mesh.positions[fan[0].corners[0]], mesh.positions[fan[0].corners[1]]};
+PointLoop loop_of(const Mesh& mesh, std::span<const Triangle> fan) {
+    PointLoop loop{mesh.positions[fan[0].corners[0]], mesh.positions[fan[0].corners[1]]};
     for (const Triangle& triangle : fan) loop.push_back(mesh.positions[triangle.corners[2]]);
     return loop;
 }
@@ -76,16 +76,16 @@ struct Cutter {
             sides[i] = plane_through(corners[i], normalized(cross(corners[(i + 1) % 3] - corners[i], plane.normal)));
     }
 
-    bool passes_through(const Loop& polygon) const {
-        const auto above = [&](Vec3 point) { return plane.height(point) > tolerance; };
-        const auto below = [&](Vec3 point) { return plane.height(point) < -tolerance; };
+    bool passes_through(const PointLoop& polygon) const {
+        const auto above = [&](Vec3 point) { return plane.height(point) > carving_tolerance; };
+        const auto below = [&](Vec3 point) { return plane.height(point) < -carving_tolerance; };
         const auto is_beside = [&](const HalfSpace& side) {
             return std::ranges::all_of(polygon, [&](Vec3 point) { return side.height(point) > 0; });
         };
         if (std::ranges::none_of(polygon, above) || std::ranges::none_of(polygon, below) ||
             std::ranges::any_of(sides, is_beside))
             return false;
-        const Loop over = clipped(clipped(clipped(polygon, sides[0]), sides[1]), sides[2]);
+        const PointLoop over = clipped(clipped(clipped(polygon, sides[0]), sides[1]), sides[2]);
         return !std::ranges::all_of(over, above) && !std::ranges::all_of(over, below);
     }
 };
@@ -104,7 +104,7 @@ public:
             const Bounds outline = bounds_around(corners, [&](Vec3 point) { return seen(point); });
             if (!overlaps(outline, shadow)) continue;
             in_line_.push_back({corners, outline});
-            const Vec3 normal = normalized(area_vector(corners));
+            const Vec3 normal = normalized(area_across(corners));
             if (normal == Vec3{} || !overlaps(bounds_around(corners), bounds)) continue;
             near_.emplace_back(corners);
             const double distance = std::abs(dot(normal, centre(bounds) - corners[0]));
@@ -120,8 +120,8 @@ public:
     std::uint32_t fresh_surface() const { return fresh_surface_.value_or(nearest_surface_); }
 
     /// Splits a convex polygon where the surface passes through it, and keeps the parts within.
-    std::vector<Loop> parts_within(const Loop& polygon) const {
-        std::vector<Loop> parts;
+    std::vector<PointLoop> parts_within(const PointLoop& polygon) const {
+        std::vector<PointLoop> parts;
         const Bounds outline = bounds_around(polygon, [&](Vec3 point) { return seen(point); });
         const auto in_line =
             filtered(in_line_, [&](const BoundedTriangle& other) { return overlaps(other.bounds, outline); });
@@ -137,9 +137,9 @@ private:
     Vec3 seen(Vec3 point) const { return {dot(point, across_), dot(point, up_), 0}; }
 
     /// Returns whether all of it is. It is then kept in one part.
-    bool keep_within(const Loop& polygon, std::span<const Cutter* const> surface,
-                     std::span<const BoundedTriangle> in_line, std::vector<Loop>& parts) const {
-        const Bounds bounds = grown(bounds_around(polygon), tolerance);
+    bool keep_within(const PointLoop& polygon, std::span<const Cutter* const> surface,
+                     std::span<const BoundedTriangle> in_line, std::vector<PointLoop>& parts) const {
+        const Bounds bounds = grown(bounds_around(polygon), carving_tolerance);
         const auto cutters = filtered(surface, [&](const Cutter* other) {
             return overlaps(other->bounds, bounds) && other->passes_through(polygon);
         });
@@ -193,9 +193,9 @@ void add_fan(Mesh& mesh, std::size_t count, std::uint32_t surface, FaceRole role
         mesh.triangles.push_back({{first, first + i - 1, first + i}, surface, role});
 }
 
-void add_remnant(Mesh& mesh, const Triangle& triangle, const Loop& loop) {
+void add_remnant(Mesh& mesh, const Triangle& triangle, const PointLoop& loop) {
     const Corners3 corners = corners_of(mesh, triangle);
-    const Vec3 normal = area_vector(corners) / length_squared(area_vector(corners));
+    const Vec3 normal = area_across(corners) / length_squared(area_across(corners));
     for (const Vec3 point : loop) {
         const Vec3 a = corners[0] - point, b = corners[1] - point, c = corners[2] - point;
         const Vec3f weights =
@@ -219,7 +219,7 @@ void add_remnant(Mesh& mesh, const Triangle& triangle, const Loop& loop) {
     add_fan(mesh, loop.size(), triangle.surface, triangle.role);
 }
 
-void add_fresh_face(Mesh& mesh, const Loop& loop, Vec3 normal, std::uint32_t surface) {
+void add_fresh_face(Mesh& mesh, const PointLoop& loop, Vec3 normal, std::uint32_t surface) {
     const Vec3 across = perpendicular(normal), along = cross(normal, across);
     for (const Vec3 point : loop) {
         const std::array uv{float(dot(point, across)), float(dot(point, along))};
@@ -233,33 +233,34 @@ void add_fresh_face(Mesh& mesh, const Loop& loop, Vec3 normal, std::uint32_t sur
     add_fan(mesh, loop.size(), surface, FaceRole::interior);
 }
 
-Loop reversed(const Loop& loop) { return {loop.rbegin(), loop.rend()}; }
+PointLoop reversed(const PointLoop& loop) { return {loop.rbegin(), loop.rend()}; }
 
-void integrate(SolidIntegral& integral, const Loop& loop) {
+void integrate(SolidIntegral& integral, const PointLoop& loop) {
     for (std::size_t i = 2; i < loop.size(); ++i) integral.add_triangle(loop[0], loop[i - 1], loop[i]);
 }
 
 /// Empty if it only touches the solid of the planes, as the wall of an earlier bite may.
-Loop part_within(Loop loop, std::span<const HalfSpace> planes) {
+PointLoop part_within(PointLoop loop, std::span<const HalfSpace> planes) {
     for (const HalfSpace& plane : planes) {
-        if (std::ranges::none_of(loop, [&](Vec3 point) { return plane.height(point) < -tolerance; })) return {};
+        if (std::ranges::none_of(loop, [&](Vec3 point) { return plane.height(point) < -carving_tolerance; })) return {};
         loop = clipped(loop, plane);
     }
-    return loop.size() >= 3 ? loop : Loop{};
+    return loop.size() >= 3 ? loop : PointLoop{};
 }
 
 /// What is left of a polygon without its part within the planes. Only those that bound that part cut it.
-std::vector<Loop> parts_around(Loop loop, const Loop& inside, std::span<const HalfSpace> planes) {
-    std::vector<Loop> parts;
+std::vector<PointLoop> parts_around(PointLoop loop, const PointLoop& inside, std::span<const HalfSpace> planes) {
+    std::vector<PointLoop> parts;
     for (const HalfSpace& plane : planes) {
-        if (std::ranges::none_of(inside, [&](Vec3 point) { return plane.height(point) > -tolerance; })) continue;
-        if (Loop part = clipped(loop, flipped(plane)); part.size() >= 3) parts.push_back(std::move(part));
+        if (std::ranges::none_of(inside, [&](Vec3 point) { return plane.height(point) > -carving_tolerance; }))
+            continue;
+        if (PointLoop part = clipped(loop, flipped(plane)); part.size() >= 3) parts.push_back(std::move(part));
         loop = clipped(loop, plane);
     }
     return parts;
 }
 
-void drop_unused_vertices(Mesh& mesh) {
+void compact_vertices(Mesh& mesh) {
     std::vector<std::uint32_t> kept_before(mesh.positions.size() + 1);
     for (const Triangle& triangle : mesh.triangles) {
         for (const std::uint32_t corner : triangle.corners) kept_before[corner + 1] = 1;
@@ -308,9 +309,10 @@ std::optional<double> carve(Mesh& mesh, const Polyhedron& bite) {
         const auto is_near = [&](const Triangle& triangle) {
             return overlaps(bounds_around(corners_of(mesh, triangle)), bounds);
         };
-        const Loop inside = std::ranges::any_of(fan, is_near) ? part_within(loop_of(mesh, fan), planes) : Loop{};
+        const PointLoop inside =
+            std::ranges::any_of(fan, is_near) ? part_within(loop_of(mesh, fan), planes) : PointLoop{};
         const auto area = [&](const Triangle& triangle) {
-            return length_squared(area_vector(corners_of(mesh, triangle)));
+            return length_squared(area_across(corners_of(mesh, triangle)));
         };
         if (inside.empty() || area(*std::ranges::max_element(fan, {}, area)) == 0) {
             mesh.triangles.insert(mesh.triangles.end(), fan.begin(), fan.end());
@@ -318,28 +320,28 @@ std::optional<double> carve(Mesh& mesh, const Polyhedron& bite) {
         }
         changed = true;
         if (fan[0].role != FaceRole::detail) integrate(lost, inside);
-        for (const Loop& remnant : parts_around(loop_of(mesh, fan), inside, planes))
+        for (const PointLoop& remnant : parts_around(loop_of(mesh, fan), inside, planes))
             add_remnant(mesh, *std::ranges::max_element(fan, {}, area), remnant);
     }
     // A hollow that reaches no surface could not be seen.
     if (!changed) return std::nullopt;
     for (const Polyhedron::Face& face : bite.faces) {
-        for (const Loop& part : solid.parts_within(face.loop)) {
+        for (const PointLoop& part : solid.parts_within(face.loop)) {
             integrate(lost, part);
             add_fresh_face(mesh, reversed(part), -face.normal, solid.fresh_surface());
         }
     }
-    drop_unused_vertices(mesh);
+    compact_vertices(mesh);
     return std::max(0.0, lost.volume());
 }
 
 void add_cracks(Mesh& mesh, std::span<const std::vector<Vec3>> sheets) {
     Bounds bounds;
-    for (const Loop& sheet : sheets) bounds = merged(bounds, bounds_around(sheet));
+    for (const PointLoop& sheet : sheets) bounds = merged(bounds, bounds_around(sheet));
     const Neighbourhood solid(mesh, bounds);
-    for (const Loop& sheet : sheets) {
-        const Vec3 normal = normalized(area_vector({sheet[0], sheet[1], sheet[2]}));
-        for (const Loop& part : solid.parts_within(sheet)) {
+    for (const PointLoop& sheet : sheets) {
+        const Vec3 normal = normalized(area_across({sheet[0], sheet[1], sheet[2]}));
+        for (const PointLoop& part : solid.parts_within(sheet)) {
             add_fresh_face(mesh, part, normal, solid.fresh_surface());
             add_fresh_face(mesh, reversed(part), -normal, solid.fresh_surface());
         }

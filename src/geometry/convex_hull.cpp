@@ -10,7 +10,7 @@
 namespace spall {
 namespace {
 
-constexpr std::uint32_t none = ~0U;
+constexpr std::uint32_t unassigned = ~0U;
 
 /// A large tetrahedron among the points, and their box in its axes.
 struct Frame {
@@ -66,7 +66,7 @@ std::vector<LatticePoint> on_lattice(std::span<const Vec3> points, const Frame& 
 class FaceMerger {
 public:
     FaceMerger(std::span<const Vec3> points, const Frame& frame, std::vector<HullTriangle> triangles)
-        : points_(points), frame_(frame), triangles_(std::move(triangles)), face_of_(triangles_.size(), none),
+        : points_(points), frame_(frame), triangles_(std::move(triangles)), face_of_(triangles_.size(), unassigned),
           corners_(points.size()) {}
 
     ConvexHull merge() {
@@ -77,7 +77,7 @@ public:
         hull_.faces.reserve(triangles_.size());
         hull_.corners.reserve(3 * triangles_.size());
         for (const auto& [size, triangle] : by_size) {
-            if (face_of_[triangle] == none) add_face(triangle);
+            if (face_of_[triangle] == unassigned) add_face(triangle);
         }
         mark_straight_corners();
         return without_straight_corners();
@@ -85,10 +85,10 @@ public:
 
 private:
     struct Corner {
-        std::uint32_t last_face = none;
-        std::uint32_t next = none; ///< Along the rim of `last_face`.
+        std::uint32_t last_face = unassigned;
+        std::uint32_t next = unassigned; ///< Along the rim of `last_face`.
         std::uint32_t faces = 0;
-        std::uint32_t vertex = none;
+        std::uint32_t vertex = unassigned;
         bool straight = false;
     };
 
@@ -130,7 +130,7 @@ private:
         take(seed);
         for (std::size_t i = 0; i < members_.size(); ++i) {
             for (const std::uint32_t next : triangles_[members_[i]].neighbours) {
-                if (face_of_[next] == none && std::ranges::all_of(triangles_[next].corners, in_plane) &&
+                if (face_of_[next] == unassigned && std::ranges::all_of(triangles_[next].corners, in_plane) &&
                     keeps_disc(triangles_[next], face)) {
                     take(next);
                 }
@@ -142,7 +142,7 @@ private:
     }
 
     void trace_rim(std::uint32_t face) {
-        std::uint32_t start = none;
+        std::uint32_t start = unassigned;
         for (const std::uint32_t member : members_) {
             const HullTriangle& triangle = triangles_[member];
             for (std::size_t i = 0; i < 3; ++i) {
@@ -187,7 +187,7 @@ private:
             ConvexHull::Face kept{face.normal, -unlimited, static_cast<std::uint32_t>(result.corners.size()), count};
             for (const std::uint32_t point : loop) {
                 if (!is_kept(point)) continue;
-                if (corners_[point].vertex == none) {
+                if (corners_[point].vertex == unassigned) {
                     corners_[point].vertex = static_cast<std::uint32_t>(result.vertices.size());
                     result.vertices.push_back(points_[point]);
                 }

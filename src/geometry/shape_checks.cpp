@@ -24,7 +24,7 @@ Status check_points(const char* what, std::span<const Vec3> points) {
     return Error{concat("the ", what, " is ", largest(extent(bounds)), " m wide; the limit is ", greatest_shape_size)};
 }
 
-Status check(const Pose& pose) {
+Status check_geometry(const Pose& pose) {
     if (!is_finite(pose.position)) return Error{"the position is not finite"};
     const Quat q = pose.rotation;
     const double size = square(q.x) + square(q.y) + square(q.z) + square(q.w);
@@ -32,34 +32,34 @@ Status check(const Pose& pose) {
     return {};
 }
 
-Status check(const Box& box) {
+Status check_geometry(const Box& box) {
     for (int axis = 0; axis < 3; ++axis) SPALL_TRY(check_length("each side of a box", box.size[axis]));
     return {};
 }
 
-Status check(const Sphere& sphere) { return check_length("a sphere's radius", sphere.radius); }
+Status check_geometry(const Sphere& sphere) { return check_length("a sphere's radius", sphere.radius); }
 
-Status check(const Capsule& capsule) {
+Status check_geometry(const Capsule& capsule) {
     SPALL_TRY(check_length("a capsule's radius", capsule.radius));
     return check_length("a capsule's length", capsule.length, 0);
 }
 
-Status check(const Hull& hull) { return check_points("hull", hull.points); }
+Status check_geometry(const Hull& hull) { return check_points("hull", hull.points); }
 
-Status check(const Compound& compound) {
+Status check_geometry(const Compound& compound) {
     if (compound.parts.empty()) return Error{"a compound needs at least one part"};
     std::vector<Vec3> places;
     for (std::size_t i = 0; i < compound.parts.size(); ++i) {
         const Compound::Part& part = compound.parts[i];
-        Status status = check(part.pose);
-        if (status) status = std::visit([](const auto& shape) { return check(shape); }, part.shape);
+        Status status = check_geometry(part.pose);
+        if (status) status = std::visit([](const auto& shape) { return check_geometry(shape); }, part.shape);
         if (!status) return in_part(i, status.error());
         places.push_back(part.pose.position);
     }
     return check_points("compound", places);
 }
 
-Status check(const TriangleMesh& mesh) {
+Status check_geometry(const TriangleMesh& mesh) {
     if (mesh.triangles.empty()) return Error{"a triangle mesh needs at least one triangle"};
     for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
         const std::uint32_t last = std::ranges::max(mesh.triangles[i]);
@@ -69,12 +69,12 @@ Status check(const TriangleMesh& mesh) {
     return check_points("triangle mesh", mesh.positions);
 }
 
-Status check(const Plane& /*plane*/) { return {}; }
+Status check_geometry(const Plane& /*plane*/) { return {}; }
 
 } // namespace
 
 Status check_shape(const Shape& shape) {
-    return std::visit([](const auto& kind) { return check(kind); }, shape);
+    return std::visit([](const auto& kind) { return check_geometry(kind); }, shape);
 }
 
 Status check_vertices(const Mesh& mesh) {

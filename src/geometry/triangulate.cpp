@@ -14,7 +14,7 @@ template <class Point> double turn(const Point& a, const Point& b, const Point& 
 template <class Point> double gap(const Point& a, const Point& b) { return std::abs(a.x - b.x) + std::abs(a.y - b.y); }
 
 /// 1 if `c` is clearly left of the line from `a` to `b`, -1 if clearly right, otherwise 0.
-template <class Point> int side(const Point& a, const Point& b, const Point& c) {
+template <class Point> int side_of_line(const Point& a, const Point& b, const Point& c) {
     const double area = turn(a, b, c), doubt = tolerance * gap(a, b);
     return area > doubt ? 1 : (area < -doubt ? -1 : 0);
 }
@@ -115,7 +115,9 @@ bool Triangulator::is_clear(std::uint32_t outline, const Node& from, const Node&
         const Node &a = nodes_[i], &b = nodes_[a.next];
         i = a.next;
         if (gap(a, to) <= tolerance || gap(b, to) <= tolerance) continue;
-        if (side(from, to, a) * side(from, to, b) <= 0 && side(a, b, from) * side(a, b, to) < 0) return false;
+        if (side_of_line(from, to, a) * side_of_line(from, to, b) <= 0 &&
+            side_of_line(a, b, from) * side_of_line(a, b, to) < 0)
+            return false;
     } while (i != outline);
     return true;
 }
@@ -157,7 +159,7 @@ bool Triangulator::is_needless(const Node& node) const {
 }
 
 bool Triangulator::is_convex(const Node& node) const {
-    return side(nodes_[node.next], nodes_[node.previous], node) > 0;
+    return side_of_line(nodes_[node.next], nodes_[node.previous], node) > 0;
 }
 
 bool Triangulator::is_ear(const Node& node) const {
@@ -170,12 +172,14 @@ bool Triangulator::is_ear(const Node& node) const {
     for (; blocker != blockers_.end() && nodes_[*blocker].x <= right; ++blocker) {
         const Node& other = nodes_[*blocker];
         if (other.y < low || other.y > high || other.clipped) continue;
-        if (side(c, a, other) < 0 || side(a, node, other) < 0 || side(node, c, other) < 0) continue;
+        if (side_of_line(c, a, other) < 0 || side_of_line(a, node, other) < 0 || side_of_line(node, c, other) < 0)
+            continue;
         if (gap(other, a) <= tolerance || gap(other, c) <= tolerance || &other == &node) continue;
-        if (side(a, node, other) > 0 && side(node, c, other) > 0) return false;
+        if (side_of_line(a, node, other) > 0 && side_of_line(node, c, other) > 0) return false;
         // It touches one of the ear's own edges, which matters only if the outline goes on into the ear.
         for (const std::uint32_t neighbour : {other.previous, other.next}) {
-            if (side(a, node, nodes_[neighbour]) > 0 && side(node, c, nodes_[neighbour]) > 0) return false;
+            if (side_of_line(a, node, nodes_[neighbour]) > 0 && side_of_line(node, c, nodes_[neighbour]) > 0)
+                return false;
         }
     }
     return true;

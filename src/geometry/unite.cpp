@@ -11,8 +11,6 @@
 namespace spall {
 namespace {
 
-using Stop = SelfIntersections::Stop;
-
 constexpr int unknown = std::numeric_limits<int>::min();
 constexpr std::uint64_t attempts = 3;
 
@@ -67,11 +65,11 @@ private:
     /// Calls `visit(from, to, change)` for each stretch of a line, with the winding's change since the line's start.
     /// Returns the change over the whole line.
     template <class Visit>
-    static int walk(std::uint32_t from, std::uint32_t to, std::span<const std::uint32_t> indices,
-                    const std::vector<Stop>& stops, bool forwards, const Visit& visit) {
+    static int walk(std::uint32_t from, std::uint32_t to, std::span<const std::uint32_t> indices, const auto& stops,
+                    bool forwards, const Visit& visit) {
         int change = 0;
         for (std::size_t i = 0; i < indices.size(); ++i) {
-            const Stop& stop = stops[indices[forwards ? i : indices.size() - 1 - i]];
+            const auto& stop = stops[indices[forwards ? i : indices.size() - 1 - i]];
             visit(from, stop.point, change);
             from = stop.point;
             change += forwards ? stop.step : -stop.step;
@@ -145,7 +143,7 @@ private:
         std::vector<int> at_point(found_.points.size(), unknown);
         int winding = 0;
         for (std::size_t i = 0; i < found_.edge_stops.size(); ++i) {
-            const Stop& stop = found_.edge_stops[i];
+            const auto& stop = found_.edge_stops[i];
             if (i == 0 || found_.edge_stops[i - 1].line != stop.line) winding = windings_[stop.line];
             at_point[stop.point] = std::min(winding, winding + stop.step);
             winding += stop.step;
@@ -163,7 +161,7 @@ private:
         std::vector<int> at_point(found_.points.size(), unknown);
         int winding = 0;
         for (std::size_t i = 0; i < found_.seam_stops.size(); ++i) {
-            const Stop& stop = found_.seam_stops[i];
+            const auto& stop = found_.seam_stops[i];
             if (i == 0 || found_.seam_stops[i - 1].line != stop.line) winding = seam_windings_[stop.line];
             const int in_front = std::min(winding, winding + stop.step);
             if (at_point[stop.point] != unknown && at_point[stop.point] != in_front) return false;

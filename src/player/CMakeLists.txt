@@ -19,7 +19,9 @@ else()
 endif()
 add_library(spall_player STATIC ${player_sources})
 spall_compile_options(spall_player)
-target_link_libraries(spall_player PUBLIC spall_simulation PRIVATE ${iconv} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# The program has no use for the network or the stress solver, and so a first build leaves them out.
+target_link_libraries(spall_player PUBLIC spall_character spall_structures spall_buildings $<INSTALL_INTERFACE:spall::spall>
+                                   PRIVATE ${iconv} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 foreach(vehicle sedan pickup)
   spall_embed(spall_player ${vehicle}_text ${PROJECT_SOURCE_DIR}/scenes/vehicles/${vehicle}.json)

@@ -10,8 +10,8 @@ namespace spall {
 namespace {
 
 /// A spare CPU world that holds the model alone.
-struct Range {
-    explicit Range(const Scene& standing) {
+struct FiringRange {
+    explicit FiringRange(const Scene& standing) {
         if (standing.instances.empty() || !standing.instances[0].asset) refuse("the scene has no model to aim at");
         const Scene::Instance& model = standing.instances[0];
         WorldDef def = standing.world;
@@ -45,7 +45,7 @@ struct Range {
 };
 
 /// Scans the model's silhouette, and favours a point that is near the middle and has material all round it.
-Vec3 solid_target(const Range& range, Vec3 direction) {
+Vec3 solid_target(const FiringRange& range, Vec3 direction) {
     constexpr int reach = 20, width = 2 * reach + 1, neighbourhood = 3;
     const Vec3 level = cross(direction, Vec3{0, 1, 0});
     const Vec3 across = length(level) > 0.1 ? normalized(level) : perpendicular(direction),
@@ -81,7 +81,7 @@ Vec3 solid_target(const Range& range, Vec3 direction) {
 
 /// The share of the model's pieces that are no longer part of its largest lump. It counts for less where few bonds
 /// broke, as when a wheel comes off whole, or a wall cracks in two and stays standing.
-double share_broken_off(const Range& range) {
+double share_broken_off(const FiringRange& range) {
     const auto bodies = value_of(range.world.bodies(range.instance));
     std::uint32_t slots = 0;
     for (const BodyId body : bodies) slots = std::max(slots, body.index + 1);
@@ -232,7 +232,7 @@ private:
     /// Enough to slide the whole model about twice its length, so that the pieces stay near.
     double most_momentum() const { return range_.mass * 5 * std::sqrt(size_); }
 
-    Range range_;
+    FiringRange range_;
     Aim aim_;
     Vec3 direction_;
     double size_;
@@ -241,7 +241,7 @@ private:
 
 } // namespace
 
-Vec3 find_target(const Scene& standing, Vec3 direction) { return solid_target(Range(standing), direction); }
+Vec3 find_target(const Scene& standing, Vec3 direction) { return solid_target(FiringRange(standing), direction); }
 
 double RangedShot::miss() const { return std::abs(share_broken_off - 0.5) + 0.1 * std::max(overshoot - 1, 0.0); }
 

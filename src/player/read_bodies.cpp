@@ -48,7 +48,7 @@ BodyDef read_body(const Json& item, BodyDef def, const SceneReader& reader) {
     return def;
 }
 
-JointLaw read_law(const Json& item) {
+JointLaw read_joint_law(const Json& item) {
     static constexpr auto kinds =
         std::to_array<std::string_view>({"fixed", "ball", "hinge", "slider", "distance", "spring"});
     JointLaw law;
@@ -158,7 +158,7 @@ Motor read_motor_settings(const Json& item) {
 }
 
 JointDef read_joint(const Json& item) {
-    JointDef def{.anchor = item["anchor"].vector(), .law = read_law(item)};
+    JointDef def{.anchor = item["anchor"].vector(), .law = read_joint_law(item)};
     if (item["anchor_b"]) def.anchor_b = item["anchor_b"].vector();
     if (item["axis"]) def.axis = item["axis"].direction();
     return def;

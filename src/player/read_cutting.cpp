@@ -93,7 +93,7 @@ bool has_own_cut(const Json& part) {
 }
 
 /// A material, or an object that wraps one and says how it is cut.
-PartSetup read_part(const Json& given, const FractureDef& whole, const SceneReader& reader) {
+PartSetup read_part_setup(const Json& given, const FractureDef& whole, const SceneReader& reader) {
     const bool wraps = has_own_cut(given);
     FractureDef def = suited_to(wraps ? reader.material(given["material"], whole.material) : reader.material(given));
     def.seed = whole.seed;
@@ -118,7 +118,8 @@ ModelSetup read_setup(const Json& item, const SceneReader& reader) {
     if (is_building) usual.pieces = building_pieces;
     if (is_building || item["materials"]) usual.pattern = suited_to(usual.material).pattern;
     setup.fracture = read_fracture(item, usual, reader);
-    for (const Json& part : item["materials"].members()) setup.parts.push_back(read_part(part, setup.fracture, reader));
+    for (const Json& part : item["materials"].members())
+        setup.parts.push_back(read_part_setup(part, setup.fracture, reader));
     return setup;
 }
 

@@ -54,7 +54,7 @@ const CutModel& cut_model(const Json& item, std::map<std::string, CutModel>& kno
 }
 
 /// As "fixed" says. Without it, a building keeps its foundation and any other model its own fixed pieces.
-std::shared_ptr<const Asset> anchored(const Json& item, const CutModel& cut) {
+std::shared_ptr<const Asset> with_anchors(const Json& item, const CutModel& cut) {
     const Json fixed = item["fixed"];
     if (fixed.boolean_or(false)) {
         if (item["velocity"].vector_or({}) != Vec3{} || item["angular_velocity"].vector_or({}) != Vec3{})
@@ -118,7 +118,7 @@ void read_models(const Json& section, SceneReader& reader) {
         } else {
             item.allow_keys(keys);
             const CutModel& cut = cut_model(item, known, reader);
-            add_instance(item, anchored(item, cut), reader);
+            add_instance(item, with_anchors(item, cut), reader);
             set_up_instance(item, {&cut.model, read_scale(item, cut.model)}, reader);
         }
     }

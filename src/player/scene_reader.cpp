@@ -72,7 +72,7 @@ struct Section {
     std::string_view key;
     void (*read)(const Json&, SceneReader&);
 };
-constexpr auto sections = std::to_array<Section>({
+constexpr auto section_readers = std::to_array<Section>({
     {"materials", read_materials},
     {"bodies", read_bodies},
     {"models", read_models},
@@ -131,7 +131,7 @@ void define_material(const Json& section, const Json& entry, SceneReader& reader
 std::string no_effect(std::string_view place, std::string_view why) { return concat(place, ": has no effect: ", why); }
 
 void read_section(std::string_view key, const Json& section, SceneReader& reader) {
-    for (const Section& known : sections) {
+    for (const Section& known : section_readers) {
         if (known.key == key) known.read(section, reader);
     }
 }
@@ -248,12 +248,12 @@ Result<Scene> parse_scene(std::string_view text, const std::string& source, cons
         std::vector<std::string_view> keys{
             "version",         "gravity",          "dt",     "sleep",  "ground",    "ground_material", "effort",
             "max_projectiles", "cutting_per_step", "debris", "budget", "auto_bond", "duration",        "$schema"};
-        for (const Section& section : sections) keys.push_back(section.key);
+        for (const Section& section : section_readers) keys.push_back(section.key);
         root.allow_keys(keys);
 
         SceneReader reader(options);
         reader.scene.world.dt = root["dt"].positive_or(reader.scene.world.dt, 1);
-        for (const Section& section : sections) {
+        for (const Section& section : section_readers) {
             if (root[section.key]) section.read(root[section.key], reader);
         }
         read_settings(root, reader);

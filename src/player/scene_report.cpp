@@ -55,7 +55,7 @@ JsonObject step_report(const StepReport& step) {
     return report;
 }
 
-void tally(RunRecord& run, const StepReport& step, std::span<const CrushEvent> crushes) {
+void tally_step(RunRecord& run, const StepReport& step, std::span<const CrushEvent> crushes) {
     run.load_solves += step.load_solves;
     run.unconverged_load_solves += step.unconverged_load_solves;
     run.steps_out_of_substeps += step.out_of_substeps ? 1 : 0;
@@ -71,7 +71,7 @@ void tally(RunRecord& run, const StepReport& step, std::span<const CrushEvent> c
 
 void record_step(PlayerState& state) {
     const World& world = state.world;
-    tally(state.record, world.report(), world.events().crushes);
+    tally_step(state.record, world.report(), world.events().crushes);
     FailedBodies& failures = state.record.failures;
     const std::vector<BodyId>& failed = world.events().failed;
     if (failures.count == 0 && !failed.empty()) failures = {0, name_of(state, failed[0]), world.stats().steps};

@@ -19,7 +19,7 @@ constexpr double notice_distance = 2;
 /// Past this either way, no hit tells one strength from another.
 constexpr double least_strength = 1e-30;
 
-std::string hexadecimal(std::span<const std::uint8_t> bytes) {
+std::string bytes_in_hexadecimal(std::span<const std::uint8_t> bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string text;
     for (const std::uint8_t byte : bytes) text.append({digits[byte / 16], digits[byte % 16]});
@@ -329,7 +329,7 @@ JsonObject site_report(const Town::Site& site, BuildingRule rule) {
     }
     JsonObject report;
     report.add("damage_hash", hash_text(damage_hash(site.building, site.damage)));
-    return report.add("damage", hexadecimal(encode_damage(site.building, site.damage))).add("parts", parts);
+    return report.add("damage", bytes_in_hexadecimal(encode_damage(site.building, site.damage))).add("parts", parts);
 }
 
 std::function<Status(ScenePlayer&)> placing(std::string name, Town::Site site, BuildingRule rule) {

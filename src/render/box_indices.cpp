@@ -8,7 +8,7 @@ constexpr unsigned sharp = 3;
 /// `signs` has a bit for each axis. `face` is the axis of the face that the point lies on, or `sharp`.
 unsigned code(unsigned signs, unsigned face) { return signs | face << 3U; }
 
-Vec3 position(unsigned code) {
+Vec3 position_of_code(unsigned code) {
     Vec3 point;
     const unsigned face = code >> 3U;
     for (unsigned axis = 0; axis < 3; ++axis) {
@@ -18,7 +18,7 @@ Vec3 position(unsigned code) {
 }
 
 void add_outward_triangle(std::vector<std::uint16_t>& indices, unsigned a, unsigned b, unsigned c) {
-    const bool is_outward = dot(cross(position(b), position(c)), position(a)) > 0;
+    const bool is_outward = dot(cross(position_of_code(b), position_of_code(c)), position_of_code(a)) > 0;
     for (const unsigned corner : {a, is_outward ? b : c, is_outward ? c : b}) indices.push_back(std::uint16_t(corner));
 }
 

@@ -13,7 +13,7 @@ void set_row(FrameUniform& frame, std::size_t row, Vec3 vector, double constant)
     frame.view_projection[3][row] = float(constant);
 }
 
-FrameUniform::Row row(Vec3 vector, double scalar) { return {vector.as<float>(), float(scalar)}; }
+FrameUniform::Row row_of(Vec3 vector, double scalar) { return {vector.as<float>(), float(scalar)}; }
 
 Vec3 base_centre(const Bounds& bounds) {
     return is_finite(extent(bounds)) ? Vec3{centre(bounds).x, bounds.low.y, centre(bounds).z} : Vec3{};
@@ -51,14 +51,14 @@ std::array<FrameUniform, 4> frame_uniforms(const View& view, const Bounds& home,
     const Vec3 sun_right = normalized(cross({0, 1, 0}, sun));
     const Mat3 sun_axes{sun_right, cross(sun, sun_right), sun};
 
-    FrameUniform frame{.right = row(camera.right(), tan_half_width),
-                       .up = row(camera.up(), camera.tan_half_height),
-                       .forward = row(camera.forward(), near),
-                       .eye = row(eye, camera.distance),
-                       .sun = row(sun, ground_height - eye.y),
-                       .sun_right = row(sun_axes.x, view.loads ? 1 : 0),
-                       .sun_up = row(sun_axes.y, view.explode),
-                       .explode_centre = row(base_centre(home) - eye, std::max(900.0, 40 * camera.distance)),
+    FrameUniform frame{.right = row_of(camera.right(), tan_half_width),
+                       .up = row_of(camera.up(), camera.tan_half_height),
+                       .forward = row_of(camera.forward(), near),
+                       .eye = row_of(eye, camera.distance),
+                       .sun = row_of(sun, ground_height - eye.y),
+                       .sun_right = row_of(sun_axes.x, view.loads ? 1 : 0),
+                       .sun_up = row_of(sun_axes.y, view.explode),
+                       .explode_centre = row_of(base_centre(home) - eye, std::max(900.0, 40 * camera.distance)),
                        .viewport = {float(width), float(height)}};
 
     const double reach = std::exp2(std::round(4 * std::log2(camera.distance)) / 4);
@@ -70,7 +70,7 @@ std::array<FrameUniform, 4> frame_uniforms(const View& view, const Bounds& home,
         const ShadowMap& map = maps[i];
         const Vec3 middle = map_centre(map, camera);
         const double depth = shadow_depth * map.half_width;
-        frame.shadow_maps[i] = row(middle, map.half_width);
+        frame.shadow_maps[i] = row_of(middle, map.half_width);
         frames[i] = frame;
         frames[i].viewport = {float(map.texels), float(map.texels)};
         set_row(frames[i], 0, map.axes.x / map.half_width, -middle.x / map.half_width);

@@ -13,7 +13,7 @@
 namespace spall::render {
 namespace {
 
-constexpr std::uint32_t longest_side = 16384;
+constexpr std::uint32_t longest_picture_side = 16384;
 
 std::vector<std::uint8_t> without_alpha(const Picture& picture) {
     std::vector<std::uint8_t> colours(picture.texels.size() / 4 * 3);
@@ -21,12 +21,12 @@ std::vector<std::uint8_t> without_alpha(const Picture& picture) {
     return colours;
 }
 
-Error too_large() { return {concat("the image is more than ", longest_side, " texels across")}; }
+Error too_large() { return {concat("the image is more than ", longest_picture_side, " texels across")}; }
 
 Result<Picture> decode_png(std::span<const std::uint8_t> bytes) {
     png_image image{.version = PNG_IMAGE_VERSION};
     if (png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()) == 0) return Error{image.message};
-    if (std::max(image.width, image.height) > longest_side) {
+    if (std::max(image.width, image.height) > longest_picture_side) {
         png_image_free(&image);
         return too_large();
     }
@@ -59,7 +59,7 @@ Status read_jpeg(jpeg_decompress_struct& codec, JpegErrors& errors, std::span<co
     jpeg_create_decompress(&codec);
     jpeg_mem_src(&codec, bytes.data(), bytes.size());
     jpeg_read_header(&codec, TRUE);
-    if (std::max(codec.image_width, codec.image_height) > longest_side) return too_large();
+    if (std::max(codec.image_width, codec.image_height) > longest_picture_side) return too_large();
     codec.out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(&codec);
     picture = Picture::blank(codec.output_width, codec.output_height);

@@ -8,8 +8,8 @@ namespace spall {
 namespace {
 
 /// Block products that the clusters' factor may cost: for any system, and for each body.
-constexpr std::size_t free_work = 20000;
-constexpr std::size_t work_per_body = 40;
+constexpr std::size_t free_iterative_work = 20000;
+constexpr std::size_t iterative_work_per_body = 40;
 /// The factor grows faster than the system, so a large one starts from larger clusters.
 constexpr std::size_t small_cluster = 6, large_cluster = 12, large_system = 500;
 /// The inverses of the roots of Chebyshev's polynomial of the fourth kind on [0, 2]. A spring has two ends, so no mode
@@ -20,7 +20,7 @@ constexpr float rounding_share = 2e-7F;
 
 constexpr std::array<std::array<std::size_t, 3>, 3> symmetric_place{{{0, 3, 4}, {3, 1, 5}, {4, 5, 2}}};
 
-void put(SymmetricLanes& lanes, std::size_t lane, Vec3f diagonal, Vec3f across) {
+void put_in_lane(SymmetricLanes& lanes, std::size_t lane, Vec3f diagonal, Vec3f across) {
     const float margin = rounding_share * (diagonal.x + diagonal.y + diagonal.z);
     lanes[0][lane] = diagonal.x + margin;
     lanes[1][lane] = diagonal.y + margin;
@@ -44,7 +44,9 @@ void IterativeSolver::analyse(std::size_t count, std::span<const Ends> edges) {
     const std::size_t first_size = count < large_system ? small_cluster : large_cluster;
     for (std::size_t size = first_size;; size *= 2) {
         clusters_.grow(edges, size);
-        if (coarse_.analyse(clusters_.seeds.size(), clusters_.crossing_ends, free_work + work_per_body * count)) break;
+        if (coarse_.analyse(clusters_.seeds.size(), clusters_.crossing_ends,
+                            free_iterative_work + iterative_work_per_body * count))
+            break;
     }
     clusters_.list_members();
     parts_.forget();
@@ -70,8 +72,8 @@ void IterativeSolver::set_nodes(std::span<const Node> nodes, double rate) {
         const Mat3 inertia = node.inertia * rate;
         NodeBatch& batch = system_.nodes[i / batch_width];
         batch.mass[i % batch_width] = static_cast<float>(mass);
-        put(batch.inertia, i % batch_width, Vec3{inertia.x.x, inertia.y.y, inertia.z.z}.as<float>(),
-            Vec3{inertia.x.y, inertia.x.z, inertia.y.z}.as<float>());
+        put_in_lane(batch.inertia, i % batch_width, Vec3{inertia.x.x, inertia.y.y, inertia.z.z}.as<float>(),
+                    Vec3{inertia.x.y, inertia.x.z, inertia.y.z}.as<float>());
         const Vec3 arm = arms_[i] = node.position - nodes[clusters_.seeds[clusters_.of[i]]].position;
         const Mat3 moment = skew(arm * mass), about_seed = inertia + point_inertia(arm) * mass;
         Block& sum = masses_[clusters_.of[i]];
@@ -96,8 +98,8 @@ void IterativeSolver::set_spring(std::size_t edge, const Link& link) {
         add_scaled(diagonal, joined(squares * stiffness[j], squares * stiffness[3 + j]), 1);
         add_scaled(across, joined(products * stiffness[j], products * stiffness[3 + j]), 1);
     }
-    put(batch.linear, lane, linear_part(diagonal).as<float>(), linear_part(across).as<float>());
-    put(batch.angular, lane, angular_part(diagonal).as<float>(), angular_part(across).as<float>());
+    put_in_lane(batch.linear, lane, linear_part(diagonal).as<float>(), linear_part(across).as<float>());
+    put_in_lane(batch.angular, lane, angular_part(diagonal).as<float>(), angular_part(across).as<float>());
 }
 
 void IterativeSolver::factorise_clusters() {

@@ -14,7 +14,7 @@ using namespace structures;
 constexpr double plinth_height = 0.25, nogging_top = 1.05;
 constexpr double stud_depth = 0.05, stud_width = 0.07;
 constexpr int rafters_per_bay = 4;
-constexpr double gap = 0.012; ///< Between neighbours that are not bonded.
+constexpr double unbonded_gap = 0.012; ///< Between neighbours that are not bonded.
 constexpr double pitch_sine = 0.6, pitch_cosine = 0.8, slope = pitch_sine / pitch_cosine;
 
 PieceDef wood(std::string name, Vec3 grain = {1, 0, 0}) {
@@ -75,7 +75,7 @@ private:
         frame_.push_back(plinth);
         for (int bay = 0; bay < (is_gable ? 1 : bays_); ++bay) {
             if (is_doorway(index, bay)) continue;
-            const double width = (is_gable ? 2 * half : bay_ - timber_) - 2 * gap;
+            const double width = (is_gable ? 2 * half : bay_ - timber_) - 2 * unbonded_gap;
             const Vec3 start{(is_gable ? 0 : post_x(bay + 0.5)) - width / 2, plinth_height, -swing_ - thickness / 2};
             Pieces panel = lay_running_bond(
                 builder_, wall(index) * Pose{start, {}}, {width, nogging_top - plinth_height, thickness},
@@ -149,14 +149,14 @@ private:
 
     /// A piece stands for a patch of lapped tiles, thick at its lower edge. Each rafter segment bears whole ones.
     void add_tiles(const Pose& section, const Pieces& rafter, const std::string& name) {
-        const double run = def_.width / 2, half = (bay_ / rafters_per_bay - gap) / 2;
+        const double run = def_.width / 2, half = (bay_ / rafters_per_bay - unbonded_gap) / 2;
         const int rows = count_of(run / 3, 0.45);
         const double eaves = timber_ - rafter_depth_ / pitch_sine - 0.1;
         const std::array<double, 4> limits{eaves, run / 3, run * 2 / 3, run};
         for (int segment = 0; segment < 3; ++segment) {
             const double step = (limits[segment + 1] - limits[segment]) / rows;
             for (int row = 0; row < rows; ++row) {
-                const double from = limits[segment] + row * step + gap / 2, to = from + step - gap;
+                const double from = limits[segment] + row * step + unbonded_gap / 2, to = from + step - unbonded_gap;
                 const Vec3 low{from, roof_height(from)}, high{to, roof_height(to)};
                 const Hull wedge = prism({low, high, high + Vec3{0, 0.02}, low + Vec3{0, 0.06}}, -half, half);
                 const std::uint32_t tile =
@@ -202,7 +202,8 @@ private:
         Hull board;
         for (std::size_t end = 0; end < 2; ++end) {
             for (const double out : {0.0, 0.032}) board.points.push_back({lower[end], foot, stud_depth + out});
-            for (const double out : {0.0, 0.012}) board.points.push_back({upper[end], head - gap, stud_depth + out});
+            for (const double out : {0.0, 0.012})
+                board.points.push_back({upper[end], head - unbonded_gap, stud_depth + out});
         }
         builder_.add_bond(stud, add_hull(builder_, board, wall(index), wood(concat("board/", side(index).name))),
                           {.material = materials::nails});

@@ -11,7 +11,7 @@ namespace {
 using namespace structures;
 
 constexpr int sectors = 16;
-constexpr double footing_height = 0.3;
+constexpr double pad_height = 0.3;
 constexpr double batter = 0.09; ///< How far a leg leans in along each axis, for each metre that it rises.
 constexpr double wall_thickness = 0.04, wall_share = 0.15, floor_share = 0.05, bracing_share = 0.15;
 /// Of the tank's radius. Sectors of the floor that met in a point would crush each other's tips as it bends.
@@ -129,7 +129,7 @@ private:
 
     /// From the tower's axis to a leg's middle, along x and along z.
     double spread(double height) const { return 0.66 * def_.tank_radius - leg_half_ + batter * (def_.height - height); }
-    double level(double panel) const { return footing_height + (def_.height - footing_height) * panel / panels_; }
+    double level(double panel) const { return pad_height + (def_.height - pad_height) * panel / panels_; }
 
     /// Adds a bar whose z is measured from the leaning plane through the middles of that side's two legs.
     std::uint32_t add_leaning(int index, Hull hull, const PieceDef& def) {
@@ -138,9 +138,9 @@ private:
     }
 
     void add_leg(int index) {
-        const Vec3 foot{spread(footing_height), 0, spread(footing_height)}, pad{0.3 + leg_half_, 0, 0.3 + leg_half_};
+        const Vec3 foot{spread(pad_height), 0, spread(pad_height)}, pad{0.3 + leg_half_, 0, 0.3 + leg_half_};
         legs_.push_back(
-            add_box(builder_, foot - pad, foot + pad + Vec3{0, footing_height, 0}, {{}, side(index).turn},
+            add_box(builder_, foot - pad, foot + pad + Vec3{0, pad_height, 0}, {{}, side(index).turn},
                     {.material = materials::concrete, .fixed = true, .name = concat("footing/", corner_name(index))}));
         for (int panel = 0; panel < panels_; ++panel) {
             const double low = level(panel), high = level(panel + 1);

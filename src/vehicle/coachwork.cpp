@@ -6,14 +6,12 @@
 namespace spall::soft {
 namespace {
 
-using Design = VehicleDesign;
-
 constexpr double longest_facet = 0.25, seam_width = 0.008, window_frame = 0.02, cutting_depth = 0.16;
 constexpr double arch_clearance = 0.06;
 constexpr int wheel_sides = 20;
 
 /// Of a point on a wheel's rim.
-Vec3 spoke(double side) {
+Vec3 spoke_at(double side) {
     const double angle = 2 * pi * side / wheel_sides;
     return {0, portable::cos(angle), portable::sin(angle)};
 }
@@ -31,7 +29,7 @@ Bounds share_of(const VehicleModel& model, Index index) {
     return box;
 }
 
-Region region_of(const Design::Window& window, double margin) {
+Region window_region(const VehicleDesign::Window& window, double margin) {
     const auto& corners = window.corners;
     const Vec3 normal = normalized(cross(corners[2] - corners[0], corners[3] - corners[1]));
     const double level = dot(normal, corners[0] + corners[1] + corners[2] + corners[3]) / 4;
@@ -57,13 +55,13 @@ public:
     void generate() {
         body_ = rounded_outside(model_, 0, 0.8, paint_offset);
         assign(body_, paint_, 0);
-        for (const Design::Wheel& wheel : design_.wheels) cut_arch(wheel);
+        for (const VehicleDesign::Wheel& wheel : design_.wheels) cut_arch(wheel);
         for (std::size_t i = 0; i < design_.windows.size(); ++i) {
-            Facets frame = cut_out(body_, region_of(design_.windows[i], window_frame));
-            finish(cut_out(frame, region_of(design_.windows[i], 0)), glass_, model_.window_part(i));
+            Facets frame = cut_out(body_, window_region(design_.windows[i], window_frame));
+            finish(cut_out(frame, window_region(design_.windows[i], 0)), glass_, model_.window_part(i));
             finish(std::move(frame), trim_, 0);
         }
-        for (const Design::Detail& detail : design_.details) add_detail(detail);
+        for (const VehicleDesign::Detail& detail : design_.details) add_detail(detail);
         for (Index part = 1; part < design_.parts.size(); ++part) {
             if (model_.parts[part].in_body) continue;
             if (const auto& colour = design_.parts[part].colour) {
@@ -139,11 +137,11 @@ private:
     }
 
     /// Sinks the skin around a wheel, and walls the well that this makes.
-    void cut_arch(const Design::Wheel& wheel) {
+    void cut_arch(const VehicleDesign::Wheel& wheel) {
         const double side = wheel.position.x < 0 ? -1 : 1, back = wheel.position.x - side * wheel.width;
         Region arch;
         for (int i = 0; i < wheel_sides; ++i)
-            arch.push_back({spoke(i), dot(spoke(i), wheel.position) + wheel.radius + arch_clearance});
+            arch.push_back({spoke_at(i), dot(spoke_at(i), wheel.position) + wheel.radius + arch_clearance});
         Region well = arch;
         well.push_back({{-side, 0, 0}, -side * back});
         Facets lining;
@@ -163,7 +161,7 @@ private:
         finish(std::move(lining), trim_, 0);
     }
 
-    void add_detail(const Design::Detail& detail) {
+    void add_detail(const VehicleDesign::Detail& detail) {
         const Index surface = add_surface("detail", detail.colour, detail.solid ? 0.85F : 0.2F);
         if (!detail.solid) return finish(cut_out(body_, soft::region_of(detail.box)), surface, 0);
         Mesh box = shape_mesh(Box{extent(detail.box)});
@@ -191,15 +189,15 @@ private:
                                                 {0.7, 0.6},
                                                 {0.85, 0.2},
                                                 {0.9, 0}}};
-        const Design::Wheel& wheel = design_.wheels[index];
+        const VehicleDesign::Wheel& wheel = design_.wheels[index];
         for (std::size_t i = 0; i + 1 < profile.size(); ++i) {
             const Ring from = profile[i], to = profile[i + 1];
             const std::size_t from_hub = std::min(i, profile.size() - 2 - i);
             const auto corner = [&](Ring ring, int side) {
-                const Vec3 normal = spoke(side) * ((to.across - from.across) * wheel.width / 2) +
+                const Vec3 normal = spoke_at(side) * ((to.across - from.across) * wheel.width / 2) +
                                     Vec3{(from.radius - to.radius) * wheel.radius, 0, 0};
                 return Facet::Corner{wheel.position + Vec3{ring.across * wheel.width / 2, 0, 0} +
-                                         spoke(side) * (ring.radius * wheel.radius),
+                                         spoke_at(side) * (ring.radius * wheel.radius),
                                      normalized(normal)};
             };
             for (int side = 0; side < wheel_sides; ++side) {
@@ -213,7 +211,7 @@ private:
     }
 
     const VehicleModel& model_;
-    const Design& design_;
+    const VehicleDesign& design_;
     Appearance appearance_;
     Index paint_ = 0, trim_ = 0, alloy_ = 0, glass_ = 0;
     Facets body_; ///< What may still be cut.

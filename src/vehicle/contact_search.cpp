@@ -25,7 +25,7 @@ Feature feature_of(const Side& side, std::size_t count) {
     return feature;
 }
 
-Bounds bounds_of(const Feature& feature) { return bounds_around(std::span(feature.corners).first(feature.count)); }
+Bounds feature_bounds(const Feature& feature) { return bounds_around(std::span(feature.corners).first(feature.count)); }
 
 Bounds velocities_of(const Side& side, std::size_t count) {
     return bounds_around(std::span(side.points).first(count),
@@ -263,7 +263,7 @@ void ContactSearch::meet_obstacle(Layout& layout, Obstacle& obstacle) {
 void ContactSearch::meet_face(Layout& layout, const Side& other, std::size_t corners, double thickness, bool own) {
     const Feature source = feature_of(other, corners);
     const Vec3 outward = own ? Vec3{} : normal_of(source);
-    const Bounds bounds = bounds_of(source), velocities = velocities_of(other, corners);
+    const Bounds bounds = feature_bounds(source), velocities = velocities_of(other, corners);
     std::array<Vec3f, 3> vertices;
     for (std::size_t i = 0; i < corners; ++i) vertices[i] = (source.corners[i] - source.corners[0]).as<float>();
     for_each_face(layout, grown(bounds, margin_ + thickness), [&](const VehicleModel::Face& face) {
@@ -271,7 +271,7 @@ void ContactSearch::meet_face(Layout& layout, const Side& other, std::size_t cor
         Contact contact{.a = {layout.vehicle, face.corners}, .b = other, .friction = panel_friction};
         Feature feature = feature_of(contact.a, 3);
         const double reach = thickness + keeping_gap(greatest_speed(velocities_of(contact.a, 3), velocities));
-        if (!overlaps(grown(bounds_of(feature), reach), bounds)) return;
+        if (!overlaps(grown(feature_bounds(feature), reach), bounds)) return;
         const Vec3 facing = normal_of(feature);
         if (dot(facing, outward) > 0.5 || clearance(feature, facing, source) > reach) return;
         if (!own && clearance(source, outward, feature) > reach) return;

@@ -8,8 +8,6 @@
 namespace spall::soft {
 namespace {
 
-using Kind = VehicleDesign::JointKind;
-
 /// Of a joint's strain energy. The rest is lost in the tear.
 constexpr double parting_share = 0.5;
 constexpr double hinge_friction = 4, hinge_recovery = 30, fastest_hinge_recovery = 1; ///< Per second.
@@ -47,9 +45,9 @@ void break_joint(Vehicle& vehicle, std::size_t index, double energy, EventList& 
     for (std::size_t other = 0; other < model.joints.size(); ++other) {
         if (model.joints[other].part != joint.part || !vehicle.holds(other)) continue;
         held = true;
-        latched = latched || model.joints[other].kind != Kind::hinge;
+        latched = latched || model.joints[other].kind != VehicleDesign::JointKind::hinge;
     }
-    if (latched || (held && joint.kind == Kind::hinge)) return;
+    if (latched || (held && joint.kind == VehicleDesign::JointKind::hinge)) return;
     vehicle.parts[joint.part].attachment = held ? Attachment::unlatched : Attachment::detached;
     push_apart(vehicle, joint.part, parting_share * energy, joint.parting_speed);
     events.push_back({.kind = held ? VehicleEventKind::unlatch : VehicleEventKind::detach,
@@ -83,7 +81,9 @@ void limit_hinges(Vehicle& vehicle, double dt) {
     for (std::size_t i = 0; i < model.design.joints.size(); ++i) {
         const VehicleModel::Joint& joint = model.joints[i];
         Vehicle::Part& part = vehicle.parts[joint.part];
-        if (joint.kind != Kind::hinge || part.attachment != Attachment::unlatched || !vehicle.holds(i)) continue;
+        if (joint.kind != VehicleDesign::JointKind::hinge || part.attachment != Attachment::unlatched ||
+            !vehicle.holds(i))
+            continue;
         const VehicleDesign::Joint& design = model.design.joints[i];
         const Cluster& cluster = model.parts[joint.part].cluster;
         Vehicle::Joint& state = vehicle.joints[i];
@@ -111,7 +111,7 @@ void wear_joints(Vehicle& vehicle, double elapsed, EventList& events) {
     const VehicleModel& model = *vehicle.model;
     for (std::size_t i = 0; i < model.joints.size(); ++i) {
         const VehicleModel::Joint& joint = model.joints[i];
-        if (joint.kind == Kind::weld || !vehicle.holds(i)) continue;
+        if (joint.kind == VehicleDesign::JointKind::weld || !vehicle.holds(i)) continue;
         Vehicle::Joint& state = vehicle.joints[i];
         const bool is_wheel = model.is_wheel(joint.part);
         const std::size_t wheel = i - model.wheel_joint(0);

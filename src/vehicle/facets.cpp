@@ -5,14 +5,12 @@
 namespace spall::soft {
 namespace {
 
-using Corner = Facet::Corner;
-
 /// A corner this near to a plane lies on it.
 constexpr double flatness = 1e-6;
 
-Corner between(const Corner& from, const Corner& to, double share) {
-    Corner corner{from.position + (to.position - from.position) * share,
-                  normalized(from.normal + (to.normal - from.normal) * share)};
+Facet::Corner corner_between(const Facet::Corner& from, const Facet::Corner& to, double share) {
+    Facet::Corner corner{from.position + (to.position - from.position) * share,
+                         normalized(from.normal + (to.normal - from.normal) * share)};
     for (std::size_t i = 0; i < corner.paint.size(); ++i)
         corner.paint[i] = from.paint[i] + (to.paint[i] - from.paint[i]) * static_cast<float>(share);
     return corner;
@@ -20,25 +18,25 @@ Corner between(const Corner& from, const Corner& to, double share) {
 
 bool reaches_into(const Facet& facet, const HalfSpace& side) {
     return std::ranges::any_of(facet.corners,
-                               [&](const Corner& corner) { return side.height(corner.position) < -flatness; });
+                               [&](const Facet::Corner& corner) { return side.height(corner.position) < -flatness; });
 }
 
 /// Leaves in `facet` what is within `side`, and adds the rest to `outside`.
 void trim(Facet& facet, const HalfSpace& side, Facets& outside) {
     if (!reaches_into(facet, side.flipped())) return;
-    std::vector<Corner> in, out;
+    std::vector<Facet::Corner> in, out;
     for (std::size_t i = 0; i < facet.corners.size(); ++i) {
-        const Corner &here = facet.corners[i], &next = facet.corners[(i + 1) % facet.corners.size()];
+        const Facet::Corner &here = facet.corners[i], &next = facet.corners[(i + 1) % facet.corners.size()];
         const double a = side.height(here.position), b = side.height(next.position);
         if (a <= flatness) in.push_back(here);
         if (a >= -flatness) out.push_back(here);
         if (std::min(a, b) >= -flatness || std::max(a, b) <= flatness) continue;
         // Both facets along an edge must get the very same corner.
-        in.push_back(a < 0 ? between(here, next, a / (a - b)) : between(next, here, b / (b - a)));
+        in.push_back(a < 0 ? corner_between(here, next, a / (a - b)) : corner_between(next, here, b / (b - a)));
         out.push_back(in.back());
     }
     if (out.size() >= 3) outside.push_back({std::move(out), facet.surface, facet.part});
-    facet.corners = in.size() >= 3 ? std::move(in) : std::vector<Corner>{};
+    facet.corners = in.size() >= 3 ? std::move(in) : std::vector<Facet::Corner>{};
 }
 
 } // namespace
@@ -67,7 +65,7 @@ Facets facets_of(const Mesh& mesh) {
         Facet& facet =
             facets.emplace_back(facet_of({mesh.positions[a], mesh.positions[b], mesh.positions[c]}, triangle.surface));
         for (std::size_t i = 0; i < 3; ++i) {
-            Corner& corner = facet.corners[i];
+            Facet::Corner& corner = facet.corners[i];
             const Index vertex = triangle.corners[i];
             if (!mesh.normals.empty()) corner.normal = mesh.normals[vertex].as<double>();
             if (!mesh.uvs.empty()) std::ranges::copy(mesh.uvs[vertex], corner.paint.begin());
@@ -101,7 +99,8 @@ void dice(Facets& facets, double spacing) {
     for (int axis = 0; axis < 3; ++axis) {
         Facets slices;
         for (Facet& facet : facets) {
-            const Bounds bounds = bounds_around(facet.corners, [&](const Corner& corner) { return corner.position; });
+            const Bounds bounds =
+                bounds_around(facet.corners, [&](const Facet::Corner& corner) { return corner.position; });
             for (auto i = static_cast<int>(std::floor(bounds.high[axis] / spacing)); i * spacing > bounds.low[axis];
                  --i)
                 trim(facet, {Mat3::identity()[axis], i * spacing}, slices);
@@ -117,7 +116,7 @@ void append(Facets& facets, Facets more) {
 Mesh mesh_of(const Facets& facets, Index part, const Mesh& like) {
     Mesh mesh{.appearance = like.appearance};
     std::map<std::pair<std::array<double, 6>, std::array<float, 8>>, Index> known;
-    const auto vertex_of = [&](const Corner& corner) {
+    const auto vertex_of = [&](const Facet::Corner& corner) {
         const auto& [at, normal, paint] = corner;
         const auto [entry, added] = known.try_emplace({{at.x, at.y, at.z, normal.x, normal.y, normal.z}, paint},
                                                       static_cast<Index>(known.size()));
@@ -130,7 +129,7 @@ Mesh mesh_of(const Facets& facets, Index part, const Mesh& like) {
         return entry->second;
     };
     for (const Facet& facet : facets) {
-        const std::vector<Corner>& corners = facet.corners;
+        const std::vector<Facet::Corner>& corners = facet.corners;
         for (std::size_t i = 2; i < corners.size() && facet.part == part; ++i)
             mesh.triangles.push_back(
                 {{vertex_of(corners[0]), vertex_of(corners[i - 1]), vertex_of(corners[i])}, facet.surface});

@@ -38,7 +38,7 @@ Vec3 stretched(Vec3 place, const Bounds& from, const Bounds& to) {
     return place;
 }
 
-void stretch(Facet::Corner& corner, const Bounds& from, const Bounds& to) {
+void stretch_corner(Facet::Corner& corner, const Bounds& from, const Bounds& to) {
     corner.position = stretched(corner.position, from, to);
     for (int axis = 0; axis < 3; ++axis) corner.normal[axis] *= extent(from)[axis] / extent(to)[axis];
     corner.normal = normalized(corner.normal);
@@ -78,7 +78,7 @@ Facets fitted_skin(const VehicleModel& model) {
         for (Facet::Corner& corner : facets[i].corners) {
             if (index < wheels.size()) {
                 const Vec3 half{wheels[index].width / 2, wheels[index].radius, wheels[index].radius};
-                stretch(corner, found[index], {wheels[index].position - half, wheels[index].position + half});
+                stretch_corner(corner, found[index], {wheels[index].position - half, wheels[index].position + half});
                 facets[i].part = model.wheel_part(index);
                 continue;
             }
@@ -87,7 +87,7 @@ Facets fitted_skin(const VehicleModel& model) {
             Bounds from = whole, to = room;
             std::tie(to.low.z, from.low.z) = *std::prev(end);
             std::tie(to.high.z, from.high.z) = *end;
-            stretch(corner, from, to);
+            stretch_corner(corner, from, to);
         }
     }
     return facets;

@@ -10,8 +10,6 @@ namespace spall {
 namespace soft {
 namespace {
 
-using Kind = VehicleDesign::JointKind;
-
 constexpr double earth_gravity = 9.81;
 constexpr std::size_t seat_points = 12;
 /// Symplectic Euler is stable while k dt² + 2 c dt < 2 m, for each point's summed stiffness and damping.
@@ -103,7 +101,7 @@ void describe_parts(VehicleModel& model) {
     }
     for (std::size_t i = 0; i < model.design.joints.size(); ++i) {
         const VehicleDesign::Joint& joint = model.design.joints[i];
-        if (joint.kind != Kind::hinge) continue;
+        if (joint.kind != VehicleDesign::JointKind::hinge) continue;
         const auto& parent = model.parts[model.part_named(joint.parent)].cluster.points;
         model.joints[i].seat = cluster_of(model, nearest_points(model, parent, joint.position, 2 * seat_points));
     }

@@ -9,8 +9,7 @@
 namespace spall::soft {
 namespace {
 
-using Design = VehicleDesign;
-using Kind = Design::JointKind;
+using Kind = VehicleDesign::JointKind;
 using Cell = std::array<int, 3>;
 
 constexpr double same_place = 1e-3, shortest_link = 0.02, hinge_tolerance = 0.02;
@@ -43,16 +42,16 @@ public:
     explicit NetworkBuilder(VehicleModel& model) : model_(model) {}
 
     Status add_part(Index index) {
-        const Design::Part& source = model_.design.parts[index];
+        const VehicleDesign::Part& source = model_.design.parts[index];
         VehicleModel::Part& part = model_.parts[index];
         part_ = index;
         weld_ = nullptr;
-        for (const Design::Joint& joint : model_.design.joints) {
+        for (const VehicleDesign::Joint& joint : model_.design.joints) {
             if (joint.kind == Kind::weld && joint.part == source.name) weld_ = &joint;
         }
         part.in_body = index == 0 || weld_ != nullptr;
         part.first = static_cast<Index>(model_.rest.size());
-        for (const Design::Grid& grid : source.grids) add_grid(grid);
+        for (const VehicleDesign::Grid& grid : source.grids) add_grid(grid);
         const auto given = mapped(source.points, [&](Vec3 point) { return add_point(point); });
         for (const auto [a, b] : source.links) add_own_link(given[a], given[b]);
         for (const auto [a, b, c] : source.faces) {
@@ -68,7 +67,7 @@ public:
         return {};
     }
 
-    Status add_joint(const Design::Joint& source) {
+    Status add_joint(const VehicleDesign::Joint& source) {
         const VehicleModel::Part& parent = model_.parts[model_.part_named(source.parent)];
         const Index part = model_.part_named(source.part);
         VehicleModel::Joint& joint = model_.joints.emplace_back(VehicleModel::Joint{
@@ -128,7 +127,7 @@ private:
         return found;
     }
 
-    void add_link(Index a, Index b, const Design::LinkLaw& law) {
+    void add_link(Index a, Index b, const VehicleDesign::LinkLaw& law) {
         if (!linked_.emplace(std::min(a, b), std::max(a, b)).second) return;
         const double span = length(model_.rest[b] - model_.rest[a]), yield_stretch = law.yield / law.stiffness;
         too_short_ = too_short_ || span < shortest_link;
@@ -147,7 +146,7 @@ private:
         add_link(a, b, crosses ? weld_->law : model_.design.parts[part_].law);
     }
 
-    void add_grid(const Design::Grid& grid) {
+    void add_grid(const VehicleDesign::Grid& grid) {
         Block block{{grid.columns, static_cast<int>(grid.sections[0].size()), static_cast<int>(grid.sections.size())}};
         for (const auto& section : grid.sections) {
             for (const auto& [from, to] : section) {
@@ -187,7 +186,7 @@ private:
     }
 
     /// Links a point to the parent's nearest, until they hold it in every direction.
-    void pin(Index point, std::span<const Index> parent, const Design::LinkLaw& law) {
+    void pin(Index point, std::span<const Index> parent, const VehicleDesign::LinkLaw& law) {
         constexpr double firm = 0.35, least_span = 0.05;
         constexpr std::size_t fewest = 3, most = 12;
         Mat3 spread;
@@ -207,7 +206,7 @@ private:
 
     VehicleModel& model_;
     Index part_ = 0;
-    const Design::Joint* weld_ = nullptr;
+    const VehicleDesign::Joint* weld_ = nullptr;
     bool too_short_ = false;
     std::set<std::pair<Index, Index>> linked_;
     std::map<std::array<Index, 4>, Quad> quads_;
@@ -233,7 +232,7 @@ Status build_network(VehicleModel& model) {
         if (const Status status = builder.add_part(part); !status)
             return part_error(model.parts[part].name, status.error());
     }
-    for (const Design::Joint& joint : model.design.joints) {
+    for (const VehicleDesign::Joint& joint : model.design.joints) {
         if (const Status status = builder.add_joint(joint); !status) return part_error(joint.part, status.error());
     }
     builder.add_faces();

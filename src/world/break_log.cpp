@@ -6,7 +6,7 @@
 namespace spall {
 namespace {
 
-constexpr Format format{"SPALLBRK", "break log", 1};
+constexpr Format break_log_format{"SPALLBRK", "break log", 1};
 
 /// The id may be stale, if the follower has cleared its debris away sooner.
 template <class Handle>
@@ -45,7 +45,7 @@ std::vector<std::uint8_t> World::break_log() const {
     for (BondId& bond : log.loose_bonds) bond.stamp = 0;
     for (JointId& joint : log.joints) joint.stamp = 0;
     for (BreakLog::Cut& cut : log.cuts) cut.piece.instance.stamp = cut.body.stamp = 0;
-    return encode(format, log);
+    return encode(break_log_format, log);
 }
 
 Status World::Impl::check_logged(BodyId body, const Blow& blow) const {
@@ -77,7 +77,7 @@ Status World::Impl::follow(const BreakLog::Strike& logged) {
 Status World::apply_break_log(std::span<const std::uint8_t> bytes) {
     if (bytes.empty()) return {};
     BreakLog log;
-    SPALL_TRY(decode(format, bytes, log));
+    SPALL_TRY(decode(break_log_format, bytes, log));
     for (const auto& [piece, motion] : log.freed) SPALL_TRY(check_logged(motion));
     for (const BreakLog::Strike& strike : log.strikes) {
         for (const BodyMotion& motion : strike.pieces) SPALL_TRY(check_logged(motion));

@@ -24,7 +24,7 @@ constexpr double standing_slack = 0.75;
 constexpr std::uint64_t settling_steps = 300;
 
 /// A pane is modelled 2 cm thick. With flaws of this size, the same blast breaks it as breaks 4 mm of glass.
-constexpr DestructibleDef pane{.pattern = Pattern::shatter, .max_pieces = 16, .flaws = {.size = 0.002}};
+constexpr DestructibleDef breaking_pane{.pattern = Pattern::shatter, .max_pieces = 16, .flaws = {.size = 0.002}};
 
 /// A whole building that can bear itself is in equilibrium once its loads are found, so it is born asleep.
 Status lay_to_rest(World& world, const Shown& shown) {
@@ -284,7 +284,7 @@ struct TownBodies::Impl : TownState {
         for (std::size_t i = 0; i < shown.bodies.size(); ++i) {
             owners[shown.bodies[i]] = {lot, shown.bonded->part_of_piece[i]};
             if (!shown.bonded->asset.pieces[i].fixed && shown.modeller->is_glass(shown.bonded->solids_of_piece[i][0]))
-                SPALL_TRY(world.make_destructible(shown.bodies[i], pane));
+                SPALL_TRY(world.make_destructible(shown.bodies[i], breaking_pane));
         }
         for (const PartDamage& entry : shown.damage.parts) SPALL_TRY(take_out_hit(world, {lot, entry.part, {}}));
         return shown.damage.parts.empty() ? lay_to_rest(world, shown) : Status{};

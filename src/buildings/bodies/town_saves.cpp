@@ -36,7 +36,7 @@ struct SavedTown {
     friend SPALL_FIELDS(SavedTown, state, fingerprints);
 };
 
-std::size_t part_count(const Shown& shown) { return shown.modeller->building().def().parts.size(); }
+std::size_t part_count_of(const Shown& shown) { return shown.modeller->building().def().parts.size(); }
 
 bool make_again(const Shown& shown, std::uint32_t part, std::shared_ptr<const PartModel>& model) {
     if (!model) return false;
@@ -45,7 +45,7 @@ bool make_again(const Shown& shown, std::uint32_t part, std::shared_ptr<const Pa
         return true;
     }
     const Harm harm = *model->harm;
-    std::vector<std::uint8_t> gone(part_count(shown));
+    std::vector<std::uint8_t> gone(part_count_of(shown));
     if (harm.damage.part != part || harm.damage.spot >= spot_count) return false;
     for (const std::uint32_t neighbour : harm.gone_neighbours) {
         if (neighbour >= gone.size()) return false;
@@ -63,7 +63,7 @@ bool rebuild(Shown& shown) {
         shown.bonded = std::make_shared<const BondedBuilding>(*std::move(bonded));
         return true;
     }
-    const std::size_t count = part_count(shown);
+    const std::size_t count = part_count_of(shown);
     if (shown.released.size() != count || shown.models.size() != count || shown.bodies.size() != count) return false;
     for (std::uint32_t part = 0; part < count; ++part) {
         if (!shown.models[part]) {
@@ -78,7 +78,7 @@ bool rebuild(Shown& shown) {
 bool rebuild_jobs(TownState& state) {
     const auto exists = [&](const auto& item) {
         const auto shown = state.lots.find(item.lot);
-        return shown != state.lots.end() && item.part < part_count(shown->second);
+        return shown != state.lots.end() && item.part < part_count_of(shown->second);
     };
     const auto second_exists = [&](const auto& entry) { return exists(entry.second); };
     if (!std::ranges::all_of(state.releases, second_exists) || !std::ranges::all_of(state.remodels, exists) ||

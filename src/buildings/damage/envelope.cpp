@@ -18,7 +18,7 @@ std::int64_t whole_root(std::int64_t value) {
     return root;
 }
 
-std::int64_t distance_to_segment(WidePoint a, WidePoint b, WidePoint point) {
+std::int64_t whole_distance_to_segment(WidePoint a, WidePoint b, WidePoint point) {
     const WidePoint edge = b - a;
     if (dot(point - a, edge) <= 0) return whole_root(length_squared(point - a));
     if (dot(point - b, edge) >= 0) return whole_root(length_squared(point - b));
@@ -29,8 +29,8 @@ std::int64_t distance_to_triangle(WidePoint a, WidePoint b, WidePoint c, WidePoi
     WidePoint normal = cross(b - a, c - a);
     const auto inside = [&](WidePoint from, WidePoint to) { return dot(cross(to - from, point - from), normal) >= 0; };
     if (!inside(a, b) || !inside(b, c) || !inside(c, a)) {
-        return std::min(
-            {distance_to_segment(a, b, point), distance_to_segment(b, c, point), distance_to_segment(c, a, point)});
+        return std::min({whole_distance_to_segment(a, b, point), whole_distance_to_segment(b, c, point),
+                         whole_distance_to_segment(c, a, point)});
     }
     // The whole root of a short normal's length would be too coarse.
     while (length_squared(normal) < (std::int64_t{1} << 56U)) normal *= 2;

@@ -80,8 +80,8 @@ std::vector<Item> furnishings(bool ground_floor, std::size_t room) {
 }
 
 /// Tries places along the room's walls, and adds the one that it takes to `taken`.
-void place(const Item& item, const PlannedRoom& room, const StoreySite& site, std::vector<Polygon>& taken,
-           Random& random, Draft& draft) {
+void place_item(const Item& item, const PlannedRoom& room, const StoreySite& site, std::vector<Polygon>& taken,
+                Random& random, Draft& draft) {
     const auto furthest = [&](Span Block::* span) {
         return range_of(item.blocks, [&](const Block& block) { return (block.*span).high; }).second;
     };
@@ -114,7 +114,7 @@ void build_furniture(const Storey& storey, const StoreySite& site, bool ground_f
         std::vector<Polygon> taken = room.walkways;
         for (const Item& item :
              room.stairs ? std::vector{bookcase(), chair()} : furnishings(ground_floor, furnished++)) {
-            place(item, room, site, taken, random, draft);
+            place_item(item, room, site, taken, random, draft);
         }
     }
 }

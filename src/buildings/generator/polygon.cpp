@@ -5,7 +5,7 @@
 namespace spall::plan {
 namespace {
 
-Span extent(const Polygon& polygon, Vec3 origin, Vec3 direction) {
+Span span_along(const Polygon& polygon, Vec3 origin, Vec3 direction) {
     const auto [low, high] = range_of(polygon, [&](Vec3 point) { return dot(point - origin, direction); });
     return {low, high};
 }
@@ -33,8 +33,8 @@ Polygon Frame::rectangle(Span u, Span v) const {
     return corners;
 }
 
-Span Frame::extent_along(const Polygon& polygon) const { return extent(polygon, origin, along); }
-Span Frame::extent_across(const Polygon& polygon) const { return extent(polygon, origin, across); }
+Span Frame::extent_along(const Polygon& polygon) const { return span_along(polygon, origin, along); }
+Span Frame::extent_across(const Polygon& polygon) const { return span_along(polygon, origin, across); }
 
 Polygon Frame::slice(const Polygon& convex, Span u) const {
     return clip(clip(convex, through(at(u.low, 0), along)), through(at(u.high, 0), -along));
@@ -147,7 +147,7 @@ std::vector<HalfSpace> sides(const Polygon& convex) {
 bool overlaps_any(const Polygon& convex, std::span<const Polygon> others) {
     const auto separated_by_a_side = [](const Polygon& a, const Polygon& b) {
         for (std::size_t i = 0; i < a.size(); ++i) {
-            if (extent(b, a[i], left_of(edge(a, i))).high < tolerance) return true;
+            if (span_along(b, a[i], left_of(edge(a, i))).high < tolerance) return true;
         }
         return false;
     };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double partition_thickness = 0.1;
 constexpr double door_width = 0.9, narrow_door_width = 0.7, window_width = 1.1;
-constexpr double jamb = 0.12; ///< The least wall beside an opening.
+constexpr double least_jamb = 0.12; ///< The least wall beside an opening.
 constexpr double walker_radius = 0.3;
 constexpr double smallest_room_area = 1.5; ///< A smaller space that nothing leads to is left sealed.
 
@@ -178,14 +178,14 @@ private:
     std::optional<Doorway> find_doorway(std::size_t index, const Frontage& first, const Frontage& second) {
         const Wall& wall = *walls_[index];
         const Span shared = first.span.within(second.span);
-        if (shared.length() < narrow_door_width + 2 * jamb) return std::nullopt;
+        if (shared.length() < narrow_door_width + 2 * least_jamb) return std::nullopt;
         for (int tries = 0; tries < 12; ++tries) {
             const double middle = random_.uniform(shared.low, shared.high);
             Span space = shared;
             for (const Span section : wall.sections) { // Early tries keep within one section.
                 if (tries < 6 && section.low <= middle && middle < section.high) space = shared.within(section);
             }
-            space = space.grown(-jamb);
+            space = space.grown(-least_jamb);
             const bool archway = tries == 0 && random_.below(3) == 0;
             const double width = archway ? 1.6 : (tries < 9 ? door_width : narrow_door_width);
             if (space.length() < width) continue;
@@ -255,7 +255,7 @@ private:
         for (std::size_t i = 0; i < wall.sections.size(); ++i) {
             const Span section = wall.sections[(start + i) % wall.sections.size()].within(outer_face(wall));
             for (const Frontage& frontage : frontages(wall, wall.thickness)) {
-                const Span space = frontage.span.within(section).grown(-jamb);
+                const Span space = frontage.span.within(section).grown(-least_jamb);
                 if (space.length() < door_width) continue;
                 for (const double middle : {section.middle(), space.low, space.high}) {
                     const Span span = fitted(middle, std::min(1.0, space.length()), space);

@@ -28,9 +28,9 @@ struct CornerPlace {
 };
 
 /// Normals, UVs, colours or materials, by corner, point or face, and either direct or through indices.
-class Layer {
+class LayerElement {
 public:
-    Layer(const Record& record, std::string_view values, std::string_view indices, std::size_t width)
+    LayerElement(const Record& record, std::string_view values, std::string_view indices, std::size_t width)
         : values_(record[values].value().array()), mapping_(record["MappingInformationType"].text()), width_(width) {
         if (record["ReferenceInformationType"].text() != "Direct") indices_ = record[indices].value().array();
     }
@@ -182,11 +182,11 @@ std::string_view name_of_second_uvs(const Object& geometry) {
 
 Mesh read_geometry(const Object& geometry, const Node& node, const std::map<const Object*, Affine>& bones) {
     const Points points = posed_points(geometry, node, bones);
-    const Layer normals(geometry["LayerElementNormal"], "Normals", "NormalsIndex", 3);
-    const Layer uvs(geometry["LayerElementUV"], "UV", "UVIndex", 2);
-    const Layer second_uvs(layer_record(geometry, "LayerElementUV", 1), "UV", "UVIndex", 2);
-    const Layer colours(geometry["LayerElementColor"], "Colors", "ColorIndex", 4);
-    const Layer materials(geometry["LayerElementMaterial"], "Materials", "", 1);
+    const LayerElement normals(geometry["LayerElementNormal"], "Normals", "NormalsIndex", 3);
+    const LayerElement uvs(geometry["LayerElementUV"], "UV", "UVIndex", 2);
+    const LayerElement second_uvs(layer_record(geometry, "LayerElementUV", 1), "UV", "UVIndex", 2);
+    const LayerElement colours(geometry["LayerElementColor"], "Colors", "ColorIndex", 4);
+    const LayerElement materials(geometry["LayerElementMaterial"], "Materials", "", 1);
 
     Mesh mesh;
     const auto add_corner = [&](const CornerPlace& place) {

@@ -40,7 +40,7 @@ constexpr auto slots = std::to_array<std::pair<std::string_view, MapKind>>({
 });
 
 /// Of a texture or a video.
-std::string file_of(const Object& object) {
+std::string texture_file_of(const Object& object) {
     for (const char* record : {"RelativeFilename", "FileName", "Filename"}) {
         if (!object[record].text().empty()) return to_utf8(object[record].text());
     }
@@ -64,14 +64,14 @@ Materials::Materials(const Objects& objects, const std::string& source, const Mo
     : folder_(folder), builder_(source, folder) {
     for (const auto& [id, object] : objects) {
         if (object.kind() == "Video" && !object["Content"].text().empty())
-            embedded_.emplace(file_of(object), &object["Content"]);
+            embedded_.emplace(texture_file_of(object), &object["Content"]);
     }
 }
 
 TextureMap Materials::map_of(const Object& texture, std::string_view second_uvs) const {
-    std::string file = file_of(texture);
+    std::string file = texture_file_of(texture);
     for (const Object* video : texture.children("Video")) {
-        if (file.empty() || embedded_.contains(file_of(*video))) file = file_of(*video);
+        if (file.empty() || embedded_.contains(texture_file_of(*video))) file = texture_file_of(*video);
     }
     const Vec3 scale = texture.vector("Scaling", {1, 1, 1}), offset = texture.vector("Translation");
     return {.file = file,

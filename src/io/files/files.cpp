@@ -17,9 +17,10 @@
 #endif
 
 namespace spall {
-namespace {
 
 namespace fs = std::filesystem;
+
+namespace {
 
 struct CloseFile {
     void operator()(std::FILE* file) const { std::fclose(file); }

@@ -18,7 +18,7 @@ std::string model_format(const std::filesystem::path& path, std::string_view byt
     return extension.empty() ? extension : extension.substr(1);
 }
 
-Model read_model(const std::filesystem::path& path, const LoadOptions& options) {
+Model read_model_file(const std::filesystem::path& path, const LoadOptions& options) {
     const Bytes bytes = read_input(path, options);
     const std::string source = to_text(path);
     const std::string_view text = as_text(bytes);
@@ -48,7 +48,7 @@ bool is_model_name(const std::filesystem::path& path) {
 }
 
 Result<Model> load_model(const std::filesystem::path& path, const LoadOptions& options) {
-    return guarded<Result<Model>>([&] { return read_model(path, options); });
+    return guarded<Result<Model>>([&] { return read_model_file(path, options); });
 }
 
 Result<std::vector<NodeAnimation>> load_animation(const std::filesystem::path& path, const AnimationOptions& animation,
@@ -69,7 +69,7 @@ Status save_asset(const Asset& asset, const std::filesystem::path& path) {
 
 Result<Asset> load_asset(const std::filesystem::path& path) {
     return guarded<Result<Asset>>([&] {
-        const Model model = read_model(path, {});
+        const Model model = read_model_file(path, {});
         if (!model.asset) refuse(to_text(path), ": not a fractured GLB; make one with `spall fracture`");
         return *model.asset;
     });

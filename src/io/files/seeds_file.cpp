@@ -10,7 +10,7 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Without the blanks at its ends, and with a typographer's minus sign made plain.
 std::string tidied(std::string cell) {
@@ -44,8 +44,9 @@ Cells split_cells(std::string_view line, std::string_view separators) {
 
 bool looks_numeric(const std::string& cell) {
     if (const std::string word = lower_case(cell); word == "nan" || word == "inf" || word == "-inf") return true;
-    return std::ranges::any_of(cell, is_digit) && cell.find_first_not_of("0123456789+-.,eE") == std::string::npos &&
-           is_digit(cell[cell.find_first_not_of("+-.,")]) && cell.front() != ',' && cell.back() != ',';
+    return std::ranges::any_of(cell, is_decimal_digit) &&
+           cell.find_first_not_of("0123456789+-.,eE") == std::string::npos &&
+           is_decimal_digit(cell[cell.find_first_not_of("+-.,")]) && cell.front() != ',' && cell.back() != ',';
 }
 
 /// The separators that make a row of numbers of `line`; empty for a title or a header. Commas come last, since beside

@@ -6,9 +6,10 @@
 #include <set>
 
 namespace spall {
-namespace {
 
 namespace fs = std::filesystem;
+
+namespace {
 
 struct Registry {
     std::recursive_mutex mutex;

@@ -58,7 +58,7 @@ bool needs_normals(const Mesh& mesh) {
     return !mesh.normals.empty() && (!is_flat_shaded(mesh) || std::ranges::any_of(mesh.triangles, is_mapped));
 }
 
-void strip(Mesh& part) {
+void strip_unread_attributes(Mesh& part) {
     const Surface& surface = part.appearance->surfaces[part.triangles[0].surface];
     const auto mentions = [&](std::string_view text) { return surface.gltf.find(text) != std::string::npos; };
     if (!reads_tangents(surface)) part.tangents.clear();
@@ -82,7 +82,7 @@ std::vector<Mesh> parts_of(const Track& track, const Pose& pose, bool compact, b
         Mesh chosen = mesh, part{.appearance = mesh.appearance};
         chosen.triangles = std::move(triangles);
         append_part(part, std::move(chosen), {to_matrix(pose.rotation), pose.position}, track.name);
-        if (compact) strip(part);
+        if (compact) strip_unread_attributes(part);
         if (!part.triangles.empty()) parts.push_back(std::move(part));
     }
     return parts;

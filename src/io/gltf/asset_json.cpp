@@ -34,7 +34,7 @@ JsonObject write_piece(const Piece& piece) {
     return object;
 }
 
-Piece read_piece(const Json& object, const PieceNode& node, const Asset& asset) {
+Piece read_stored_piece(const Json& object, const PieceNode& node, const Asset& asset) {
     Piece piece;
     piece.shape = read_shape(object);
     piece.pose = node.pose;
@@ -93,7 +93,7 @@ Asset read_asset_json(const Json& root, const std::map<std::size_t, PieceNode>& 
     for (const Json& piece : data["pieces"].elements()) {
         const auto node = nodes.find(asset.pieces.size());
         if (node == nodes.end()) piece.fail("no node in the scene is this piece");
-        asset.pieces.push_back(read_piece(piece, node->second, asset));
+        asset.pieces.push_back(read_stored_piece(piece, node->second, asset));
     }
     if (asset.pieces.empty()) data.fail("there are no pieces");
     for (const Json& bond : data["bonds"].elements()) asset.bonds.push_back(read_bond(bond, asset));

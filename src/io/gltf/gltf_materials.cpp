@@ -32,7 +32,7 @@ JsonObject rewrite_textures(const Json& object, const Replace& replace, std::set
     return copy;
 }
 
-std::uint64_t uv_set(const Json& reference) {
+std::uint64_t uv_set_of(const Json& reference) {
     return reference["extensions"]["KHR_texture_transform"]["texCoord"].whole_or(reference["texCoord"].whole_or(0));
 }
 
@@ -73,7 +73,7 @@ private:
 
     /// The texture's plain image, or failing that one that an extension supplies.
     int image_of(const Json& reference) {
-        if (!reference["index"] || uv_set(reference) > 1) return -1;
+        if (!reference["index"] || uv_set_of(reference) > 1) return -1;
         const Json texture = file_.root()["textures"].at(reference["index"]);
         int found = image(texture["source"]);
         for (const Json& extension : texture["extensions"].members()) {
@@ -102,7 +102,7 @@ private:
         }
 
         const auto embed = [&](const Json& index, const Json& reference) -> std::optional<RawJson> {
-            if (uv_set(reference) > 1) {
+            if (uv_set_of(reference) > 1) {
                 file_.folder().warn(concat(reference.place(), ": a texture is left out: only two UV sets are kept"));
             }
             if (image_of(reference) < 0) return {};
@@ -218,7 +218,7 @@ WrittenMaterial write_surface(const Surface& surface, std::span<const Image> ima
     const auto link = [&](const Json& embedded, const Json& reference) -> std::optional<RawJson> {
         const Image& image = images[embedded["source"].index(images.size())];
         if (!image.bytes || image.bytes->empty()) return {};
-        written.uv_sets = std::max<std::size_t>(written.uv_sets, uv_set(reference) + 1);
+        written.uv_sets = std::max<std::size_t>(written.uv_sets, uv_set_of(reference) + 1);
         JsonObject texture, sampler;
         if (image.mime_type == "image/webp" || image.mime_type == "image/ktx2") {
             const std::string extension = image.mime_type == "image/webp" ? "EXT_texture_webp" : "KHR_texture_basisu";

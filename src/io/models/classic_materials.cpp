@@ -39,10 +39,10 @@ JsonObject reference_to(const TextureMap& map, int image) {
     return reference.add("extensions", JsonObject().add("KHR_texture_transform", transform));
 }
 
-double share(double value) { return value > 0 ? std::min(value, 1.0) : 0; }
+double as_share(double value) { return value > 0 ? std::min(value, 1.0) : 0; }
 
 /// Whether a Surface's own members say all, which leaves a program free to change them.
-bool is_plain(const ClassicMaterial& material, const std::map<MapKind, int>& images) {
+bool is_plain_material(const ClassicMaterial& material, const std::map<MapKind, int>& images) {
     const auto is_plain_map = [&](const auto& entry) {
         const TextureMap& map = material.maps.at(entry.first);
         return entry.first != MapKind::emission && entry.first != MapKind::specular &&
@@ -79,13 +79,13 @@ std::string gltf_of(const Surface& surface, const ClassicMaterial& material, con
     extensions.add_any("KHR_materials_specular", specular);
     if (material.clearcoat > 0) {
         JsonObject coat;
-        coat.add("clearcoatFactor", share(material.clearcoat))
-            .add("clearcoatRoughnessFactor", share(material.clearcoat_roughness));
+        coat.add("clearcoatFactor", as_share(material.clearcoat))
+            .add("clearcoatRoughnessFactor", as_share(material.clearcoat_roughness));
         extensions.add("KHR_materials_clearcoat", coat);
     }
     if (material.sheen > 0) {
         JsonObject sheen;
-        sheen.add("sheenColorFactor", Vec3{1, 1, 1} * share(material.sheen))
+        sheen.add("sheenColorFactor", Vec3{1, 1, 1} * as_share(material.sheen))
             .add("sheenRoughnessFactor", surface.roughness);
         extensions.add("KHR_materials_sheen", sheen);
     }
@@ -151,16 +151,16 @@ std::uint32_t AppearanceBuilder::add(const ClassicMaterial& material, bool has_v
     if (images.contains(MapKind::colour) || (has_vertex_colours && !material.colour)) {
         surface.base_colour = {1, 1, 1, 1};
     } else if (material.colour) {
-        for (int i = 0; i < 3; ++i) surface.base_colour[i] = static_cast<float>(share((*material.colour)[i]));
+        for (int i = 0; i < 3; ++i) surface.base_colour[i] = static_cast<float>(as_share((*material.colour)[i]));
     }
     // Exporters often write an opacity of 0 for what they mean to be opaque.
-    surface.base_colour[3] = material.opacity > 0 ? static_cast<float>(share(material.opacity)) : 1;
+    surface.base_colour[3] = material.opacity > 0 ? static_cast<float>(as_share(material.opacity)) : 1;
     const auto factor = [&](MapKind kind, std::optional<double> given, float usual) {
-        return images.contains(kind) ? 1 : static_cast<float>(share(given.value_or(usual)));
+        return images.contains(kind) ? 1 : static_cast<float>(as_share(given.value_or(usual)));
     };
     surface.roughness = factor(MapKind::roughness, material.roughness, surface.roughness);
     surface.metallic = factor(MapKind::metallic, material.metallic, surface.metallic);
-    if (!is_plain(material, images)) surface.gltf = gltf_of(surface, material, images);
+    if (!is_plain_material(material, images)) surface.gltf = gltf_of(surface, material, images);
     appearance_.surfaces.push_back(std::move(surface));
     return static_cast<std::uint32_t>(appearance_.surfaces.size() - 1);
 }

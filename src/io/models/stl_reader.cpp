@@ -9,13 +9,14 @@
 namespace spall {
 namespace {
 
-constexpr std::size_t title_size = 80, header_size = 84, facet_size = 50;
+constexpr std::size_t title_size = 80, stl_header_size = 84, facet_size = 50;
 
 std::uint32_t facet_count(std::string_view bytes) { return read_unaligned<std::uint32_t>(&bytes[title_size]); }
 
 /// The title cannot tell: many binary files start with "solid" too.
 bool is_text(std::string_view bytes) {
-    if (bytes.size() >= header_size && bytes.size() == header_size + facet_size * std::uint64_t{facet_count(bytes)})
+    if (bytes.size() >= stl_header_size &&
+        bytes.size() == stl_header_size + facet_size * std::uint64_t{facet_count(bytes)})
         return false;
     const std::string start = lower_case(to_plain_lines(bytes.substr(0, 512)));
     return start.find('\0') == std::string::npos &&
@@ -23,13 +24,13 @@ bool is_text(std::string_view bytes) {
 }
 
 Mesh read_binary(std::string_view bytes, const std::string& source) {
-    if (bytes.size() < header_size) {
+    if (bytes.size() < stl_header_size) {
         refuse(source, ": byte ", bytes.size(),
                ": not an STL file: it neither starts with \"solid\" nor has a binary header");
     }
-    const std::uint64_t held = (bytes.size() - header_size) / facet_size;
+    const std::uint64_t held = (bytes.size() - stl_header_size) / facet_size;
     // A program that streams its facets may never come back to count them.
-    const bool uncounted = facet_count(bytes) == 0 && bytes.size() == header_size + held * facet_size;
+    const bool uncounted = facet_count(bytes) == 0 && bytes.size() == stl_header_size + held * facet_size;
     const std::uint64_t count = uncounted ? held : facet_count(bytes);
     if (count > held) {
         refuse(source, ": byte ", bytes.size(), ": the file is cut short or is not an STL file: its header promises ",
@@ -39,7 +40,7 @@ Mesh read_binary(std::string_view bytes, const std::string& source) {
     check_mesh_size(0, count, concat(source, ": byte ", title_size));
     Mesh mesh;
     for (std::uint32_t facet = 0; facet < count; ++facet) {
-        const std::size_t at = header_size + facet * facet_size;
+        const std::size_t at = stl_header_size + facet * facet_size;
         for (const Vec3f corner : read_unaligned<std::array<Vec3f, 3>>(&bytes[at + sizeof(Vec3f)])) {
             if (!is_finite(corner))
                 refuse(source, ": byte ", at, ": triangle ", facet, " has a corner that is not a finite number");
