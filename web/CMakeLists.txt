@@ -33,7 +33,7 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
 foreach(name building_frame chips courses detail fracture hollow openings portions)
   list(APPEND setting_up src/fracture/${name}.cpp)
 endforeach()
-list(APPEND setting_up src/geometry/booleans.cpp)
+list(APPEND setting_up src/geometry/booleans.cpp src/geometry/recesses.cpp)
 foreach(name coachwork coupling design_checks facets fitted_skin gunfire model network outline rounding saved_types scrap state_checks)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()
