@@ -28,7 +28,7 @@ struct PartPair {
 inline bool is_round(const Convex& part) { return part.kind == ConvexKind::sphere || part.kind == ConvexKind::capsule; }
 
 inline Pose part_pose(const Pose& body, const Convex& part) {
-    if (part.position == Vec3f{} && part.rotation == Quatf{}) return body;
+    if (part.rotation == Quatf{}) return {body * part.position.as<double>(), body.rotation};
     return body * Pose{part.position.as<double>(), part.rotation.as<double>()};
 }
 

@@ -92,41 +92,15 @@ float gap_along(const View& a, Vec3f normal) {
     return bottom + dot(normal, a.placement.position) - top;
 }
 
-/// The edges that could give an axis with a gap above `floor`, were the other polytope only a ball inside itself.
-std::span<const std::uint16_t> promising_edges(const View& view, float floor, EdgeList& list) {
-    Vec3f middle;
-    for (const Vec3f vertex : view.other.vertices) middle += vertex;
-    middle = middle / float(view.other.vertices.size());
-    float radius = -no_gap;
-    for (const Polytope::Face& face : view.other.faces)
-        radius = std::min(radius, face.offset - dot(face.normal, middle));
-    const float needed = floor + radius;
-    middle = view.placement * middle;
-
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < view.own.edges.size(); ++i) {
-        const Polytope::Edge& edge = view.own.edges[i];
-        const Vec3f left = view.own.normal(edge.left), right = view.own.normal(edge.right);
-        const Vec3f offset = middle - view.own.vertices[edge.from];
-        const float height = std::max(dot(left, offset), dot(right, offset));
-        // Between the two normals, the height can grow by one over the cosine of half their angle.
-        const bool between = height > 0 && 2 * square(height) >= square(needed) * (1 + dot(left, right));
-        list[count] = static_cast<std::uint16_t>(i);
-        count += height >= needed || between ? 1 : 0;
-    }
-    return std::span(list).first(count);
-}
-
 /// Finds none unless it beats `floor`.
 Axis best_edge_pair(const View& a, const View& b, float floor, float enough) {
     if (floor > enough) return {};
-    EdgeList list_a, list_b;
-    const auto edges_a = promising_edges(a, floor, list_a);
+    EdgeList list_a, list_b, crossing;
+    const auto edges_a = promising_edges(a.own, a.other, a.placement, floor, list_a);
     if (edges_a.empty()) return {};
     const EdgeLanes lanes(a.own, edges_a);
-    EdgeList crossing;
     Axis best;
-    for (const std::uint16_t j : promising_edges(b, floor, list_b)) {
+    for (const std::uint16_t j : promising_edges(b.own, b.other, b.placement, floor, list_b)) {
         const PlacedEdge edge(a.other, a.placement, j);
         for (const std::uint16_t i : lanes.parted_from(edge, floor, crossing)) {
             Axis axis = crossing_axis(a.own, i, edge, j);
@@ -143,9 +117,13 @@ Axis best_edge_pair(const View& a, const View& b, float floor, float enough) {
 
 /// Of the faces at the vertex that lies farthest along `direction`, the one that best faces that way.
 std::pair<std::size_t, std::size_t> incident_face(const PolytopeView& polytope, Vec3f direction) {
-    const auto vertex =
-        std::size_t(std::ranges::max_element(polytope.vertices, {}, [&](Vec3f v) { return dot(v, direction); }) -
-                    polytope.vertices.begin());
+    std::size_t vertex = 0;
+    float farthest = no_gap;
+    for (std::size_t i = 0; i < polytope.vertices.size(); ++i) {
+        const float height = dot(polytope.vertices[i], direction);
+        vertex = height > farthest ? i : vertex;
+        farthest = std::max(farthest, height);
+    }
     std::size_t best = 0;
     float greatest = no_gap;
     for (std::size_t face = 0; face < polytope.faces.size(); ++face) {

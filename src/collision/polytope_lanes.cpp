@@ -53,6 +53,31 @@ void find_face_gaps(const PolytopeView& own, const PolytopeView& other, const Re
     }
 }
 
+std::span<const std::uint16_t> promising_edges(const PolytopeView& own, const PolytopeView& other,
+                                               const RelativePose& placement, float floor, EdgeList& list) {
+    Vec3f middle;
+    for (const Vec3f vertex : other.vertices) middle += vertex;
+    middle = middle / float(other.vertices.size());
+    float radius = std::numeric_limits<float>::infinity();
+    for (const Polytope::Face& face : other.faces) radius = std::min(radius, face.offset - dot(face.normal, middle));
+    const float needed = floor + radius;
+    middle = placement * middle;
+
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < own.edges.size(); ++i) {
+        const Polytope::Edge& edge = own.edges[i];
+        const Vec3f left = own.normal(edge.left), right = own.normal(edge.right);
+        const Vec3f offset = middle - own.vertices[edge.from];
+        const float height = std::max(dot(left, offset), dot(right, offset));
+        // Between the two normals, the height can grow by one over the cosine of half their angle. The tests are
+        // summed, since a branch on them could not be predicted.
+        const int between = int(height > 0) * int(2 * square(height) >= square(needed) * (1 + dot(left, right)));
+        list[count] = static_cast<std::uint16_t>(i);
+        count += std::size_t(int(height >= needed) | between);
+    }
+    return std::span(list).first(count);
+}
+
 EdgeLanes::EdgeLanes(const PolytopeView& a, std::span<const std::uint16_t> edges) : edges_(edges) {
     // Lanes of zeros cross nothing.
     blocks_[(edges.size() - 1) / 4] = {};

@@ -11,6 +11,10 @@ using EdgeList = std::array<std::uint16_t, 3 * max_polytope_vertices>;
 /// How far `other`, at `placement`, lies beyond each of the faces of `own`.
 void find_face_gaps(const PolytopeView& own, const PolytopeView& other, const RelativePose& placement, FaceGaps& gaps);
 
+/// The edges of `own` that could give an axis with a gap above `floor`, were `other` only a ball inside itself.
+std::span<const std::uint16_t> promising_edges(const PolytopeView& own, const PolytopeView& other,
+                                               const RelativePose& placement, float floor, EdgeList& list);
+
 /// An edge of B, in A's frame.
 struct PlacedEdge {
     Vec3f start, step, left, right;
