@@ -30,10 +30,16 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp src/dynamics/impulses.cpp src/dynamics/islands/islands.cpp
                src/dynamics/statics/statics.cpp src/dynamics/contacts/pair_order.cpp src/collision/queries.cpp)
-foreach(name building_frame chips courses detail fracture hollow openings portions)
+foreach(name bonds box_grid building_frame chips courses detail fracture fragments hollow openings patterns piece_hulls piece_mesh
+             portions roughen solid_sampler)
   list(APPEND setting_up src/fracture/${name}.cpp)
 endforeach()
-list(APPEND setting_up src/geometry/booleans.cpp src/geometry/recesses.cpp)
+foreach(name booleans caps close_shells general_position mass_properties mesh_edits recesses repair shells solid stitch unite weld)
+  list(APPEND setting_up src/geometry/${name}.cpp)
+endforeach()
+foreach(name contacts/cracks contacts/crowds islands/allowance islands/liveness islands/nudges motion/slices stepper)
+  list(APPEND setting_up src/dynamics/${name}.cpp)
+endforeach()
 foreach(name coachwork coupling design_checks facets fitted_skin gunfire model network outline rounding saved_types scrap state_checks)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()
