@@ -1,4 +1,5 @@
-// The tests of separating axes, four faces or edges at a time. Each lane stands alone, so any width gives the same bits.
+// The tests of separating axes, four faces or edges at a time. Each lane stands alone, so any width gives the same
+// bits.
 #pragma once
 
 #include "collision/convex_pair.h"

@@ -298,6 +298,25 @@ TEST_P(Heaps, ATimberFrameThatIsJammedUnderASlabGoesToDust) {
     EXPECT_NEAR(position_of(world, slab).y, 0.5, 0.01);
 }
 
+TEST_P(Heaps, AThinBoardThatMayNotBreakTakesAHeavyBallAsARigidBody) {
+    const Asset board = must(
+        fracture(shape_mesh(Box{{0.6, 0.004, 0.5}}), {.pieces = 40, .material = materials::wood, .grain = {0, 0, 1}}));
+    for (const double speed : {4.0, 12.0}) {
+        World world = make_world();
+        const std::vector<BodyId> pieces =
+            must(world.bodies(must(world.add(board, {.position = {0, 0.402, 0}, .breaks_under_load = false}))));
+        for (const double x : {-0.28, 0.28})
+            add_box(world, {x, 0.2, 0}, {0.04, 0.4, 0.5}, materials::steel, Motion::fixed);
+        must(world.fire({.from = {0.03, 1, 0.02}, .velocity = {0, -speed, 0}, .radius = 0.1}));
+        for (int step = 0; step < 60; ++step) {
+            run(world, 1);
+            ASSERT_TRUE(world.events().failed.empty()) << speed << ' ' << step;
+            for (const BodyId piece : pieces)
+                ASSERT_LT(length(velocity_of(world, piece)), 2 * speed + 4) << speed << ' ' << step;
+        }
+    }
+}
+
 TEST_P(Heaps, BoxesThatAreBornInOnePlaceComeApartGently) {
     World world = make_world({.gravity = {}, .ground = false});
     Random random(1);

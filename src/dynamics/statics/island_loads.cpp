@@ -164,9 +164,11 @@ LoadOutcome load_island(const IslandNetwork::Input& input, std::span<const Push>
         relieve_inertia(network.network, lump.centre, lump.spin);
     }
     LoadOutcome outcome{true, network.solve(input, island.anchored ? dt : law::free_solve_time, standing_rounds)};
+    // Live, its softened bonds would have no strength to limit a hit, which could then wring a sliver round.
+    const bool may_flex = !brief && !island.rigid_in_hits;
     if (!outcome.converged) {
         // The motion solve needs no convergence. An island that cannot afford that waits for the next tick.
-        outcome.goes_live = !brief;
+        outcome.goes_live = may_flex;
         return outcome;
     }
     const auto first_failure = [&] {
@@ -178,11 +180,15 @@ LoadOutcome load_island(const IslandNetwork::Input& input, std::span<const Push>
     const bool lively =
         !brief && (island.anchored ? is_too_lively(state, island, network, dt) : is_flexible(state, island, network));
     if (first_failure() == law::far_limit) {
-        outcome.goes_live = lively;
+        outcome.goes_live = lively && may_flex;
         // Its springs will find these loads as it deflects. Given them now, they would not match its shape.
-        if (lively) return outcome;
+        if (outcome.goes_live) return outcome;
         network.store_loads(input, 1);
         if (island.anchored) keep_motions(input, network, outcome);
+        // A linear step of that length would tear it out of shape.
+        if (island.anchored && lively) {
+            for (const Slot body : island.bodies) input.motion_of[body] = {};
+        }
         island.has_reserve = input.settings.sleep && is_lightly_pressed(input, network) && keeps_reserve(state, island);
         return outcome;
     }

@@ -266,7 +266,7 @@ struct Node {
     shift: Spatial, sag: Spatial, // What the last solve found, and what all have while it settles.
     kick: Spatial, shown: Spatial, // An edit's impulse, and the velocity that stands in for `blow`.
     pressing: f32, unsteady: f32, marks: u32, reach: f32,
-    taut: f32, live_time: f32, old_threat_energy: f32, old_rate: f32,
+    taut: f32, live_time: f32, old_threat_energy: f32, old_rate: f32, old_gives: u32,
     member: u32, key: u32, listed: u32, rebuilt: u32,
     found: u32, // The member as regrouping found them, in no order.
 }
@@ -276,6 +276,7 @@ struct Island {
     first: u32, count: u32, bond_count: u32, anchored: u32,
     jointed: u32, newborn: u32, damaged: u32, stale: u32,
     mass: f32, threat_energy: f32, rate: f32, live_time: f32,
+    gives: u32, // Not all its bonds are `rigid_in_hits`.
     // Of its load solve:
     phase: u32, released: u32, supported: u32, moves: u32,
     inertia: f32, product: f32, last_product: f32, energy: f32,

@@ -28,6 +28,7 @@ fn start_regrouping(@builtin(global_invocation_id) id: vec3u) {
     if due && networked {
         node.old_threat_energy = islands[body.island].threat_energy;
         node.old_rate = islands[body.island].rate;
+        node.old_gives = islands[body.island].gives;
     }
     if anew { node.range_start = 0u; }
     if !has_flag(id.x, WAS_BONDED) {
@@ -97,6 +98,7 @@ fn allocate_islands(@builtin(global_invocation_id) id: vec3u) {
     island.bond_count = found / ONE_BOND;
     island.threat_energy = nodes[id.x].old_threat_energy;
     island.rate = nodes[id.x].old_rate;
+    island.gives = nodes[id.x].old_gives;
     island.anchored = found & IS_ANCHORED;
     island.jointed = found & IS_JOINTED;
     island.newborn = found & IS_NEWBORN;
@@ -193,6 +195,7 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let island = &islands[team.root];
     island.threat_energy = threat_energy(energy, mass, is_small(team.root) && sums.w > 0.0);
     island.rate = median_rate();
+    island.gives = u32(sums.w > 0.0);
 }
 
 @compute @workgroup_size(GROUP)

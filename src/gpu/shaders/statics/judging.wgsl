@@ -125,21 +125,26 @@ fn first_failure(team: Team) -> f32 {
     return team_least(vec4f(share)).x;
 }
 
+// Of an island's `moves`.
+const STOPS_DEAD = 2u;
+
 // Returns whether the island goes live.
 fn judge_island(team: Team, found: Findings, converged: bool) -> bool {
     let brief = agreed_that(is_brief_island(team.root));
     let anchored = agreed_that(islands[team.root].anchored != 0u);
     let holds = agreed_that(found.share >= far_limit);
+    let island = &islands[team.root];
+    let may_flex = agreed_that(!brief && island.gives != 0u);
     // The motion solve needs no convergence. An island that cannot afford that, or that stands and holds so far, goes
     // on solving in the next tick.
-    if !converged && !((brief || anchored) && holds) { return !brief; }
+    if !converged && !((brief || anchored) && holds) { return may_flex; }
     if holds {
         let lively = agreed_that(!brief && select(is_flexible(found.energy, found.pressing),
                                                   found.travel > standing_speed * params.dt
                                                       || found.touched_travel > standing_shift, anchored));
-        if lively { return true; }
+        if lively && may_flex { return true; }
         store_loads(team, 1.0, false);
-        if thread_in_team == 0u { islands[team.root].moves = u32(anchored); }
+        if thread_in_team == 0u { island.moves = select(0u, select(1u, STOPS_DEAD, lively), anchored); }
         return false;
     }
     let steady = agreed_that(is_steady(found.unsteady, found.pressing));
@@ -237,7 +242,8 @@ fn load_supports(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(GROUP)
 fn move_pieces(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count || phase_of(id.x) == IDLE || islands[bodies[id.x].island].moves == 0u { return; }
-    let motion = spatial_select(nodes[id.x].shift, nodes[id.x].sag, params.settling != 0u);
+    let motion = spatial_select(spatial_select(nodes[id.x].shift, nodes[id.x].sag, params.settling != 0u), Spatial(),
+                                islands[bodies[id.x].island].moves == STOPS_DEAD);
     poses[id.x].position += motion.linear;
     poses[id.x].rotation = normalize(turn_after(from_rotation_vector(motion.angular), poses[id.x].rotation));
     note_travel(id.x, motion.linear, motion.angular);
