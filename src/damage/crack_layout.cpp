@@ -4,6 +4,7 @@
 #include "core/elementary.h"
 #include "core/random.h"
 #include "damage/blow_rule.h"
+#include "fracture/splinters.h"
 
 #include <numbers>
 
@@ -12,7 +13,6 @@ namespace {
 
 constexpr double sample_count = 1600;
 constexpr int layout_count = 16;
-constexpr double splinter_stretch = 7; ///< As the pattern has it.
 
 /// A point of the solid. Each stands for the same mass.
 struct Sample {

@@ -1,4 +1,5 @@
 // The CPU back end's edits and readings. The step itself is in stepper.cpp.
+#include "collision/part_pairs.h"
 #include "dynamics/contacts/cracks.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/impulses.h"
@@ -14,10 +15,6 @@ namespace {
 template <class T> T& slot_in(std::vector<T>& items, Slot slot) {
     if (items.size() <= slot) items.resize(std::size_t{slot} + 1);
     return items[slot];
-}
-
-bool is_round(const CollisionShape& shape) {
-    return std::ranges::any_of(shape.parts, [](const Convex& part) { return part.radius > 0; });
 }
 
 class CpuBackend final : public Backend {
@@ -40,7 +37,7 @@ public:
             Body& body = slot_in(state_.bodies, setup.slot);
             // A slot that was freed since the last step is still on the lists that these two flags stand for.
             body = {{.listed = body.listed, .needs_pairing = body.needs_pairing}, setup};
-            body.round = is_round(*setup.shape);
+            body.round = std::ranges::any_of(setup.shape->parts, is_round);
             if (setup.kind == Motion::fixed) body.motion.velocity = body.motion.angular_velocity = {};
             if (setup.shape->kind == ShapeKind::plane) state_.planes.push_back(setup.slot);
             pair_again(state_, setup.slot);
@@ -118,7 +115,7 @@ public:
             Body& body = state_.bodies[setup.slot];
             forget_body(state_, setup.slot);
             static_cast<BodySetup&>(body) = setup;
-            body.round = is_round(*setup.shape);
+            body.round = std::ranges::any_of(setup.shape->parts, is_round);
             if (!body.dynamic()) body.force = body.torque = {};
             state_.regroup_from.push_back(setup.slot);
             state_.bonds_of.for_each(setup.slot, [&](Slot, Slot other) { state_.regroup_from.push_back(other); });

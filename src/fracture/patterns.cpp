@@ -4,12 +4,12 @@
 #include "core/algebra.h"
 #include "core/elementary.h"
 #include "fracture/box_grid.h"
+#include "fracture/splinters.h"
 
 namespace spall {
 namespace {
 
 constexpr double directional_stretch = 3.5;
-constexpr double splinter_stretch = 7;
 
 struct Target {
     const Solid& solid;
