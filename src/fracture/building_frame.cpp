@@ -166,7 +166,14 @@ Result<std::vector<Portion>> frame_within(const Solid& hollow, const Solid& bloc
     FractureDef floors{.pieces = 0, .material = walls.frame.material, .pattern = Pattern::poisson, .seed = walls.seed};
     floors.roughness = walls.roughness;
     floors.max_hulls = walls.max_hulls;
+    // Timber is not cast in one piece: a frame of it is as strong as its joints.
+    const bool is_timber = floors.material.kind == MaterialKind::wood;
+    if (is_timber) floors.bond_material = materials::joinery;
     FractureDef columns = floors;
+    if (is_timber) {
+        floors.pattern = Pattern::planks;
+        columns.grain = {0, 1, 0};
+    }
     columns.pieces = 1;
     columns.seeds = std::move(framer.post_seeds);
     SPALL_TRY_ASSIGN(Solid floor_solid, boxes_within(hollow, framer.slabs));

@@ -211,7 +211,9 @@ private:
             SPALL_TRY_ASSIGN(Solid own,
                              sheet > 0 ? solid_of(*part, Fill::building, sheet) : intersection_of(walls, claim));
             SPALL_TRY_ASSIGN(walls, difference_of(std::move(walls), with_made_faces(claim, FaceRole::exterior)));
-            portions_.push_back({part->name, part->fracture, std::move(own)});
+            FractureDef& def = portions_.emplace_back(Portion{part->name, part->fracture, std::move(own)}).def;
+            // A roof's tiles are nailed on. Fused, they would be a shell stronger than concrete.
+            if (def.material.kind == MaterialKind::tile && !def.bond_material) def.bond_material = materials::nails;
         }
         portions_.insert(portions_.begin(), {"walls", rest_, std::move(walls)});
         return {};

@@ -18,12 +18,21 @@ struct Strengths {
     double bars = unlimited; ///< The pull at which they yield, over the whole area.
     double cover = 0;
     double pressed_yield = unlimited;
+    std::array<double, 2> yielding_shear{unlimited, unlimited}; ///< Along the section's y and z.
 
     double first_limit() const { return std::min(tension, yield); }
 };
 
-/// Across the grain, wood keeps about the root of its `share` in shear and in compression (EN 338).
-Strengths strengths_of(const Material& m, double share) {
+/// Across the grain, wood keeps about the root of its `share` in compression and in rolling shear (EN 338). Its shear
+/// strength is that along the fibres, so it has it all wherever the plane or the slip follows them.
+Strengths strengths_of(const BondSide& side, const Mat3& axes) {
+    const Material& m = *side.material;
+    const double share = grain_share(side, axes.x, m.cross_grain_strength);
+    const auto shear_along = [&](Vec3 slip) {
+        const double rolling = square(dot(side.grain, cross(axes.x, slip))) * (1 - square(dot(side.grain, axes.x)));
+        return std::min(m.shear_strength, m.yield_strength / std::sqrt(3.0)) /
+               (1 + rolling * (1 / std::sqrt(m.cross_grain_strength) - 1));
+    };
     return {m.tensile_strength * share,
             m.compressive_strength * std::sqrt(share),
             m.shear_strength * std::sqrt(share),
@@ -32,19 +41,19 @@ Strengths strengths_of(const Material& m, double share) {
             m.fracture_energy * share,
             m.reinforcement * m.bar_strength,
             m.bar_cover,
-            m.yield_strength * std::sqrt(share)};
+            m.yield_strength * std::sqrt(share),
+{shear_along(axes.y), shear_along(axes.z)}};
 }
 
-Strengths weaker_of(const BondSide& a, const BondSide& b, Vec3 normal) {
-    const auto of = [&](const BondSide& side) {
-        if (side.rigid) return Strengths{};
-        return strengths_of(*side.material, grain_share(side, normal, side.material->cross_grain_strength));
-    };
+Strengths weaker_of(const BondSide& a, const BondSide& b, const Mat3& axes) {
+    const auto of = [&](const BondSide& side) { return side.rigid ? Strengths{} : strengths_of(side, axes); };
     const Strengths first = of(a);
     const Strengths second = of(b);
     Strengths weaker = !a.rigid && first.first_limit() <= second.first_limit() ? first : second;
     weaker.compression = std::min(first.compression, second.compression);
     weaker.shear = std::min(first.shear, second.shear);
+    for (std::size_t i = 0; i < 2; ++i)
+        weaker.yielding_shear[i] = std::min(first.yielding_shear[i], second.yielding_shear[i]);
     weaker.bars = std::min(first.bars, second.bars);
     return weaker;
 }
@@ -143,11 +152,11 @@ void set_capacity(BondLaw& law, const Section& section, const Strengths& strengt
     }
     if (law.ductile) {
         const double yield = strengths.yield;
-        const double shear = std::min(strengths.shear, yield / std::sqrt(3.0));
-        const double twist = shear * area * shorter * (3 * longer - shorter) / (6 * longer);
+        const auto [along_y, along_z] = strengths.yielding_shear;
+        const double twist = std::min(along_y, along_z) * area * shorter * (3 * longer - shorter) / (6 * longer);
         law.capacity = {yield * area,
-                        shear * area,
-                        shear * area,
+                        along_y * area,
+                        along_z * area,
                         twist,
                         yield * area * section.half_z / 2,
                         yield * area * section.half_y / 2};
@@ -187,7 +196,7 @@ BondGeometry make_bond(const Patch& patch, const BondSide& a, const BondSide& b,
     if (weld != nullptr) {
         set_capacity(law, *weld);
     } else {
-        set_capacity(law, section, joint != nullptr ? strengths_of(*joint, 1) : weaker_of(a, b, section.axes.x));
+        set_capacity(law, section, joint != nullptr ? strengths_of({.material = joint}, section.axes) : weaker_of(a, b, section.axes));
     }
     const Quat rotation = to_rotation(section.axes);
     const auto frame_in = [&](const Pose& body) {

@@ -74,6 +74,13 @@ SPALL_LAW Flag is_flattened(Real overlap, Real thickness, Flag one_part, Real se
     return (load > push_out_acceleration && (pinned || jammed)) || (section < far_limit && load > 0.0F && jammed);
 }
 
+/// Whether a part has come to the bottom of its dent, and rests there under a `force` past its `squash` load. That
+/// ends a compound too, whose other parts may be far thicker.
+SPALL_LAW Flag is_squashed(Real overlap, Real thickness, Real force, Real squash, Real mass, Real parting_speed) {
+    return overlap >= thickness * crushed_share * nearly_crushed && abs(parting_speed) < jammed_speed &&
+           force > max(squash, mass * push_out_acceleration);
+}
+
 /// How far a corner at `arm` swings across the `normal` in `time`. It fades where the turn is too large to follow.
 SPALL_LAW Real3 arm_swing(const Real3& arm, const Real3& spin, const Real3& normal, Real time) {
     const Real3 swing = cross(spin, arm) * (time / (1.0F + dot(spin, spin) * time * time));

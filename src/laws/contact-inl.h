@@ -22,11 +22,18 @@ struct ContactShape {
     Real points;
 };
 
+/// The most that a part can carry along `normal`, which is in its own axes: its `strength` on its mean section. So a
+/// post bears less on its end than on its side. `half` is of its bounds, and errs on the strong side for a hull.
+SPALL_LAW Real squash_load(Real strength, const Real3& half, const Real3& normal) {
+    return min(strength, real(far_limit)) * 4.0F * half.x * half.y * half.z * reciprocal(dot(half, abs(normal)));
+}
+
 /// The weaker side's `strength` acts on an area that grows with the dent d: by 2 π R d under a ball and by
 /// (corner_spread d)² under a corner, which both confine what they crush, and by that width along each edge. No more
-/// than the weaker piece's `section` can bear. `size` is the smaller body's. All in impulses for each point.
-SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real section, Real size, Real spring_back,
-                               Real bottom, Real substep) {
+/// than the weaker piece's `section` can bear, nor than the lesser `squash` load of the two parts. `size` is the
+/// smaller body's. All in impulses for each point.
+SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real section, Real squash, Real size,
+                               Real spring_back, Real bottom, Real substep) {
     const Real pressure = strength * substep;
     const Real slope =
         pressure * (shape.radius * (6.2831853F * confinement) + shape.girth * corner_spread / shape.points);
@@ -35,7 +42,7 @@ SPALL_LAW Crushing crushing_of(Real strength, const ContactShape& shape, Real se
     return Crushing{pressure * shape.area / shape.points + (slope * blunt_dent_share + curve * elastic) * elastic,
                     slope,
                     curve,
-                    pressure * section / shape.points,
+                    min(pressure * section, squash * substep) / shape.points,
                     spring_back,
                     bottom};
 }

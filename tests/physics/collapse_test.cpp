@@ -284,18 +284,25 @@ TEST_P(Heaps, APieceThatIsCrushedThroughGoesToDustWithItsMassAndPlace) {
     EXPECT_FALSE(world.contains(piece));
 }
 
-TEST_P(Heaps, ATimberFrameThatIsJammedUnderASlabGoesToDust) {
-    World world = make_world();
-    Compound stool{{{Box{{0.4, 0.04, 0.4}}, {{0, 0.32, 0}}}}};
-    for (const Vec3 leg : {Vec3{-0.17, 0.15, -0.1}, {0.17, 0.15, -0.1}, {0, 0.15, 0.17}})
-        stool.parts.push_back({Box{{0.04, 0.3, 0.04}}, {leg}});
-    Builder builder;
-    builder.add_piece(stool, {}, {.material = materials::wood});
-    const BodyId piece = must(world.bodies(must(world.add(must(builder.build())))))[0];
-    const BodyId slab = add_box(world, {0, 0.85, 0}, {8, 1, 8}, materials::steel);
-    run_for(world, 2);
-    EXPECT_FALSE(world.contains(piece));
-    EXPECT_NEAR(position_of(world, slab).y, 0.5, 0.01);
+TEST_P(Heaps, AStoolBearsWhatTheSectionsOfItsLegsCan) {
+    constexpr double width = 0.04;
+    Compound stool{{{Box{{0.4, 0.1, 0.4}}, {{0, 0.35, 0}}}}};
+    for (const Vec3 leg : {Vec3{-0.15, 0.15, -0.085}, {0.15, 0.15, -0.085}, {0, 0.15, 0.17}})
+        stool.parts.push_back({Box{{width, 0.3, width}}, {leg}});
+    for (const Material& material : {materials::wood, materials::brick}) {
+        const double most = 3 * square(width) * std::min(material.compressive_strength, material.yield_strength) / 9.81;
+        for (const double share : {0.6, 1.5, 9.0}) {
+            World world = make_world();
+            Builder builder;
+            builder.add_piece(stool, {}, {.material = material});
+            const BodyId piece = must(world.bodies(must(world.add(must(builder.build())))))[0];
+            const double side = std::sqrt(share * most / materials::steel.density);
+            const BodyId slab = add_box(world, {0, 0.9, 0}, {side, 1, side}, materials::steel);
+            run_for(world, 2);
+            EXPECT_EQ(world.contains(piece), share < 1) << material.density << ' ' << share;
+            EXPECT_NEAR(position_of(world, slab).y, share < 1 ? 0.9 : 0.5, 0.01) << material.density << ' ' << share;
+        }
+    }
 }
 
 TEST_P(Heaps, AThinBoardThatMayNotBreakTakesAHeavyBallAsARigidBody) {

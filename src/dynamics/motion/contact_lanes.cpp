@@ -2,6 +2,7 @@
 
 #include "core/assert.h"
 #include "core/elementary.h"
+#include "dynamics/contacts/cracks.h"
 #include "dynamics/contacts/pair_contacts.h"
 #include "dynamics/islands/islands.h"
 
@@ -38,12 +39,31 @@ law::ContactShape shape_of(const Contact& contact, const Body& a, const Body& b,
                            law::flat_share(furthest.gap - nearest.gap, -nearest.gap, size));
 }
 
+float squash_load_of(const Body& body, std::size_t index, Vec3f local_normal) {
+    const std::vector<Convex>& parts = body.shape->parts;
+    if (!body.dynamic() || index >= parts.size()) return law::far_limit;
+    const Convex& part = parts[index];
+    return law::squash_load(body.crushing.strength, part.half_size + Vec3f{1, 1, 1} * part.radius,
+                            inverse(part.rotation) * local_normal);
+}
+
+/// The lesser of the two parts' that meet, and whose it is.
+std::pair<float, const Body*> squash_load_of(const Contact& contact, const Body& a, const Body& b) {
+    if (contact.key == crack_key) return {law::far_limit, &b};
+    const auto count = static_cast<std::uint32_t>(b.shape->parts.size());
+    const float first = squash_load_of(a, contact.key / count, contact.local_normal);
+    const float second =
+        squash_load_of(b, contact.key % count, inverse(b.motion.pose.rotation.as<float>()) * contact.normal);
+    return first < second ? std::pair(first, &a) : std::pair(second, &b);
+}
+
 law::Crushing crushing_of(const Contact& contact, const Body& a, const Body& b, float approach, float substep) {
     const Crushability& weaker = weaker_of(a, b).crushing;
     if (weaker.strength == unlimited) return law::no_crushing();
     const float size = std::min(a.crushing.radius, b.crushing.radius);
     return law::crushing_of(
-        std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size), std::min(weaker.section, law::far_limit), size,
+        std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size), std::min(weaker.section, law::far_limit),
+ squash_load_of(contact, a, b).first, size,
         std::max(std::min(a.crushing.spring_back, b.crushing.spring_back), approach),
         law::crushing_bottom(static_cast<float>(thinner_of(a, b)), weaker.section, weaker.depth), substep);
 }
@@ -90,13 +110,20 @@ Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch&
         law::dent_after(law::wedged_dent(contact.dent, push, opened, time), overlap,
                         length(cross(contact.normal, b.linear - a.linear)), crushed, thinner_of(group.state, contact));
     const Body &first = group.state.bodies[contact.a], &second = group.state.bodies[contact.b];
-    float crept = 0;
-    for (const ContactBatch::Point& point : batch.points) crept += point.crept[lane] / group.substep();
+    float crept = 0, force = 0;
+    for (const ContactBatch::Point& point : batch.points) {
+        crept += point.crept[lane] / group.substep();
+        force += point.impulse[lane] / group.substep();
+    }
     const Body& weaker = weaker_of(first, second);
     if (law::is_bedded(crushed, weaker.crushing.section, push, opened / time)) contact.dent = overlap;
     if (crushed && overlap >= weaker.crushing.depth &&
         law::has_crushed(batch.crushing.get(lane), overlap, crept, speed, group.substep()))
         return weaker.slot;
+    if (const auto [squash, frailer] = squash_load_of(contact, first, second);
+        law::is_squashed(overlap, thinner_of(group.state, contact), std::min(force, crept), squash,
+                         static_cast<float>(frailer->mass), opened / time))
+        return frailer->slot;
     const Body& thinner = first.dynamic() && first.shape->thickness < second.shape->thickness ? first : second;
     const Body& pinned = may_flatten(thinner) ? thinner : weaker;
     const bool flattened =

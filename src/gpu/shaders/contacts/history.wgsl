@@ -46,7 +46,7 @@ fn index_history(@builtin(global_invocation_id) id: vec3u) {
         var m = *old;
         m.speed = 0.0;
         m.lead = vec3f();
-        m.marks &= COLOUR_MARKS;
+        m.marks &= COLOUR_MARKS | SQUASH_MARKS;
         manifolds[atomicAdd(&atoms[MANIFOLD_COUNT], 1u)] = m;
     } else {
         old.next = atomicExchange(&atoms[history_bucket(vec2u(old.part_a, old.part_b))], id.x + 1u) - 1u;
@@ -133,7 +133,8 @@ fn take_over_contacts(@builtin(global_invocation_id) id: vec3u) {
     if old != NONE {
         inherit_forces(&m, history[old]);
         m.dent = history[old].dent;
-        m.marks = history[old].marks & select(COLOUR_MARKS, ~ARRIVING, params.settling > 1u);
+        m.marks = (m.marks & SQUASH_MARKS)
+            | (history[old].marks & select(COLOUR_MARKS, ~(ARRIVING | SQUASH_MARKS), params.settling > 1u));
     } else if has_flag(m.b, WAS_BONDED) {
         let item = crack_between(m.a, m.b);
         if item != NONE {

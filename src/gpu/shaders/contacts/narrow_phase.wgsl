@@ -30,6 +30,11 @@ fn margin_at(encounter: Encounter, touch: Touch) -> f32 {
         + max(-dot(encounter.travel, touch.normal), 0.0) * (1.0 - touch.time);
 }
 
+fn squash_load_of(part: Part, normal: vec3f) -> f32 {
+    if (part.flags & KIND) != DYNAMIC { return far_limit; }
+    return squash_load(part.strength, part.half_size + part.radius, normal * to_matrix(part.rotation));
+}
+
 // The candidates are measured from `origin`, with the second part where it is at the touch.
 fn add_manifold(encounter: Encounter, touch: Touch, origin: vec3f) {
     let a = part_at(encounter.pair.x);
@@ -46,7 +51,9 @@ fn add_manifold(encounter: Encounter, touch: Touch, origin: vec3f) {
     m.normal = select(touch.normal, -touch.normal, swapped);
     m.lead = select(lead, -lead, swapped);
     m.count = count;
-    m.marks = SPARE;
+    let squash = vec2f(squash_load_of(a, touch.normal), squash_load_of(b, touch.normal));
+    m.marks = SPARE | (bitcast<u32>(min(squash.x, squash.y)) & SQUASH_LOAD)
+        | select(0u, A_IS_FRAILER, squash.x < squash.y && !swapped);
     let offset = vec4f(origin - poses[m.b].position - select(lead, vec3f(), swapped), -dot(lead, touch.normal));
     m.points = mat4x4f(candidates[0] + offset, candidates[min(1u, count - 1u)] + offset,
                        candidates[min(2u, count - 1u)] + offset, candidates[count - 1u] + offset);

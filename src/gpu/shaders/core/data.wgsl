@@ -201,7 +201,7 @@ struct Part {
     kind: u32, geometry: u32, vertex_count: u32, face_count: u32,
     group: u32, mask: u32, thickness: f32, flags: u32,
     // Found in each slice:
-    position: vec3f,
+    position: vec3f, strength: f32,
     rotation: vec4f,
     travel: vec3f, sway: f32, // How far it moves, and how much further turning can take a corner.
     low: vec3f,
@@ -228,6 +228,10 @@ const COLOUR_MARKS = 15u;
 const ARRIVING = 16u;
 const SLIDING = 32u;
 const RELEASED = 64u; // From here up, a bit for each point.
+const A_IS_FRAILER = 1024u;
+// The lesser squash load of its two parts is the upper half of a float, which keeps a manifold to whole lines of memory.
+const SQUASH_LOAD = 0xffff0000u;
+const SQUASH_MARKS = SQUASH_LOAD | A_IS_FRAILER;
 
 struct TieLaw {
     strength: BondStrength,

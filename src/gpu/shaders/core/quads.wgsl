@@ -19,14 +19,14 @@ fn entry_at(index: u32) -> Entry {
 fn part_at(index: u32) -> Part {
     let q = parts[index];
     return Part(xyz_of(q[0]), q[0].w, floats(q[1]), xyz_of(q[2]), w_of(q[2]), q[3].x, q[3].y, q[3].z, q[3].w, q[4].x,
-                q[4].y, floats(q[4]).z, q[4].w, xyz_of(q[5]), floats(q[6]), xyz_of(q[7]), w_of(q[7]), xyz_of(q[8]),
-                xyz_of(q[9]));
+                q[4].y, floats(q[4]).z, q[4].w, xyz_of(q[5]), w_of(q[5]), floats(q[6]), xyz_of(q[7]), w_of(q[7]),
+                xyz_of(q[8]), xyz_of(q[9]));
 }
 
 // Only what is found in each slice.
 fn put_placement(index: u32, p: Part) {
     parts[index][4] = vec4u(p.group, p.mask, bitcast<u32>(p.thickness), p.flags);
-    parts[index][5] = quad_of(p.position, 0.0);
+    parts[index][5] = quad_of(p.position, p.strength);
     parts[index][6] = bitcast<vec4u>(p.rotation);
     parts[index][7] = quad_of(p.travel, p.sway);
     parts[index][8] = quad_of(p.low, 0.0);

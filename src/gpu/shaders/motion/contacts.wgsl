@@ -21,6 +21,8 @@ const OPEN = 8u;
 
 fn weaker_of(m: Manifold) -> u32 { return select(m.b, m.a, bodies[m.a].strength < bodies[m.b].strength); }
 
+fn squash_load_at(m: Manifold) -> f32 { return bitcast<f32>(m.marks & SQUASH_LOAD); }
+
 fn crushing_at(m: Manifold, substep: f32) -> Crushing {
     let a = &bodies[m.a];
     let b = &bodies[m.b];
@@ -32,7 +34,7 @@ fn crushing_at(m: Manifold, substep: f32) -> Crushing {
         shape = flat_shape(shape, array(m.points[0].xyz, m.points[1].xyz, m.points[2].xyz, m.points[3].xyz), m.normal,
                            flat_share(largest4(gaps_of(m)) - least_gap(m), -least_gap(m), size));
     }
-    return crushing_of(max(weaker.strength, 1.0), shape, min(weaker.section, far_limit), size,
+    return crushing_of(max(weaker.strength, 1.0), shape, min(weaker.section, far_limit), squash_load_at(m), size,
                        max(min(a.spring_back, b.spring_back), m.speed),
                        crushing_bottom(m.thickness, weaker.section, weaker.crushed_depth), substep);
 }
@@ -304,9 +306,13 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
     let crushed = row_at(row, TOTALS).w > 0.0;
     let thinner = select(m.b, m.a, is_dynamic(m.a) && bodies[m.a].thickness < bodies[m.b].thickness);
     let pinned = select(weaker_of(m), thinner, has_flag(thinner, MAY_FLATTEN));
+    let frailer = select(m.b, m.a, (m.marks & A_IS_FRAILER) != 0u);
+    let force = min(sum4(row_at(row, IMPULSES)) / step.length, crept);
     if crushed && overlap >= bodies[weaker_of(m)].crushed_depth
         && has_crushed(crushing_in(row), overlap, crept, m.speed, step.length) {
         signal(weaker_of(m), CRUSHED);
+    } else if is_squashed(overlap, m.thickness, force, squash_load_at(m), bodies[frailer].mass, opened / time) {
+        signal(frailer, CRUSHED);
     } else if has_flag(pinned, MAY_FLATTEN)
         && is_flattened(overlap, bodies[pinned].thickness, has_flag(pinned, ONE_PART), bodies[pinned].section,
                         sum4(m.crept) / bodies[pinned].mass, opened / time) {
