@@ -7,7 +7,7 @@ target_link_libraries(spall_validation PUBLIC spall_simulation)
 add_executable(spall-validate print_table.cpp)
 spall_compile_options(spall-validate)
 set_target_properties(spall-validate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(spall-validate PRIVATE spall_validation)
+target_link_libraries(spall-validate PRIVATE spall_validation $<TARGET_NAME_IF_EXISTS:spall_gpu>)
 
 add_executable(spall-soak soak_main.cpp)
 spall_compile_options(spall-soak)

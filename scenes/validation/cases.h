@@ -1,6 +1,8 @@
 // Physical cases with known answers, for the tests and for the table in docs/validation.md.
 #pragma once
 
+#include <spall/world.h>
+
 #include <array>
 #include <cmath>
 #include <functional>
@@ -13,6 +15,7 @@ namespace spall::validation {
 struct Setup {
     bool fine = false;
     double dt = 1.0 / 60;
+    std::function<std::shared_ptr<Backend>()> make_backend = [] { return nullptr; };
 
     template <class T> T pick(T for_coarse, T for_fine) const { return fine ? for_fine : for_coarse; }
 };
@@ -48,7 +51,7 @@ struct Measurement {
     std::string name, title;
     double measured = 0;
     double tolerance = 0; ///< As a share. Unlimited for one that is only reported.
-    std::function<double()> simulate;
+    std::function<double(const Setup&)> simulate;
 
     bool accepts(double figure) const {
         return std::isinf(tolerance) || std::abs(figure - measured) <= tolerance * measured;

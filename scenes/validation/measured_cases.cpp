@@ -8,11 +8,11 @@
 namespace spall::validation {
 namespace {
 
-ShotResult shoot_concrete(double strength, double density, double thickness, ShotDef round) {
+ShotResult shoot_concrete(const Setup& setup, double strength, double density, double thickness, ShotDef round) {
     Material concrete = materials::concrete;
     concrete.compressive_strength = strength;
     concrete.density = density;
-    Rig rig({});
+    Rig rig(setup);
     rig.box({0, 0, -thickness / 2}, {0.61, 0.61, thickness}, concrete, Motion::fixed);
     round.from = {0, 0, 1};
     return value_of(rig.world.shoot(round));
@@ -23,10 +23,10 @@ void add_perforations(std::vector<Measurement>& rows) {
     for (const auto& [in, out] :
          {std::pair(301, 0), {360, 67}, {381, 136}, {434, 214}, {606, 449}, {746, 605}, {749, 615}, {1058, 947}}) {
         const ShotDef round{.velocity = {0, 0, -1.0 * in}, .mass = 0.5, .calibre = 0.0254};
-        rows.push_back({concat("hanchak_", in),
-                        concat("Hanchak: exit speed through 178 mm of concrete, from ", in, " m/s (m/s)"), 1.0 * out,
-                        in >= 434 ? 0.15 : unlimited,
-                        [round] { return length(shoot_concrete(48e6, 2440, 0.178, round).velocity); }});
+        rows.push_back(
+            {concat("hanchak_", in), concat("Hanchak: exit speed through 178 mm of concrete, from ", in, " m/s (m/s)"),
+             1.0 * out, in >= 434 ? 0.15 : unlimited,
+             [round](const Setup& setup) { return length(shoot_concrete(setup, 48e6, 2440, 0.178, round).velocity); }});
     }
 }
 
@@ -35,7 +35,9 @@ void add_depths(std::vector<Measurement>& rows) {
     for (const auto& [in, depth] : {std::pair(405, 0.37), {651, 0.78}, {900, 1.41}, {1201, 2.03}}) {
         const ShotDef round{.velocity = {0, 0, -1.0 * in}, .mass = 1.6, .calibre = 0.0305};
         rows.push_back({concat("forrestal_", in), concat("Forrestal: depth in concrete, from ", in, " m/s (m)"), depth,
-                        unlimited, [round] { return -shoot_concrete(51e6, 2300, 4, round).passages.back().exit.z; }});
+                        unlimited, [round](const Setup& setup) {
+                            return -shoot_concrete(setup, 51e6, 2300, 4, round).passages.back().exit.z;
+                        }});
     }
 }
 
@@ -61,12 +63,12 @@ std::vector<BodyId> lay_wall(World& world, Vec3 brick, int courses, const Materi
 }
 
 /// In kN. A beam presses on the wall, is locked at that height, and is then pushed 4 mm along it.
-double shear_of_wall(double pressure) {
+double shear_of_wall(const Setup& setup, double pressure) {
     constexpr Vec3 brick{0.22, 0.0625, 0.1};
     Material clay = materials::brick, mortar = materials::mortar;
     clay.youngs_modulus = 1 / (1 / 16.7e9 + 1 / (82e9 * brick.y)); // With a joint of 82 N/mm³.
     if (pressure > 1e6) mortar.tensile_strength = 0.16e6;
-    World world = value_of(World::create({.sleep = false}));
+    World world = value_of(World::create({.sleep = false, .backend = setup.make_backend()}));
     const std::vector<BodyId> bricks = lay_wall(world, brick, 16, clay, mortar);
     const Vec3 top{0, 1.1, brick.z / 2};
     const BodyId beam =
@@ -95,16 +97,17 @@ void add_shear_walls(std::vector<Measurement>& rows) {
     for (const auto& [pressure, peak] : {std::pair(0.3, 50), {1.21, 72}, {2.12, 97}}) {
         rows.push_back({concat("eindhoven_", peak),
                         concat("Eindhoven: peak shear of a brick wall under ", pressure, " MPa (kN, as recalled)"),
-                        1.0 * peak, unlimited, [mega = pressure] { return shear_of_wall(1e6 * mega); }});
+                        1.0 * peak, unlimited,
+                        [mega = pressure](const Setup& setup) { return shear_of_wall(setup, 1e6 * mega); }});
     }
 }
 
 /// The mean distance of the bricks from the struck face, away from the charge.
-double throw_of_wall(double distance) {
+double throw_of_wall(const Setup& setup, double distance) {
     Material clay = materials::brick;
     clay.compressive_strength = 5e6;
     clay.density = 1600; // 2.1 kg, and its share of the joints.
-    World world;
+    World world = value_of(World::create({.backend = setup.make_backend()}));
     const std::vector<BodyId> bricks = lay_wall(world, {0.225, 0.075, 0.1}, 26, clay, materials::mortar);
     require(world.explode({.position = {0, 0, -distance}, .tnt = 41}));
     for (int step = 0; step < 240; ++step) require(world.step());
@@ -121,7 +124,7 @@ void add_debris(std::vector<Measurement>& rows) {
     for (const auto& [distance, mean] : {std::pair(10.6, 0.23), {13.0, 0.65}, {15.0, 0.42}}) {
         rows.push_back({concat("keys_", int(distance)),
                         concat("Keys: mean throw of a brick wall, ", distance, " m from 41 kg of TNT (m)"), mean,
-                        unlimited, [from = distance] { return throw_of_wall(from); }});
+                        unlimited, [from = distance](const Setup& setup) { return throw_of_wall(setup, from); }});
     }
 }
 
@@ -139,14 +142,14 @@ std::vector<BodyId> reinforced_beam(Rig& rig, Vec3 size, Material material, doub
 }
 
 /// Janney, Hognestad and McHenry (1956). Its middle third was in pure bending.
-double janney_moment() {
+double janney_moment(const Setup& setup) {
     Material material = materials::reinforced_concrete;
     material.compressive_strength = 36.2e6;
     material.bar_strength = 333e6;
     material.bar_cover = 0.305 - 0.211;
     double low = 0, high = 100e3;
     for (int trial = 0; trial < 10; ++trial) {
-        Rig rig({}, {});
+        Rig rig(setup, {});
         const std::vector<BodyId> beam = reinforced_beam(rig, {3.048, 0.305, 0.152}, material, 596e-6);
         const double moment = (low + high) / 2;
         const auto bend = [&](double share) {
@@ -159,13 +162,14 @@ double janney_moment() {
 }
 
 /// Saatci and Vecchio (2009): a span of 3 m under a weight that lands at 8 m/s.
-double saatci_deflection(double weight) {
+double saatci_deflection(Setup setup, double weight) {
     Material material = materials::reinforced_concrete;
     material.density = 2437;
     material.compressive_strength = 47e6;
     material.bar_strength = 464e6;
     material.bar_cover = 0.053;
-    Rig rig({.dt = 0.001});
+    setup.dt = 0.001;
+    Rig rig(setup);
     const std::vector<BodyId> beam = reinforced_beam(rig, {4.88, 0.41, 0.25}, material, 1400e-6);
     rig.pin(beam[2], {-1.5, 0, 0});
     rig.prop(beam[10], {1.5, 0, 0});
@@ -186,7 +190,7 @@ void add_beams(std::vector<Measurement>& rows) {
     for (const auto& [weight, peak] : {std::pair(211, 10.5), {600, 37.6}}) {
         rows.push_back({concat("saatci_", weight),
                         concat("Saatci: peak deflection of a reinforced beam under ", weight, " kg (mm)"), peak, 0.3,
-                        [mass = weight] { return saatci_deflection(mass); }});
+                        [mass = weight](const Setup& setup) { return saatci_deflection(setup, mass); }});
     }
 }
 

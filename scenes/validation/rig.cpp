@@ -12,7 +12,8 @@ Quat heading(const Beam& beam) {
 } // namespace
 
 Rig::Rig(const Setup& setup, Vec3 gravity)
-    : world(value_of(World::create({.gravity = gravity, .dt = setup.dt, .ground = false}))) {}
+    : world(value_of(
+          World::create({.gravity = gravity, .dt = setup.dt, .ground = false, .backend = setup.make_backend()}))) {}
 
 BodyId Rig::box(Vec3 centre, Vec3 size, const Material& material, Motion motion) {
     return value_of(world.add_body({.shape = Box{size}, .position = centre, .material = material, .motion = motion}));

@@ -92,6 +92,10 @@ private:
         find_facets(body, eye, reach, finest, facets_);
         // A wave spills into a shallow recess. That costs more rays, and matters only to a pane behind its reveal.
         const bool spills = def_.tnt > 0 && target_.destructible(body.slot) != nullptr;
+        if (const auto holes = target_.holes(body.slot)) {
+            const Pose to_shape = inverse(body.type->frame_pose(body.pose));
+            std::erase_if(facets_, [&](const Facet& facet) { return holes->is_open_at(to_shape * facet.point); });
+        }
         std::erase_if(facets_, [&](const Facet& facet) {
             const Vec3 point = just_outside(facet, body), mouth = point + facet.normal * (body.type->size() / 4);
             if (def_.shielding) {

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "damage/collision_blows.h"
 #include "damage/collision_response.h"
+#include "damage/timber.h"
 
 namespace spall::damage {
 namespace {
@@ -33,6 +34,9 @@ Mesh dented(Mesh mesh, Vec3 point, Vec3 direction, double depth, double radius) 
 bool absorbs(Target& target, BodyId body, const Destructible& record, const Blow& blow) {
     const Specimen& specimen = record.specimen;
     if (!specimen.ductile()) return specimen.bears(blow.energy, blow.force, record.strength);
+    const BodyType& type = target.type(body.index);
+    if (const auto timber = Timber::of(specimen, type.grain, type.collision().bounds); timber && timber->splits(blow))
+        return false;
     const double work = blow.energy - specimen.energy_at(specimen.material.yield_strength);
     if (work <= 0) return true;
     if (record.absorbed + work > specimen.tearing_work()) return false;
@@ -40,7 +44,7 @@ bool absorbs(Target& target, BodyId body, const Destructible& record, const Blow
     const double radius = specimen.size / 3;
     // Any deeper, and the hollow would fold the mesh over itself.
     const double depth = std::min(work / specimen.denting_force(), radius / 2);
-    const Vec3 direction = normalized(blow.impulse), point = blow.point + target.type(body.index).mass.centre;
+    const Vec3 direction = normalized(blow.impulse), point = blow.point + type.mass.centre;
     const auto changed = std::make_shared<Destructible>(record);
     changed->absorbed += work;
     changed->mesh = std::make_shared<const Mesh>(dented(*record.mesh, point, direction, depth, radius));
@@ -57,9 +61,17 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
     const DestructibleDef& def = record->def;
     Specimen specimen = record->specimen;
     specimen.material.fracture_energy = cracking_energy(parent);
-    const double count = std::clamp(specimen.piece_count(blow.energy, def.smallest_piece), 2.0, 1.0 * def.max_pieces);
+    const auto timber = Timber::of(specimen, parent.grain, parent.collision().bounds);
+    const double count = std::clamp(timber ? timber->piece_count(blow.energy, def.smallest_piece)
+                                           : specimen.piece_count(blow.energy, def.smallest_piece),
+                                    2.0, 1.0 * def.max_pieces);
     if (blow.cells == 0) blow.cells = static_cast<int>(std::min(count, double(target.room_for_pieces(body.index))));
     if (blow.cells < 2) return std::nullopt;
+    std::optional<SlicePlane> crack;
+    if (timber && blow.cells == 2 && !def.pattern) {
+        crack = timber->only_crack(blow);
+        crack->point += parent.mass.centre;
+    }
     return CutOrder{.type = std::make_shared<const BodyType>(parent),
                     .mesh = record->mesh,
                     .def = {.pieces = blow.cells,
@@ -69,6 +81,7 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
                             .impact = blow.point + parent.mass.centre,
                             .direction = normalized(blow.impulse),
                             .grain = parent.grain,
+                            .slice = crack,
                             .fill = def.fill,
                             .thickness = def.thickness},
                     .energy = blow.energy};
@@ -138,10 +151,7 @@ Status judge_impact(Target& target, const Impact& impact) {
     const double inverse_mass = inverse_effective_mass(target.type(body.index).mass, pose, point, normalized(impulse));
     const double energy = contact_energy.value_or(given_energy.value_or(length_squared(impulse) * inverse_mass / 2));
     const Blow blow = blow_at(pose, point, impulse, energy, contact_energy.has_value());
-    Result<BodyCut> cut = strike(target, body, blow, nullptr);
-    // The pieces inherit the impulse from the body.
-    if (!contact_energy && cut && !cut->pieces.empty()) target.push(body.index, point, impulse);
-    return shatter(target, body, std::move(cut), blow);
+    return shatter(target, body, strike(target, body, blow, nullptr), blow);
 }
 
 /// A pane does not come out of its frame whole: what wrenches the frame cracks it all over.
@@ -185,7 +195,8 @@ Shatter launched(const Target& target, BodyId body, BodyCut cut, const Blow& blo
     const Scatter scatter{motion.pose * blow.point, motion.pose.rotation * blow.impulse, spare_energy, hit_speed};
     Vec3 momentum = motion.velocity * parent.mass.mass;
     Vec3 angular_momentum = rotated(parent.mass.inertia, motion.pose.rotation) * motion.angular_velocity;
-    if (!parent.dynamic() && !blow.from_collision) {
+    // The pieces take the impulse, since a body's bonds would pass it on. One that waited for its cut has had it.
+    if (!blow.from_collision && !(parent.dynamic() && target.destructible(body.index)->cutting)) {
         momentum += scatter.impulse;
         angular_momentum += cross(scatter.point - motion.pose.position, scatter.impulse);
     }

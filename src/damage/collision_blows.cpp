@@ -61,6 +61,8 @@ CollisionBlows blows_of(const HitEvent& hit, const std::array<Collider, 2>& side
         // Like springs in series, the two store the energy in proportion to their compliance, 1 / E.
         Blow& blow = found.blows[i].emplace(blow_at(side.pose, side.point, hit.normal * (i == 0 ? -stopping : stopping),
                                                     energy / (side.material->youngs_modulus * compliance), true));
+        // A ductile body that meets something larger is not struck on one spot.
+        if (!is_brittle && sides[1 - i].size > side.size) continue;
         blow.force = peak_force(first, second, std::min(sides[0].size, sides[1].size) / 2, energy);
     }
     return found;

@@ -28,7 +28,7 @@ struct Blow {
     double energy = 0;
     bool from_collision = false;
     int cells = 0;    ///< Into how many it cuts the body, once that is settled.
-    double force = 0; ///< At its peak, if a collision's.
+    double force = 0; ///< At its peak, if a collision's on one spot.
 
     friend SPALL_FIELDS(Blow, point, impulse, energy, from_collision, cells, force);
 };

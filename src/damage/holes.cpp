@@ -115,6 +115,13 @@ bool Holes::holds(Vec3 point) const {
     });
 }
 
+bool Holes::is_open_at(Vec3 point) const {
+    return std::ranges::any_of(cavities, [&](const Cavity& cavity) {
+        return cavity.is_wide() && cavity.distance_from_axis(point) < cavity.last_radius &&
+               contains(cavity.bounds(), {point, point});
+    });
+}
+
 Status check_loaded(Cavity& cavity) {
     return first_failure({check_pose(cavity.pose), check_positive("length", cavity.length, 1e15),
                           check_positive("first_radius", cavity.first_radius, limits::coordinate),

@@ -42,6 +42,8 @@ struct Holes {
     double volume = 0, lost_volume = 0;
 
     bool holds(Vec3 point) const;
+    /// Whether it lies in a wide tunnel.
+    bool is_open_at(Vec3 point) const;
     /// Of its mass. A body is never quite used up, and an open mesh loses nothing.
     double share_left() const { return volume > 0 ? std::clamp(1 - lost_volume / volume, 0.01, 1.0) : 1; }
 

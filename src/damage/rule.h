@@ -44,6 +44,8 @@ public:
     virtual std::size_t room_for_pieces(Slot body) const = 0;
     virtual RecentCuts& recent_cuts() = 0;
     virtual bool is_jointed(Slot body) const = 0;
+    /// Whether the user keeps it still and whole for now.
+    virtual bool is_held(Slot body) const = 0;
     /// In rising order, each body that may reach into `bounds`.
     virtual std::vector<Slot> bodies_near(const Bounds& bounds) const = 0;
     /// A ray, or the sweep of a ball.

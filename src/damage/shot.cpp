@@ -2,8 +2,8 @@
 
 #include "asset/checks.h"
 #include "collision/queries.h"
-#include "core/random.h"
 #include "damage/breach.h"
+#include "damage/excavation.h"
 #include "damage/line_of_fire.h"
 #include "damage/penetration.h"
 
@@ -36,14 +36,6 @@ struct Bore {
 
 bool is_loose(const Target& target, Slot body) {
     return target.type(body).dynamic() && !target.bond_graph().holds(body) && !target.is_jointed(body);
-}
-
-Cavity cavity_along(Vec3 from, Vec3 direction, double length, double first_radius, double last_radius) {
-    return {.pose = {from, rotation_between({0, 0, 1}, direction)},
-            .length = length,
-            .first_radius = first_radius,
-            .last_radius = last_radius,
-            .seed = hash_real(hash_real(0, from), length)};
 }
 
 /// Its floor is `depth` along the path from `mouth`, and it opens towards the face, however the round came in.
@@ -113,55 +105,6 @@ Bore bore_through(const Target& target, const Round& round, const LineOfFire& li
     return bore;
 }
 
-/// Cuts every body that the cavities reach, so that the hole is the same however the wall was divided.
-Status cut_cavities(Target& target, const Bore& bore, std::uint32_t mask, BodyId striker, std::vector<Slot>& holed) {
-    if (bore.cavities.empty() || target.settings().follower) return {};
-    Bounds reach;
-    for (const Cavity& cavity : bore.cavities) reach = merged(reach, cavity.bounds());
-    const Material struck = target.type(bore.passages.front().body.index).material;
-    for (const Slot body : target.bodies_near(reach)) {
-        const BodyType& type = target.type(body);
-        if (target.id(body) == striker || (type.filter.group & mask) == 0 || type.collision().parts.empty() ||
-            cavity_strength(type.material, 1) == unlimited)
-            continue;
-        const Pose pose = target.motion(body).pose;
-        std::vector<Cavity> own;
-        for (Cavity cavity : bore.cavities) {
-            const bool is_tunnel = cavity.is_tunnel() && cavity.crack_length == 0;
-            // Cracks end at the frame of a pane, and a crater at the steel that it lays bare.
-            const bool applies =
-                is_tunnel || (cavity.crack_length > 0 ? type.material == struck : is_brittle(type.material));
-            if (!applies || !overlaps(cavity.bounds(), world_bounds(type.collision(), pose))) continue;
-            cavity.pose = inverse(type.frame_pose(pose)) * cavity.pose;
-            own.push_back(cavity);
-        }
-        if (own.empty()) continue;
-        SPALL_TRY(target.emit(CutHoles{body, own}));
-        holed.push_back(body);
-    }
-    return {};
-}
-
-bool is_eaten_away(const Target& target, Slot body) {
-    const auto holes = target.holes(body);
-    return holes && holes->volume > 0 && holes->lost_volume > holes->volume / 2;
-}
-
-/// Whether most of a grid of points over its patch has been shot out of one of its two bodies.
-bool is_shot_through(const Target& target, Slot bond, Slot body) {
-    const BondGeometry& geometry = *target.bond(bond).geometry;
-    const Pose frame = target.bond_graph().ends(bond)[0] == body ? geometry.frame_a : geometry.frame_b;
-    const auto holes = target.holes(body);
-    int gone = 0;
-    for (const double y : {-2.0 / 3, 0.0, 2.0 / 3}) {
-        for (const double z : {-2.0 / 3, 0.0, 2.0 / 3}) {
-            const Vec3 point = frame * Vec3{0, y * geometry.law.half_y, z * geometry.law.half_z};
-            gone += holes && holes->holds(point + target.type(body).mass.centre) ? 1 : 0;
-        }
-    }
-    return gone > 4;
-}
-
 /// A small, loose thing that was cut beforehand flies apart, as it would if it were one destructible body.
 void add_cracked_bonds(Target& target, const Bore& bore, std::vector<Slot>& bonds) {
     const Slot struck = bore.passages.front().body.index;
@@ -215,20 +158,16 @@ std::vector<Impact> impacts_of(const Target& target, const Round& round, std::sp
 }
 
 Status carry_out(Target& target, const Round& round, std::span<const Bore> bores, const Ray& path, BodyId striker) {
-    std::vector<Slot> holed, dust, bonds;
+    std::vector<Slot> holed;
+    const auto may_cut = [&](Slot body) {
+        return target.id(body) != striker && (target.type(body).filter.group & path.mask) != 0;
+    };
     for (const Bore& bore : bores) {
-        SPALL_TRY(cut_cavities(target, bore, path.mask, striker, holed));
+        SPALL_TRY(cut_cavities(target, bore.cavities, bore.passages.front().body.index, may_cut, holed));
         if (bore.exit_speed() > 0 && !target.settings().follower)
             SPALL_TRY(open_breach(target, bore.passages, path.direction, round.calibre));
     }
-    sort_unique(holed);
-    for (const Slot body : holed) {
-        if (!target.may_turn_to_dust(body)) continue;
-        if (!target.destructible(body) && is_eaten_away(target, body)) dust.push_back(body);
-        target.bond_graph().for_each_link(body, [&](Slot link, Slot /*other*/) {
-            if (target.bond_graph().intact(link) && is_shot_through(target, link, body)) bonds.push_back(link);
-        });
-    }
+    auto [dust, bonds] = losses_of(target, holed);
     for (const Bore& bore : bores) add_cracked_bonds(target, bore, bonds);
     const std::vector<Impact> impacts = impacts_of(target, round, bores, path.direction, dust);
     sort_unique(bonds);

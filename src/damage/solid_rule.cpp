@@ -6,6 +6,7 @@
 #include "damage/collision_blows.h"
 #include "damage/collision_response.h"
 #include "damage/crack_layout.h"
+#include "damage/timber.h"
 #include "geometry/mass_properties.h"
 #include "geometry/shape_checks.h"
 
@@ -71,6 +72,7 @@ struct Whole {
     Specimen specimen;
     Pose to_world;
     bool is_fixed = false;
+    Vec3 grain; ///< In the axes of its bounds.
 };
 
 /// A blow at `point`, and what it leaves for flinging the clumps apart.
@@ -123,8 +125,11 @@ std::optional<Strike> strike_of_pulses(const Target& target, const StruckSolid& 
     return Strike{blow_at(pose, point, impulse, energy, false), point};
 }
 
-bool holds(const Specimen& specimen, const Blow& blow) {
+bool holds(const Whole& whole, const Blow& blow) {
+    const Specimen& specimen = whole.specimen;
     const Material& material = specimen.material;
+    if (const auto timber = Timber::of(specimen, whole.grain, whole.bounds); timber && timber->splits(blow))
+        return false;
     return specimen.ductile() ? blow.energy <= specimen.energy_at(material.yield_strength) + specimen.tearing_work()
                               : specimen.bears(blow.energy, blow.force, material.tensile_strength);
 }
@@ -139,7 +144,10 @@ CrackLayout cracks_for(const Target& target, const StruckSolid& solid, const Who
     const double energy = strike.blow.energy;
     Specimen specimen = whole.specimen;
     specimen.material.fracture_energy = cracking_energy(target.type(solid.pieces.front()));
-    int count = int(std::clamp(specimen.piece_count(energy, usual.smallest_piece), 2.0, 1.0 * usual.max_pieces));
+    const auto timber = Timber::of(specimen, whole.grain, whole.bounds);
+    int count = int(std::clamp(timber ? timber->piece_count(energy, usual.smallest_piece)
+                                      : specimen.piece_count(energy, usual.smallest_piece),
+                               2.0, 1.0 * usual.max_pieces));
     for (;;) {
         CrackLayout layout = lay_out_cracks(target, solid, whole.bounds, strike.point, count);
         const double cost = area_of(target, layout.bonds) * specimen.material.fracture_energy;
@@ -188,11 +196,14 @@ Status solid_rule(Target& target, const Cause& cause) {
     // The heaviest piece has been turned least by the hit.
     const auto heaviest = std::size_t(std::ranges::max_element(masses, {}, &MassProperties::mass) - masses.begin());
     const Bounds bounds = bounds_of(target, *solid);
-    const Whole whole{mass, bounds, specimen_of(target, *solid, mass.mass, bounds),
+    const Whole whole{mass,
+                      bounds,
+                      specimen_of(target, *solid, mass.mass, bounds),
                       target.motion(pieces[heaviest]).pose * inverse(solid->poses[heaviest]),
-                      std::ranges::any_of(pieces, [&](Slot piece) { return !target.type(piece).dynamic(); })};
+                      std::ranges::any_of(pieces, [&](Slot piece) { return !target.type(piece).dynamic(); }),
+                      target.type(pieces.front()).grain};
     const auto strike = (solid->hits.empty() ? strike_of_pulses : strike_of_hits)(target, *solid, whole);
-    if (!strike || holds(whole.specimen, strike->blow)) return {};
+    if (!strike || holds(whole, strike->blow)) return {};
     const Blow& blow = strike->blow;
 
     const auto [cracks, coarse_pieces] = cracks_for(target, *solid, whole, *strike);

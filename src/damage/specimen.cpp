@@ -7,12 +7,14 @@
 
 namespace spall {
 
+double Specimen::bending_share() const {
+    // A compact body is mostly compressed, and feels far less tension. The line between the two is an estimate.
+    return square(std::min(1.0, 0.05 * size / thickness));
+}
+
 double Specimen::energy_at(double stress) const {
-    // A slender body bends, and its surface then sees three times the stress that even straining would give it.
-    // A compact one is mostly compressed, and feels far less tension. The line between the two is an estimate.
-    const double concentration = std::min(3.0, 0.15 * size / thickness);
-    // The strain energy is U = (σ / k)² V / 2E.
-    return square(stress / concentration) * volume / (2 * material.youngs_modulus);
+    // In bending, the surface sees three times the stress that even straining would give it: U = (σ / 3)² V / 2E.
+    return square(stress / 3) * volume / (2 * material.youngs_modulus * bending_share());
 }
 
 double Specimen::splitting_force() const {

@@ -16,6 +16,8 @@ struct Specimen {
     double thickness = 0; ///< Twice its volume over its surface: for a plate or a shell, that of its wall.
 
     bool ductile() const { return material.yield_strength < unlimited; }
+    /// Of a blow's energy: all of it, for a slender body.
+    double bending_share() const;
     /// The energy that the body can store before its worst stress reaches `stress`.
     double energy_at(double stress) const;
     /// The force on one spot that drives a crack halfway along a brittle body.

@@ -145,7 +145,8 @@ Result<std::vector<PieceStyle>> styles_for(const Mesh& mesh, const Division& div
             surfaces.push_back(interior);
         }
         // Timber is left bare.
-        if (has_lining && def.material.kind == MaterialKind::wood) styles.back().lining_surface = styles.back().interior_surface;
+        if (has_lining && def.material.kind == MaterialKind::wood)
+            styles.back().lining_surface = styles.back().interior_surface;
     }
     for (PieceStyle& style : styles) style.appearance = surfaces.size() == own_surfaces ? mesh.appearance : appearance;
     return styles;

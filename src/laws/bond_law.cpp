@@ -42,7 +42,7 @@ Strengths strengths_of(const BondSide& side, const Mat3& axes) {
             m.reinforcement * m.bar_strength,
             m.bar_cover,
             m.yield_strength * std::sqrt(share),
-{shear_along(axes.y), shear_along(axes.z)}};
+            {shear_along(axes.y), shear_along(axes.z)}};
 }
 
 Strengths weaker_of(const BondSide& a, const BondSide& b, const Mat3& axes) {
@@ -196,7 +196,9 @@ BondGeometry make_bond(const Patch& patch, const BondSide& a, const BondSide& b,
     if (weld != nullptr) {
         set_capacity(law, *weld);
     } else {
-        set_capacity(law, section, joint != nullptr ? strengths_of({.material = joint}, section.axes) : weaker_of(a, b, section.axes));
+        set_capacity(law, section,
+                     joint != nullptr ? strengths_of({.material = joint}, section.axes)
+                                      : weaker_of(a, b, section.axes));
     }
     const Quat rotation = to_rotation(section.axes);
     const auto frame_in = [&](const Pose& body) {

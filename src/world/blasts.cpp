@@ -1,4 +1,5 @@
 // Explosions, and the pushes of those whose wave is still on its way.
+#include "damage/close_charge.h"
 #include "laws/scalar.h"
 #include "vehicle/blast.h"
 #include "world/world_impl.h"
@@ -20,10 +21,12 @@ double share_delivered(const damage::Pulse& pulse, double time) {
 Status World::explode(const ExplosionDef& def) {
     if (const Status status = damage::check_explosion(def); !status) return in_place("explosion", status.error());
     WorldState& state = impl_->state;
-    const damage::Surroundings around = surroundings_of(*impl_, def);
+    damage::Surroundings around = surroundings_of(*impl_, def);
     const damage::Charge charge(def.tnt);
     ExplosionDef placed = def;
     if (def.tnt > 0) placed.position = around.room_for(def.position, charge.radius());
+    SPALL_TRY_ASSIGN(const bool has_holed, damage::damage_close_walls(*impl_, around, placed));
+    if (has_holed) around = surroundings_of(*impl_, def);
 
     std::vector<damage::Pulse> pulses = damage::blast_pulses(*impl_, around, placed);
     state.vehicles.for_each([&](Slot slot) {

@@ -50,8 +50,8 @@ Status World::Impl::receive_cuts() {
     for (; !state.cuts.empty() && state.cuts.front().arrival <= state.steps; state.cuts.pop_front()) {
         const PendingCut& pending = state.cuts.front();
         if (!state.bodies.contains(pending.body)) continue;
-        set_cutting(pending.body, false);
         outcome = first_failure({outcome, damage::shatter(*this, pending.body, pending.job->result(), pending.blow)});
+        if (state.bodies.contains(pending.body)) set_cutting(pending.body, false);
     }
     if (!state.cuts.empty()) state.cuts.front().job->start();
     return outcome;

@@ -95,6 +95,7 @@ struct World::Impl final : damage::Target {
         return !record.held && (record.instance ? breaks_under_load(state, record.instance) : record.shard);
     }
     RecentCuts& recent_cuts() override { return cuts; }
+    bool is_held(Slot body) const override { return state.bodies[body].held; }
     bool is_jointed(Slot body) const override { return state.joint_graph.holds(body + 1); }
     std::vector<Slot> bodies_near(const Bounds& bounds) const override;
     std::optional<RayHit> cast(const Ray& ray, double radius) const override;

@@ -12,7 +12,7 @@ namespace {
 /// Three storeys of columns, beams and slabs, without the ground floor's columns within `reach` of the middle of its
 /// north side.
 struct BareFrame {
-    explicit BareFrame(double reach) {
+    BareFrame(World empty, double reach) : world(std::move(empty)) {
         static const Asset asset = must(building_asset(must(Building::create(must(generate_building(
             {.width = 10, .depth = 6, .storeys = 3, .roof = RoofType::flat, .furniture = false, .frame = true}))))));
         const std::vector<BodyId> bodies = must(world.bodies(must(world.add(asset))));
@@ -46,19 +46,22 @@ struct BareFrame {
     double height = unlimited;
 };
 
-TEST(SlowFrame, BridgesALostColumnUpToTheLoadThatOpenSeesFinds) {
+class SlowFrame : public OnEachBackend {};
+SPALL_ON_EACH_BACKEND(SlowFrame);
+
+TEST_P(SlowFrame, BridgesALostColumnUpToTheLoadThatOpenSeesFinds) {
     constexpr double factor = 6.9, sag = 0.3;
-    EXPECT_LT(BareFrame(1).sag_under(1), 0.0073);
-    EXPECT_LT(BareFrame(1).sag_under(0.7 * factor), sag);
-    EXPECT_GT(BareFrame(1).sag_under(1.3 * factor), sag);
+    EXPECT_LT(BareFrame(make_world(), 1).sag_under(1), 0.0073);
+    EXPECT_LT(BareFrame(make_world(), 1).sag_under(0.7 * factor), sag);
+    EXPECT_GT(BareFrame(make_world(), 1).sag_under(1.3 * factor), sag);
 }
 
-TEST(SlowFrame, WithoutARowBearsAsLittleAsOpenSeesFindsAndComesDownInSlabs) {
+TEST_P(SlowFrame, WithoutARowBearsAsLittleAsOpenSeesFindsAndComesDownInSlabs) {
     constexpr double factor = 0.24, sag = 0.15;
-    EXPECT_LT(BareFrame(6).sag_under(0.7 * factor), sag);
-    EXPECT_GT(BareFrame(6).sag_under(1.3 * factor), sag);
+    EXPECT_LT(BareFrame(make_world(), 6).sag_under(0.7 * factor), sag);
+    EXPECT_GT(BareFrame(make_world(), 6).sag_under(1.3 * factor), sag);
 
-    BareFrame frame(6);
+    BareFrame frame(make_world(), 6);
     run_for(frame.world, 5);
     EXPECT_GT(frame.height - position_of(frame.world, frame.above).y, 2);
     const auto hangs_on = [&](BodyId slab) {

@@ -1,5 +1,6 @@
 // Setting a shot up and directing it, through scene files.
 #include "core/algebra.h"
+#include "core/lists.h"
 #include "io/scratch.h"
 #include "player/selection.h"
 
@@ -335,6 +336,22 @@ TEST_F(Directed, FaultsAndIdleCuesAreNamed) {
         ASSERT_EQ(advance(player, 1).warnings().size(), 1U);
         expect_parts(player.warnings()[0], {cause});
     }
+}
+
+TEST(SlowRecipes, TheQuakeLeavesNoRoofStandingOnAPost) {
+    ScenePlayer player =
+        must(ScenePlayer::create(must(load_scene(source_folder() / "scenes/recipes/earthquake.json"))));
+    const World& world = player.world();
+    const auto height_of_roof = [&] {
+        const auto tiles = filtered(
+            world.bodies(), [&](BodyId body) { return must(world.info(body)).material->kind == MaterialKind::tile; });
+        return sum_of(tiles, [&](BodyId tile) { return must(world.state(tile)).position.y; }) / double(tiles.size());
+    };
+    for (int step = 0; step < 30; ++step) must(player.step());
+    EXPECT_EQ(world.stats().broken_bonds, 0U);
+    const double standing = height_of_roof();
+    for (int step = 0; step < 660; ++step) must(player.step());
+    EXPECT_LT(height_of_roof(), standing / 2);
 }
 
 TEST(Recipes, TheManualShowsEachFileAsItIs) {

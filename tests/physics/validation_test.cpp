@@ -1,7 +1,6 @@
 // Every case with a known answer, at two piece sizes, and each threshold from both sides.
+#include "support/worlds.h"
 #include "validation/cases.h"
-
-#include <gtest/gtest.h>
 
 namespace spall::validation {
 
@@ -31,10 +30,14 @@ TEST_P(Theory, Holds) {
 INSTANTIATE_TEST_SUITE_P(SlowValidation, Theory, testing::ValuesIn(all_cases()),
                          [](const auto& test) { return test.param.name; });
 
-TEST(Measurements, AreMetWhereTheyAreAccepted) {
+class Measurements : public test::OnEachBackend {};
+SPALL_ON_EACH_BACKEND(Measurements);
+
+TEST_P(Measurements, AreMetWhereTheyAreAccepted) {
     for (const Measurement& row : all_measurements()) {
         if (std::isinf(row.tolerance)) continue;
-        EXPECT_NEAR(row.simulate(), row.measured, row.tolerance * row.measured) << row.name;
+        EXPECT_NEAR(row.simulate({.make_backend = make_backend}), row.measured, row.tolerance * row.measured)
+            << row.name;
     }
 }
 

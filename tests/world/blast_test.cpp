@@ -119,6 +119,84 @@ TEST_P(Charges, OnAWallBreakThePaneInItsRevealButNotOneBehindIt) {
     EXPECT_TRUE(world.contains(sheltered));
 }
 
+TEST_P(Charges, ThrowTheShardsOfABondedPaneAsThoseOfALooseOne) {
+    for (const bool bonded : {false, true}) {
+        World world = make_world(empty_space);
+        const BodyId pane =
+            must(world.add_destructible({.shape = Box{{1, 1, 0.01}}, .material = materials::glass}, {.max_pieces = 6}));
+        if (bonded)
+            must(world.add_bond({pane, must(world.add_body({.shape = Box{{1, 0.2, 0.2}},
+                                                            .position = {0, -0.6, 0},
+                                                            .motion = Motion::fixed,
+                                                            .filter = {.mask = 0}}))}));
+        must(world.explode({.position = {0, 0, 10}, .tnt = 8}));
+        while (world.contains(pane) && world.stats().steps < 5) run(world, 1);
+        ASSERT_FALSE(world.contains(pane));
+        EXPECT_NEAR(Totals(world).momentum.z, -2 * 125.6, 5) << bonded;
+    }
+}
+
+/// Whether a ball of a twentieth of `scale` passes where a charge of its cube stood against a wall at the origin.
+bool is_breached(World& world, double scale, double standoff = 0) {
+    must(world.explode({.position = {0, 0, standoff * scale}, .tnt = scale * scale * scale}));
+    return !world.sphere_sweep({.from = {0, 0, 3 * scale}, .direction = {0, 0, -1}}, scale / 40);
+}
+
+TEST_P(Charges, InContactBreachAWallByItsScaledThickness) {
+    for (const double scale : {0.5, 1.0, 3.0}) {
+        // Thickness and distance over the root of the charge, and the share of the wall on the line that is left.
+        for (const auto& [thickness, standoff, least, most] : {std::tuple(0.12, 0.0, 0.0, 0.0),
+                                                               {0.25, 0.0, 0.1, 0.6},
+                                                               {0.5, 0.0, 0.8, 0.95},
+                                                               {0.12, 0.6, 0.999, 1.001}}) {
+            World world = make_world(empty_space);
+            const double depth = thickness * scale;
+            add_box(world, {0, 0, -depth / 2}, {3 * scale, 3 * scale, depth}, materials::reinforced_concrete,
+                    Motion::fixed);
+            EXPECT_EQ(is_breached(world, scale, standoff), most == 0) << scale << ' ' << thickness;
+            if (most == 0) continue;
+            const double front = world.raycast({.from = {0, 0, 5}, .direction = {0, 0, -1}})->point.z;
+            const double back = world.raycast({.from = {0, 0, -5}, .direction = {0, 0, 1}})->point.z;
+            EXPECT_GT(front - back, least * depth) << scale << ' ' << thickness;
+            EXPECT_LT(front - back, most * depth) << scale << ' ' << thickness;
+        }
+    }
+}
+
+TEST(Charge, InContactLeavesWhatIsHeldWhole) {
+    World world = cpu_world(empty_space);
+    const BodyId wall = add_box(world, {0, 0, -0.05}, {3, 3, 0.1}, materials::concrete);
+    must(world.hold({&wall, 1}));
+    EXPECT_FALSE(is_breached(world, 1));
+    must(world.release({&wall, 1}));
+    EXPECT_TRUE(is_breached(world, 1));
+}
+
+TEST_P(Charges, InContactBreachMasonryHoweverItIsCut) {
+    for (const int across : {2, 3, 12}) {
+        World world = make_world(empty_space);
+        const double side = 3.0 / across;
+        std::vector<BodyId> blocks;
+        for (int row = 0; row < across; ++row) {
+            for (int place = 0; place < across; ++place) {
+                const BodyId block =
+                    add_box(world, {(place + 0.5) * side - 1.5, (row + 0.5) * side - 1.5, -0.11}, {side, side, 0.22},
+                            materials::brick, row == 0 && across > 2 ? Motion::fixed : Motion::dynamic);
+                if (place > 0 && (row > 0 || across == 2))
+                    must(world.add_bond({.a = blocks.back(), .b = block, .material = materials::mortar}));
+                if (row > 0)
+                    must(world.add_bond({.a = blocks.end()[-across], .b = block, .material = materials::mortar}));
+                blocks.push_back(block);
+            }
+        }
+        must(world.explode({.tnt = 1}));
+        run_for(world, 0.3);
+        EXPECT_FALSE(world.sphere_sweep({.from = {0, 0, 1}, .direction = {0, 0, -1}, .max_distance = 1.2}, 0.1))
+            << across;
+        EXPECT_NEAR(position_of(world, blocks.back()).z, -0.11, 0.15) << across;
+    }
+}
+
 TEST_P(Charges, ThatAreOnTheirWayAreSavedAndRewound) {
     World world = make_world(empty_space), resumed = make_world();
     const BodyId plate = add_plate(world, 100);

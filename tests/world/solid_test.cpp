@@ -1,6 +1,7 @@
 // Models that were cut beforehand from one solid, beside the same as destructible bodies.
 #include "support/worlds.h"
 
+#include "core/algebra.h"
 #include "core/disjoint_sets.h"
 #include "core/lists.h"
 #include "core/random.h"
@@ -97,17 +98,56 @@ void expect_alike(const std::function<World()>& make, const Material& material, 
     EXPECT_NEAR(sums[0], sums[1], 0.25 * sums[1]);
 }
 
+void throw_ball(World& world, Vec3 at, double speed) {
+    must(world.fire({.from = at + Vec3{0, 0, 0.061}, .velocity = {0, 0, -speed}, .radius = 0.06}));
+}
+
 TEST_P(StruckSolids, BreakAlikeWhenFixed) {
-    expect_alike([&] { return make_world(empty_space); }, materials::stone, true, 0.6, 8,
-                 [](World& world, Vec3 at, double speed) {
-                     must(world.fire({.from = at + Vec3{0, 0, 0.061}, .velocity = {0, 0, -speed}, .radius = 0.06}));
-                 });
+    expect_alike([&] { return make_world(empty_space); }, materials::stone, true, 0.6, 8, throw_ball);
 }
 
 void set_off(World& world, Vec3 at, double tnt) { must(world.explode({.position = at + Vec3{0, 0, 0.6}, .tnt = tnt})); }
 
 TEST_P(StruckSolids, BreakAlikeUnderACharge) {
     expect_alike([&] { return make_world(empty_space); }, materials::concrete, false, 0.001, 0.3, set_off);
+}
+
+TEST_P(StruckSolids, OfWoodBreakAlikeUnderABall) {
+    expect_alike([&] { return make_world(empty_space); }, materials::wood, false, 3, 10, throw_ball);
+}
+
+TEST(Solids, OfWoodSplitAlongTheGrainUnderABallButNotOnLanding) {
+    BodyDef board{.shape = Box{{1, 0.5, 0.03}}, .material = materials::wood, .grain = {1, 0, 0}};
+    World struck = cpu_world(empty_space);
+    must(struck.add_destructible(board, {}));
+    throw_ball(struck, {0.1, 0.05, 0.015}, 8);
+    run(struck, 1);
+    ASSERT_EQ(struck.events().fractures.size(), 1U);
+    for (const BodyId half : struck.events().fractures[0].pieces)
+        EXPECT_NEAR(extent(bounds_around(must(struck.info(half)).mesh->positions)).x, 1, 1e-6);
+
+    World dropped;
+    board.position = {0, 2, 0};
+    board.rotation = rotation_about({1, 0, 0}, 1.2);
+    const BodyId whole = must(dropped.add_destructible(board, {}));
+    run_for(dropped, 2);
+    EXPECT_TRUE(dropped.contains(whole));
+}
+
+TEST(Wood, HasItsWholeShearStrengthAlongTheFibresAndLessAcrossThem) {
+    for (const auto& [way, strength] : {std::pair(Vec3{1, 0, 0}, 4e6), {{0, 0, 1}, 4e6 * std::sqrt(0.4 / 24)}}) {
+        World world = cpu_world(empty_space);
+        BodyDef block{.shape = Box{{0.2, 0.02, 0.1}}, .material = materials::wood, .grain = {1, 0, 0}};
+        const BodyId top = must(world.add_body(block));
+        block.position.y = -0.02;
+        block.motion = Motion::fixed;
+        const BondId bond = must(world.add_bond({top, must(world.add_body(block))}));
+        for (int step = 0; step < 30; ++step) {
+            must(world.apply_force(top, way * (0.5 * strength * 0.02), Vec3{0, -0.01, 0}));
+            run(world, 1);
+        }
+        EXPECT_NEAR(must(world.state(bond)).load.utilisation, 0.5, 0.02);
+    }
 }
 
 TEST(Solids, OfWoodBreakAlikeUnderACharge) {

@@ -61,11 +61,11 @@ law::Crushing crushing_of(const Contact& contact, const Body& a, const Body& b, 
     const Crushability& weaker = weaker_of(a, b).crushing;
     if (weaker.strength == unlimited) return law::no_crushing();
     const float size = std::min(a.crushing.radius, b.crushing.radius);
-    return law::crushing_of(
-        std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size), std::min(weaker.section, law::far_limit),
- squash_load_of(contact, a, b).first, size,
-        std::max(std::min(a.crushing.spring_back, b.crushing.spring_back), approach),
-        law::crushing_bottom(static_cast<float>(thinner_of(a, b)), weaker.section, weaker.depth), substep);
+    return law::crushing_of(std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size),
+                            std::min(weaker.section, law::far_limit), squash_load_of(contact, a, b).first, size,
+                            std::max(std::min(a.crushing.spring_back, b.crushing.spring_back), approach),
+                            law::crushing_bottom(static_cast<float>(thinner_of(a, b)), weaker.section, weaker.depth),
+                            substep);
 }
 
 /// A piece of a free island rolls with all of it, as a ball of the island's mass would.
