@@ -151,7 +151,11 @@ Status judge_impact(Target& target, const Impact& impact) {
     const double inverse_mass = inverse_effective_mass(target.type(body.index).mass, pose, point, normalized(impulse));
     const double energy = contact_energy.value_or(given_energy.value_or(length_squared(impulse) * inverse_mass / 2));
     const Blow blow = blow_at(pose, point, impulse, energy, contact_energy.has_value());
-    return shatter(target, body, strike(target, body, blow, nullptr), blow);
+    Result<BodyCut> cut = strike(target, body, blow, nullptr);
+    if (!cut || cut->pieces.empty() || !given_energy || !is_pane(target.type(body.index).collision().bounds))
+        return shatter(target, body, std::move(cut), blow);
+    // A wave presses a pane all over, so it carries the shards along, and hardly wedges them apart.
+    return target.emit(launched(target, body, *std::move(cut), blow, scatter_share(0) * energy));
 }
 
 /// A pane does not come out of its frame whole: what wrenches the frame cracks it all over.

@@ -66,6 +66,18 @@ Material material_of_piece(const BuildingMaterial& material) {
     return whole;
 }
 
+/// Shards are cut from the mesh. Without a glazier's gap around it, they would wedge in their opening like an arch.
+BodyDef with_edge_clearance(BodyDef pane) {
+    constexpr double clearance = 0.004;
+    auto mesh = std::make_shared<Mesh>(*pane.mesh);
+    const Vec3 size = extent(bounds_around(mesh->positions));
+    const auto scale = [](double side) { return std::max(1 - 2 * clearance / side, 0.9); };
+    const double level = scale(length(Vec3{size.x, 0, size.z})), upright = scale(size.y);
+    for (Vec3& point : mesh->positions) point = {point.x * level, point.y * upright, point.z * level};
+    pane.mesh = std::move(mesh);
+    return pane;
+}
+
 /// A pane that differs from an earlier one only by rounding takes its shape and its mesh, so that they can share cuts.
 BodyDef as_earlier_pane(BodyDef pane, std::vector<BodyDef>& earlier) {
     const auto is_near = [](Vec3 a, Vec3 b) { return length(a - b) < 1e-6; };
@@ -106,7 +118,7 @@ Result<BondedBuilding> bonded_building(const Modeller& modeller, bool coursed) {
     for (std::uint32_t part = 0; part < def.parts.size(); ++part) {
         for (Solids& solids : pieces_of(modeller, part, coursed)) {
             BodyDef body = modeller.body(part, solids);
-            if (modeller.is_glass(solids[0])) body = as_earlier_pane(std::move(body), panes);
+            if (modeller.is_glass(solids[0])) body = as_earlier_pane(with_edge_clearance(std::move(body)), panes);
             const std::uint32_t material = modeller.is_glass(solids[0]) ? solids[0].material : def.parts[part].material;
             builder.add_piece(body.shape, {body.position, {}},
                               {.material = material_of_piece(def.materials[material]),
