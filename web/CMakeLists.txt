@@ -26,7 +26,7 @@ set_target_properties(spall_web PROPERTIES OUTPUT_NAME spall SUFFIX .wasm)
 set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/shape_checks.cpp src/fracture/hierarchy.cpp
                src/geometry/polyhedron.cpp src/geometry/carve.cpp src/geometry/shape_mesh.cpp
                src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/collision/shape_queries.cpp
-               src/laws/bond_law.cpp
+               src/laws/bond_law.cpp src/core/jobs.cpp src/core/thread_pool.cpp src/stress/clusters.cpp src/stress/load_solver.cpp
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp src/dynamics/impulses.cpp src/dynamics/islands/islands.cpp
                src/dynamics/statics/statics.cpp src/dynamics/contacts/pair_order.cpp src/collision/queries.cpp)
@@ -37,7 +37,8 @@ endforeach()
 foreach(name booleans caps close_shells general_position mass_properties mesh_edits recesses repair shells solid stitch unite weld)
   list(APPEND setting_up src/geometry/${name}.cpp)
 endforeach()
-foreach(name contacts/cracks contacts/crowds islands/allowance islands/liveness islands/nudges motion/slices stepper)
+foreach(name contacts/cracks contacts/crowds islands/allowance islands/liveness islands/nudges motion/motion_step
+             motion/slices statics/island_network stepper)
   list(APPEND setting_up src/dynamics/${name}.cpp)
 endforeach()
 foreach(name coachwork coupling design_checks facets fitted_skin gunfire model network outline rounding saved_types scrap state_checks)
