@@ -16,7 +16,9 @@ namespace spall {
 
 /// How a body gives way under a contact.
 struct Crushability {
-    float strength = unlimited;    ///< Pa, on a flat.
+    float strength = unlimited;    ///< Pa, on a flat. With a grain, it is that on the side.
+    float end_strength = strength; ///< Along the grain.
+    Vec3f grain;                   ///< In the body's axes: see `law::strength_along`.
     float spring_back = unlimited; ///< m/s: see `law::Crushing`.
     float radius = unlimited;      ///< Of the ball of its volume.
     float section = unlimited;     ///< A brittle or thin-walled body bears no more than its strength on this area.

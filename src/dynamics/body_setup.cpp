@@ -11,6 +11,13 @@ Crushability crushability_of(const BodyType& type) {
     Crushability crushing{static_cast<float>(std::min(material.compressive_strength, material.yield_strength))};
     crushing.spring_back =
         crushing.strength / static_cast<float>(std::sqrt(material.youngs_modulus * material.density));
+    if (type.grain != Vec3{} && material.cross_grain_strength < 1) {
+        // A dent is borne by the fibres around it too: softwood's Brinell hardness is 12 MPa on the side, where an
+        // even pressure crushes it at a fifth of that.
+        const double share = portable::cbrt(std::max(material.cross_grain_strength, 1e-6));
+        crushing.strength *= static_cast<float>(share);
+        crushing.grain = (type.grain * std::sqrt(1 - share)).as<float>();
+    }
     double volume = 0, thickness = 0;
     for (const Convex& part : type.collision().parts) {
         const Vec3 half = part.half_size.as<double>() + Vec3{1, 1, 1} * double{part.radius};

@@ -148,6 +148,8 @@ struct Body {
     Word flags;
     float friction, restitution, rolling_resistance, modulus;
     float linear_damping, angular_damping, reach, thickness;
+    Vec3f grain;
+    float end_strength;
     float strength, spring_back, radius, section, crushed_depth, roundness;
     Word island, clan;
     Vec3f force;
@@ -280,7 +282,7 @@ inline constexpr Word words_per_body = 44, bins_per_group = 35;
 /// As in contact_islands.wgsl.
 inline constexpr Word schedule_classes = 300, team_work = 256;
 
-static_assert(sizeof(Params) == 192 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 224);
+static_assert(sizeof(Params) == 192 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 240);
 static_assert(sizeof(Part) == 160 && sizeof(Tie) == 448 && sizeof(Group) == 192 && sizeof(Hit) == 48);
 static_assert(sizeof(ManifoldRecord) == 192);
 static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64 && sizeof(ProbeRecord) == 48 && sizeof(Find) == 48);

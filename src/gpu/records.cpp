@@ -169,6 +169,8 @@ Body body_record(const BodySetup& setup) {
             .reach = to_float(std::min(shape.reach, 1e6)),
             // A mesh stands for something solid.
             .thickness = to_float(shape.kind == ShapeKind::triangle_mesh ? unlimited : shape.thickness),
+            .grain = crushing.grain,
+            .end_strength = to_float(crushing.end_strength),
             .strength = to_float(crushing.strength),
             .spring_back = to_float(crushing.spring_back),
             .radius = to_float(crushing.radius),

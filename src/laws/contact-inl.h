@@ -22,6 +22,11 @@ struct ContactShape {
     Real points;
 };
 
+/// Hankinson's formula. The length of `grain` says how much stronger it is on the end than on the `side`.
+SPALL_LAW Real strength_along(Real side, const Real3& grain, const Real3& normal) {
+    return side / (1.0F - dot(grain, normal) * dot(grain, normal));
+}
+
 /// The most that a part can carry along `normal`, which is in its own axes: its `strength` on its mean section. So a
 /// post bears less on its end than on its side. `half` is of its bounds, and errs on the strong side for a hull.
 SPALL_LAW Real squash_load(Real strength, const Real3& half, const Real3& normal) {

@@ -305,6 +305,26 @@ TEST_P(Heaps, AStoolBearsWhatTheSectionsOfItsLegsCan) {
     }
 }
 
+TEST_P(Heaps, WoodIsDentedMoreOnItsSideThanOnItsEnd) {
+    // Tabor: a ball of radius R that is stopped in a dent d deep has done the work 3 σ π R d².
+    for (const auto& [grain, strength] : {std::pair(Vec3{0, 1, 0}, 16e6), {{1, 0, 0}, 16e6 * std::cbrt(0.4 / 24)}}) {
+        World world = make_world({.dt = 2e-5, .ground = false});
+        must(world.add_body({.shape = Box{{1, 1, 1}},
+                             .position = {0, -0.5, 0},
+                             .material = materials::wood,
+                             .motion = Motion::fixed,
+                             .grain = grain}));
+        const BodyId ball = must(world.fire({.from = {0, 0.1, 0}, .velocity = {0, -5, 0}, .radius = 0.1}));
+        const double expected = std::sqrt(must(world.info(ball)).mass.mass * 12.5 / (3 * strength * pi * 0.1));
+        double dent = 0;
+        for (int step = 0; step < 200; ++step) {
+            run(world, 1);
+            dent = std::max(dent, 0.1 - position_of(world, ball).y);
+        }
+        EXPECT_NEAR(dent, expected, 0.1 * expected);
+    }
+}
+
 TEST_P(Heaps, AThinBoardThatMayNotBreakTakesAHeavyBallAsARigidBody) {
     const Asset board = must(
         fracture(shape_mesh(Box{{0.6, 0.004, 0.5}}), {.pieces = 40, .material = materials::wood, .grain = {0, 0, 1}}));

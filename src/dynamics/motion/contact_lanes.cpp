@@ -43,7 +43,7 @@ float squash_load_of(const Body& body, std::size_t index, Vec3f local_normal) {
     const std::vector<Convex>& parts = body.shape->parts;
     if (!body.dynamic() || index >= parts.size()) return law::far_limit;
     const Convex& part = parts[index];
-    return law::squash_load(body.crushing.strength, part.half_size + Vec3f{1, 1, 1} * part.radius,
+    return law::squash_load(body.crushing.end_strength, part.half_size + Vec3f{1, 1, 1} * part.radius,
                             inverse(part.rotation) * local_normal);
 }
 
@@ -61,7 +61,12 @@ law::Crushing crushing_of(const Contact& contact, const Body& a, const Body& b, 
     const Crushability& weaker = weaker_of(a, b).crushing;
     if (weaker.strength == unlimited) return law::no_crushing();
     const float size = std::min(a.crushing.radius, b.crushing.radius);
-    return law::crushing_of(std::max(weaker.strength, 1.0F), shape_of(contact, a, b, size),
+    const auto strength_of = [&](const Body& body) {
+        const Crushability& own = body.crushing;
+        if (own.strength == own.end_strength) return own.strength;
+        return law::strength_along(own.strength, body.motion.pose.rotation.as<float>() * own.grain, contact.normal);
+    };
+    return law::crushing_of(std::max(std::min(strength_of(a), strength_of(b)), 1.0F), shape_of(contact, a, b, size),
                             std::min(weaker.section, law::far_limit), squash_load_of(contact, a, b).first, size,
                             std::max(std::min(a.crushing.spring_back, b.crushing.spring_back), approach),
                             law::crushing_bottom(static_cast<float>(thinner_of(a, b)), weaker.section, weaker.depth),

@@ -87,7 +87,7 @@ fn place_part(index: u32) -> vec2u {
     let arm = turn(pose.rotation, part.local_position);
     let resting = is_resting(part.body);
     part.flags = bodies[part.body].flags;
-    part.strength = bodies[part.body].strength;
+    part.strength = bodies[part.body].end_strength;
     part.position = pose.position + arm;
     part.rotation = turn_after(pose.rotation, part.local_rotation);
     part.travel = (velocity.linear + cross(velocity.angular, arm)) * time;

@@ -161,7 +161,8 @@ struct Body {
     products: vec3f, flags: u32,
     friction: f32, restitution: f32, rolling_resistance: f32, modulus: f32,
     linear_damping: f32, angular_damping: f32, reach: f32, thickness: f32,
-    strength: f32, spring_back: f32, radius: f32, section: f32, crushed_depth: f32, // As `Crushability`.
+    grain: vec3f, end_strength: f32, // These two lines are as `Crushability`.
+    strength: f32, spring_back: f32, radius: f32, section: f32, crushed_depth: f32,
     roundness: f32,
     island: u32, clan: u32,    // The lowest slot of what bonds join it to, and of what bonds and joints do.
     force: vec3f, changed: u32, // Set on an island's lowest slot when it must be found again.

@@ -23,6 +23,10 @@ fn weaker_of(m: Manifold) -> u32 { return select(m.b, m.a, bodies[m.a].strength 
 
 fn squash_load_at(m: Manifold) -> f32 { return bitcast<f32>(m.marks & SQUASH_LOAD); }
 
+fn face_strength(slot: u32, normal: vec3f) -> f32 {
+    return strength_along(min(bodies[slot].strength, far_limit), turn(poses[slot].rotation, bodies[slot].grain), normal);
+}
+
 fn crushing_at(m: Manifold, substep: f32) -> Crushing {
     let a = &bodies[m.a];
     let b = &bodies[m.b];
@@ -34,7 +38,8 @@ fn crushing_at(m: Manifold, substep: f32) -> Crushing {
         shape = flat_shape(shape, array(m.points[0].xyz, m.points[1].xyz, m.points[2].xyz, m.points[3].xyz), m.normal,
                            flat_share(largest4(gaps_of(m)) - least_gap(m), -least_gap(m), size));
     }
-    return crushing_of(max(weaker.strength, 1.0), shape, min(weaker.section, far_limit), squash_load_at(m), size,
+    let strength = min(face_strength(m.a, m.normal), face_strength(m.b, m.normal));
+    return crushing_of(max(strength, 1.0), shape, min(weaker.section, far_limit), squash_load_at(m), size,
                        max(min(a.spring_back, b.spring_back), m.speed),
                        crushing_bottom(m.thickness, weaker.section, weaker.crushed_depth), substep);
 }
