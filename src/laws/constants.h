@@ -25,6 +25,11 @@ constexpr float greatest_slop = 0.0005F;
 /// Slower contacts do not bounce, so that things come to rest.
 constexpr float bouncing_speed = 0.5F;
 
+/// Friction is greater by this share at rest, and by half of it at this speed of slip; rock loses about as much with
+/// each tenfold speed (Dieterich, 1979). So what lies on a slope at its limit stays or slides off, and does not creep.
+constexpr float static_friction_gain = 0.01F;
+constexpr float weakening_slip = 0.05F;
+
 // Models of crushing.
 
 /// Confined under an indenter, a solid bears about three times its uniaxial strength (Tabor, The Hardness of Metals).

@@ -102,6 +102,12 @@ SPALL_LAW Planar within_circle(const Planar& impulse, Real limit) {
     return Planar{impulse.y * share, impulse.z * share};
 }
 
+/// The coefficient of a pair whose faces move past each other at `velocity`.
+SPALL_LAW Real friction_between(Real a, Real b, const Real3& velocity, const Real3& normal) {
+    const Real3 slip = cross(velocity, normal);
+    return sqrt(a * b) * (1.0F + static_friction_gain * weakening_slip / (weakening_slip + sqrt(dot(slip, slip))));
+}
+
 /// Coulomb friction. `mass` holds the yy, zz and yz entries of the matrix that turns slip into impulse. Sliding
 /// friction must oppose the slip itself, which that matrix would turn aside, so it takes `least_mass` instead.
 SPALL_LAW Planar friction_impulse(const Planar& impulse, const Planar& slip, const Real3& mass, Real least_mass,

@@ -305,6 +305,17 @@ TEST_P(Heaps, AStoolBearsWhatTheSectionsOfItsLegsCan) {
     }
 }
 
+TEST_P(Heaps, AShardOnASlopeAtItsLimitStaysOrSlidesOffButDoesNotCreep) {
+    for (const double excess : {0.001, 0.005, 0.015}) {
+        const double slope = std::atan(0.5 * (1 + excess));
+        World world = make_world(
+            {.gravity = Vec3{std::sin(slope), -std::cos(slope), 0} * g, .ground_material = {.friction = 0.5}});
+        const BodyId shard = add_box(world, {0, 0.01, 0}, {0.2, 0.02, 0.1}, {.friction = 0.5});
+        run_for(world, 5);
+        EXPECT_TRUE(must(world.state(shard)).asleep || position_of(world, shard).x > 0.5) << excess;
+    }
+}
+
 TEST_P(Heaps, WoodIsDentedMoreOnItsSideThanOnItsEnd) {
     // Tabor: a ball of radius R that is stopped in a dent d deep has done the work 3 σ π R d².
     for (const auto& [grain, strength] : {std::pair(Vec3{0, 1, 0}, 16e6), {{1, 0, 0}, 16e6 * std::cbrt(0.4 / 24)}}) {

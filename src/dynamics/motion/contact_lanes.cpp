@@ -216,7 +216,11 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
         std::max(solved_a.inverse_mass > 0 ? solved_a.mass : 0, solved_b.inverse_mass > 0 ? solved_b.mass : 0);
     batch.inverse_push_limit[lane] = law::inverse_push_limit_of(static_cast<float>(heavier), inverse_mass, substep);
     batch.crushing.put(lane, crushing_of(contact, a, b, solved.approach.speed, substep));
-    batch.friction[lane] = static_cast<float>(std::sqrt(a.friction * b.friction));
+    const Vec3f passing = (solved_b.velocity - solved_a.velocity).as<float>() +
+                          cross(solved_b.spin.as<float>(), lane_of(batch.arm_b, lane)) -
+                          cross(solved_a.spin.as<float>(), lane_of(batch.arm_a, lane));
+    batch.friction[lane] =
+        law::friction_between(static_cast<float>(a.friction), static_cast<float>(b.friction), passing, contact.normal);
     batch.twist_radius[lane] = radius;
     const Vec3f force = contact.friction_force * substep, torque = contact.friction_torque * substep;
     batch.sliding.put(lane, {dot(force, tangent), dot(force, second)});

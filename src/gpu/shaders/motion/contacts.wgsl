@@ -114,7 +114,9 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
         * seat_radius(resistance, rolling_diameter(m), m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
     let rubbing = to_axes(axes, Spatial(m.friction_force * h, m.friction_torque * h));
     put_row_words(row, CONTACT_ENDS, vec4u(pair, id.x, m.count | select(0u, OPEN, open)));
-    put_row(row, NORMAL, vec4f(m.normal, sqrt(bodies[m.a].friction * bodies[m.b].friction)));
+    let passing = (b.velocity - a.velocity) + cross(b.spin, arm_b) - cross(a.spin, arm_a);
+    put_row(row, NORMAL,
+            vec4f(m.normal, friction_between(bodies[m.a].friction, bodies[m.b].friction, passing, m.normal)));
     put_row(row, ARM_A, vec4f(arm_a, max(centre.w, rolling_radius)));
     put_row(row, ARM_B, vec4f(arm_b, rolling_radius));
     put_row(row, POINTS_Y, axes.y * offsets);
