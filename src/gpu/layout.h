@@ -270,7 +270,7 @@ struct alignas(16) Find {
 };
 
 /// The sizes of the records that only the shaders look into.
-inline constexpr std::uint64_t mover_bytes = 256, entry_bytes = 32, manifold_bytes = sizeof(ManifoldRecord),
+inline constexpr std::uint64_t mover_bytes = 288, entry_bytes = 32, manifold_bytes = sizeof(ManifoldRecord),
                                node_bytes = 448, island_bytes = 88;
 /// The rows with which `entries` begins: see grid.wgsl.
 inline constexpr Word level_rows = 65;

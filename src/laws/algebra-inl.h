@@ -146,11 +146,40 @@ SPALL_LAW Real3 gyroscopic_torque(const Tensor& inertia, const Real3& spin, Real
     return cross(tensor_times(inertia, spin), spin) * (1.0F / (1.0F + turn * turn));
 }
 
-/// The spin that keeps `momentum` once the inverse inertia has turned from `before` to `after`. A turn too large to
-/// have been followed must not add energy.
-SPALL_LAW Real3 spin_after_turn(const Real3& momentum, const Tensor& before, const Tensor& after, const Real3& turn) {
-    const Real3 spin = tensor_times(after, momentum);
-    const Real ratio = dot(momentum, tensor_times(before, momentum)) * reciprocal(dot(momentum, spin));
-    const Real followed = real(16.0F * allowed_turn * allowed_turn);
-    return spin * select(real(1.0F), sqrt(min(ratio, real(1.0F))), dot(turn, turn) > followed);
+/// The product with `t`, once that has turned by `q`.
+SPALL_LAW Real3 turned_times(const Tensor& t, const Rotor& q, const Real3& v) {
+    return rotate(q, tensor_times(t, rotate(conjugate(q), v)));
+}
+
+/// What a body holds still through a stage. Its angular momentum is `inertia` times its spin, less `surplus`.
+struct Turning {
+    Tensor inertia;
+    Tensor inverse_inertia;
+    Real3 gyroscopic;
+    Real3 surplus;
+};
+
+/// `inertia` and `inverse` are from before its `rotation`. They are taken at the middle of the stage, as the axes of
+/// its bonds are. If they lagged, a needle's stiff bending springs would act about its length, and be unstable there.
+SPALL_LAW Turning turning_for(const Tensor& inertia, const Tensor& inverse, const Rotor& rotation, const Real3& spin,
+                              Real time) {
+    const Basis back = basis_of(conjugate(turned_by(rotation, spin * (time * 0.5F))));
+    const Tensor midway = tensor_in(inertia, back);
+    const Real3 gyroscopic = gyroscopic_torque(midway, spin, time);
+    // That torque only stands in for the turning of the inertia, so it is taken back at the end.
+    return Turning{midway, tensor_in(inverse, back), gyroscopic,
+                   tensor_times(midway, spin) - turned_times(inertia, rotation, spin) + gyroscopic * time};
+}
+
+/// The spin that keeps `momentum` once a body with this first `inverse` inertia has turned from `before` to `after`.
+/// A turn too large to have been followed must not add energy.
+SPALL_LAW Real3 spin_after_turn(const Real3& momentum, const Tensor& inverse, const Rotor& before, const Rotor& after,
+                                const Real3& turn) {
+    const Real3 spin = turned_times(inverse, after, momentum);
+    const Flag too_large = dot(turn, turn) > real(16.0F * allowed_turn * allowed_turn);
+    if (!in_any_lane(too_large)) {
+        return spin;
+    }
+    const Real ratio = dot(momentum, turned_times(inverse, before, momentum)) * reciprocal(dot(momentum, spin));
+    return spin * select(real(1.0F), sqrt(min(ratio, real(1.0F))), too_large);
 }

@@ -316,6 +316,28 @@ TEST_P(Heaps, AShardOnASlopeAtItsLimitStaysOrSlidesOffButDoesNotCreep) {
     }
 }
 
+TEST_P(Heaps, ANeedleThatIsBondedToATumblingBlockStaysCalm) {
+    Random random(2);
+    for (int trial = 0; trial < 6; ++trial) {
+        World world = make_world(empty_space);
+        const Material tough{.tensile_strength = 1e9, .compressive_strength = 1e9, .shear_strength = 1e9};
+        const BodyId block = add_box(world, {}, {1, 0.5, 0.4}, tough);
+        const BodyId needle = add_box(world, {0.9, 0, 0}, {0.8, 0.02, 0.015}, tough);
+        must(world.add_bond({block, needle}));
+        // A joint keeps the island live.
+        must(world.add_joint({.a = block, .anchor = {}, .law = {JointKind::ball}}));
+        const Vec3 spin = random.direction() * random.uniform(10, 30);
+        must(world.set_velocity(block, {}, spin));
+        const double energy = Totals(world).kinetic_energy;
+        for (int step = 0; step < 20; ++step) {
+            run(world, 1);
+            ASSERT_LT(length(spin_of(world, needle) - spin_of(world, block)), 0.5 * length(spin))
+                << trial << ' ' << step;
+        }
+        EXPECT_LT(Totals(world).kinetic_energy, 1.01 * energy) << trial;
+    }
+}
+
 TEST_P(Heaps, WoodIsDentedMoreOnItsSideThanOnItsEnd) {
     // Tabor: a ball of radius R that is stopped in a dent d deep has done the work 3 σ π R d².
     for (const auto& [grain, strength] : {std::pair(Vec3{0, 1, 0}, 16e6), {{1, 0, 0}, 16e6 * std::cbrt(0.4 / 24)}}) {

@@ -65,21 +65,27 @@ void begin_turns(BodyRows& bodies, float substep, float length) {
     for (std::size_t first = 0; first < bodies.count; first += lane_count) {
         cpu::TurningBatch& batch = bodies.turnings[first / batch_width];
         const Window at{first % batch_width};
-        const Real3 spin = gather(&bodies.motions[first], in_order.data(), &BodyMotionRows::spin);
-        const Real3 gyroscopic =
-            select(repeated(real(0)), gyroscopic_torque(at.get<Tensor>(batch.inertia), spin, real(length)),
-                   at.get(batch.free) > 0.0F);
-        at.set(batch.gyroscopic, gyroscopic);
+        BodyFrameRows* frames = &bodies.frames[first];
+        const BodyFrame frame = frame_of(frames, in_order.data());
+        const Flag free = at.get(batch.free) > 0.0F;
+        const Turning turning =
+            turning_for(at.get<Tensor>(batch.first_inertia), at.get<Tensor>(batch.first_inverse), frame.rotation,
+                        gather(&bodies.motions[first], in_order.data(), &BodyMotionRows::spin), real(length));
+        const Tensor inverse = chosen(frame.mobility.inverse_inertia, turning.inverse_inertia, free);
+        scatter(frames, in_order.data(), &BodyFrameRows::inverse_diagonal, inverse.diagonal);
+        scatter(frames, in_order.data(), &BodyFrameRows::inverse_across, inverse.across);
+        at.set(batch.mobility, Mobility{frame.mobility.inverse_mass, inverse});
+        at.set(batch.inertia, turning.inertia);
+        at.set(batch.surplus, turning.surplus);
+        const Real3 torque = at.get(batch.torque) + select(repeated(real(0)), turning.gyroscopic, free);
         std::array<NodeValue, lane_count> gains;
-        scatter(gains.data(), in_order.data(), &NodeValue::angular,
-                tensor_times(at.get<Mobility>(batch.mobility).inverse_inertia,
-                             (at.get(batch.torque) + gyroscopic) * real(substep)));
+        scatter(gains.data(), in_order.data(), &NodeValue::angular, tensor_times(inverse, torque * real(substep)));
         for (std::size_t lane = 0; lane < lane_count; ++lane)
             bodies.drives[first + lane].gain.angular = gains[lane].angular;
     }
 }
 
-void end_turns(BodyRows& bodies, float length) {
+void end_turns(BodyRows& bodies) {
     for (std::size_t first = 0; first < bodies.count; first += lane_count) {
         cpu::TurningBatch& batch = bodies.turnings[first / batch_width];
         const Window at{first % batch_width};
@@ -94,20 +100,11 @@ void end_turns(BodyRows& bodies, float length) {
         scatter(frames, in_order.data(), &BodyFrameRows::scalars,
                 {frame.mobility.inverse_mass, frame.links, rotation.w});
 
-        // The gyroscopic torque only stood in for the turning of the inertia, so it is taken back.
-        const Flag free = at.get(batch.free) > 0.0F;
         const Real3 spin = gather(motions, in_order.data(), &BodyMotionRows::spin);
-        const Real3 momentum =
-            tensor_times(at.get<Tensor>(batch.inertia), spin) - at.get(batch.gyroscopic) * real(length);
-        const Basis back = basis_of(conjugate(rotation));
-        const Tensor& before = frame.mobility.inverse_inertia;
-        const Tensor after = chosen(before, tensor_in(at.get<Tensor>(batch.first_inverse), back), free);
-        scatter(motions, in_order.data(), &BodyMotionRows::spin,
-                select(spin, spin_after_turn(momentum, before, after, turn), free));
-        scatter(frames, in_order.data(), &BodyFrameRows::inverse_diagonal, after.diagonal);
-        scatter(frames, in_order.data(), &BodyFrameRows::inverse_across, after.across);
-        at.set(batch.mobility, Mobility{frame.mobility.inverse_mass, after});
-        at.set(batch.inertia, tensor_in(at.get<Tensor>(batch.first_inertia), back));
+        const Real3 momentum = tensor_times(at.get<Tensor>(batch.inertia), spin) - at.get(batch.surplus);
+        const Real3 after =
+            spin_after_turn(momentum, at.get<Tensor>(batch.first_inverse), frame.rotation, rotation, turn);
+        scatter(motions, in_order.data(), &BodyMotionRows::spin, select(spin, after, at.get(batch.free) > 0.0F));
     }
 }
 
@@ -135,7 +132,7 @@ void cpu::begin_turning(BodyRows& bodies, float substep, float length) {
     HWY_DYNAMIC_DISPATCH(begin_turns)(bodies, substep, length);
 }
 
-void cpu::end_turning(BodyRows& bodies, float length) { HWY_DYNAMIC_DISPATCH(end_turns)(bodies, length); }
+void cpu::end_turning(BodyRows& bodies) { HWY_DYNAMIC_DISPATCH(end_turns)(bodies); }
 
 } // namespace spall
 #endif

@@ -26,7 +26,7 @@ struct alignas(64) BodyMotionRows {
     }
 };
 
-/// As of the start of a stage.
+/// As of the start of a stage, but for the inertia, which is that of its middle.
 struct alignas(64) BodyFrameRows {
     Row4 inverse_diagonal{}, inverse_across{}; ///< Of the inertia.
     Row4 axis{};                               ///< Of the rotation.
@@ -48,9 +48,9 @@ struct alignas(64) TurningBatch {
     Packed<law::Tensor> first_inertia, first_inverse; ///< As the slice began.
     Packed<law::Tensor> inertia;
     Packed<law::Mobility> mobility; ///< As in their frames.
-    VectorLanes torque, gyroscopic;
-    VectorLanes staged_turn; ///< As the stage began.
-    Lanes free;              ///< 1 for a dynamic body with no locked axis.
+    VectorLanes torque, surplus;    ///< See `law::Turning`.
+    VectorLanes staged_turn;        ///< As the stage began.
+    Lanes free;                     ///< 1 for a dynamic body with no locked axis.
 };
 
 /// Each has `count` bodies, then spare ones up to a whole batch. The first never moves.
@@ -79,9 +79,9 @@ struct BodyRows {
 void integrate_positions(BodyRows& bodies, std::size_t begin, std::size_t end, float time);
 /// Adds what their own forces and their bonds give in a substep, and with `warm`, what contacts and joints last gave.
 void integrate_velocities(BodyRows& bodies, std::size_t begin, std::size_t end, float substep, bool warm);
-/// Sets the gyroscopic torques for a stage of this `length`.
+/// Sets the inertia and the gyroscopic torques for a stage of this `length`.
 void begin_turning(BodyRows& bodies, float substep, float length);
-/// Turns the frames and the inertia by what the stage has added.
-void end_turning(BodyRows& bodies, float length);
+/// Turns the frames by what the stage has added, and keeps the angular momentum.
+void end_turning(BodyRows& bodies);
 
 } // namespace spall::cpu

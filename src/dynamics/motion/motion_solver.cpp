@@ -41,9 +41,7 @@ void MotionSolver::enter_bodies(const Group& group) {
         TurningBatch& turning = bodies_.turnings[place / batch_width];
         const std::size_t lane = place % batch_width;
         turning.first_inertia.put(lane, law::tensor_of(body.inertia));
-        turning.inertia.put(lane, law::tensor_of(body.inertia));
         turning.first_inverse.put(lane, inverse);
-        turning.mobility.put(lane, {inverse_mass, inverse});
         put(turning.torque, lane, body.torque.as<float>());
         turning.free[lane] = body.locked ? 0 : 1;
     });
@@ -109,7 +107,6 @@ void MotionSolver::store_bodies(const Group& group) const {
 void MotionSolver::solve(const Group& group, MotionOutcome& outcome) {
     enter_bodies(group);
     bonds_.fill(group, bodies_);
-    contacts_.fill(group, bodies_);
     joints_.fill(group, bodies_);
     const Schedule schedule = group.islands.schedule(group.index);
     const int stage = schedule.stage > 0 ? schedule.stage : longest_warm_run;
@@ -118,11 +115,12 @@ void MotionSolver::solve(const Group& group, MotionOutcome& outcome) {
         const int count = std::min(stage, schedule.substeps - first);
         const float length = float(count) * substep;
         if (schedule.stage > 0) begin_turning(bodies_, substep, length);
+        if (first == 0) contacts_.fill(group, bodies_);
         bonds_.stage(bodies_, float(first) * substep, length);
         if (first == 0) bonds_.strain(bodies_, {});
         if (first > 0 && schedule.stage > 0) contacts_.prepare(bodies_);
         run_substeps(group, first, count);
-        if (schedule.stage > 0) end_turning(bodies_, length);
+        if (schedule.stage > 0) end_turning(bodies_);
     }
     bonds_.stage(bodies_, static_cast<float>(group.time), 0);
     pressed_.assign(bodies_.count, 0);

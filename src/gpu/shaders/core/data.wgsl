@@ -193,6 +193,7 @@ struct Mover {
     inertia: Tensor,
     gyroscopic: vec3f, group: u32, // NONE if nothing acts on it but its own forces.
     staged_turn: vec3f, pushed: u32,
+    @size(32) surplus: vec3f,      // See `Turning`.
 }
 
 struct Part {

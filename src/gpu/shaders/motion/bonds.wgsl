@@ -173,14 +173,22 @@ fn position_in_graph(body: u32, item: u32) -> u32 {
     return at;
 }
 
+// As the slice began, like the bond's `axes`. The mover's own is already that of the middle of its first stage.
+fn first_mobility(slot: u32, arm: vec3f, axes: Basis) -> BondMobility {
+    let mover = &movers[slot];
+    var mobility = Mobility();
+    if mover.inverse_mass > 0.0 { mobility = Mobility(mover.inverse_mass, inverse_tensor(mover.inertia)); }
+    return bond_mobility(mobility, mover.links, arm, axes);
+}
+
 fn fill_bond(index: u32, row: u32, step: Substep) {
     let tie = &ties[index];
     let pair = vec2u(bodies[tie.a].mover, bodies[tie.b].mover);
     let a = end_of(pair.x, 0.0, false);
     let b = end_of(pair.y, 0.0, false);
     let place = placement_of(index, a, b);
-    let stable = stable_stiffness(bond_mobility(a.mobility, movers[pair.x].links, place.arm_a, place.axes),
-                                  bond_mobility(b.mobility, movers[pair.y].links, place.arm_b, place.axes));
+    let stable = stable_stiffness(first_mobility(pair.x, place.arm_a, place.axes),
+                                  first_mobility(pair.y, place.arm_b, place.axes));
     let stiffness = live_stiffness(tie.stiffness, stable, 1.0 / step.length);
     let size = min(bodies[tie.a].reach, bodies[tie.b].reach);
     let s = live_strength(tie.law.strength, tie.stiffness, stiffness, size);

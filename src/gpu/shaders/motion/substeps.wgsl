@@ -85,6 +85,16 @@ fn pull_at(position: u32, end: u32) -> Spatial {
     return spatial_select(Spatial(), Spatial(xyz_of(solver_rows[row]), xyz_of(solver_rows[row + 1u])), position < end);
 }
 
+fn begin_stage(slot: u32, spin: vec3f, time: f32) {
+    let mover = &movers[slot];
+    let turning = turning_for(mover.inertia, inverse_tensor(mover.inertia), rotor_of(mover.rotation), spin, time);
+    mover.inverse_inertia = turning.inverse_inertia;
+    mover.gyroscopic = turning.gyroscopic;
+    // Only the inverse is kept, and inverting that rounds differently. It must not change a steady spin.
+    mover.surplus = turning.surplus + tensor_times(inverse_tensor(turning.inverse_inertia), spin)
+        - tensor_times(turning.inertia, spin);
+}
+
 @compute @workgroup_size(GROUP)
 fn fill_movers(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= params.body_count { return; }
@@ -99,9 +109,7 @@ fn fill_movers(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < 6u && mover.root == id.x; i++) { atomicStore(&atoms[word_of(STOPS + i, id.x)], 0u); }
     let step = substep_of(0u, groups[mover.group].substeps, groups[mover.group].stage);
     if mover.root == id.x { atomicStore(&atoms[word_of(SUBSTEPS, id.x)], step.count); }
-    if step.stage > 0u && !has_flag(id.x, LOCKS) {
-        mover.gyroscopic = gyroscopic_torque(mover.inertia, mover.spin, f32(stage_of(step, 0u).y) * step.length);
-    }
+    if step.stage > 0u && !has_flag(id.x, LOCKS) { begin_stage(id.x, mover.spin, f32(stage_of(step, 0u).y) * step.length); }
 }
 
 // Adds what its own forces and its bonds give in a substep, and what contacts and joints last gave.
@@ -130,24 +138,21 @@ fn integrate_velocity(place: u32, step: Substep) {
     mover.spin = (mover.spin + mover.added.angular) + gain.angular;
 }
 
-// Turns the inertia with the body. The gyroscopic torque only stood in for that, so it is taken back.
+// Turns the body, and keeps its angular momentum.
 fn end_stage(slot: u32, step: Substep) {
     let mover = &movers[slot];
     let turned = mover.travel.angular - mover.staged_turn;
-    let before = rotated_tensor(mover.inertia, rotor_of(mover.rotation));
-    let rotation = turned_by(rotor_of(mover.rotation), turned);
-    mover.rotation = quaternion_of(rotation);
+    let before = rotor_of(mover.rotation);
+    let after = turned_by(before, turned);
+    mover.rotation = quaternion_of(after);
     mover.staged_turn = mover.travel.angular;
     if has_flag(slot, LOCKS) { return; }
-    let inverse = rotated_tensor(inverse_tensor(mover.inertia), rotation);
-    let momentum = tensor_times(before, mover.spin + mover.added.angular)
-        - mover.gyroscopic * (f32(stage_of(step, step.index).y) * step.length);
-    let spin = spin_after_turn(momentum, mover.inverse_inertia, inverse, turned);
-    mover.added.angular = tensor_times(inverse, tensor_times(before, mover.added.angular));
+    let inertia = inverse_tensor(mover.inverse_inertia);
+    let momentum = tensor_times(inertia, mover.spin + mover.added.angular) - mover.surplus;
+    let spin = spin_after_turn(momentum, inverse_tensor(mover.inertia), before, after, turned);
+    begin_stage(slot, spin, f32(stage_of(step, step.index + 1u).y) * step.length);
+    mover.added.angular = tensor_times(mover.inverse_inertia, tensor_times(inertia, mover.added.angular));
     mover.spin = spin - mover.added.angular;
-    mover.inverse_inertia = inverse;
-    mover.gyroscopic = gyroscopic_torque(rotated_tensor(mover.inertia, rotation), spin,
-                                         f32(stage_of(step, step.index + 1u).y) * step.length);
 }
 
 fn integrate_position(place: u32, step: Substep) {
