@@ -108,6 +108,7 @@ struct Island {
     bool rigid_in_hits = true; ///< As all its bonds are.
     /// At its last load solve it stood, far from breaking, and bore little but itself: see islands/nudges.h.
     bool has_reserve = false;
+    bool waiting = false; ///< The budget has kept it from going live, and it keeps its place in the queue.
 
     bool small() const { return bonds.size() <= law::small_island; }
     /// Joints load a lump in ways that only its true stiffness can share out.
@@ -116,7 +117,7 @@ struct Island {
     bool standing() const { return anchored && !live(); }
 
     friend SPALL_FIELDS(Island, bodies, bonds, mass, break_energy, rate, live_time, unsolved_ticks, anchored, jointed,
-                        rigid_in_hits, has_reserve);
+                        rigid_in_hits, has_reserve, waiting);
 };
 
 struct ContactPoint {

@@ -99,7 +99,7 @@ TEST(Budget, CracksWaitTheirTurnNearestFirstAndNoneIsLost) {
     EXPECT_EQ(free.front(), free.back());
     EXPECT_NEAR(held.front(), free.front(), 12);
     EXPECT_GT(held.back(), 2 * held.front());
-    EXPECT_TRUE(std::ranges::is_sorted(held));
+    EXPECT_TRUE(std::ranges::is_sorted(held)) << testing::PrintToString(held);
 }
 
 TEST(Budget, CoversCutting) {

@@ -29,12 +29,12 @@ double Allowance::cost_of(const Island& island) const {
 }
 
 bool Allowance::admit(State& state, Slot id) {
-    const Island& island = state.islands[id];
+    Island& island = state.islands[id];
     if (left_ == unlimited || island.live() || std::ranges::find(admitted_, island.bodies.front()) != admitted_.end())
         return true;
     if (!admitted_.empty() && cost_of(island) > left_) {
         keep_awake(state, island);
-        refused_ = true;
+        island.waiting = refused_ = true;
         return false;
     }
     left_ -= cost_of(island);
@@ -60,7 +60,7 @@ void Allowance::begin(State& state, const StepSettings& tick, std::span<const Th
         ranked_.emplace_back(-size / (size + length(place - tick.focus)), id);
     };
     for_each_awake_island(state, [&](Slot id, const Island& island) {
-        if (island.live_time > 0) rank(id);
+        if (island.live_time > 0 || island.waiting) rank(id);
     });
     for (const Threat& threat : threats) rank(threat.island);
     sort_unique(ranked_);
@@ -69,6 +69,8 @@ void Allowance::begin(State& state, const StepSettings& tick, std::span<const Th
         const float live_time = std::exchange(island.live_time, 0);
         if (admit(state, id)) {
             island.live_time = live_time;
+            // Its next load solve makes it live, so that must not be put off.
+            if (std::exchange(island.waiting, false)) island.unsolved_ticks = ~0U;
         } else if (live_time > 0) {
             changed.insert(changed.end(), island.bodies.begin(), island.bodies.end());
         }

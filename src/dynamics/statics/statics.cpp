@@ -169,6 +169,7 @@ void Statics::update(State& state, const Tick& tick, StepRecords& records, std::
     });
     move_pieces(state, tick.settings.tasks, 1 / tick.settings.dt);
     for (const Job& job : jobs_) {
+        state.islands[job.island].waiting = false;
         if (job.outcome.goes_live && tick.allowance.admit(state, job.island))
             make_live(state, job.island, live_spell(state.islands[job.island]), changed);
         SPALL_ASSERT(job.outcome.converged || job.outcome.breaks.empty());
