@@ -14,7 +14,8 @@
 namespace spall::bench {
 namespace {
 
-constexpr int runs = 8;
+/// The end of the wall either topples or stands, so the mean of eight runs is only good to a tenth.
+constexpr int runs = 32;
 constexpr double seconds = 8;
 
 struct Outcome {
