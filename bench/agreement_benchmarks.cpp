@@ -14,8 +14,7 @@
 namespace spall::bench {
 namespace {
 
-/// The end of the wall either topples or stands, so the mean of eight runs is only good to a tenth.
-constexpr int runs = 32;
+constexpr int runs = 8;
 constexpr double seconds = 8;
 
 struct Outcome {

@@ -46,6 +46,7 @@ struct Body : BodyStatus, BodySetup {
     bool exists() const { return shape != nullptr; }
     bool dynamic() const { return kind == Motion::dynamic; }
     bool is_wall() const { return !dynamic() && shape->kind != ShapeKind::plane; }
+    float roundness() const { return round ? shape->parts.front().radius : 0; }
     bool moving() const { return motion.velocity != Vec3{} || motion.angular_velocity != Vec3{}; }
 
     friend SPALL_OWN_FIELDS(Body, (BodyStatus, BodySetup), force, torque, rest_shift, rest_turn, creeping_time,

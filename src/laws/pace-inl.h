@@ -45,6 +45,8 @@ constexpr int small_island = 256;
 constexpr float slice_work = 12000.0F;
 constexpr float fewest_slices = 3.0F;
 constexpr float most_slices = 12.0F;
+/// In radians. A ball then gives a wall within 4% of the momentum that it does in slices of half the length.
+constexpr float allowed_ploughing = 0.12F;
 
 /// An impulse says nothing of how long it takes; this is about a blast's or a hammer's time.
 constexpr float impulse_time = 0.002F;
@@ -174,6 +176,16 @@ SPALL_LAW Flag is_brief(Real rate, Real bonds, Real contacts) {
 /// within the `horizon` needs no slice.
 SPALL_LAW Real knock_end(Real speed, Real time, Real reach, Real horizon) {
     return select(far_limit, time + reach / speed, speed * horizon > reach);
+}
+
+/// A heavy ball goes on through light pieces, which slide round its side. Their contacts are planes for the length of a
+/// slice, and would shovel them ahead of it, so a slice ends once they have turned by `allowed_ploughing`. The speed
+/// that counts is what it would keep after an elastic hit.
+SPALL_LAW Real ploughing_end(const Real3& velocity, const Real3& struck_velocity, Real mass, Real struck_mass,
+                             Real radius, Real time, Real horizon) {
+    const Real3 passing = velocity - struck_velocity;
+    const Real speed = sqrt(min(dot(velocity, velocity), dot(passing, passing)));
+    return knock_end(speed * (mass - struck_mass) / (mass + struck_mass), time, radius * allowed_ploughing, horizon);
 }
 
 /// What merely stops against a fixed body knocks nothing on. But a plate that lands on a corner is spun so fast that

@@ -223,6 +223,29 @@ TEST_P(SlowCollapse, AWreckingBallLeavesABreachInAWallThatStillHolds) {
     EXPECT_NEAR(finely, broken, 0.3 * broken);
 }
 
+/// The speed that a ball of 3 t loses in going through the built-in wall, over a few aims.
+template <class Make> double speed_lost_in_a_wall(const Make& make) {
+    const Asset wall = must(brick_wall({}));
+    constexpr int aims = 8;
+    constexpr double speed = 24;
+    Random random(5);
+    double lost = 0;
+    for (int i = 0; i < aims; ++i) {
+        World world = make();
+        must(world.add(wall));
+        const BodyId ball = must(world.fire(
+            {.from = random.in_box({-0.8, 1.2, -1.2}, {0.8, 1.6, -0.8}), .velocity = {0, 0, speed}, .radius = 0.45}));
+        run(world, static_cast<int>(std::lround(0.1 / world.dt())));
+        lost += (speed - must(world.state(ball)).velocity.z) / aims;
+    }
+    return lost;
+}
+
+TEST_P(SlowCollapse, AHeavyBallShovelsNoMoreOfAWallAtALongStep) {
+    const double finely = speed_lost_in_a_wall([] { return cpu_world({.dt = 1.0 / 960}); });
+    EXPECT_NEAR(speed_lost_in_a_wall([&] { return make_world(); }), finely, 0.07 * finely);
+}
+
 class Heaps : public OnEachBackend {};
 SPALL_ON_EACH_BACKEND(Heaps);
 

@@ -28,8 +28,7 @@ void set_crept(ContactPoint& point, float crept) { point.crept = crept < 1e-20F 
 const Body& weaker_of(const Body& a, const Body& b) { return a.crushing.strength < b.crushing.strength ? a : b; }
 
 law::ContactShape shape_of(const Contact& contact, const Body& a, const Body& b, float size) {
-    const auto radius_of = [](const Body& body) { return body.round ? body.shape->parts.front().radius : 0; };
-    const law::ContactShape shape{.radius = law::ball_radius(radius_of(a), radius_of(b)),
+    const law::ContactShape shape{.radius = law::ball_radius(a.roundness(), b.roundness()),
                                   .points = static_cast<float>(contact.count)};
     if (contact.count == 1) return shape;
     std::array<Vec3f, 4> arms;

@@ -5,9 +5,19 @@
 namespace spall::cpu {
 namespace {
 
+float ploughing_end(const Body& a, const Body& b, float time, float horizon) {
+    const bool first = !a.dynamic() || a.mass > b.mass;
+    const Body &ball = first ? a : b, &struck = first ? b : a;
+    if (ball.roundness() == 0) return law::far_limit;
+    return law::ploughing_end(ball.motion.velocity.as<float>(), struck.motion.velocity.as<float>(),
+                              ball.dynamic() ? static_cast<float>(ball.mass) : law::far_limit,
+                              static_cast<float>(struck.mass), ball.roundness(), time, horizon);
+}
+
 /// When what the first fast knock sets moving may have outrun the contacts that were found for it.
-double end_of_first_knock(const State& state, const SliceInput& input) {
-    double end = unlimited;
+float end_of_first_knock(const State& state, const SliceInput& input) {
+    const auto horizon = static_cast<float>(input.remaining);
+    float end = law::far_limit;
     for (std::size_t i = 0; i < input.contacts.size(); ++i) {
         const Approach& approach = input.approaches[i];
         if (approach.speed < law::bouncing_speed) continue;
@@ -16,8 +26,8 @@ double end_of_first_knock(const State& state, const SliceInput& input) {
         auto reach = static_cast<float>(heavier.reach);
         if (!a.dynamic() && !a.moving() && a.restitution == 0 && b.restitution == 0)
             reach = a.is_wall() ? law::slapping_reach(static_cast<float>(heavier.thickness), reach) : law::far_limit;
-        end = std::min<double>(
-            end, law::knock_end(approach.speed, approach.time, reach, static_cast<float>(input.remaining)));
+        end = std::min({end, law::knock_end(approach.speed, approach.time, reach, horizon),
+                        ploughing_end(a, b, approach.time, horizon)});
     }
     return end;
 }
@@ -52,9 +62,9 @@ Slice plan_slice(State& state, const SliceInput& input, std::vector<Slot>& chang
     });
     if (last) return slice;
     const auto remaining = static_cast<float>(input.remaining);
-    const float time = law::slice_time(remaining, static_cast<float>(input.slices_left),
-                                       static_cast<float>(end_of_first_knock(state, input)),
-                                       static_cast<float>(brief > 0 ? brief : approach));
+    const float time =
+        law::slice_time(remaining, static_cast<float>(input.slices_left), end_of_first_knock(state, input),
+                        static_cast<float>(brief > 0 ? brief : approach));
     if (time < remaining) slice.time = time;
     return slice;
 }

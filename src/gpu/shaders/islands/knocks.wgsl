@@ -73,7 +73,14 @@ fn time_knock(index: u32) {
     if !is_dynamic(m.a) && speed_of(m.a) == 0.0 && max(bodies[m.a].restitution, bodies[m.b].restitution) == 0.0 {
         reach = select(slapping_reach(heavier.thickness, reach), far_limit, part_at(m.part_a).kind == PLANE);
     }
-    let end = knock_end(m.speed, m.time, reach, horizon());
+    var end = knock_end(m.speed, m.time, reach, horizon());
+    let ball = select(m.b, m.a, !is_dynamic(m.a) || bodies[m.a].mass > bodies[m.b].mass);
+    if bodies[ball].roundness > 0.0 {
+        let struck = m.a + m.b - ball;
+        end = min(end, ploughing_end(velocities[ball].linear, velocities[struck].linear,
+                                     select(far_limit, bodies[ball].mass, is_dynamic(ball)), bodies[struck].mass,
+                                     bodies[ball].roundness, m.time, horizon()));
+    }
     if end < far_limit { lower_time(FIRST_KNOCK_END, end); }
 }
 
