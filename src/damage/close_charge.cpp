@@ -4,6 +4,8 @@
 #include "core/elementary.h"
 #include "core/lists.h"
 #include "damage/airblast.h"
+#include "damage/blow_rule.h"
+#include "damage/collision_blows.h"
 #include "damage/excavation.h"
 #include "damage/line_of_fire.h"
 #include "damage/penetration.h"
@@ -40,8 +42,9 @@ double frailty_of(const Target& target, Slot body) {
     return share * portable::cbrt(tested_strength / std::max(std::sqrt(own * weaker), 1e3));
 }
 
-/// Into each face that the charge sees from close by.
-std::vector<Vec3> ways_into_faces(const Surroundings& around, Vec3 from, double reach) {
+/// Square on to each face that the charge sees from close by. Beside an edge, as in a doorway, a line from the charge
+/// itself would miss, so that one starts as far from the nearest point that was seen.
+std::vector<Ray> lines_into_faces(const Surroundings& around, Vec3 from, double reach) {
     std::vector<Surroundings::Hit> hits;
     for (int i = 0; i < 27; ++i) {
         const Vec3 way{i % 3 - 1.0, int{i / 3} % 3 - 1.0, int{i / 9} - 1.0};
@@ -49,12 +52,14 @@ std::vector<Vec3> ways_into_faces(const Surroundings& around, Vec3 from, double 
             hits.push_back(*hit);
     }
     std::ranges::stable_sort(hits, {}, &Surroundings::Hit::distance);
-    std::vector<Vec3> ways;
+    std::vector<Ray> lines;
     for (const Surroundings::Hit& hit : hits) {
-        if (std::ranges::none_of(ways, [&](Vec3 way) { return dot(way, hit.normal) < -0.6; }))
-            ways.push_back(-hit.normal);
+        if (std::ranges::any_of(lines, [&](const Ray& line) { return dot(line.direction, hit.normal) < -0.6; }))
+            continue;
+        const bool faces_it = around.cast(from, -hit.normal, 1.01 * hit.distance).has_value();
+        lines.push_back({faces_it ? from : hit.point + hit.normal * hit.distance, -hit.normal});
     }
-    return ways;
+    return lines;
 }
 
 struct Wound {
@@ -65,9 +70,10 @@ struct Wound {
     double breach_radius = 0;
 };
 
-Wound wound_along(const Target& target, const ExplosionDef& def, Vec3 way) {
+Wound wound_along(const Target& target, const ExplosionDef& def, const Ray& ray) {
+    const Vec3 way = ray.direction;
     const double scale = portable::cbrt(def.tnt), contact = Charge(def.tnt).radius();
-    LineOfFire line(target, {def.position, way, unlimited, def.mask}, contact);
+    LineOfFire line(target, {ray.from, way, unlimited, def.mask}, contact);
     Wound wound{.wall = line.next_wall(close_range * scale), .way = way};
     if (wound.wall.empty()) return wound;
     const double face = wound.wall.front().from, thickness = wound.wall.back().to - face;
@@ -96,11 +102,13 @@ Wound wound_along(const Target& target, const ExplosionDef& def, Vec3 way) {
     return wound;
 }
 
-/// Whether a piece is thrown out whole: it lies within the breach, or is a post or a beam that the breach cuts in two,
-/// which no hole could show.
-bool is_thrown_out(const Target& target, Slot body, const Wound& wound) {
+enum class Fate : std::uint8_t { holed, thrown_out, severed };
+
+/// A piece may lie wholly within the breach, or be a post or a pier that the breach cuts in two, which no hole could
+/// show.
+Fate fate_of(const Target& target, Slot body, const Wound& wound) {
     const BodyType& type = target.type(body);
-    if (wound.breach_radius == 0 || !type.dynamic()) return false;
+    if (wound.breach_radius == 0 || !type.dynamic()) return Fate::holed;
     const Cavity& tunnel = wound.cavities.front();
     const Pose pose = target.motion(body).pose;
     const Vec3 sides = extent(type.collision().bounds);
@@ -109,18 +117,35 @@ bool is_thrown_out(const Target& target, Slot body, const Wound& wound) {
     const double radius = wound.breach_radius;
     const bool is_within = tunnel.distance_from_axis(pose.position) + length(Vec3{width, span, 0}) / 2 < radius;
     const bool is_cut_across = width < 2.5 * radius && span > 2 * width;
-    return (is_within || is_cut_across) &&
-           sphere_sweep(type.collision(), pose, tunnel.pose.position, wound.way, tunnel.length,
-                        is_within ? radius : std::max(radius - width, 0.0));
+    if (!(is_within || is_cut_across) ||
+        !sphere_sweep(type.collision(), pose, tunnel.pose.position, wound.way, tunnel.length,
+                      is_within ? radius : std::max(radius - width, 0.0)))
+        return Fate::holed;
+    return is_within || type.material.yield_strength < unlimited ? Fate::thrown_out : Fate::severed;
+}
+
+/// Whole, it would jam between its neighbours. Its lumps are about as wide as it is thick, and the wave throws them.
+Status break_up(Target& target, Slot piece, Vec3 charge) {
+    if (!target.make_breakable(piece)) return {};
+    const BodyType& type = target.type(piece);
+    const Pose pose = target.motion(piece).pose;
+    const Vec3 sides = extent(type.collision().bounds);
+    Blow blow = blow_at(pose, charge, normalized(pose.position - charge), 0, true);
+    blow.point = on_body(blow.point, type.collision().bounds);
+    blow.cells =
+        int(std::min({std::ceil(sides.x * sides.y * sides.z / (smallest(sides) * square(smallest(sides)))),
+                      double(target.room_for_pieces(piece)), double(target.destructible(piece)->def.max_pieces)}));
+    blow.energy = blow.cells * type.material.fracture_energy * 3 * square(smallest(sides));
+    return blow.cells < 2 ? Status{} : cut_in_place(target, target.id(piece), blow);
 }
 
 } // namespace
 
 Result<bool> damage_close_walls(Target& target, const Surroundings& around, const ExplosionDef& def) {
     if (def.tnt == 0 || target.settings().follower) return false;
-    const auto wounds = mapped(ways_into_faces(around, def.position, close_range * portable::cbrt(def.tnt)),
-                               [&](Vec3 way) { return wound_along(target, def, way); });
-    std::vector<Slot> holed, freed;
+    const auto wounds = mapped(lines_into_faces(around, def.position, close_range * portable::cbrt(def.tnt)),
+                               [&](const Ray& ray) { return wound_along(target, def, ray); });
+    std::vector<Slot> holed, freed, severed;
     for (const Wound& wound : wounds) {
         if (wound.cavities.empty()) continue;
         const auto may_cut = [&](Slot body) {
@@ -128,9 +153,11 @@ Result<bool> damage_close_walls(Target& target, const Surroundings& around, cons
             if ((target.type(body).filter.group & def.mask) == 0 || target.destructible(body) ||
                 frailty_of(target, body) < wound.frailty / 3)
                 return false;
-            if (!is_thrown_out(target, body, wound)) return true;
-            if (target.may_turn_to_dust(body))
-                target.bond_graph().for_each_link(body, [&](Slot link, Slot /*other*/) { freed.push_back(link); });
+            const Fate fate = fate_of(target, body, wound);
+            if (fate == Fate::holed) return true;
+            if (!target.may_turn_to_dust(body)) return false;
+            target.bond_graph().for_each_link(body, [&](Slot link, Slot /*other*/) { freed.push_back(link); });
+            if (fate == Fate::severed) severed.push_back(body);
             return false;
         };
         SPALL_TRY(cut_cavities(target, wound.cavities, wound.wall.front().body.index, may_cut, holed));
@@ -139,7 +166,11 @@ Result<bool> damage_close_walls(Target& target, const Surroundings& around, cons
     bonds.insert(bonds.end(), freed.begin(), freed.end());
     sort_unique(bonds);
     SPALL_TRY(first_failure({target.emit(BreakBonds{bonds}), target.emit(TurnToDust{dust})}));
-    return !holed.empty();
+    sort_unique(severed);
+    for (const Slot piece : severed) {
+        if (!std::ranges::binary_search(dust, piece)) SPALL_TRY(break_up(target, piece, def.position));
+    }
+    return !holed.empty() || !severed.empty();
 }
 
 } // namespace spall::damage

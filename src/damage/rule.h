@@ -33,7 +33,7 @@ public:
     virtual BodyMotion motion(Slot body) const = 0;
     /// Null for any other kind of body.
     virtual std::shared_ptr<const Destructible> destructible(Slot body) const = 0;
-    /// Makes a piece of a pre-cut solid destructible. Returns whether the body now is.
+    /// Makes a piece of an instance destructible. Returns whether the body now is.
     virtual bool make_breakable(Slot body) = 0;
     /// Null for a body that no round has cut.
     virtual std::shared_ptr<const Holes> holes(Slot body) const = 0;

@@ -45,8 +45,8 @@ constexpr int small_island = 256;
 constexpr float slice_work = 12000.0F;
 constexpr float fewest_slices = 3.0F;
 constexpr float most_slices = 12.0F;
-/// In radians. A ball then gives a wall within 4% of the momentum that it does in slices of half the length.
-constexpr float allowed_ploughing = 0.12F;
+/// In radians. Twice this gives a wall 4% too much of a ball's momentum, and four times this 8%.
+constexpr float allowed_ploughing = 0.06F;
 
 /// An impulse says nothing of how long it takes; this is about a blast's or a hammer's time.
 constexpr float impulse_time = 0.002F;

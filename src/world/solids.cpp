@@ -66,7 +66,7 @@ struct Object {
 
 bool World::Impl::make_breakable(Slot piece) {
     BodyRecord& record = state.bodies[piece];
-    if (!record.destructible && solid_of(state, record) != nullptr && record.type->dynamic()) {
+    if (!record.destructible && record.instance && record.type->dynamic()) {
         if (auto made = spall::make_destructible(*record.type, {}, number_of(record)))
             record.destructible = std::make_shared<const Destructible>(*std::move(made));
     }

@@ -142,6 +142,32 @@ TEST(BuildingBodies, CracksShowAndABreachLetsABallThrough) {
     }
 }
 
+TEST(BuildingBodies, WindowsBreakUnderWhatTheirWallsBear) {
+    const auto glass_of = [](const Stage& stage) {
+        return std::ranges::count_if(stage.world.bodies(), [&](BodyId body) {
+            const BodyInfo info = *stage.world.info(body);
+            return std::ranges::any_of(info.mesh ? info.mesh->triangles : std::vector<Triangle>{}, [&](Triangle face) {
+                return info.motion == Motion::fixed &&
+                       info.mesh->appearance->surfaces[face.surface].pattern == MaterialKind::glass;
+            });
+        });
+    };
+    Stage stage(cottage());
+    const auto windows = glass_of(stage);
+    ASSERT_GT(windows, 3);
+    const std::size_t bodies = stage.world.stats().bodies;
+    stage.hit({{0, 150, 900}, 50000, 12});
+    stage.run(30);
+    EXPECT_EQ(glass_of(stage), windows);
+
+    stage.hit({{0, 150, 900}, 50000, 12});
+    stage.run(30);
+    EXPECT_TRUE(stage.damage().parts.empty());
+    EXPECT_EQ(glass_of(stage), 0);
+    EXPECT_GT(stage.world.stats().bodies, bodies + std::size_t(windows));
+    EXPECT_EQ(glass_of(Stage(cottage(), BuildingRule::exact, {}, stage.damage())), 0);
+}
+
 TEST(BuildingBodies, SectionsLetGoOnTheTimelineAsTheyStood) {
     Stage stage(cottage(), BuildingRule::exact, {.shatter_speed = unlimited});
     const std::uint32_t upstairs = stage.part("storey1/wall/north/0");

@@ -134,6 +134,8 @@ TEST_F(Delivery, AHoleShowsFromTheStepOfItsShot) {
         EXPECT_EQ(clip->scale(clip->node("pane"), step / 60.0), step < 3 ? 1 : 0);
         EXPECT_EQ(clip->scale(clip->node("pane_holed"), step / 60.0), step < 3 ? 0 : 1);
     }
+    for (const Json& material : clip->root()["materials"].elements())
+        EXPECT_EQ(material["name"].text().starts_with("glass"), material["name"].text() == "glass");
 }
 
 TEST_F(Delivery, ADentShowsFromTheStepOfItsBlow) {

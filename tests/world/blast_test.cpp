@@ -3,6 +3,7 @@
 
 #include "damage/airblast.h"
 
+#include <spall/builder.h>
 #include <spall/destructible.h>
 
 namespace spall::test {
@@ -195,6 +196,29 @@ TEST_P(Charges, InContactBreachMasonryHoweverItIsCut) {
             << across;
         EXPECT_NEAR(position_of(world, blocks.back()).z, -0.11, 0.15) << across;
     }
+}
+
+TEST_P(Charges, InContactBreachAWallFromBesideItsEdge) {
+    for (const double beside : {0.01, 0.04}) {
+        World world = make_world(empty_space);
+        add_box(world, {1.5 + beside, 0, -0.09}, {3, 3, 0.08}, materials::concrete, Motion::fixed);
+        must(world.explode({.tnt = 1}));
+        EXPECT_FALSE(world.raycast({.from = {beside + 0.08, 0, 1}, .direction = {0, 0, -1}})) << beside;
+    }
+}
+
+TEST_P(Charges, InContactBreakUpAPierThatIsTooLongToBeThrownOut) {
+    Builder builder;
+    for (const double y : {0.15, 2.55})
+        builder.add_piece(Box{{2, 0.3, 0.3}}, {{0, y, 0}, {}}, {.material = materials::brick, .fixed = true});
+    builder.add_piece(Box{{0.5, 2.1, 0.3}}, {{0, 1.35, 0}, {}}, {.material = materials::brick});
+    builder.auto_bond();
+    World world = make_world();
+    const BodyId pier = must(world.bodies(must(world.add(must(builder.build())))))[2];
+    must(world.explode({.position = {0, 1.35, 0.2}, .tnt = 5}));
+    EXPECT_FALSE(world.contains(pier));
+    run_for(world, 1);
+    EXPECT_FALSE(world.sphere_sweep({.from = {0, 1.5, 1}, .direction = {0, 0, -1}, .max_distance = 2}, 0.2));
 }
 
 TEST_P(Charges, ThatAreOnTheirWayAreSavedAndRewound) {

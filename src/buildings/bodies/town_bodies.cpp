@@ -182,8 +182,11 @@ struct TownBodies::Impl : TownState {
         if (damage.state == PartState::gone || !world.contains(shown.bodies[job.part])) return {};
         if (!job.blast && !shown.modeller->loses_cells(damage, shown.released, *shown.models[job.part])) return {};
 
-        auto model = std::make_shared<const PartModel>(shown.modeller->damaged(damage, shown.released));
-        const std::vector<Solids> chips = shown.modeller->chips(job.part, *shown.models[job.part], *model);
+        const Modeller& modeller = *shown.modeller;
+        auto model = std::make_shared<const PartModel>(
+            modeller.damaged(damage, shown.released, modeller.is_unglazed(shown.damage, job.part)));
+        std::vector<Solids> chips = modeller.chips(job.part, *shown.models[job.part], *model);
+        std::ranges::move(modeller.shards(job.part, *shown.models[job.part], *model), std::back_inserter(chips));
         SPALL_TRY(remove(world, shown.bodies[job.part]));
         SPALL_TRY(stand(world, shown, {job.lot, job.part}, std::move(model)));
         return scatter(world, job, chips, job.blast ? breach_share : edge_share);
@@ -266,8 +269,9 @@ struct TownBodies::Impl : TownState {
                 SPALL_TRY(add(world, shown.placed(modeller.body(part, modeller.rubble(part))), {lot, part}));
                 continue;
             }
-            if (damage.state != PartState::intact || modeller.loses_cells(damage, shown.released, *model)) {
-                model = std::make_shared<const PartModel>(modeller.damaged(damage, shown.released));
+            const bool unglazed = modeller.is_unglazed(shown.damage, part);
+            if (damage.state != PartState::intact || unglazed || modeller.loses_cells(damage, shown.released, *model)) {
+                model = std::make_shared<const PartModel>(modeller.damaged(damage, shown.released, unglazed));
             }
             SPALL_TRY(stand(world, shown, {lot, part}, std::move(model)));
         }
@@ -354,6 +358,12 @@ Status TownBodies::follow(const Town& town, const DamageEvent& event, std::span<
                     hit.state == PartState::gone && shown.damage.of(entry.part).state != PartState::gone;
                 if (!on_timeline) impl_->releases.emplace(event.tick, job);
             }
+        }
+        for (const PartWear& worn : site->damage.wear) {
+            if (!shown.bonded && site->damage.of(worn.part).state == PartState::intact &&
+                shown.modeller->is_unglazed(site->damage, worn.part) &&
+                !shown.modeller->is_unglazed(shown.damage, worn.part))
+                impl_->queue_remodel({change.lot, worn.part, blast});
         }
         shown.damage = site->damage;
         for (const Release& release : change.timeline) {

@@ -51,7 +51,7 @@ bool make_again(const Shown& shown, std::uint32_t part, std::shared_ptr<const Pa
         if (neighbour >= gone.size()) return false;
         gone[neighbour] = 1;
     }
-    model = std::make_shared<const PartModel>(shown.modeller->damaged(harm.damage, gone));
+    model = std::make_shared<const PartModel>(shown.modeller->damaged(harm.damage, gone, harm.unglazed));
     return !model->solids.empty();
 }
 

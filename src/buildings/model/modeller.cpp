@@ -1,6 +1,7 @@
 #include "buildings/model/modeller.h"
 
 #include "buildings/building_index.h"
+#include "buildings/damage/part_records.h"
 #include "core/algebra.h"
 #include "core/text.h"
 #include "core/try.h"
@@ -8,7 +9,7 @@
 namespace spall::buildings {
 namespace {
 
-constexpr double fine_cell_size = 0.36, widest_breach = 0.95, deepest_bite = 0.7;
+constexpr double fine_cell_size = 0.36, widest_breach = 0.95, deepest_bite = 0.7, shard_size = 0.55;
 
 enum Purpose : std::uint8_t { for_cells, for_losses, for_cracks, for_lumps, for_rubble };
 
@@ -151,9 +152,16 @@ std::vector<Crack> Modeller::cracks(const PartDamage& damage) const {
     return found;
 }
 
-PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8_t> gone) const {
+bool Modeller::is_unglazed(const BuildingDamage& damage, std::uint32_t part) const {
+    const std::int64_t wear = record_of(damage, part).wear;
+    return wear > 0 && std::ranges::any_of(intact(part)->solids, [&](const Solid& solid) {
+               return is_glass(solid) && wear >= building_.def().materials[solid.material].thresholds.cracked;
+           });
+}
+
+PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8_t> gone, bool unglazed) const {
     const Cells cells = fine_cells(damage.part);
-    PartModel model{.lost_cells = lost_cells(damage, cells, gone), .harm = Harm{damage}};
+    PartModel model{.lost_cells = lost_cells(damage, cells, gone), .harm = Harm{damage, {}, unglazed}};
     for (const auto& link : BuildingIndex::of(building_).graph.links(damage.part)) {
         if (gone[link.other]) model.harm->gone_neighbours.push_back(link.other);
     }
@@ -161,7 +169,7 @@ PartModel Modeller::damaged(const PartDamage& damage, std::span<const std::uint8
     const bool all_glass =
         std::ranges::all_of(whole, [&](const Solid& solid) { return solid.detail || is_glass(solid); });
     for (const Solid& solid : whole) {
-        if (damage.state != PartState::intact && is_glass(solid) && !all_glass) continue; // Windows go first.
+        if ((unglazed || damage.state != PartState::intact) && is_glass(solid) && !all_glass) continue;
         if (damage.state == PartState::breached && solid.detail) continue;
         keep_remains(solid, cells, model.lost_cells, model.solids);
     }
@@ -196,6 +204,12 @@ std::vector<Solids> Modeller::chips(std::uint32_t part, const PartModel& before,
         if (!largest.faces.empty()) found.push_back({std::move(largest)});
     }
     return found;
+}
+
+std::vector<Solids> Modeller::shards(std::uint32_t part, const PartModel& before, const PartModel& after) const {
+    const auto is_pane = [&](const Solid& solid) { return !solid.detail && is_glass(solid); };
+    if (std::ranges::any_of(after.solids, is_pane) || std::ranges::none_of(before.solids, is_pane)) return {};
+    return lumps(part, filtered(before.solids, is_pane), shard_size);
 }
 
 std::vector<Solids> Modeller::lumps(std::uint32_t part, const Solids& solids, double size) const {
@@ -242,9 +256,10 @@ BodyDef Modeller::body(std::uint32_t part, const Solids& solids, std::span<const
         if (solid.detail) continue;
         compound.parts.push_back({Hull{mapped(solid.corners(), [&](Vec3 corner) { return corner - origin; })}, {}});
     }
+    const bool all_glass = std::ranges::all_of(solids, [&](const Solid& solid) { return is_glass(solid); });
     return {.shape = std::move(compound),
             .position = origin,
-            .material = building_.def().materials[described.material].physical,
+            .material = building_.def().materials[all_glass ? solids[0].material : described.material].physical,
             .motion = Motion::fixed,
             .mesh = part_mesh(described, solids, cracks, origin, appearance_)};
 }

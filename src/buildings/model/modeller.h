@@ -19,8 +19,9 @@ struct Crack {
 struct Harm {
     PartDamage damage;
     std::vector<std::uint32_t> gone_neighbours;
+    bool unglazed = false; ///< Its wear has broken its windows, though not the part.
 
-    friend SPALL_FIELDS(Harm, damage, gone_neighbours);
+    friend SPALL_FIELDS(Harm, damage, gone_neighbours, unglazed);
 };
 
 /// Solids, and how to turn them into a body. Its position is in the building's frame.
@@ -40,11 +41,15 @@ public:
     const std::shared_ptr<const PartModel>& intact(std::uint32_t part) const { return parts_[part].intact; }
 
     /// With cracks, a breach, and ragged edges beside the parts that `gone` marks. It has no solids if none is left.
-    PartModel damaged(const PartDamage& damage, std::span<const std::uint8_t> gone) const;
+    PartModel damaged(const PartDamage& damage, std::span<const std::uint8_t> gone, bool unglazed) const;
+    /// Whether the part has windows, and has taken what cracks their glass.
+    bool is_unglazed(const BuildingDamage& damage, std::uint32_t part) const;
     /// Whether `damaged` would take away anything that `model` still has.
     bool loses_cells(const PartDamage& damage, std::span<const std::uint8_t> gone, const PartModel& model) const;
     /// What `before` has and `after` has lost.
     std::vector<Solids> chips(std::uint32_t part, const PartModel& before, const PartModel& after) const;
+    /// Of the panes that `before` has and `after` has lost.
+    std::vector<Solids> shards(std::uint32_t part, const PartModel& before, const PartModel& after) const;
     /// Lumps about `size` metres across, without glass or details.
     std::vector<Solids> lumps(std::uint32_t part, const Solids& solids, double size) const;
     /// The same for a whole part, but along its courses if it is upright masonry.

@@ -188,7 +188,7 @@ private:
             const bool projects = can_project && (given == nullptr || (!is_fresh && is_bare(*given)));
             const auto [entry, added] =
                 styles_.try_emplace({given, palette_number(material), is_fresh, projects, source.uvs.empty()});
-            if (added && projects) {
+            if (added && (projects || (given == nullptr && is_clear(material.kind)))) {
                 entry->second = generated(material, {}, material.kind != MaterialKind::wood, 1);
             } else if (added) {
                 entry->second = given != nullptr ? restyled(*given, source, material, is_fresh)
