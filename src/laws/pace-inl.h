@@ -178,9 +178,10 @@ SPALL_LAW Real knock_end(Real speed, Real time, Real reach, Real horizon) {
     return select(far_limit, time + reach / speed, speed * horizon > reach);
 }
 
-/// A heavy ball goes on through light pieces, which slide round its side. Their contacts are planes for the length of a
-/// slice, and would shovel them ahead of it, so a slice ends once they have turned by `allowed_ploughing`. The speed
-/// that counts is what it would keep after an elastic hit.
+/// A heavy ball goes on through pieces that are smaller than it, which slide round its side. Their contacts are planes
+/// for the length of a slice, and would shovel them ahead of it, so a slice ends once they have turned by
+/// `allowed_ploughing`. The speed that counts is what it would keep after an elastic hit. A larger piece meets it with
+/// a face, which is a plane indeed.
 SPALL_LAW Real ploughing_end(const Real3& velocity, const Real3& struck_velocity, Real mass, Real struck_mass,
                              Real radius, Real time, Real horizon) {
     const Real3 passing = velocity - struck_velocity;

@@ -8,7 +8,7 @@ namespace {
 float ploughing_end(const Body& a, const Body& b, float time, float horizon) {
     const bool first = !a.dynamic() || a.mass > b.mass;
     const Body &ball = first ? a : b, &struck = first ? b : a;
-    if (ball.roundness() == 0) return law::far_limit;
+    if (ball.roundness() <= struck.shape->reach) return law::far_limit;
     return law::ploughing_end(ball.motion.velocity.as<float>(), struck.motion.velocity.as<float>(),
                               ball.dynamic() ? static_cast<float>(ball.mass) : law::far_limit,
                               static_cast<float>(struck.mass), ball.roundness(), time, horizon);

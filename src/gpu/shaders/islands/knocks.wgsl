@@ -75,8 +75,8 @@ fn time_knock(index: u32) {
     }
     var end = knock_end(m.speed, m.time, reach, horizon());
     let ball = select(m.b, m.a, !is_dynamic(m.a) || bodies[m.a].mass > bodies[m.b].mass);
-    if bodies[ball].roundness > 0.0 {
-        let struck = m.a + m.b - ball;
+    let struck = m.a + m.b - ball;
+    if bodies[ball].roundness > bodies[struck].reach {
         end = min(end, ploughing_end(velocities[ball].linear, velocities[struck].linear,
                                      select(far_limit, bodies[ball].mass, is_dynamic(ball)), bodies[struck].mass,
                                      bodies[ball].roundness, m.time, horizon()));
