@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "damage/collision_blows.h"
 #include "damage/collision_response.h"
+#include "damage/rewind.h"
 #include "damage/timber.h"
 
 namespace spall::damage {
@@ -62,7 +63,7 @@ std::optional<CutOrder> order_cut(Target& target, BodyId body, Blow& blow) {
     Specimen specimen = record->specimen;
     specimen.material.fracture_energy = cracking_energy(parent);
     const auto timber = Timber::of(specimen, parent.grain, parent.collision().bounds);
-    const double count = std::clamp(timber ? timber->piece_count(blow.energy, def.smallest_piece)
+    const double count = std::clamp(timber ? timber->piece_count(blow, def.smallest_piece)
                                            : specimen.piece_count(blow.energy, def.smallest_piece),
                                     2.0, 1.0 * def.max_pieces);
     if (blow.cells == 0) blow.cells = static_cast<int>(std::min(count, double(target.room_for_pieces(body.index))));
@@ -105,12 +106,45 @@ Result<BodyCut> strike(Target& target, BodyId body, Blow blow, const HitEvent* h
     return BodyCut{};
 }
 
-Status judge_collision(Target& target, std::span<const HitEvent> hits) {
-    const HitEvent hit = whole_collision(hits);
+/// Lets what is `left` of a collision go on, now that the sides which `broke` are in pieces.
+void carry_on(Target& target, const Collision& collision, const std::optional<Touch>& touch, std::array<bool, 2> broke,
+              Touches::Remainder left) {
+    HitEvent hit = whole_collision(collision.hits);
     const std::array bodies{hit.a, hit.b};
-    const Approach approach(target, hit);
+    // What is tied to other things has moved on with them.
+    const auto can_go_back = [&](std::size_t side) {
+        const Slot other = bodies[1 - side].index;
+        return is_loose(target, bodies[side].index) &&
+               (is_loose(target, other) || target.type(other).motion == Motion::fixed || broke[1 - side]);
+    };
+    if (touch && (can_go_back(0) || can_go_back(1))) {
+        collision.touches->rewind(target, *touch, left);
+        return;
+    }
+    const Vec3 resultant = sum_of(collision.hits, [](const HitEvent& part) { return part.normal * part.impulse; });
+    for (std::size_t side = 0; side < 2; ++side) {
+        const Slot body = bodies[side].index;
+        // What a free backing has taken stays with it. Rubble's hits are too many to look into.
+        if (broke[side] &&
+            (!is_loose(target, body) || target.may_turn_to_dust(body) || collision.touches->is_backed(target, body)))
+            hit = without_backing(target, hit, resultant, bodies[side], left.kept);
+    }
+    give_back(target, hit, hit.speed * left.kept);
+}
+
+Status judge_collision(Target& target, const Collision& collision) {
+    const HitEvent hit = whole_collision(collision.hits);
+    const std::array bodies{hit.a, hit.b};
+    const std::optional<Touch> touch = collision.touches->first(target, hit.a.index, {&hit.b.index, 1});
+    Approach approach(target, hit);
+    HitEvent first = hit;
+    for (std::size_t side = 0; touch && side < 2; ++side) {
+        first.point = touch->point;
+        first.normal = touch->normal;
+        approach.sides[side] = collider_of(target.type(bodies[side].index), touch->motions[side].pose, first);
+    }
     if (approach.inverse_mass() == 0) return {};
-    const auto [energy, dealt] = blows_of(hit, approach.sides);
+    const auto [energy, dealt] = blows_of(first, approach.sides);
 
     std::array<Blow, 2> blows;
     std::array<BodyCut, 2> cuts;
@@ -125,20 +159,17 @@ Status judge_collision(Target& target, std::span<const HitEvent> hits) {
         spare = std::max(0.0, spare - cuts[side].crack_area * cracking_energy(target.type(bodies[side].index)));
         if (!cuts[side].pieces.empty()) stopped_share += approach.sides[side].inverse_mass / approach.inverse_mass();
     }
-    if (cuts[0].pieces.empty() && cuts[1].pieces.empty()) return {};
+    const std::array broke{!cuts[0].pieces.empty(), !cuts[1].pieces.empty()};
+    if (!broke[0] && !broke[1]) return {};
 
-    const double scatter = scatter_share(stopped_share);
-    const double kept = std::sqrt((1 - scatter) * spare / energy);
-    const Vec3 resultant = sum_of(hits, [](const HitEvent& part) { return part.normal * part.impulse; });
-    HitEvent own = hit;
-    for (std::size_t side = 0; side < 2; ++side) {
-        if (!cuts[side].pieces.empty()) own = without_backing(target, own, resultant, bodies[side], kept);
-    }
-    give_back(target, own, hit.speed * kept);
-    const double flung = scatter * spare / (cuts[0].pieces.empty() || cuts[1].pieces.empty() ? 1 : 2);
+    // If it broke a solid too, that has shared out the energy already.
+    const bool is_shared = collision.touches->is_rewound(hit.a.index) && collision.touches->is_rewound(hit.b.index);
+    const double scatter = is_shared ? 0 : scatter_share(stopped_share);
+    if (!is_shared) carry_on(target, collision, touch, broke, {energy, std::sqrt((1 - scatter) * spare / energy)});
+    const double flung = scatter * spare / (broke[0] && broke[1] ? 2 : 1);
     Status outcome;
     for (std::size_t side = 0; side < 2; ++side) {
-        if (cuts[side].pieces.empty()) continue;
+        if (!broke[side]) continue;
         outcome = first_failure({outcome, target.emit(launched(target, bodies[side], std::move(cuts[side]), blows[side],
                                                                flung, hit.speed))});
     }
@@ -228,7 +259,7 @@ Status blow_rule(Target& target, const Cause& cause) {
     } else if (const auto* collision = std::get_if<Collision>(&cause)) {
         const HitEvent& hit = collision->hits.front();
         if (target.destructible(hit.a.index) || target.destructible(hit.b.index))
-            return judge_collision(target, collision->hits);
+            return judge_collision(target, *collision);
     }
     return {};
 }

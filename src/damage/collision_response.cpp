@@ -15,9 +15,7 @@ double inverse_effective_mass(const MassProperties& mass, const Pose& pose, Vec3
     return 1 / mass.mass + dot(lever, inverse(mass.inertia) * lever);
 }
 
-Collider collider_of(const Target& target, Slot body, const HitEvent& hit) {
-    const BodyType& type = target.type(body);
-    const Pose pose = target.motion(body).pose;
+Collider collider_of(const BodyType& type, const Pose& pose, const HitEvent& hit) {
     const Vec3 point = pose * on_body(inverse(pose) * hit.point, type.collision().bounds);
     return {&type.material,
             pose,
@@ -31,7 +29,7 @@ Approach::Approach(const Target& target, const HitEvent& hit) {
     for (std::size_t side = 0; side < 2; ++side) {
         const Slot body = (side == 0 ? hit.a : hit.b).index;
         const BodyMotion motion = target.motion(body);
-        sides[side] = collider_of(target, body, hit);
+        sides[side] = collider_of(target.type(body), motion.pose, hit);
         const Vec3 velocity =
             motion.velocity + cross(motion.angular_velocity, sides[side].point - motion.pose.position);
         closing_speed += dot(velocity, side == 0 ? hit.normal : -hit.normal);

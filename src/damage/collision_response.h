@@ -10,7 +10,7 @@ namespace spall::damage {
 /// 1 / m + (r × n)ᵀ I⁻¹ (r × n): the speed that a unit impulse along `direction` gives to `point`.
 double inverse_effective_mass(const MassProperties& mass, const Pose& pose, Vec3 point, Vec3 direction);
 
-Collider collider_of(const Target& target, Slot body, const HitEvent& hit);
+Collider collider_of(const BodyType& type, const Pose& pose, const HitEvent& hit);
 
 /// Two bodies that have collided, along the contact's normal, as the step left them.
 struct Approach {

@@ -68,9 +68,16 @@ protected:
     ~Target() = default;
 };
 
+inline bool is_loose(const Target& target, Slot body) {
+    return target.type(body).dynamic() && !target.bond_graph().holds(body) && !target.is_jointed(body);
+}
+
+class Touches;
+
 /// Two bodies met in the last step. There is a hit for each pair of their parts that touched.
 struct Collision {
     std::span<const HitEvent> hits;
+    Touches* touches = nullptr;
 };
 
 /// Something met an object that was cut from one solid in the last step, or else it is about to be pushed.
@@ -79,6 +86,7 @@ struct StruckSolid {
     std::span<const Pose> poses;         ///< Of the pieces, in any one frame, before anything broke.
     std::span<const HitEvent> hits;      ///< Each has a piece as its second body.
     std::span<const Pulse> pulses;       ///< The rule delivers those on the pieces that it makes destructible.
+    Touches* touches = nullptr;          ///< With hits.
 
     std::size_t index_of(Slot piece) const {
         return std::size_t(std::ranges::lower_bound(pieces, piece) - pieces.begin());

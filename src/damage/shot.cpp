@@ -34,10 +34,6 @@ struct Bore {
     }
 };
 
-bool is_loose(const Target& target, Slot body) {
-    return target.type(body).dynamic() && !target.bond_graph().holds(body) && !target.is_jointed(body);
-}
-
 /// Its floor is `depth` along the path from `mouth`, and it opens towards the face, however the round came in.
 void add_crater(Bore& bore, const Round& round, const Material& material, Vec3 mouth, Vec3 inwards, Vec3 normal,
                 double depth) {

@@ -6,6 +6,7 @@
 #include "damage/collision_blows.h"
 #include "damage/collision_response.h"
 #include "damage/crack_layout.h"
+#include "damage/rewind.h"
 #include "damage/timber.h"
 #include "geometry/mass_properties.h"
 #include "geometry/shape_checks.h"
@@ -13,27 +14,9 @@
 namespace spall::damage {
 namespace {
 
-/// Pieces, as one rigid body with their momentum. It has the world's axes.
-struct Clump {
-    Clump(const Target& target, std::span<const Slot> pieces) {
-        const auto masses = mapped(pieces, [&](Slot piece) {
-            const BodyType& type = target.type(piece);
-            return transformed(type.mass, type.frame_pose(target.motion(piece).pose));
-        });
-        mass = combined(masses);
-        Vec3 angular_momentum;
-        for (std::size_t i = 0; i < pieces.size(); ++i) {
-            const BodyMotion own = target.motion(pieces[i]);
-            velocity += own.velocity * (masses[i].mass / mass.mass);
-            angular_momentum += masses[i].inertia * own.angular_velocity +
-                                cross(masses[i].centre - mass.centre, own.velocity * masses[i].mass);
-        }
-        spin = inverse(mass.inertia) * angular_momentum;
-    }
-
-    MassProperties mass;
-    Vec3 velocity, spin;
-};
+bool has_joints(const Target& target, std::span<const Slot> pieces) {
+    return std::ranges::any_of(pieces, [&](Slot piece) { return target.is_jointed(piece); });
+}
 
 /// In the axes of its first piece, which the others were cut in too.
 Bounds bounds_of(const Target& target, const StruckSolid& solid) {
@@ -82,12 +65,32 @@ struct Strike {
     double dissipated = 0, flung_share = 0, speed = 0;
 };
 
-std::optional<Strike> strike_of_hits(const Target& target, const StruckSolid& solid, const Whole& whole) {
-    HitEvent hit = hit_on(target, solid, whole.to_world.rotation);
+/// Whether the solid is no longer in one part.
+bool has_parted(Target& target, const StruckSolid& solid, bool is_fixed) {
+    return target.free_islands(solid.pieces).size() > (is_fixed ? 0U : 1U);
+}
+
+/// If the solid and its striker can be taken back to where they met. A ductile one that the step has torn apart is
+/// not: its clumps can still be torn, so the one blow would do that twice.
+std::optional<Touch> touch_of(Target& target, const StruckSolid& solid, bool is_fixed) {
+    if (solid.hits.empty() || !is_loose(target, solid.hits.front().a.index) || has_joints(target, solid.pieces) ||
+        (target.type(solid.pieces.front()).material.yield_strength < unlimited && has_parted(target, solid, is_fixed)))
+        return std::nullopt;
+    return solid.touches->first(target, solid.hits.front().a.index, solid.pieces);
+}
+
+std::optional<Strike> strike_of_hits(const Target& target, const StruckSolid& solid, const Whole& whole,
+                                     const std::optional<Touch>& touch) {
+    HitEvent hit = hit_on(target, solid, whole.to_world.rotation), in_world = whole_collision(solid.hits);
+    if (touch) {
+        hit.point = inverse(whole.to_world) * (in_world.point = touch->point);
+        hit.normal = inverse(whole.to_world.rotation) * (in_world.normal = touch->normal);
+    }
     const Pose pose{whole.mass.centre, {}};
     const double inverse_mass = whole.is_fixed ? 0 : inverse_effective_mass(whole.mass, pose, hit.point, hit.normal);
     const Collider own{&whole.specimen.material, pose, whole.specimen.size, whole.mass.mass, inverse_mass, hit.point};
-    const Collider other = collider_of(target, hit.a.index, whole_collision(solid.hits));
+    const Collider other = collider_of(target.type(hit.a.index),
+                                       touch ? touch->motions[0].pose : target.motion(hit.a.index).pose, in_world);
     if (own.inverse_mass + other.inverse_mass == 0) return std::nullopt;
     // Each piece's hit counts what the striker has yet to deliver, so their sum may be more than it had.
     if (other.inverse_mass > 0 && !target.bond_graph().holds(hit.a.index))
@@ -95,7 +98,7 @@ std::optional<Strike> strike_of_hits(const Target& target, const StruckSolid& so
     const auto [energy, blows] = blows_of(hit, {other, own});
     if (!blows[1]) return std::nullopt;
     // Where the step has let the striker through, less was dissipated than would have stopped it.
-    return Strike{*blows[1], hit.point, std::min(energy, hit.impulse * hit.speed / 2),
+    return Strike{*blows[1], hit.point, touch ? energy : std::min(energy, hit.impulse * hit.speed / 2),
                   scatter_share(own.inverse_mass / (own.inverse_mass + other.inverse_mass)), hit.speed};
 }
 
@@ -145,7 +148,7 @@ CrackLayout cracks_for(const Target& target, const StruckSolid& solid, const Who
     Specimen specimen = whole.specimen;
     specimen.material.fracture_energy = cracking_energy(target.type(solid.pieces.front()));
     const auto timber = Timber::of(specimen, whole.grain, whole.bounds);
-    int count = int(std::clamp(timber ? timber->piece_count(energy, usual.smallest_piece)
+    int count = int(std::clamp(timber ? timber->piece_count(strike.blow, usual.smallest_piece)
                                       : specimen.piece_count(energy, usual.smallest_piece),
                                2.0, 1.0 * usual.max_pieces));
     for (;;) {
@@ -159,7 +162,7 @@ CrackLayout cracks_for(const Target& target, const StruckSolid& solid, const Who
 
 /// Adds to the motion of each clump, as `launch` does for the pieces of a cut.
 void scatter_clumps(Target& target, std::span<const Slot> pieces, const Scatter& scatter) {
-    if (std::ranges::any_of(pieces, [&](Slot piece) { return target.is_jointed(piece); })) return;
+    if (has_joints(target, pieces)) return;
     const std::vector<PartSearch::Part> parts = target.free_islands(pieces);
     if (parts.empty()) return;
     const auto clumps = mapped(parts, [&](const PartSearch::Part& part) { return Clump(target, part); });
@@ -188,27 +191,32 @@ Status solid_rule(Target& target, const Cause& cause) {
         return !mesh.triangles.empty() && check_vertices(mesh);
     };
     if (!std::ranges::all_of(pieces, is_sound)) return {};
-    const auto masses = tabulated(pieces.size(), [&](std::size_t i) {
-        const BodyType& type = target.type(pieces[i]);
-        return transformed(type.mass, type.frame_pose(solid->poses[i]));
-    });
-    const MassProperties mass = combined(masses);
+    const MassProperties mass = mass_of(target, *solid);
+    const bool is_fixed = std::ranges::any_of(pieces, [&](Slot piece) { return !target.type(piece).dynamic(); });
+    const std::optional<Touch> touch = touch_of(target, *solid, is_fixed);
     // The heaviest piece has been turned least by the hit.
-    const auto heaviest = std::size_t(std::ranges::max_element(masses, {}, &MassProperties::mass) - masses.begin());
+    const Slot known = touch ? touch->bodies[1]
+                             : std::ranges::max(pieces, {}, [&](Slot piece) { return target.type(piece).mass.mass; });
     const Bounds bounds = bounds_of(target, *solid);
     const Whole whole{mass,
                       bounds,
                       specimen_of(target, *solid, mass.mass, bounds),
-                      target.motion(pieces[heaviest]).pose * inverse(solid->poses[heaviest]),
-                      std::ranges::any_of(pieces, [&](Slot piece) { return !target.type(piece).dynamic(); }),
+                      (touch ? touch->motions[1] : target.motion(known)).pose *
+                          inverse(solid->poses[solid->index_of(known)]),
+                      is_fixed,
                       target.type(pieces.front()).grain};
-    const auto strike = (solid->hits.empty() ? strike_of_pulses : strike_of_hits)(target, *solid, whole);
+    const auto strike =
+        solid->hits.empty() ? strike_of_pulses(target, *solid, whole) : strike_of_hits(target, *solid, whole, touch);
     if (!strike || holds(whole, strike->blow)) return {};
     const Blow& blow = strike->blow;
 
     const auto [cracks, coarse_pieces] = cracks_for(target, *solid, whole, *strike);
     const double spare = strike->dissipated - area_of(target, cracks) * cracking_energy(target.type(pieces.front()));
     SPALL_TRY(target.emit(BreakBonds{cracks}));
+    if (touch && (has_parted(target, *solid, is_fixed) || !coarse_pieces.empty())) {
+        const double kept = std::sqrt((1 - strike->flung_share) * std::max(0.0, spare) / strike->dissipated);
+        solid->touches->rewind(target, *touch, {strike->dissipated, kept}, *solid, is_fixed);
+    }
     if (spare > 0)
         scatter_clumps(target, pieces,
                        {whole.to_world * strike->point, whole.to_world.rotation * blow.impulse,

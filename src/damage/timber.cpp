@@ -24,16 +24,20 @@ Timber::Timber(const Specimen& specimen, Vec3 grain, Vec3 across, double width)
     across_.size = width;
 }
 
-bool Timber::splits(const Blow& blow) const {
-    // Only a striker on one spot bends it. The stouter it is across, the more of the blow just dents that spot.
-    return blow.force > 0 && blow.energy > across_.energy_at(across_.material.yield_strength) +
-                                               across_.tearing_work() / across_.bending_share();
+double Timber::splitting_work() const {
+    // The stouter it is across, the more of the blow just dents the spot that is struck.
+    return across_.energy_at(across_.material.yield_strength) + across_.tearing_work() / across_.bending_share();
 }
 
-double Timber::piece_count(double energy, double smallest) const {
-    // It snaps at each hinge, and their number grows as the speed of the blow (Mott).
-    return std::max(along_.piece_count(energy, smallest),
-                    std::min(1 + std::sqrt(energy / along_.tearing_work()), along_.size / smallest));
+// Only a striker on one spot bends it across.
+bool Timber::splits(const Blow& blow) const { return blow.force > 0 && blow.energy > splitting_work(); }
+
+double Timber::piece_count(const Blow& blow, double smallest) const {
+    // Its hinges and its splits grow in number as the speed of the blow (Mott). Splinters fall at random, and some lie
+    // side by side, so each hinge after the first takes three to leave lengths like those of a beam of live bonds.
+    const double hinges = std::min(std::sqrt(blow.energy / along_.tearing_work()), along_.size / smallest);
+    const double strips = std::min(std::sqrt(blow.energy / splitting_work()), across_.size / smallest);
+    return std::max({along_.piece_count(blow.energy, smallest), 3 * hinges - 1, splits(blow) ? strips : 0});
 }
 
 SlicePlane Timber::only_crack(const Blow& blow) const {

@@ -13,12 +13,13 @@ public:
     /// Whether a blow that its fibres would bear bends it across them too far.
     bool splits(const Blow& blow) const;
     /// As `Specimen::piece_count`.
-    double piece_count(double energy, double smallest) const;
+    double piece_count(const Blow& blow, double smallest) const;
     /// The crack that parts it in two, from its centre of mass.
     SlicePlane only_crack(const Blow& blow) const;
 
 private:
     Timber(const Specimen& specimen, Vec3 grain, Vec3 across, double width);
+    double splitting_work() const;
 
     Specimen along_, across_;
     Vec3 grain_, sideways_;

@@ -37,7 +37,8 @@ struct BodySetup {
     double youngs_modulus = 0;
     Crushability crushing;
     CollisionFilter filter;
-    RotationLocks locks; ///< Never on a bonded body.
+    RotationLocks locks;      ///< Never on a bonded body.
+    bool added_whole = false; ///< Or else it is a piece or a shard, whose touches are not reported.
 };
 
 /// A hull may stand for something round, but a box only tips, and loses nothing until it lands.
@@ -123,6 +124,7 @@ struct StepRecords {
     std::vector<BreakRecord> broken_bonds;
     std::vector<Slot> broken_joints;
     std::vector<HitRecord> hits;
+    std::vector<Touch> touches;      ///< Of the hits that `law::is_swift_hit` picks, in the order of time.
     std::vector<Slot> failed_bodies; ///< Their motion stopped being finite, or ran away; they are put back, at rest.
     std::vector<Slot> crushed_bodies;
     StepReport report;

@@ -146,6 +146,7 @@ struct Contact {
     Vec3f friction_torque;    ///< Against twisting and rolling, about the centre of pressure.
     float dent = 0;           ///< The overlap that crushing has made, which is not pushed out.
     float sleeping_force = 0; ///< What it carried as one of its bodies fell asleep.
+    float rate = 0;           ///< One over the substep in which its forces were found.
     std::array<ContactPoint, 4> points;
 
     std::span<ContactPoint> used() { return {points.data(), count}; }
@@ -154,7 +155,7 @@ struct Contact {
     float crept() const { return points[0].crept + points[1].crept + points[2].crept + points[3].crept; }
 
     friend SPALL_FIELDS(Contact, a, b, next, key, count, local_normal, normal, lead, friction_force, friction_torque,
-                        dent, sleeping_force, points);
+                        dent, sleeping_force, rate, points);
 };
 
 /// A contact and its two ends: bodies, or the solver bodies that they belong to.

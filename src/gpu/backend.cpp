@@ -149,6 +149,9 @@ void GpuBackend::fill_records(StepRecords& records) {
     std::vector<Hit> hits;
     for (TickReport& report : reports_) {
         take_notes(report, records);
+        const std::vector<Touch> touches = take_touches(report.hits);
+        // What is some steps old cannot be taken back.
+        if (is_prompt()) records.touches.insert(records.touches.end(), touches.begin(), touches.end());
         std::erase_if(report.hits, [&](const Hit& hit) {
             return was_renewed(body_renewals_, hit.a, report) || was_renewed(body_renewals_, hit.b, report);
         });

@@ -16,11 +16,6 @@ constexpr Word most_gathers = 12;
 /// Each is a workgroup.
 constexpr std::size_t most_probes = 16384;
 
-Pose pose_of(const GpuPose& pose) {
-    return {{pose.position[0], pose.position[1], pose.position[2]},
-            {pose.rotation[0], pose.rotation[1], pose.rotation[2], pose.rotation[3]}};
-}
-
 /// Far beyond the world, and small enough to square.
 float to_length(double value) { return static_cast<float>(std::clamp(value, -1e12, 1e12)); }
 

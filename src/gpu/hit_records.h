@@ -6,6 +6,9 @@
 
 namespace spall::gpu {
 
+/// Takes the touches out of a tick's `hits`, in the order of time.
+std::vector<Touch> take_touches(std::vector<Hit>& hits);
+
 /// It keeps its memory from step to step, since a collapse has tens of thousands of hits in each.
 class HitSorter {
 public:

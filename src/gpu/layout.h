@@ -87,7 +87,7 @@ enum class Over : std::uint8_t {
 };
 
 enum : Word { dynamic_kind = 1, fixed_kind = 2, kinematic_kind = 3, displaced_flag = 4, one_part_flag = 8 };
-enum : Word { may_roll_flag = 8192, may_flatten_flag = 16384, first_lock_flag = 65536 };
+enum : Word { may_roll_flag = 8192, may_flatten_flag = 16384, first_lock_flag = 65536, whole_flag = 524288 };
 enum : Word { wake_it = 1, wake_around = 2 };
 enum : Word { plane_part, hull_part, box_part, capsule_part, sphere_part };
 enum : Word { intact_state = 1, joint_state = 3 };
@@ -158,7 +158,7 @@ struct Body {
     Word woken;
     std::array<Word, 20> found_in_step;
     alignas(16) float press_speed;
-    float idle_time, free_mass;
+    float idle_time, free_mass, last_rate;
 };
 
 struct ManifoldRecord {
@@ -237,6 +237,15 @@ struct alignas(16) Hit {
     Vec3f normal;
     float impulse;
     Word a, b;
+    float time_left; ///< Of the tick, as its slice began. Negative if a `TouchRecord` does not follow.
+};
+
+/// It takes the room of three hits. All is as the slice began.
+struct TouchRecord {
+    std::array<GpuPose, 2> poses;
+    std::array<Velocity, 2> velocities;
+    Vec3f point;
+    float delay;
 };
 
 struct Reading {
@@ -284,7 +293,7 @@ inline constexpr Word schedule_classes = 300, team_work = 256;
 
 static_assert(sizeof(Params) == 192 && sizeof(GpuPose) == 32 && sizeof(Velocity) == 32 && sizeof(Body) == 240);
 static_assert(sizeof(Part) == 160 && sizeof(Tie) == 448 && sizeof(Group) == 192 && sizeof(Hit) == 48);
-static_assert(sizeof(ManifoldRecord) == 192);
+static_assert(sizeof(ManifoldRecord) == 192 && sizeof(TouchRecord) == 3 * sizeof(Hit));
 static_assert(sizeof(Reading) == 48 && sizeof(Edit) == 64 && sizeof(ProbeRecord) == 48 && sizeof(Find) == 48);
 
 } // namespace spall::gpu

@@ -113,7 +113,8 @@ Word flags_of(const BodySetup& setup) {
     const std::vector<Convex>& parts = setup.shape->parts;
     const Word flags = displaced_flag | (parts.size() > 1 ? 0U : one_part_flag);
     if (setup.kind != Motion::dynamic) return flags | (setup.kind == Motion::fixed ? fixed_kind : kinematic_kind);
-    return flags | dynamic_kind | (may_roll(setup) ? may_roll_flag : 0U) | (may_flatten(setup) ? may_flatten_flag : 0U);
+    return flags | dynamic_kind | (may_roll(setup) ? may_roll_flag : 0U) |
+           (may_flatten(setup) ? may_flatten_flag : 0U) | (setup.added_whole ? whole_flag : 0U);
 }
 
 Tie tie_record(Slot a, Slot b, const Pose& frame_a, const Pose& frame_b) {
@@ -147,6 +148,11 @@ GpuPose pose_record(const Pose& pose) {
     const Vec3f position = pose.position.as<float>();
     const Quatf rotation = pose.rotation.as<float>();
     return {{position.x, position.y, position.z}, 1, {rotation.x, rotation.y, rotation.z, rotation.w}};
+}
+
+Pose pose_of(const GpuPose& pose) {
+    return {{pose.position[0], pose.position[1], pose.position[2]},
+            {pose.rotation[0], pose.rotation[1], pose.rotation[2], pose.rotation[3]}};
 }
 
 Body body_record(const BodySetup& setup) {

@@ -19,6 +19,7 @@ PackedShape pack_shape(const CollisionShape& shape);
 
 Velocity velocity_record(const BodyMotion& motion);
 GpuPose pose_record(const Pose& pose);
+Pose pose_of(const GpuPose& pose);
 Body body_record(const BodySetup& setup);
 Spatial spatial_record(const BondVector& vector);
 BondVector bond_vector(const Spatial& record);

@@ -73,6 +73,15 @@ SPALL_LAW Real bond_utilisation(const BondStrength& strength, const Spatial& loa
     return used;
 }
 
+/// What a load is taken to have gained in the substep before a slice, for its viscosity: that of the elastic `strain`,
+/// unless the bond is giving way. Without it, slices of two substeps would drive the shortest waves at resonance.
+SPALL_LAW Spatial first_gain(const BondStrength& strength, const Spatial& stiffness, const Spatial& load,
+                             const Spatial& strain, Real work) {
+    const Spatial gain = spatial_product(stiffness, strain);
+    return spatial_select(gain, spatial_scaled(gain, real(0.0F)),
+                          bond_utilisation(strength, spatial_sum(load, gain), work) > 1.0F);
+}
+
 SPALL_LAW Flag is_torn(const BondStrength& strength, const Spatial& plastic) {
     const Real3 slip = plastic.linear * strength.inverse_break_slip;
     const Real3 bend = plastic.angular * strength.inverse_break_bend;

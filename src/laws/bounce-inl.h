@@ -37,6 +37,14 @@ SPALL_LAW Real wedged_dent(Real dent, Real push, Real opened, Real time) {
     return select(dent, max(dent, min(dent + push * time, deepest_dent)), opened < 0.25F * push * time);
 }
 
+/// The share of a contact's last `force`, found at `last_rate`, that starts a slice. A substep h makes it a spring of
+/// m / h², so the same force in a longer one would hold more energy, and throw its bodies. What had not yet `crept`
+/// therefore keeps only its impulse.
+SPALL_LAW Real warm_share(Real force, Real crept, Real last_rate, Real substep) {
+    const Real kept = 1.0F / max(0.999F * last_rate * substep, 1.0F);
+    return 1.0F - max(force - crept, 0.0F) * reciprocal(force) * (1.0F - kept);
+}
+
 /// Of the impulse at which pushing out stops. What it squeezes into a contact is stored there, and would throw a light
 /// body out from between heavy ones.
 SPALL_LAW Real inverse_push_limit_of(Real heavier_mass, Real inverse_mass, Real substep) {

@@ -124,7 +124,10 @@ SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real t
     const Real common_spare = select(shared_spare_work, shared_linkage_work, demand.heaviest > 0.0F) /
                               (max(modest_work, least_work) * longest_tick);
     const Real spare = min(spare_work / (max(work, least_work) * longest_tick), common_spare);
-    const Real granted = max(min(wanted, spare), min(for_linkage, select(spare, common_spare, work < linkage_work)));
+    // Searching for the contacts of a very short slice has cost far more than a few substeps do.
+    const Real for_short = select(0.0F, short_slice_substeps / time, time * most_slices < 0.99F * longest_tick);
+    const Real granted =
+        max(min(wanted, max(spare, for_short)), min(for_linkage, select(spare, common_spare, work < linkage_work)));
     // Bonds that are much softer than this crack all over, so only the user's budget cuts it. What needs more than
     // `live_substeps` in a tick is live only for slices that short.
     const Real for_breaking =
@@ -138,9 +141,11 @@ SPALL_LAW Substeps substeps_given(const Demand& demand, Real modest_work, Real t
 }
 
 /// A slice ends when the first knock has outrun its contacts, but leaves time for the slices after it, and no later
-/// than the `latest` that a briefly live island allows. A sliver of time is not worth a search for contacts.
-SPALL_LAW Real slice_time(Real remaining, Real slices_left, Real knock_end, Real latest) {
-    const Real time = min(max(knock_end, remaining / slices_left), latest);
+/// than the `latest` that a briefly live island allows. A sliver of time is not worth a search for contacts. A
+/// striker that bores into pieces soon slows or is through, so its slices may start shorter, and grow.
+SPALL_LAW Real slice_time(Real remaining, Real slices_left, Real knock_end, Real boring_end, Real latest) {
+    const Real even = remaining / slices_left;
+    const Real time = min(min(max(knock_end, even), max(boring_end, even / slices_left)), latest);
     return select(time, remaining, slices_left <= 1.0F || time > 0.99F * remaining);
 }
 

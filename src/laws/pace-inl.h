@@ -45,8 +45,12 @@ constexpr int small_island = 256;
 constexpr float slice_work = 12000.0F;
 constexpr float fewest_slices = 3.0F;
 constexpr float most_slices = 12.0F;
+/// What a slice may have that is shorter than an even share of those.
+constexpr float short_slice_substeps = 4.0F;
 /// In radians. Twice this gives a wall 4% too much of a ball's momentum, and four times this 8%.
 constexpr float allowed_ploughing = 0.06F;
+/// As a share of the striker's reach. Halving it changes a ball's speed behind a shattered block by under a tenth.
+constexpr float allowed_boring = 0.25F;
 
 /// An impulse says nothing of how long it takes; this is about a blast's or a hammer's time.
 constexpr float impulse_time = 0.002F;
@@ -187,6 +191,14 @@ SPALL_LAW Real ploughing_end(const Real3& velocity, const Real3& struck_velocity
     const Real3 passing = velocity - struck_velocity;
     const Real speed = sqrt(min(dot(velocity, velocity), dot(passing, passing)));
     return knock_end(speed * (mass - struck_mass) / (mass + struck_mass), time, radius * allowed_ploughing, horizon);
+}
+
+/// Whether a loose body may be far from its hit by the end of the tick.
+SPALL_LAW Flag is_swift_hit(Real speed, Real reach) { return speed * longest_tick > reach * allowed_boring; }
+
+/// A striker of any shape among pieces of its own size wedges them apart, and soon meets others than it did at first.
+SPALL_LAW Real boring_end(Real speed, Real time, Real reach, Real horizon) {
+    return knock_end(speed, time, reach * allowed_boring, horizon);
 }
 
 /// What merely stops against a fixed body knocks nothing on. But a plate that lands on a corner is spun so fast that

@@ -30,6 +30,7 @@ BodyPush push_at(const Backend& backend, Slot body, Vec3 push, std::optional<Vec
 BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot) {
     if (record.type->motion == Motion::fixed) motion = {motion.pose};
     BodySetup setup = setup_of(BodyPlan{record.type, motion}, slot);
+    setup.added_whole = !record.instance && !record.shard;
     if (record.pierced) setup.shape = record.pierced;
     if (record.weighed_type && record.weighed_type->dynamic()) {
         setup.mass = record.weighed_type->mass.mass;
@@ -39,13 +40,17 @@ BodySetup setup_of(const BodyRecord& record, BodyMotion motion, Slot slot) {
     return setup;
 }
 
-Status World::Impl::submit_bodies(std::span<const BodyPlan> plans) {
+Status World::Impl::submit_bodies(std::span<const BodyPlan> plans, bool whole) {
     if (state.bodies.size() + plans.size() > limits::bodies) {
         return Error{concat("a world holds at most ", limits::bodies, " bodies")};
     }
+    const auto setup_at = [&](std::size_t i) {
+        BodySetup setup = setup_of(plans[i], state.bodies.upcoming(i));
+        setup.added_whole = whole;
+        return setup;
+    };
     return submit_in_batches(
-        plans.size(), [&](std::size_t i) { return setup_of(plans[i], state.bodies.upcoming(i)); },
-        [&](std::span<const BodySetup> batch) { return backend->add_bodies(batch); },
+        plans.size(), setup_at, [&](std::span<const BodySetup> batch) { return backend->add_bodies(batch); },
         [&](std::size_t count) { backend->remove_bodies(state.bodies.upcoming_slots(count)); });
 }
 
@@ -124,7 +129,7 @@ void World::Impl::set_motion(Slot body, const BodyMotion& motion) {
 Result<BodyId> World::Impl::add_body(const BodyDef& def) {
     SPALL_TRY_ASSIGN(const auto plan, planner.plan(def));
     SPALL_TRY(check_network_ids({&def, 1}));
-    SPALL_TRY(submit_bodies({&plan, 1}));
+    SPALL_TRY(submit_bodies({&plan, 1}, true));
     const BodyId body = record_bodies({&plan, 1}, {}).front();
     record_traits(body, def);
     return body;
@@ -142,7 +147,7 @@ Result<std::vector<BodyId>> World::add_bodies(std::span<const BodyDef> defs) {
         plans.push_back(std::move(*plan));
     }
     SPALL_TRY(impl_->check_network_ids(defs));
-    SPALL_TRY(impl_->submit_bodies(plans));
+    SPALL_TRY(impl_->submit_bodies(plans, true));
     std::vector<BodyId> bodies = impl_->record_bodies(plans, {});
     for (std::size_t i = 0; i < bodies.size(); ++i) impl_->record_traits(bodies[i], defs[i]);
     return bodies;

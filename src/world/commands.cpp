@@ -87,7 +87,7 @@ Status World::Impl::carry_out(const damage::Shatter& command) {
     SPALL_ASSERT(contains(body) && parent.destructible && cut.pieces.size() >= 2);
     const Vec3 point = motion(body.index).pose * blow.point;
     CrushEvent crush = crush_event(body.index);
-    SPALL_TRY(submit_bodies(cut.pieces));
+    SPALL_TRY(submit_bodies(cut.pieces, false));
     const std::vector<BodyId> pieces = crush.pieces = record_bodies(cut.pieces, {});
     remove_bodies({&body.index, 1});
 

@@ -14,7 +14,7 @@ Result<BodyId> World::add_destructible(const BodyDef& body, const DestructibleDe
     }
     SPALL_TRY_ASSIGN(const auto plan, impl_->planner.plan(fitted));
     SPALL_TRY_ASSIGN(auto destructible, spall::make_destructible(*plan.type, def, impl_->state.destructibles_added));
-    SPALL_TRY(impl_->submit_bodies({&plan, 1}));
+    SPALL_TRY(impl_->submit_bodies({&plan, 1}, true));
     const BodyId id = impl_->record_bodies({&plan, 1}, {}).front();
     impl_->record_traits(id, body);
     ++impl_->state.destructibles_added;

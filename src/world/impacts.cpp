@@ -1,22 +1,40 @@
 // Tells the damage rules of collisions and impacts.
+#include "damage/rewind.h"
 #include "world/world_impl.h"
 
 namespace spall {
 
-Status World::Impl::judge_hits(std::span<const HitEvent> hits, std::span<const BondId> just_broken) {
-    Status outcome = judge_solids(hits, just_broken);
+bool World::Impl::is_first_blow(const HitEvent& hit, const damage::Touches& touches) const {
+    return contains(hit.a) && contains(hit.b) && touches.first(*this, hit.a.index, {&hit.b.index, 1});
+}
+
+Status World::Impl::judge_pair(std::span<const HitEvent> hits, damage::Touches& touches) {
+    const BodyId a = hits.front().a, b = hits.front().b;
+    if (!contains(a) || !contains(b)) return {};
+    const BodyId piece = is_coarse_for(a.index, b.index) ? a : b;
+    const bool is_tried = (piece == a || is_coarse_for(piece.index, a.index)) && make_breakable(piece.index);
+    Status status = judge(*this, damage::Collision{hits, &touches});
+    // One that has held stays a plain piece, which rubble does not break.
+    if (is_tried && contains(piece) && !destructible(piece.index)->cutting)
+        state.bodies[piece.index].destructible = nullptr;
+    return status;
+}
+
+Status World::Impl::judge_hits(std::span<const HitEvent> hits, damage::Touches& touches,
+                               std::span<const BondId> just_broken) {
+    Status outcome = judge_solids(hits, touches, just_broken);
+    // A first blow is judged before those that came of it.
+    std::vector<std::span<const HitEvent>> later;
     for (auto first = hits.begin(), end = first; first != hits.end(); first = end) {
         end = std::find_if(first, hits.end(),
                            [&](const HitEvent& hit) { return hit.a != first->a || hit.b != first->b; });
-        if (!contains(first->a) || !contains(first->b)) continue;
-        const BodyId piece = is_coarse_for(first->a.index, first->b.index) ? first->a : first->b;
-        const bool is_tried =
-            (piece == first->a || is_coarse_for(piece.index, first->a.index)) && make_breakable(piece.index);
-        if (Status status = judge(*this, damage::Collision{{first, end}}); !status) outcome = status;
-        // One that has held stays a plain piece, which rubble does not break.
-        if (is_tried && contains(piece) && !destructible(piece.index)->cutting)
-            state.bodies[piece.index].destructible = nullptr;
+        if (!(touches.has(first->a.index) || touches.has(first->b.index)) || is_first_blow(*first, touches)) {
+            outcome = first_failure({outcome, judge_pair({first, end}, touches)});
+        } else {
+            later.emplace_back(first, end);
+        }
     }
+    for (const auto pair : later) outcome = first_failure({outcome, judge_pair(pair, touches)});
     return outcome;
 }
 

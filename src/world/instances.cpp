@@ -5,7 +5,7 @@ namespace spall {
 
 Result<InstanceRecord> World::Impl::build(std::shared_ptr<const Blueprint> blueprint, InstanceId id, bool breakable) {
     const std::vector<Slot> slots = state.bodies.upcoming_slots(blueprint->bodies.size());
-    SPALL_TRY(submit_bodies(blueprint->bodies));
+    SPALL_TRY(submit_bodies(blueprint->bodies, false));
     if (const Status status = submit_bonds({blueprint, &blueprint->bonds}, slots, breakable); !status) {
         backend->remove_bodies(slots);
         return status.error();

@@ -1,4 +1,5 @@
 // Instances that were cut from one solid: what of them a collision or a blast strikes, and breaking their pieces again.
+#include "damage/rewind.h"
 #include "world/world_impl.h"
 
 namespace spall {
@@ -96,7 +97,8 @@ void World::Impl::renew_bond_laws(std::span<const BodyId> pieces) {
     }
 }
 
-Status World::Impl::judge_whole(std::vector<HitEvent>& hits, std::span<const BondId> just_broken) {
+Status World::Impl::judge_whole(std::vector<HitEvent>& hits, damage::Touches& touches,
+                                std::span<const BondId> just_broken) {
     const HitEvent first = hits.back();
     const Object object(state, first.b.index, just_broken);
     const auto is_own = [&](const HitEvent& hit) { return object.has(hit.b); };
@@ -109,7 +111,7 @@ Status World::Impl::judge_whole(std::vector<HitEvent>& hits, std::span<const Bon
     const BodyRecord& other = state.bodies[first.a.index];
     const bool is_thrown_at = other.type->dynamic() && !other.instance && !is_rubble(other);
     if (!object.is_solid || !(object.is_whole || is_thrown_at)) return {};
-    return judge_solid({.pieces = object.pieces, .bonds = object.bonds, .hits = touch});
+    return judge_solid({.pieces = object.pieces, .bonds = object.bonds, .hits = touch, .touches = &touches});
 }
 
 Status World::Impl::judge_solids(std::vector<damage::Pulse>& pulses) {
@@ -150,8 +152,10 @@ Status World::Impl::judge_solid(damage::StruckSolid solid) {
     const auto poses =
         mapped(solid.pieces, [&](Slot piece) { return blueprint.bodies[state.bodies[piece].piece].motion.pose; });
     solid.poses = poses;
+    const auto is_rewound = [&](Slot piece) { return solid.touches != nullptr && solid.touches->is_rewound(piece); };
     const Status status = judge(*this, solid);
-    if (state.gathering.events.breaks.size() == before) return status;
+    // The step may have made all the cracks already.
+    if (state.gathering.events.breaks.size() == before && std::ranges::none_of(solid.pieces, is_rewound)) return status;
     // What still stands on its fixed pieces does not tumble.
     std::vector<BodyId> left;
     const auto alive = filtered(ids, [&](BodyId piece) { return contains(piece); });
@@ -166,7 +170,8 @@ Status World::Impl::judge_solid(damage::StruckSolid solid) {
     return status;
 }
 
-Status World::Impl::judge_solids(std::span<const HitEvent> hits, std::span<const BondId> just_broken) {
+Status World::Impl::judge_solids(std::span<const HitEvent> hits, damage::Touches& touches,
+                                 std::span<const BondId> just_broken) {
     if (state.follower) return {};
     const auto is_over = [&](BodyId piece) {
         return !contains(piece) || state.steps >= state.bodies[piece.index].calm_from;
@@ -185,9 +190,11 @@ Status World::Impl::judge_solids(std::span<const HitEvent> hits, std::span<const
         }
     }
     std::ranges::stable_sort(on_objects, {}, [](const HitEvent& hit) { return hit.speed * hit.impulse; });
+    // The last is judged first, and a first blow comes before those that came of it.
+    std::ranges::stable_partition(on_objects, [&](const HitEvent& hit) { return !is_first_blow(hit, touches); });
     Status outcome;
     while (!on_objects.empty()) {
-        outcome = first_failure({outcome, judge_whole(on_objects, just_broken)});
+        outcome = first_failure({outcome, judge_whole(on_objects, touches, just_broken)});
         std::erase_if(on_objects, [&](const HitEvent& hit) { return !contains(hit.a) || !contains(hit.b); });
     }
     return outcome;

@@ -2,6 +2,7 @@
 #include "world/world_impl.h"
 
 #include "core/random.h"
+#include "damage/rewind.h"
 
 namespace spall {
 
@@ -127,9 +128,11 @@ Status World::Impl::advance() {
     auto just_broken = mapped(bonds, [&](Slot bond) { return state.bonds.id(bond); });
     sort_unique(just_broken);
     allow_cutting();
-    Status status = first_failure({struck, judge_hits(note_hits(records.hits), just_broken),
-                                   judge(*this, damage::CrushedBodies{crushed}), receive_cuts(), advance_arrivals(),
-                                   shed_vehicle_parts()});
+    damage::Touches touches(records.touches);
+    Status status = first_failure({struck, judge_hits(note_hits(records.hits), touches, just_broken)});
+    std::erase_if(crushed, [&](BodyId body) { return touches.is_rewound(body.index); });
+    status = first_failure({status, judge(*this, damage::CrushedBodies{crushed}), receive_cuts(), advance_arrivals(),
+                            shed_vehicle_parts()});
     for (const damage::TornPiece& piece : torn) status = first_failure({status, judge(*this, piece)});
     cutting_left = unlimited;
     sweep_debris();

@@ -119,7 +119,7 @@ struct World::Impl final : damage::Target {
     void adopt(WorldState other);
 
     // bodies.cpp. Adding has two stages: the back end may refuse the first, and the second cannot fail.
-    Status submit_bodies(std::span<const BodyPlan> plans);
+    Status submit_bodies(std::span<const BodyPlan> plans, bool whole);
     std::vector<BodyId> record_bodies(std::span<const BodyPlan> plans, InstanceId instance);
     Result<BodyId> add_body(const BodyDef& def);
     Status check_network_ids(std::span<const BodyDef> defs) const;
@@ -183,15 +183,18 @@ struct World::Impl final : damage::Target {
     CrushEvent crush_event(Slot body) const;
 
     // impacts.cpp
-    Status judge_hits(std::span<const HitEvent> hits, std::span<const BondId> just_broken);
+    Status judge_hits(std::span<const HitEvent> hits, damage::Touches& touches, std::span<const BondId> just_broken);
+    Status judge_pair(std::span<const HitEvent> hits, damage::Touches& touches);
+    /// Whether its two bodies can be taken back to it.
+    bool is_first_blow(const HitEvent& hit, const damage::Touches& touches) const;
     /// The destructible pieces at the ends of `bonds`.
     std::vector<damage::TornPiece> pieces_torn_by(std::span<const Slot> bonds) const;
 
     // solids.cpp. `just_broken` is in rising order.
-    Status judge_solids(std::span<const HitEvent> hits, std::span<const BondId> just_broken);
+    Status judge_solids(std::span<const HitEvent> hits, damage::Touches& touches, std::span<const BondId> just_broken);
     void renew_bond_laws(std::span<const BodyId> pieces);
     /// Judges the object that the last of `hits` struck, and takes all the hits on it out of them.
-    Status judge_whole(std::vector<HitEvent>& hits, std::span<const BondId> just_broken);
+    Status judge_whole(std::vector<HitEvent>& hits, damage::Touches& touches, std::span<const BondId> just_broken);
     /// Judges the objects on which `pulses` are about to arrive, and takes out those that it has delivered.
     Status judge_solids(std::vector<damage::Pulse>& pulses);
     /// `solid` needs its pieces and its bonds, in rising order, and its hits or its pulses.

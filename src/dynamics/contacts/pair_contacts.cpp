@@ -85,6 +85,7 @@ void inherit_forces(const Contact& old, Contact& fresh) {
     fresh.friction_force = old.friction_force - fresh.normal * dot(old.friction_force, fresh.normal);
     fresh.friction_torque = old.friction_torque;
     fresh.sleeping_force = old.sleeping_force;
+    fresh.rate = old.rate;
 }
 
 Contact contact_from(State& state, const Pair& pair, const Manifold& manifold, Vec3f travel) {

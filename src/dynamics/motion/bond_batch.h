@@ -43,6 +43,7 @@ struct BondStep {
     float length;   ///< Zero to find the pulls alone.
     float time;     ///< Of its end, in the slice.
     float past_mid; ///< From the middle of the stage to its own.
+    float substep;
 };
 /// Strains the bonds by the bodies' velocities, and adds their loads to the pulls, in order.
 void strain_bonds(std::span<BondBatch> batches, BodyRows& bodies, const BondStep& step);

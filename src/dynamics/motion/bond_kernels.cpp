@@ -152,8 +152,11 @@ void strain_bond_batches(std::span<BondBatch> batches, BodyRows& bodies, const B
                 viscosity = select(real(0), viscosity, is_in_phase(batch, at, cpu::intact_phase));
             }
             at.set(batch.load, load);
-            const Spatial pull =
-                from_axes(axes, spatial_sum(load, spatial_scaled(spatial_difference(load, before), viscosity)));
+            const Spatial gain =
+                step.length > 0 ? spatial_difference(load, before)
+                                : first_gain(at.get<BondStrength>(batch.strength), at.get<Spatial>(batch.stiffness),
+                                             load, spatial_scaled(rate, real(step.substep)), at.get(batch.work));
+            const Spatial pull = from_axes(axes, spatial_sum(load, spatial_scaled(gain, viscosity)));
             store(&on_a[at.first], {pull.linear, about_centre(pull, arm_a).angular});
             store(&on_b[at.first], {pull.linear, about_centre(pull, arm_b).angular});
         }

@@ -139,6 +139,7 @@ Slot update_dent(const Group& group, const BodyRows& bodies, const ContactBatch&
 
 void store_forces(const ContactBatch& batch, std::size_t lane, float rate, Contact& contact) {
     const PointOrder order = order_of(contact);
+    contact.rate = rate;
     for (std::uint32_t i = 0; i < contact.count; ++i) {
         ContactPoint& point = contact.points[order[i]];
         point.force = batch.points[i].impulse[lane] * rate;
@@ -197,6 +198,7 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
                             law::contact_give(contact.force() * substep, inverse_mass, substep);
     const float noise = law::gap_noise * static_cast<float>(b.shape->reach);
     const float pushed = -least_gap(contact) > explained ? push_share(group, solved, contact.normal) : 0;
+    const float warm = substep * law::warm_share(contact.force(), contact.crept(), contact.rate, substep);
     const PointOrder order = order_of(contact);
     for (std::uint32_t i = 0; i < contact.count; ++i) {
         const ContactPoint& found = contact.points[order[i]];
@@ -207,7 +209,7 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
         own.push[lane] = law::push_out(-found.gap - explained) * pushed;
         own.mass[lane] = 1;
         // The sweep's short cuts need a zero to be positive.
-        own.impulse[lane] = found.force * substep + 0;
+        own.impulse[lane] = found.force * warm + 0;
         own.crept[lane] = found.crept * substep + 0;
     }
     batch.most_points = std::max(batch.most_points, contact.count);
@@ -221,7 +223,7 @@ void fill_contact_lane(const Group& group, const SolverContact& solved, ContactB
     batch.friction[lane] =
         law::friction_between(static_cast<float>(a.friction), static_cast<float>(b.friction), passing, contact.normal);
     batch.twist_radius[lane] = radius;
-    const Vec3f force = contact.friction_force * substep, torque = contact.friction_torque * substep;
+    const Vec3f force = contact.friction_force * warm, torque = contact.friction_torque * warm;
     batch.sliding.put(lane, {dot(force, tangent), dot(force, second)});
     batch.twisting[lane] = dot(torque, contact.normal);
     // What rests on a face cannot roll.

@@ -3,16 +3,45 @@
 #include "dynamics/contacts/pair_contacts.h"
 
 namespace spall::cpu {
+namespace {
 
-void record_hit(const State& state, const SolverBodies& bodies, const SolverContact& solved, double least_speed,
-                std::vector<HitRecord>& hits) {
-    if (!solved.approach.arriving || solved.approach.speed < least_speed || !(solved.impulse > 0)) return;
+bool is_hit(const State& state, const SolverContact& solved, double least_speed) {
+    if (!solved.approach.arriving || solved.approach.speed < least_speed || !(solved.impulse > 0)) return false;
     const Contact& contact = state.contacts[solved.contact];
-    if (state.bodies[contact.a].one_way || state.bodies[contact.b].one_way) return;
+    return !state.bodies[contact.a].one_way && !state.bodies[contact.b].one_way;
+}
+
+/// As the slice began.
+Vec3 point_of(const State& state, const Contact& contact) {
     Vec3f arm;
     for (const ContactPoint& point : contact.used()) arm += point.arm * point.crept;
     arm = contact.crept() > 0 ? arm / contact.crept() : centre_of_pressure(contact).first;
-    const Vec3 point = state.bodies[contact.b].motion.pose.position + arm.as<double>();
+    return state.bodies[contact.b].motion.pose.position + arm.as<double>();
+}
+
+} // namespace
+
+void record_touch(const State& state, const SolverContact& solved, double least_speed, std::vector<Touch>& touches) {
+    if (!is_hit(state, solved, least_speed)) return;
+    const Contact& contact = state.contacts[solved.contact];
+    const Body &a = state.bodies[contact.a], &b = state.bodies[contact.b];
+    const auto is_swift = [&](const Body& body) {
+        return body.added_whole && body.dynamic() && body.island == no_slot &&
+               law::is_swift_hit(solved.approach.speed, static_cast<float>(body.shape->reach));
+    };
+    if (!is_swift(a) && !is_swift(b)) return;
+    touches.push_back(advanced({{contact.a, contact.b},
+                                {a.motion, b.motion},
+                                point_of(state, contact),
+                                contact.normal.as<double>(),
+                                solved.approach.time}));
+}
+
+void record_hit(const State& state, const SolverBodies& bodies, const SolverContact& solved, double least_speed,
+                std::vector<HitRecord>& hits) {
+    if (!is_hit(state, solved, least_speed)) return;
+    const Contact& contact = state.contacts[solved.contact];
+    const Vec3 point = point_of(state, contact);
     const Vec3 normal = contact.normal.as<double>();
     const SolverBody &a = bodies[solved.a], &b = bodies[solved.b];
     const Vec3 arm_a = point + contact.lead.as<double>() - a.centre, arm_b = point - b.centre;

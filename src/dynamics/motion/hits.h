@@ -8,5 +8,6 @@ namespace spall::cpu {
 /// After the motion solve, and before the bodies are moved.
 void record_hit(const State& state, const SolverBodies& bodies, const SolverContact& contact, double least_speed,
                 std::vector<HitRecord>& hits);
+void record_touch(const State& state, const SolverContact& contact, double least_speed, std::vector<Touch>& touches);
 
 } // namespace spall::cpu

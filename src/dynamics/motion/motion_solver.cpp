@@ -80,8 +80,8 @@ void MotionSolver::run_substeps(const Group& group, int first, int count) {
         contacts_.watch(group, bodies_, first + i);
         contacts_.solve(bodies_, substep, (float(first + i) + 0.5F - float(group.substeps()) / 2) * substep);
         for_each_range([&](std::size_t begin, std::size_t end) { integrate_positions(bodies_, begin, end, substep); });
-        bonds_.strain(bodies_,
-                      {substep, float(first + i + 1) * substep, (float(i) + 0.5F - float(count) / 2) * substep});
+        bonds_.strain(bodies_, {substep, float(first + i + 1) * substep, (float(i) + 0.5F - float(count) / 2) * substep,
+                                substep});
     }
 }
 
@@ -117,7 +117,7 @@ void MotionSolver::solve(const Group& group, MotionOutcome& outcome) {
         if (schedule.stage > 0) begin_turning(bodies_, substep, length);
         if (first == 0) contacts_.fill(group, bodies_);
         bonds_.stage(bodies_, float(first) * substep, length);
-        if (first == 0) bonds_.strain(bodies_, {});
+        if (first == 0) bonds_.strain(bodies_, {.substep = substep});
         if (first > 0 && schedule.stage > 0) contacts_.prepare(bodies_);
         run_substeps(group, first, count);
         if (schedule.stage > 0) end_turning(bodies_);

@@ -80,6 +80,11 @@ void MotionStep::advance(State& state, const Input& input, const StepSettings& s
     hit_list_.append(slice.tasks, islands_.contacts.size(), 1024, records.hits, [&](std::size_t i, auto& hits) {
         record_hit(state, bodies_, islands_.contacts[i], slice.hit_speed, hits);
     });
+    const std::size_t earlier = records.touches.size();
+    touch_list_.append(slice.tasks, islands_.contacts.size(), 1024, records.touches, [&](std::size_t i, auto& touches) {
+        record_touch(state, islands_.contacts[i], slice.hit_speed, touches);
+    });
+    std::ranges::stable_sort(std::span(records.touches).subspan(earlier), {}, &Touch::delay);
     stop_at_fixed_bodies(state, bodies_, slice);
     const std::size_t failed = records.failed_bodies.size();
     bodies_.scatter(state, slice, records.failed_bodies);

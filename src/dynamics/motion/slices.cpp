@@ -14,22 +14,33 @@ float ploughing_end(const Body& a, const Body& b, float time, float horizon) {
                               static_cast<float>(struck.mass), ball.roundness(), time, horizon);
 }
 
-/// When what the first fast knock sets moving may have outrun the contacts that were found for it.
-float end_of_first_knock(const State& state, const SliceInput& input) {
+float boring_end(const Body& a, const Body& b, const Approach& approach, float horizon) {
+    const Body& striker = a.added_whole ? a : b;
+    if (!a.dynamic() || a.added_whole == b.added_whole || striker.island != no_slot) return law::far_limit;
+    return law::boring_end(approach.speed, approach.time, static_cast<float>(striker.shape->reach), horizon);
+}
+
+/// When what the first fast knock sets moving may have outrun the contacts that were found for it, and the same for
+/// the first striker that bores into pieces.
+std::pair<float, float> ends_of_first_knocks(const State& state, const SliceInput& input) {
     const auto horizon = static_cast<float>(input.remaining);
-    float end = law::far_limit;
+    float end = law::far_limit, boring = law::far_limit;
     for (std::size_t i = 0; i < input.contacts.size(); ++i) {
         const Approach& approach = input.approaches[i];
-        if (approach.speed < law::bouncing_speed) continue;
+        const bool knocks = approach.speed >= law::bouncing_speed;
+        if (!knocks && !approach.touching) continue;
         const Body &a = state.bodies[input.contacts[i].a], &b = state.bodies[input.contacts[i].b];
+        // What a ball has met already goes on sliding round it.
+        if (a.round || b.round) end = std::min(end, ploughing_end(a, b, knocks ? approach.time : 0, horizon));
+        if (!knocks) continue;
         const CollisionShape& heavier = *(a.dynamic() && a.mass > b.mass ? a : b).shape;
         auto reach = static_cast<float>(heavier.reach);
         if (!a.dynamic() && !a.moving() && a.restitution == 0 && b.restitution == 0)
             reach = a.is_wall() ? law::slapping_reach(static_cast<float>(heavier.thickness), reach) : law::far_limit;
-        end = std::min({end, law::knock_end(approach.speed, approach.time, reach, horizon),
-                        ploughing_end(a, b, approach.time, horizon)});
+        end = std::min(end, law::knock_end(approach.speed, approach.time, reach, horizon));
+        boring = std::min(boring, boring_end(a, b, approach, horizon));
     }
-    return end;
+    return {end, boring};
 }
 
 } // namespace
@@ -62,9 +73,9 @@ Slice plan_slice(State& state, const SliceInput& input, std::vector<Slot>& chang
     });
     if (last) return slice;
     const auto remaining = static_cast<float>(input.remaining);
-    const float time =
-        law::slice_time(remaining, static_cast<float>(input.slices_left), end_of_first_knock(state, input),
-                        static_cast<float>(brief > 0 ? brief : approach));
+    const auto [knock, boring] = ends_of_first_knocks(state, input);
+    const float time = law::slice_time(remaining, static_cast<float>(input.slices_left), knock, boring,
+                                       static_cast<float>(brief > 0 ? brief : approach));
     if (time < remaining) slice.time = time;
     return slice;
 }

@@ -124,6 +124,14 @@ fn measure_approach(m: ptr<function, Manifold>) {
     if any(closes & (speeds == vec4f(m.speed)) & (m.forces == vec4f())) { m.marks |= ARRIVING; }
 }
 
+fn is_swift_side(slot: u32, speed: f32) -> bool {
+    return (bodies[slot].flags & (KIND | ADDED_WHOLE | NETWORKED)) == (DYNAMIC | ADDED_WHOLE)
+        && is_swift_hit(speed, bodies[slot].reach);
+}
+
+// A swift hit is followed by its touch.
+fn hit_records(m: Manifold) -> u32 { return select(1u, 4u, is_swift_side(m.a, m.speed) || is_swift_side(m.b, m.speed)); }
+
 @compute @workgroup_size(GROUP)
 fn take_over_contacts(@builtin(global_invocation_id) id: vec3u) {
     if id.x < counter(KEPT_COUNT) || id.x >= counter(MANIFOLD_COUNT) { return; }
@@ -145,7 +153,7 @@ fn take_over_contacts(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     measure_approach(&m);
-    if (m.marks & ARRIVING) != 0u && m.speed >= params.hit_speed { atomicAdd(&atoms[ARRIVAL_COUNT], 1u); }
+    if (m.marks & ARRIVING) != 0u && m.speed >= params.hit_speed { atomicAdd(&atoms[ARRIVAL_COUNT], hit_records(m)); }
     manifolds[id.x] = m;
 }
 

@@ -28,6 +28,7 @@ const MAY_FLATTEN = 16384u;
 const DAMAGED = 32768u;   // Its island was, as it began to regroup.
 const FIRST_LOCK = 65536u; // Of rotation: about x, y and z.
 const LOCKS = 7u * FIRST_LOCK;
+const ADDED_WHOLE = 524288u;
 
 // What an edit asks of the next step, in a body's `woken`.
 const WAKE_IT = 1u;
@@ -110,6 +111,7 @@ const TIE_PLACES = 53u;
 const CONTACT_PLACES = 54u;
 const ANY_LOADING = 55u;
 const PLANE_COUNT = 56u;
+const FIRST_BORING_END = 57u;
 const LEVEL_MEASURES = 64u;
 const CLASS_WORK = 416u; // For each class of schedule.
 
@@ -175,6 +177,7 @@ struct Body {
     @align(16) press_speed: f32, idle_time: f32,
     // Of all that bonds join it to, as of the last tick, or 0 if that is anchored. It spares a kernel one buffer.
     free_mass: f32,
+    last_rate: f32, // One over its last substep.
 }
 
 // A rigid body of one slice: a loose body, a piece of a live island, or a whole lump. All is in world axes. Its
@@ -301,8 +304,6 @@ struct Group {
     joints: array<u32, SPARE + 2u>, contacts: array<u32, SPARE + 2u>,
 }
 
-struct Hit { point: vec3f, speed: f32, normal: vec3f, impulse: f32, a: u32, b: u32 }
-
 struct Reading { force: vec3f, bend: f32, torque: vec3f, work: f32, point: vec3f }
 
 // A box that is swept along a ray, and that lies within `radius` of it.
@@ -335,7 +336,7 @@ struct Edit { linear: vec3f, slot: u32, angular: vec3f, position: vec3f, rotatio
 @group(0) @binding(18) var<storage, read_write> nodes: array<Node>;
 @group(0) @binding(19) var<storage, read_write> islands: array<Island>;
 @group(0) @binding(20) var<storage, read_write> notes: array<vec2u>;
-@group(0) @binding(21) var<storage, read_write> hits: array<Hit>;
+@group(0) @binding(21) var<storage, read_write> hits: array<array<vec4u, 3>>; // See layout.h.
 @group(0) @binding(22) var<storage, read> edits: array<Edit>;
 @group(0) @binding(23) var<storage, read_write> readings: array<Reading>;
 @group(0) @binding(24) var<storage, read_write> sheets: array<vec4f>;

@@ -103,7 +103,7 @@ fn slices_left() -> u32 {
 fn plan_slice() {
     if !is_slice_open() { return; }
     let brief = float_at(BRIEF_TIME);
-    let time = slice_time(horizon(), f32(slices_left()), least_time(FIRST_KNOCK_END),
+    let time = slice_time(horizon(), f32(slices_left()), least_time(FIRST_KNOCK_END), least_time(FIRST_BORING_END),
                           select(least_time(FIRST_THREAT), brief, brief > 0.0));
     put_float(SLICE_TIME, time);
     atomicStore(&atoms[IS_LAST_SLICE], u32(time == horizon()));

@@ -74,13 +74,22 @@ fn time_knock(index: u32) {
         reach = select(slapping_reach(heavier.thickness, reach), far_limit, part_at(m.part_a).kind == PLANE);
     }
     var end = knock_end(m.speed, m.time, reach, horizon());
+    if end < far_limit { lower_time(FIRST_KNOCK_END, end); }
+    let striker = select(m.b, m.a, has_flag(m.a, ADDED_WHOLE));
+    if is_dynamic(m.a) && has_flag(m.a, ADDED_WHOLE) != has_flag(m.b, ADDED_WHOLE) && !has_flag(striker, NETWORKED) {
+        end = boring_end(m.speed, m.time, bodies[striker].reach, horizon());
+        if end < far_limit { lower_time(FIRST_BORING_END, end); }
+    }
+}
+
+fn time_ploughing(index: u32, time: f32) {
+    let m = &manifolds[index];
     let ball = select(m.b, m.a, !is_dynamic(m.a) || bodies[m.a].mass > bodies[m.b].mass);
     let struck = m.a + m.b - ball;
-    if bodies[ball].roundness > bodies[struck].reach {
-        end = min(end, ploughing_end(velocities[ball].linear, velocities[struck].linear,
-                                     select(far_limit, bodies[ball].mass, is_dynamic(ball)), bodies[struck].mass,
-                                     bodies[ball].roundness, m.time, horizon()));
-    }
+    if bodies[ball].roundness <= bodies[struck].reach { return; }
+    let end = ploughing_end(velocities[ball].linear, velocities[struck].linear,
+                            select(far_limit, bodies[ball].mass, is_dynamic(ball)), bodies[struck].mass,
+                            bodies[ball].roundness, time, horizon());
     if end < far_limit { lower_time(FIRST_KNOCK_END, end); }
 }
 
@@ -89,7 +98,10 @@ fn time_knock(index: u32) {
 fn start_knocks(@builtin(global_invocation_id) id: vec3u) {
     if id.x < counter(KEPT_COUNT) || id.x >= counter(MANIFOLD_COUNT) { return; }
     let m = &manifolds[id.x];
-    if m.speed >= bouncing_speed { time_knock(id.x); }
+    let knocks = m.speed >= bouncing_speed;
+    if knocks { time_knock(id.x); }
+    // What a ball has met already goes on sliding round it. It touches at one point.
+    if knocks || (m.count == 1u && is_touching(*m)) { time_ploughing(id.x, select(0.0, m.time, knocks)); }
     if argument.x == 0u { return; }
     if has_flag(m.a, ASLEEP) || has_flag(m.b, ASLEEP) { disturb_sleeper(id.x); }
     if m.speed < waking_speed || bodies[m.a].island == bodies[m.b].island { return; }

@@ -123,7 +123,8 @@ fn mover_velocity(slot: u32) -> Spatial {
     return spatial_sum(Spatial(movers[slot].velocity, movers[slot].spin), movers[slot].added);
 }
 
-fn strain_bond(row: u32, substep: f32, past_mid: f32) {
+// With a `time` of zero, it only finds the pulls.
+fn strain_bond(row: u32, time: f32, substep: f32, past_mid: f32) {
     let pair = row_words(row, BOND_ENDS);
     let axes = axes_at(row);
     let arm_a = row_at(row, BOND_ARMS).xyz;
@@ -131,7 +132,7 @@ fn strain_bond(row: u32, substep: f32, past_mid: f32) {
     var rate = to_axes(axes, relative_motion(mover_velocity(pair.x), arm_a, mover_velocity(pair.y), arm_b));
     rate.linear += row_at(row, CENTRIPETAL).xyz * past_mid;
     rate = spatial_sum(rate, row_spatial(row, BIAS));
-    let strain = spatial_scaled(rate, substep);
+    let strain = spatial_scaled(rate, time);
     let before = row_spatial(row, LOAD);
     let stiffness = row_spatial(row, STIFFNESS);
     let strength = strength_at(row);
@@ -150,7 +151,9 @@ fn strain_bond(row: u32, substep: f32, past_mid: f32) {
     if phase == GONE { load = Spatial(); }
     put_row_spatial(row, LOAD, load);
     let viscosity = select(0.0, bond_viscosity, phase == INTACT);
-    let pull = from_axes(axes, spatial_sum(load, spatial_scaled(spatial_difference(load, before), viscosity)));
+    var gain = spatial_difference(load, before);
+    if time == 0.0 { gain = first_gain(strength, stiffness, load, spatial_scaled(rate, substep), damage.x); }
+    let pull = from_axes(axes, spatial_sum(load, spatial_scaled(gain, viscosity)));
     put_pull(pair.z, about_centre(pull, arm_a));
     put_pull(pair.w, spatial_scaled(about_centre(pull, arm_b), -1.0));
 }
@@ -159,7 +162,7 @@ fn strain_bond(row: u32, substep: f32, past_mid: f32) {
 fn advance_bond(place: u32, step: Substep) {
     let row = tie_row(place);
     let stage = stage_of(step, step.index);
-    strain_bond(row, step.length, (f32(step.index - stage.x) + 0.5 - 0.5 * f32(stage.y)) * step.length);
+    strain_bond(row, step.length, step.length, (f32(step.index - stage.x) + 0.5 - 0.5 * f32(stage.y)) * step.length);
     if !ends_stage(step) { return; }
     let next = step.index + 1u;
     stage_bond(row, f32(next) * step.length,
@@ -207,7 +210,7 @@ fn fill_bond(index: u32, row: u32, step: Substep) {
     // The load solve may have broken it since the search for contacts.
     if tie.state == CRACKED { break_bond(row, tie.load); }
     stage_bond(row, 0.0, f32(stage_of(step, 0u).y) * step.length);
-    strain_bond(row, 0.0, 0.0);
+    strain_bond(row, 0.0, step.length, 0.0);
 }
 
 fn store_bond(row: u32) {

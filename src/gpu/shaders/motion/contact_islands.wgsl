@@ -53,11 +53,12 @@ fn can_bounce(index: u32) -> bool {
     return max(bodies[manifolds[index].a].restitution, bodies[manifolds[index].b].restitution) > 0.0;
 }
 
-// Joints have first claim to a colour, then contacts that will be hit, then those that bear a load.
+// Joints have first claim to a colour, then contacts that will be hit in this slice, then those that bear a load.
 fn link_ends(link: u32) -> vec4u {
     if link < counter(MANIFOLD_COUNT) {
         let m = &manifolds[link];
-        let rank = select(u32(sum4(m.forces) > 0.0 || m.speed > 0.0), 2u, m.speed > bouncing_speed);
+        let is_hit = m.speed > bouncing_speed && m.time <= float_at(SLICE_TIME);
+        let rank = select(u32(sum4(m.forces) > 0.0 || m.speed > 0.0), 2u, is_hit);
         let key = (scramble(m.part_a * 0x3c6ef35fu + m.part_b) >> 2u) | (rank << 30u);
         return vec4u(movable(m.a), movable(m.b), key,
                      select(m.marks & COLOUR_MARKS, IS_OPEN_CONTACT | COLOURED | SPARE, stays_open(link)));

@@ -112,7 +112,8 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
     let corner = force > 0.0 && faceted && centre.w < point_like_share * longer;
     let rolling_radius = rolls
         * seat_radius(resistance, rolling_diameter(m), m.dent, min(bodies[m.a].radius, bodies[m.b].radius), corner);
-    let rubbing = to_axes(axes, Spatial(m.friction_force * h, m.friction_torque * h));
+    let warm = h * warm_share(force, sum4(m.crept), bodies[select(m.a, m.b, b.inverse_mass > 0.0)].last_rate, h);
+    let rubbing = to_axes(axes, Spatial(m.friction_force * warm, m.friction_torque * warm));
     put_row_words(row, CONTACT_ENDS, vec4u(pair, id.x, m.count | select(0u, OPEN, open)));
     let passing = (b.velocity - a.velocity) + cross(b.spin, arm_b) - cross(a.spin, arm_a);
     put_row(row, NORMAL,
@@ -133,7 +134,7 @@ fn fill_contacts(@builtin(global_invocation_id) id: vec3u) {
             vec4f(crushing.spring_back, crushing.bottom, inverse_push_limit_of(max(a.mass, b.mass), inverse_mass, h),
                   max(bodies[m.a].restitution, bodies[m.b].restitution)));
     put_row(row, TOTALS, vec4f(slip_rate.yz, 0.0, 0.0));
-    put_row(row, IMPULSES, m.forces * h);
+    put_row(row, IMPULSES, m.forces * warm);
     put_row(row, CREPT, m.crept * h * select(1.0, 1.0 - creep_share(step.slice), open));
     put_row(row, RUBBING, vec4f(rubbing.linear.yz, rubbing.angular.yz * rolls) * f32(!open));
     put_row(row, TWISTING, vec4f(rubbing.angular.x * f32(!open), 0.0, 0.0, 0.0));
@@ -332,6 +333,8 @@ fn update_dent(row: u32, p: Pressing, m: Manifold, step: Substep) -> f32 {
                       m.thickness);
 }
 
+fn bits_of(xyz: vec3f, w: f32) -> vec4u { return bitcast<vec4u>(vec4f(xyz, w)); }
+
 fn record_hit(p: Pressing, m: Manifold, centre: vec3f, impulse: f32) {
     let arm = select(centre, arms_of(m) * (m.crept / max(sum4(m.crept), 1e-30)), sum4(m.crept) > 0.0);
     let arm_a = p.arm_a + arm - centre;
@@ -339,8 +342,19 @@ fn record_hit(p: Pressing, m: Manifold, centre: vec3f, impulse: f32) {
     // A contact that closes late in a slice has stopped the body only in part; the rest follows in the next.
     let closing = -dot(m.normal, relative_motion(p.a.velocity, arm_a, p.b.velocity, arm_b).linear);
     let mobility = contact_masses(p.a.mobility, arm_a, p.b.mobility, arm_b, p.axes).pressing.diagonal.x;
-    hits[atomicAdd(&atoms[HIT_COUNT], 1u)] = Hit(poses[m.b].position + arm + p.b.travel.linear, m.speed, m.normal,
-                                                 impulse + max(closing, 0.0) / mobility, m.a, m.b);
+    let count = hit_records(m);
+    let first = atomicAdd(&atoms[HIT_COUNT], count);
+    let point = poses[m.b].position + arm;
+    hits[first] = array(bits_of(point + p.b.travel.linear, m.speed),
+                        bits_of(m.normal, impulse + max(closing, 0.0) / mobility),
+                        vec4u(m.a, m.b, bitcast<u32>(select(-1.0, horizon(), count > 1u)), 0u));
+    if count == 1u { return; }
+    let a = velocity_of(m.a);
+    let b = velocity_of(m.b);
+    hits[first + 1u] = array(bits_of(poses[m.a].position, 1.0), bitcast<vec4u>(poses[m.a].rotation),
+                             bits_of(poses[m.b].position, 1.0));
+    hits[first + 2u] = array(bitcast<vec4u>(poses[m.b].rotation), bits_of(a.linear, 0.0), bits_of(a.angular, 0.0));
+    hits[first + 3u] = array(bits_of(b.linear, 0.0), bits_of(b.angular, 0.0), bits_of(point, m.time));
 }
 
 @compute @workgroup_size(GROUP)

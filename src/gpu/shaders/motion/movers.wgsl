@@ -195,6 +195,7 @@ fn scatter_bodies(@builtin(global_invocation_id) id: vec3u) {
     if is_signalled(id.x, CRUSHED) { note_body(id.x, CRUSHED_BODY); }
     let slot = body.mover;
     if slot == still_slot() { return; }
+    if movers[slot].group != NONE { body.last_rate = f32(groups[movers[slot].group].substeps) / float_at(SLICE_TIME); }
     var outcome = outcome_of(slot);
     var rotation = movers[slot].rotation;
     if movers[slot].group == NONE || groups[movers[slot].group].stage == 0u { rotation = tumble(slot, &outcome); }
