@@ -250,15 +250,8 @@ RangedShot range_shot(const Scene& standing, const Aim& aim) {
     if (!is_finite(aim.direction) || length(aim.direction) == 0) refuse("a shot needs a direction");
     if (!aim.stand_in) return Gunner(standing, aim).best_shot();
     Scene coarse = standing;
-    const auto fine = std::exchange(coarse.instances.at(0).asset, aim.stand_in);
-    Gunner gunner(coarse, aim);
-    RangedShot tried = gunner.best_shot();
-    // The energy follows the area of the cracks (Rittinger's law), and so the cube root of the number of pieces.
-    const double ratio = double(fine->pieces.size()) / double(aim.stand_in->pieces.size());
-    const RangedShot faster = gunner.shot(length(tried.def.velocity) * std::sqrt(portable::cbrt(ratio)));
-    tried.def = faster.def;
-    tried.flight = faster.flight;
-    return tried;
+    coarse.instances.at(0).asset = aim.stand_in;
+    return Gunner(coarse, aim).best_shot();
 }
 
 CrackingShot crack_around_hit(const Scene& standing, const Aim& aim) {

@@ -93,31 +93,94 @@ TEST_P(Strikers, GetNothingBackThatAFreeBackingHasTaken) {
     }
 }
 
-/// The most kinetic energy that there is once the ball has struck, as a share of its own, in some shots.
-double most_energy(const Asset* asset, const Material& material, double speed, double radius) {
-    constexpr int rate = 3840;
-    Random random(7);
-    double most = 0;
-    for (int shot = 0; shot < 16; ++shot) {
-        World world = cpu_world(space_at(rate));
-        const BodyId ball = aim_at_block(world, asset, material, speed, radius, random);
-        const double first = Totals(world).kinetic_energy, fastest = length(must(world.state(ball)).velocity);
-        for (int step = 0; step < rate / 25; ++step) {
-            run(world, 1);
-            if (length(must(world.state(ball)).velocity) > 0.999 * fastest) continue;
-            most = std::max(most, Totals(world).kinetic_energy / first);
+TEST_P(Strikers, FindClumpsThatAreRigid) {
+    const Asset asset = must(fracture(shape_mesh(block), {.pieces = 200, .material = materials::concrete}));
+    World world = make_world(empty_space);
+    Random random(1);
+    aim_at_block(world, &asset, materials::concrete, 60, 0.04, random);
+    run(world, 1);
+    ASSERT_GT(world.stats().broken_bonds, 0U);
+    std::vector<std::pair<BondState, double>> lengths;
+    const auto length_of = [&](const BondState& bond) {
+        return length(position_of(world, bond.b) - position_of(world, bond.a));
+    };
+    for (const BodyId body : world.bodies()) {
+        for (const BondId id : must(world.bonds(body))) {
+            if (const BondState bond = must(world.state(id)); !bond.broken) lengths.emplace_back(bond, length_of(bond));
         }
     }
-    return most;
+    run(world, 1);
+    ASSERT_GT(lengths.size(), 100U);
+    for (const auto& [bond, before] : lengths) {
+        if (world.contains(bond.a) && world.contains(bond.b)) ASSERT_NEAR(length_of(bond), before, 2e-6);
+    }
 }
 
-TEST(SlowShortSlices, LeaveNoForceThatALongerOneWouldTurnIntoSpeed) {
-    EXPECT_LE(most_energy(nullptr, materials::ceramic, 48, 0.06), 1);
+/// The most kinetic energy that there is in `steps`, once the ball has struck, as a share of what it brought.
+double most_energy(World& world, BodyId ball, int steps) {
+    const double first = Totals(world).kinetic_energy, fastest = length(must(world.state(ball)).velocity);
+    double most = 0;
+    for (; steps > 0; --steps) {
+        run(world, 1);
+        if (length(must(world.state(ball)).velocity) < 0.999 * fastest)
+            most = std::max(most, Totals(world).kinetic_energy / first);
+    }
+    return most > 0 ? most : unlimited;
 }
 
-TEST(SlowShortSlices, DoNotShakeAClumpApart) {
-    const Asset asset = must(fracture(shape_mesh(block), {.pieces = 200, .material = materials::concrete}));
-    EXPECT_LE(most_energy(&asset, materials::concrete, 60, 0.04), 1);
+TEST(SlowShortSlices, LeaveNoForceThatALongerSubstepWouldTurnIntoSpeed) {
+    Random random(7);
+    for (int shot = 0; shot < 24; ++shot) {
+        World world = cpu_world(space_at(3840));
+        EXPECT_LE(most_energy(world, aim_at_block(world, nullptr, materials::ceramic, 48, 0.06, random), 120), 1);
+    }
+}
+
+TEST(SlowShortSlices, DoNotShakeBondsApart) {
+    const Asset asset = must(fracture(shape_mesh(block), {.pieces = 200, .material = Material{}}));
+    for (const double rate : {4000.0, 16000.0}) {
+        World world = cpu_world(space_at(rate));
+        must(world.add(asset));
+        const BodyId ball = must(world.fire({.from = {0.1, 0.03, 0.16}, .velocity = {0, 0, -60}, .radius = 0.05}));
+        EXPECT_LE(most_energy(world, ball, 400), 1);
+    }
+}
+
+/// A row of things that are destructible, cut beforehand or plain, some of which touch.
+void add_row(World& world, Random& random) {
+    const std::array kinds{materials::ceramic, materials::stone, materials::glass, materials::concrete};
+    double z = 0;
+    for (std::uint32_t i = 0, count = 2 + random.below(3); i < count; ++i) {
+        const Box box{random.in_box({0.1, 0.1, 0.02}, {0.5, 0.5, 0.3})};
+        const BodyDef def{.shape = box, .position = {0, 0, z - box.size.z / 2}, .material = kinds.at(random.below(4))};
+        z -= box.size.z + (random.below(2) == 0 ? 0 : random.uniform(0, 0.2));
+        const std::uint32_t kind = random.below(i == 0 ? 2 : 3);
+        if (kind == 0) must(world.add_destructible(def, {}));
+        if (kind == 1)
+            must(world.add(must(fracture(shape_mesh(box), {.pieces = 20, .material = def.material})), {def.position}));
+        if (kind == 2) must(world.add_body({.shape = box, .position = def.position}));
+    }
+}
+
+TEST(SlowRows, KeepTheirMomentumAndGainNoEnergyAsABallGoesThrough) {
+    for (std::uint64_t seed = 0; seed < 60; ++seed) {
+        Random random(seed);
+        World world = cpu_world(empty_space);
+        add_row(world, random);
+        const Vec3 from = random.in_box({-0.3, -0.3, 0.3}, {0.3, 0.3, 0.6});
+        must(world.fire(
+            {.from = from, .velocity = normalized(from) * -random.uniform(8, 70), .radius = random.uniform(0.03, 0.12)}));
+        const Totals first(world);
+        for (int step = 0; step < 8; ++step) {
+            const Totals before(world);
+            run(world, 1);
+            const Totals after(world);
+            EXPECT_LT(after.kinetic_energy, before.kinetic_energy + 0.05 * first.kinetic_energy) << seed;
+            // Dust takes its own away.
+            if (world.events().crushes.empty())
+                EXPECT_TRUE(near(after.momentum, before.momentum, 0.02 * length(first.momentum))) << seed;
+        }
+    }
 }
 
 } // namespace

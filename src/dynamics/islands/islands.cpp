@@ -126,7 +126,8 @@ void regroup(State& state) {
         Island& island = flood(state, seed.body);
         list_bonds(state, island);
         island.rate = rate_of(state, island, rates);
-        island.live_time = seed.live_time;
+        // Bonds that have lost their limits would let a hit wring a sliver round.
+        island.live_time = island.rigid_in_hits && !island.anchored ? 0 : seed.live_time;
     }
 }
 

@@ -196,6 +196,8 @@ fn build_islands(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     island.threat_energy = threat_energy(energy, mass, is_small(team.root) && sums.w > 0.0);
     island.rate = median_rate();
     island.gives = u32(sums.w > 0.0);
+    // Bonds that have lost their limits would let a hit wring a sliver round.
+    if sums.w == 0.0 && !is_anchored(team.root) { island.live_time = 0.0; }
 }
 
 @compute @workgroup_size(GROUP)
