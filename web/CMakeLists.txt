@@ -27,6 +27,7 @@ set(setting_up src/core/archive.cpp src/geometry/lattice_hull.cpp src/geometry/s
                src/geometry/polyhedron.cpp src/geometry/carve.cpp src/geometry/shape_mesh.cpp
                src/collision/collision_shape.cpp src/collision/collision_mesh.cpp src/collision/shape_queries.cpp
                src/laws/bond_law.cpp src/core/jobs.cpp src/core/thread_pool.cpp src/stress/clusters.cpp src/stress/load_solver.cpp
+               src/stress/spring_parts.cpp
                src/dynamics/body_setup.cpp src/dynamics/cpu_backend.cpp src/dynamics/state_checks.cpp
                src/dynamics/warm_state.cpp src/dynamics/impulses.cpp src/dynamics/islands/islands.cpp
                src/dynamics/statics/statics.cpp src/dynamics/contacts/pair_order.cpp src/collision/queries.cpp)
@@ -37,11 +38,13 @@ endforeach()
 foreach(name booleans caps close_shells general_position mass_properties mesh_edits recesses repair shells solid stitch unite weld)
   list(APPEND setting_up src/geometry/${name}.cpp)
 endforeach()
-foreach(name contacts/cracks contacts/crowds islands/allowance islands/liveness islands/nudges motion/motion_step
-             motion/slices statics/island_network stepper)
+foreach(name contacts/cracks contacts/crowds contacts/pair_lists islands/allowance islands/knocks islands/liveness islands/nudges islands/sleep
+             motion/continuous motion/hits motion/motion_step motion/restitution motion/slices
+             statics/island_loads statics/island_network stepper)
   list(APPEND setting_up src/dynamics/${name}.cpp)
 endforeach()
-foreach(name coachwork coupling design_checks facets fitted_skin gunfire model network outline rounding saved_types scrap state_checks)
+foreach(name coachwork coupling damage design_checks facets fitted_skin gunfire model network outline rounding saved_types scrap
+             state_checks vehicle)
   list(APPEND setting_up src/vehicle/${name}.cpp)
 endforeach()
 list(JOIN setting_up "|" is_setting_up)

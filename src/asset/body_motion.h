@@ -1,7 +1,6 @@
 // How a body moves, and what pushes it. Poses here are those of the centre of mass.
 #pragma once
 
-#include "core/algebra.h"
 #include "core/slot_pool.h"
 
 #include <spall/math.h>
@@ -21,18 +20,11 @@ struct Touch {
     std::array<Slot, 2> bodies{};
     std::array<BodyMotion, 2> motions;
     Vec3 point, normal; ///< The normal points from the first to the second.
-    double delay = 0;   ///< From the start of its slice.
+    double order = 0;   ///< It grows with the time of the touch.
 };
 
-/// Takes one from the start of its slice to that moment.
-inline Touch advanced(Touch touch) {
-    for (BodyMotion& motion : touch.motions) {
-        motion.pose = {motion.pose.position + motion.velocity * touch.delay,
-                       normalized(from_rotation_vector(motion.angular_velocity * touch.delay) * motion.pose.rotation)};
-    }
-    touch.point += touch.motions[1].velocity * touch.delay;
-    return touch;
-}
+/// Takes one from the start of its slice to the moment, which is `delay` later.
+Touch advanced(Touch touch, double delay);
 
 /// A force and a torque, or an impulse and an angular impulse, about a body's centre of mass.
 struct BodyPush {

@@ -17,6 +17,15 @@ Vec3 velocity_at(const BodyMotion& motion, Vec3 point) {
 
 Slot other_of(const Touch& touch, Slot body) { return touch.bodies[touch.bodies[0] == body ? 1 : 0]; }
 
+/// A GPU lists them in no order, so ties are broken by what they are.
+bool comes_before(const Touch& a, const Touch& b) {
+    const auto key = [](const Touch& touch) {
+        return std::array<double, 6>{touch.order,   double(touch.bodies[0]), double(touch.bodies[1]),
+                                     touch.point.x, touch.point.y,           touch.point.z};
+    };
+    return key(a) < key(b);
+}
+
 bool is_there(const Target& target, Slot body) { return target.contains(target.id(body)); }
 
 /// The bodies of the free islands that hold some of `bodies`, and whether that is all of those.
@@ -74,21 +83,29 @@ struct Touches::Side {
     bool is_free;
 };
 
-Touches::Touches(std::span<const Touch> touches) {
-    for (const Touch& touch : touches) {
-        for (const Slot body : touch.bodies) by_body_.emplace(body, &touch);
+Touches::Touches(std::span<const Touch> touches) : touches_(touches) {
+    for (std::size_t i = 0; i < touches.size(); ++i) {
+        for (const Slot body : touches[i].bodies) keys_.push_back(std::uint64_t{body} << 32U | i);
     }
+    sort_unique(keys_);
+}
+
+std::span<const std::uint64_t> Touches::of(Slot body) const {
+    return std::ranges::equal_range(keys_, body, {}, [](std::uint64_t key) { return Slot(key >> 32U); });
 }
 
 std::optional<Touch> Touches::first(const Target& target, Slot a, std::span<const Slot> pieces) const {
-    // What cannot move has no blow to go on giving.
     const auto first_of = [&](Slot body, std::span<const Slot> wanted) -> const Touch* {
-        for (auto [entry, end] = by_body_.equal_range(body); entry != end && !is_rewound(body); ++entry) {
-            const Slot other = other_of(*entry->second, body);
-            if (std::ranges::binary_search(wanted, other)) return entry->second;
-            if (!is_there(target, other) || is_loose(target, other)) break;
+        const Touch* earliest = nullptr;
+        for (const std::uint64_t key : of(body)) {
+            const Slot other = other_of(at(key), body);
+            // What cannot move has no blow to go on giving.
+            const bool counts =
+                std::ranges::binary_search(wanted, other) || !is_there(target, other) || is_loose(target, other);
+            if (counts && (earliest == nullptr || comes_before(at(key), *earliest))) earliest = &at(key);
         }
-        return nullptr;
+        const bool is_wanted = earliest != nullptr && std::ranges::binary_search(wanted, other_of(*earliest, body));
+        return is_wanted && !is_rewound(body) ? earliest : nullptr;
     };
     const Touch* found = first_of(a, pieces);
     if (found == nullptr || first_of(other_of(*found, a), {&a, 1}) == nullptr) return std::nullopt;
@@ -108,8 +125,7 @@ std::vector<Slot> Touches::bodies_met_by(const Target& target, std::span<const S
     for (const Slot body : bodies) {
         if (!target.type(body).dynamic()) continue;
         bounds = merged(bounds, world_bounds(target.type(body).collision(), target.motion(body).pose));
-        for (auto [entry, end] = by_body_.equal_range(body); entry != end; ++entry)
-            met.push_back(other_of(*entry->second, body));
+        for (const std::uint64_t key : of(body)) met.push_back(other_of(at(key), body));
     }
     if (bounds != Bounds{}) {
         for (const Slot body : target.bodies_near(grown(bounds, backing_gap))) met.push_back(body);

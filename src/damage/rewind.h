@@ -5,7 +5,6 @@
 
 #include "damage/rule.h"
 
-#include <map>
 #include <set>
 
 namespace spall::damage {
@@ -41,18 +40,21 @@ public:
     void rewind(Target& target, const Touch& touch, Remainder left, const StruckSolid& solid, bool is_fixed);
     /// Whether it met or leans on something that cannot move, or is bonded to such a thing.
     bool is_backed(Target& target, Slot body) const;
-    bool has(Slot body) const { return by_body_.contains(body); }
+    bool has(Slot body) const { return !of(body).empty(); }
     bool is_rewound(Slot body) const { return rewound_.contains(body); }
 
 private:
     struct Side;
+    std::span<const std::uint64_t> of(Slot body) const;
+    const Touch& at(std::uint64_t key) const { return touches_[std::uint32_t(key)]; }
     /// Leaves the motions of the two in their `before`.
     void share_out(Target& target, const Touch& touch, Remainder left, std::array<Side, 2>& sides);
     std::vector<Slot> bodies_met_by(const Target& target, std::span<const Slot> bodies) const;
     /// What of the momentum that the two have `lost` is with free bodies, which had the velocity `rest` before.
     Vec3 passed_on(Target& target, const std::array<Side, 2>& sides, Vec3 lost, Vec3 rest) const;
 
-    std::multimap<Slot, const Touch*> by_body_;
+    std::span<const Touch> touches_;
+    std::vector<std::uint64_t> keys_; ///< Each of a body and one of its touches, in rising order.
     std::set<Slot> rewound_;
 };
 

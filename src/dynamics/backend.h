@@ -124,7 +124,7 @@ struct StepRecords {
     std::vector<BreakRecord> broken_bonds;
     std::vector<Slot> broken_joints;
     std::vector<HitRecord> hits;
-    std::vector<Touch> touches;      ///< Of the hits that `law::is_swift_hit` picks, in the order of time.
+    std::vector<Touch> touches;      ///< Of the hits that `law::is_swift_hit` picks, in any order.
     std::vector<Slot> failed_bodies; ///< Their motion stopped being finite, or ran away; they are put back, at rest.
     std::vector<Slot> crushed_bodies;
     StepReport report;

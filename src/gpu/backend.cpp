@@ -149,9 +149,8 @@ void GpuBackend::fill_records(StepRecords& records) {
     std::vector<Hit> hits;
     for (TickReport& report : reports_) {
         take_notes(report, records);
-        const std::vector<Touch> touches = take_touches(report.hits);
         // What is some steps old cannot be taken back.
-        if (is_prompt()) records.touches.insert(records.touches.end(), touches.begin(), touches.end());
+        take_touches(report.hits, double(&report - reports_.data()), is_prompt() ? &records.touches : nullptr);
         std::erase_if(report.hits, [&](const Hit& hit) {
             return was_renewed(body_renewals_, hit.a, report) || was_renewed(body_renewals_, hit.b, report);
         });

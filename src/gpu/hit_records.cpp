@@ -1,6 +1,5 @@
 #include "gpu/hit_records.h"
 
-#include "core/lists.h"
 #include "gpu/records.h"
 
 #include <bit>
@@ -10,36 +9,26 @@
 
 namespace spall::gpu {
 
-std::vector<Touch> take_touches(std::vector<Hit>& hits) {
+void take_touches(std::vector<Hit>& hits, double tick, std::vector<Touch>* touches) {
     constexpr std::size_t room = sizeof(TouchRecord) / sizeof(Hit);
-    std::vector<std::pair<float, Touch>> found;
     std::size_t kept = 0;
     for (std::size_t i = 0; i < hits.size(); ++i) {
         const Hit hit = hits[kept++] = hits[i];
         if (hit.time_left < 0) continue;
-        // A browser's list may have been cut short.
-        if (i + room < hits.size()) {
+        if (touches != nullptr) {
             TouchRecord record{};
             std::memcpy(static_cast<void*>(&record), &hits[i + 1], sizeof record);
-            const auto motion = [&](std::size_t side) {
+            Touch touch{{hit.a, hit.b}, {}, record.point.as<double>(), hit.normal.as<double>(), tick - hit.time_left};
+            for (std::size_t side = 0; side < 2; ++side) {
                 const Velocity& velocity = record.velocities[side];
-                return BodyMotion{pose_of(record.poses[side]), velocity.linear.as<double>(),
-                                  velocity.angular.value.as<double>()};
-            };
-            found.emplace_back(hit.time_left, advanced({{hit.a, hit.b},
-                                                        {motion(0), motion(1)},
-                                                        record.point.as<double>(),
-                                                        hit.normal.as<double>(),
-                                                        record.delay}));
+                touch.motions[side] = {pose_of(record.poses[side]), velocity.linear.as<double>(),
+                                       velocity.angular.value.as<double>()};
+            }
+            touches->push_back(advanced(touch, record.delay));
         }
         i += room;
     }
     hits.resize(kept);
-    std::ranges::sort(found, {}, [](const auto& item) {
-        const Touch& touch = item.second;
-        return std::tuple(-item.first, touch.delay, touch.bodies, touch.point.x, touch.point.y, touch.point.z);
-    });
-    return mapped(found, [](const auto& item) { return item.second; });
 }
 
 void HitSorter::sort(std::span<const Hit> hits) {

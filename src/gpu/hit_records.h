@@ -6,8 +6,8 @@
 
 namespace spall::gpu {
 
-/// Takes the touches out of a tick's `hits`, in the order of time.
-std::vector<Touch> take_touches(std::vector<Hit>& hits);
+/// Takes the touches out of the `hits` of a step's `tick`, and adds them to `touches` if those are wanted.
+void take_touches(std::vector<Hit>& hits, double tick, std::vector<Touch>* touches);
 
 /// It keeps its memory from step to step, since a collapse has tens of thousands of hits in each.
 class HitSorter {

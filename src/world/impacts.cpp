@@ -5,7 +5,8 @@
 namespace spall {
 
 bool World::Impl::is_first_blow(const HitEvent& hit, const damage::Touches& touches) const {
-    return contains(hit.a) && contains(hit.b) && touches.first(*this, hit.a.index, {&hit.b.index, 1});
+    return touches.has(hit.a.index) && contains(hit.a) && contains(hit.b) &&
+           touches.first(*this, hit.a.index, {&hit.b.index, 1});
 }
 
 Status World::Impl::judge_pair(std::span<const HitEvent> hits, damage::Touches& touches) {

@@ -189,9 +189,10 @@ Status World::Impl::judge_solids(std::span<const HitEvent> hits, damage::Touches
                 on_objects.push_back(hit);
         }
     }
-    std::ranges::stable_sort(on_objects, {}, [](const HitEvent& hit) { return hit.speed * hit.impulse; });
     // The last is judged first, and a first blow comes before those that came of it.
-    std::ranges::stable_partition(on_objects, [&](const HitEvent& hit) { return !is_first_blow(hit, touches); });
+    std::ranges::stable_sort(on_objects, {}, [&](const HitEvent& hit) {
+        return std::pair(is_first_blow(hit, touches), hit.speed * hit.impulse);
+    });
     Status outcome;
     while (!on_objects.empty()) {
         outcome = first_failure({outcome, judge_whole(on_objects, touches, just_broken)});

@@ -71,5 +71,27 @@ TEST_P(SlowFrame, WithoutARowBearsAsLittleAsOpenSeesFindsAndComesDownInSlabs) {
     EXPECT_GT(double(std::ranges::count_if(frame.slabs, hangs_on)), 0.9 * double(frame.slabs.size()));
 }
 
+TEST(SlowDeepFrame, StandsWithoutAnOuterRowAsInOpenSees) {
+    const Asset asset = must(building_asset(must(Building::create(must(generate_building(
+        {.width = 14, .depth = 9, .storeys = 3, .roof = RoofType::flat, .furniture = false, .frame = true}))))));
+    World world;
+    const std::vector<BodyId> bodies = must(world.bodies(must(world.add(asset))));
+    std::vector<std::size_t> edge;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        const auto is = [&](const char* member) { return asset.pieces[i].name.starts_with(member); };
+        if (is("storey0/beam/north")) edge.push_back(i);
+        if (is("storey0/wall") || is("storey0/partition") || is("storey0/stairs") ||
+            (is("storey0/column") && asset.pieces[i].pose.position.z > 3.5))
+            must(world.remove(bodies[i]));
+    }
+    run_for(world, 1.5);
+    double sag = 0;
+    for (const std::size_t i : edge)
+        sag = std::max(sag, asset.pieces[i].pose.position.y - position_of(world, bodies[i]).y);
+    // OpenSees finds 47 mm, with the infill only as weight.
+    EXPECT_LT(sag, 0.047);
+    EXPECT_GT(sag, 0.002);
+}
+
 } // namespace
 } // namespace spall::test

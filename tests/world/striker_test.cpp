@@ -168,8 +168,9 @@ TEST(SlowRows, KeepTheirMomentumAndGainNoEnergyAsABallGoesThrough) {
         World world = cpu_world(empty_space);
         add_row(world, random);
         const Vec3 from = random.in_box({-0.3, -0.3, 0.3}, {0.3, 0.3, 0.6});
-        must(world.fire(
-            {.from = from, .velocity = normalized(from) * -random.uniform(8, 70), .radius = random.uniform(0.03, 0.12)}));
+        must(world.fire({.from = from,
+                         .velocity = normalized(from) * -random.uniform(8, 70),
+                         .radius = random.uniform(0.03, 0.12)}));
         const Totals first(world);
         for (int step = 0; step < 8; ++step) {
             const Totals before(world);

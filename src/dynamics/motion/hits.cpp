@@ -21,20 +21,20 @@ Vec3 point_of(const State& state, const Contact& contact) {
 
 } // namespace
 
-void record_touch(const State& state, const SolverContact& solved, double least_speed, std::vector<Touch>& touches) {
+void record_touch(const State& state, const SolverContact& solved, double least_speed, StepRecords& records) {
     if (!is_hit(state, solved, least_speed)) return;
     const Contact& contact = state.contacts[solved.contact];
     const Body &a = state.bodies[contact.a], &b = state.bodies[contact.b];
     const auto is_swift = [&](const Body& body) {
-        return body.added_whole && body.dynamic() && body.island == no_slot &&
-               law::is_swift_hit(solved.approach.speed, static_cast<float>(body.shape->reach));
+        return is_thrown(body) && law::is_swift_hit(solved.approach.speed, static_cast<float>(body.shape->reach));
     };
     if (!is_swift(a) && !is_swift(b)) return;
-    touches.push_back(advanced({{contact.a, contact.b},
-                                {a.motion, b.motion},
-                                point_of(state, contact),
-                                contact.normal.as<double>(),
-                                solved.approach.time}));
+    const Touch start{{contact.a, contact.b},
+                      {a.motion, b.motion},
+                      point_of(state, contact),
+                      contact.normal.as<double>(),
+                      double(records.report.slices)};
+    records.touches.push_back(advanced(start, solved.approach.time));
 }
 
 void record_hit(const State& state, const SolverBodies& bodies, const SolverContact& solved, double least_speed,

@@ -77,14 +77,16 @@ void MotionStep::advance(State& state, const Input& input, const StepSettings& s
         // A standing island has felt it in its load solve.
         if (!bodies_.dynamic(bodies_.of(push.force.slot))) push.time_left = std::max(0.0, push.time_left - slice.dt);
     }
+    const std::size_t earlier = records.hits.size();
     hit_list_.append(slice.tasks, islands_.contacts.size(), 1024, records.hits, [&](std::size_t i, auto& hits) {
         record_hit(state, bodies_, islands_.contacts[i], slice.hit_speed, hits);
     });
-    const std::size_t earlier = records.touches.size();
-    touch_list_.append(slice.tasks, islands_.contacts.size(), 1024, records.touches, [&](std::size_t i, auto& touches) {
-        record_touch(state, islands_.contacts[i], slice.hit_speed, touches);
-    });
-    std::ranges::stable_sort(std::span(records.touches).subspan(earlier), {}, &Touch::delay);
+    const auto has_thrown = [&](const HitRecord& hit) {
+        return is_thrown(state.bodies[hit.a]) || is_thrown(state.bodies[hit.b]);
+    };
+    if (std::ranges::any_of(std::span(records.hits).subspan(earlier), has_thrown)) {
+        for (const SolverContact& contact : islands_.contacts) record_touch(state, contact, slice.hit_speed, records);
+    }
     stop_at_fixed_bodies(state, bodies_, slice);
     const std::size_t failed = records.failed_bodies.size();
     bodies_.scatter(state, slice, records.failed_bodies);

@@ -30,7 +30,6 @@ private:
     std::vector<MotionOutcome> outcomes_; ///< By group.
     MotionOutcome all_;
     ParallelList<HitRecord> hit_list_;
-    ParallelList<Touch> touch_list_;
 };
 
 } // namespace spall::cpu
