@@ -193,6 +193,10 @@ SPALL_LAW Real ploughing_end(const Real3& velocity, const Real3& struck_velocity
     return knock_end(speed * (mass - struck_mass) / (mass + struck_mass), time, radius * allowed_ploughing, horizon);
 }
 
+/// What a ball has met already goes on sliding round it, and takes about 4% too much of its momentum in whole ticks.
+/// That is followed too, in a world that can afford more than the fewest slices.
+SPALL_LAW Flag can_follow_sliding(Real contacts) { return contacts * fewest_slices < slice_work; }
+
 /// Whether a loose body may be far from its hit by the end of the tick.
 SPALL_LAW Flag is_swift_hit(Real speed, Real reach) { return speed * longest_tick > reach * allowed_boring; }
 

@@ -25,12 +25,12 @@ float boring_end(const Body& a, const Body& b, const Approach& approach, float h
 std::pair<float, float> ends_of_first_knocks(const State& state, const SliceInput& input) {
     const auto horizon = static_cast<float>(input.remaining);
     float end = law::far_limit, boring = law::far_limit;
+    const bool follows_sliding = law::can_follow_sliding(static_cast<float>(input.contacts.size()));
     for (std::size_t i = 0; i < input.contacts.size(); ++i) {
         const Approach& approach = input.approaches[i];
         const bool knocks = approach.speed >= law::bouncing_speed;
-        if (!knocks && !approach.touching) continue;
+        if (!knocks && !(follows_sliding && approach.touching)) continue;
         const Body &a = state.bodies[input.contacts[i].a], &b = state.bodies[input.contacts[i].b];
-        // What a ball has met already goes on sliding round it.
         if (a.round || b.round) end = std::min(end, ploughing_end(a, b, knocks ? approach.time : 0, horizon));
         if (!knocks) continue;
         const CollisionShape& heavier = *(a.dynamic() && a.mass > b.mass ? a : b).shape;

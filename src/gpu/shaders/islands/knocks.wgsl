@@ -100,8 +100,9 @@ fn start_knocks(@builtin(global_invocation_id) id: vec3u) {
     let m = &manifolds[id.x];
     let knocks = m.speed >= bouncing_speed;
     if knocks { time_knock(id.x); }
-    // What a ball has met already goes on sliding round it. It touches at one point.
-    if knocks || (m.count == 1u && is_touching(*m)) { time_ploughing(id.x, select(0.0, m.time, knocks)); }
+    if knocks || (can_follow_sliding(contact_count()) && is_touching(*m)) {
+        time_ploughing(id.x, select(0.0, m.time, knocks));
+    }
     if argument.x == 0u { return; }
     if has_flag(m.a, ASLEEP) || has_flag(m.b, ASLEEP) { disturb_sleeper(id.x); }
     if m.speed < waking_speed || bodies[m.a].island == bodies[m.b].island { return; }
