@@ -92,8 +92,9 @@ protected:
 TEST_F(SlowMedia, AClickInTheRealWindowBreaksBondsAndChangesThePicture) {
     if (shell("command -v Xvfb && command -v xdotool") != 0) GTEST_SKIP() << "Xvfb and xdotool are not installed";
     scratch.write("display", "");
+    // It would reset each time that xdotool leaves, and turn away a viewer that connects just then.
     const Background server(
-        in_scratch("exec Xvfb -displayfd 1 -nolisten tcp -screen 0 800x200x24 -fbdir . >display 2>x"));
+        in_scratch("exec Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 800x200x24 -fbdir . >display 2>x"));
     ASSERT_TRUE(eventually([&] { return scratch.read("display").ends_with('\n'); }));
     const std::string on_display = concat("export DISPLAY=:", std::stoi(scratch.read("display")), " && ");
     const Background viewer(in_scratch(on_display + "SDL_VIDEO_DRIVER=x11 SDL_AUDIO_DRIVER=dummy exec " + program +
